@@ -1,0 +1,49 @@
+"""Apriori: frequent itemsets, and the rules between their parts."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from xarframe.plugin import (
+    Dataset,
+    Findings,
+    FrequencyOptions,
+    Miner,
+    Run,
+    closed_itemsets,
+    confident_splits,
+    frequent_itemsets,
+    hookimpl,
+    why_nothing_frequent,
+)
+from xarframe_apriori.level_wise import search_level_wise
+
+
+class AprioriOptions(FrequencyOptions):
+    find: Literal["rules", "itemsets", "closed", "maximal"] = Field("rules", description="What to look for.")
+    search: Literal["depth-first", "level-wise"] = Field(
+        "depth-first", description="Both give the same answer; level-wise is the classic, slower way."
+    )
+
+
+def mine(dataset: Dataset, options: AprioriOptions, run: Run) -> Findings:
+    min_count, tables = options.least_count(len(dataset)), {}
+    if options.search == "level-wise":
+        itemsets, tables["levels"] = search_level_wise(
+            dataset.baskets, min_count, options.max_length, options.find, run
+        )
+    elif options.find in ("closed", "maximal"):
+        itemsets = closed_itemsets(dataset.baskets, min_count, options.max_length, run, options.find == "maximal")
+    else:
+        itemsets = frequent_itemsets(dataset.baskets, min_count, options.max_length, run)
+    rules = None
+    if options.find == "rules":
+        rules = confident_splits(itemsets, options.min_confidence, options.max_consequent, run).rules(itemsets, run)
+    is_empty = not len(itemsets if rules is None else rules)
+    why_empty = why_nothing_frequent(dataset, options, itemsets, run) if is_empty else ""
+    return Findings(len(dataset), itemsets, rules, tables, why_empty=why_empty)
+
+
+@hookimpl
+def xarframe_miners() -> list[Miner[AprioriOptions]]:
+    return [Miner("apriori", "Frequent itemsets and rules over each record's items.", AprioriOptions, mine)]

@@ -1,0 +1,91 @@
+"""Lays the join tree out for the search: all rows and all join keys as bits of one long bitmap.
+
+A *level* is a table, or the keys that lie between a table and its parent. With the keys as a level of
+their own, a many-to-many join has as many edges as it has rows, not as many as it has pairs.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from xarframe.plugin import Dataset, Ints, Ragged, offsets_of
+
+
+class Bitsets(NamedTuple):
+    """Sets of nodes. Set `s` has `bits[e]` in word `words[e]`, for `e` from `offsets[s]` to `offsets[s + 1]`."""
+
+    offsets: Ints
+    words: Ints
+    bits: Ints
+
+
+class Graph(NamedTuple):
+    """Level 0 is the records. Level `l` has the words from `starts[l]` to `starts[l + 1]`, and hangs on `above[l]`."""
+
+    starts: Ints
+    above: Ints
+    up: Bitsets  # for each node, its partners on the level above
+    down: Ragged  # for each node, its partners on the levels below
+    holders: Bitsets  # for each item, the nodes that have it
+    items: Ragged  # for each node, its items
+    item_levels: Ints
+
+
+def join_graph(dataset: Dataset, items: Ints) -> Graph:
+    """The graph for some of the dataset's items, numbered as they are listed."""
+    sizes, above, level_of = [len(dataset)], [-1], [0]
+    edges: list[Ragged] = [Ragged.from_lengths(np.zeros(len(dataset), np.int64), np.empty(0, np.int32), 0)]
+
+    def add_level(partners_above: Ragged, level: int) -> int:
+        sizes.append(partners_above.rows)
+        above.append(level)
+        edges.append(partners_above)
+        return len(sizes) - 1
+
+    for link in (table.link for table in dataset.tables if table.link):
+        parents = link.parent_keys.transposed()
+        if parents.longest() <= 1:
+            level_of.append(add_level(link.keys.then(parents), level_of[link.parent]))
+        else:
+            level_of.append(add_level(link.keys, add_level(parents, level_of[link.parent])))
+    starts = offsets_of((np.array(sizes) + 63) // 64)
+    nodes = 64 * int(starts[-1])
+
+    def over_all_nodes(parts: dict[int, Ragged], width: int) -> Ragged:
+        lengths = np.zeros(nodes, np.int64)
+        for level, part in parts.items():
+            lengths[64 * starts[level] :][: part.rows] = part.lengths()
+        return Ragged.from_lengths(lengths, np.concatenate([part.values for part in parts.values()]), width)
+
+    up = over_all_nodes(
+        {level: own._replace(values=own.values + 64 * starts[above[level]]) for level, own in enumerate(edges)},
+        nodes,
+    )
+    numbers = np.full(len(dataset.items), -1, np.int32)
+    numbers[items] = np.arange(len(items))
+    held = over_all_nodes(
+        {
+            level: table.items.recoded(numbers, len(items))
+            for level, table in zip(level_of, dataset.tables, strict=True)
+        },
+        len(items),
+    )
+    field_levels = np.array([level_of[field.table] for field in dataset.fields], np.int64)
+    return Graph(
+        starts,
+        np.array(above),
+        _bitsets(up),
+        up.transposed(),
+        _bitsets(held.transposed()),
+        held,
+        field_levels[dataset.items.fields[items]],
+    )
+
+
+def _bitsets(sets: Ragged) -> Bitsets:
+    words = sets.values >> 6
+    begins = np.ones(len(words), bool)
+    begins[1:] = words[1:] != words[:-1]
+    begins[sets.offsets[:-1][sets.lengths() > 0]] = True
+    bits = np.bitwise_or.reduceat(np.int64(1) << (sets.values & 63), np.flatnonzero(begins))
+    return Bitsets(offsets_of(begins)[sets.offsets], words[begins], bits)

@@ -1,0 +1,3 @@
+from xarframe.cli import main
+
+raise SystemExit(main())

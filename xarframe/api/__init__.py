@@ -1,0 +1,120 @@
+"""The Python API. The command line is a thin shell over it."""
+
+import io
+import os
+import shutil
+import sys
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import IO, Any
+
+from xarframe.api.choice import choose_miner
+from xarframe.dataset.dataset import Dataset
+from xarframe.errors import Place
+from xarframe.hookspecs import WriteOptions, Writer
+from xarframe.loading import load_dataset
+from xarframe.query import compile_query
+from xarframe.registry import blaming, registry
+from xarframe.result.result import Result
+from xarframe.result.saved import read_result
+from xarframe.runtime.run import Limits, Progress, Run
+from xarframe.spec import SpecLike, load_spec
+from xarframe.writers.output import replacing
+
+PathLike = str | os.PathLike[str]
+Sources = PathLike | Iterable[PathLike] | None
+
+
+def load(
+    spec: SpecLike,
+    sources: Sources = None,
+    *,
+    jobs: int | None = None,
+    limits: Limits | None = None,
+    progress: Progress | None = None,
+) -> Dataset:
+    """Read the documents once. `spec` is a YAML file or a dict; `sources` replace the spec's."""
+    loaded = load_spec(spec)
+    return load_dataset(loaded, compile_query(loaded), _names(sources), Run.of(jobs, limits, progress))
+
+
+def mine(
+    spec: SpecLike,
+    sources: Sources = None,
+    miner: str | None = None,
+    *,
+    jobs: int | None = None,
+    limits: Limits | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Result:
+    """Read the documents and run a miner, by default the spec's first. Options override the spec's.
+
+    `jobs` is the number of threads, by default one per core. `progress` is called with the name of
+    the current step, and the share of it that is done or None.
+    """
+    return mine_spec(spec, sources, miner, options, {}, Run.of(jobs, limits, progress))
+
+
+def mine_spec(
+    spec: SpecLike,
+    sources: Sources,
+    miner: str | None,
+    options: Mapping[str, Any],
+    places: Mapping[str, Place],
+    run: Run,
+) -> Result:
+    """`places` says where the user typed the options."""
+    loaded = load_spec(spec)
+    query = compile_query(loaded)
+    choice = choose_miner(loaded, miner, options, places)
+    return choice.mine(load_dataset(loaded, query, _names(sources), run), run)
+
+
+def mine_dataset(
+    dataset: Dataset,
+    miner: str | None = None,
+    *,
+    jobs: int | None = None,
+    limits: Limits | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Result:
+    return choose_miner(dataset.spec, miner, options, {}).mine(dataset, Run.of(jobs, limits, progress))
+
+
+def load_result(path: PathLike) -> Result:
+    """A result that was saved as JSON."""
+    result = read_result(Path(path))
+    miner = registry().miners.get(result.miner)
+    return replace(result, describe=miner.describe) if miner else result
+
+
+def save_result(result: Result, path: PathLike, format: str | None = None, table: str | None = None) -> None:
+    writer = registry().writer(format, Path(path))
+    with replacing(Path(path)) as stream:
+        write_result(result, writer, stream, WriteOptions(table, rows=sys.maxsize))
+
+
+def write_result(result: Result, writer: Writer, stream: IO[bytes], options: WriteOptions) -> None:
+    result.table(options.table)
+    with blaming(f"the writer {writer.name}"):
+        writer.write(result, stream, options)
+
+
+def result_text(result: Result) -> str:
+    stream = io.BytesIO()
+    write_result(
+        result,
+        registry().writer("table"),
+        stream,
+        WriteOptions(width=shutil.get_terminal_size((120, 24)).columns),
+    )
+    return stream.getvalue().decode().rstrip()
+
+
+def _names(sources: Sources) -> list[str] | None:
+    if sources is None:
+        return None
+    return [os.fspath(sources)] if isinstance(sources, str | os.PathLike) else [os.fspath(source) for source in sources]

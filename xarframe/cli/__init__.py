@@ -1,0 +1,36 @@
+"""The command line. Nothing heavy is imported until a command runs."""
+
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from xarframe.cli.arguments import parse_arguments
+from xarframe.errors import LimitError, XarframeError
+
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = parse_arguments(arguments)
+    try:
+        status: int = import_module(f"xarframe.cli.{options.command}").run_command(options)
+        sys.stdout.flush()
+    except XarframeError as error:
+        if options.debug:
+            raise
+        return _fail(str(error), error.exit_status)
+    except MemoryError:
+        return _fail("out of memory. Ask for less, or read fewer fields.", LimitError.exit_status)
+    except KeyboardInterrupt:
+        return _fail("interrupted", _INTERRUPTED)
+    except OSError as error:
+        # Python would try the standard output once more on its way out, and complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _PIPE_CLOSED if isinstance(error, BrokenPipeError) else _fail(str(error), XarframeError.exit_status)
+    return status
+
+
+def _fail(message: str, status: int) -> int:
+    print(f"error: {message}", file=sys.stderr)
+    return status

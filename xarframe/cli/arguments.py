@@ -1,0 +1,91 @@
+"""The commands and their arguments."""
+
+import argparse
+import re
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import xarframe
+from xarframe.errors import did_you_mean
+
+_EXIT_STATUS = "exit status: 0 done, 2 bad usage, spec or input, 3 a limit was reached"
+_UNITS = {"K": 10**3, "M": 10**6, "G": 10**9, "T": 10**12}
+
+
+def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="xarframe", description="Find exact rules directly in XML.", epilog=_EXIT_STATUS
+    )
+    parser.add_argument("--version", action="store_true", help="show the version")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+
+    def command(name: str, summary: str) -> argparse.ArgumentParser:
+        own = commands.add_parser(name, help=summary, description=summary.capitalize() + ".", epilog=_EXIT_STATUS)
+        own.add_argument("--debug", action="store_true", help="show the traceback of an error")
+        return own
+
+    mine = command("mine", "run a miner on a spec's documents")
+    _add_spec(mine)
+    mine.add_argument("--miner", metavar="NAME", help="the miner to run (default: the spec's first)")
+    mine.add_argument(
+        "--set", metavar="KEY=VALUE", action="append", default=[], help="a miner's option, its value in YAML"
+    )
+    mine.add_argument("--format", metavar="F", help="table, json, csv, parquet, or a plugin's format")
+    mine.add_argument("--table", metavar="NAME", help="the table to show, or to put in CSV or Parquet")
+    mine.add_argument("--rows", metavar="N", type=_positive, help="the rows to show in the terminal (default: 20)")
+    _add_run(mine)
+
+    extract = command("extract", "show the records and items that a spec gives")
+    _add_spec(extract)
+    extract.add_argument("--format", choices=["table", "jsonl"], help="jsonl gives file, line, path and items")
+    _add_run(extract)
+
+    command("plugins", "list the miners with their options, the formats and the measures")
+    command("schema", "print the JSON Schema of a spec, for editors")
+
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    if words and words[0] in commands.choices:
+        return commands.choices[words[0]].parse_intermixed_args(words[1:], argparse.Namespace(command=words[0]))
+    if words and not words[0].startswith("-"):
+        parser.error(f"unknown command {words[0]!r}. {did_you_mean(words[0], commands.choices)}")
+    if parser.parse_args(words).version:
+        print(f"xarframe {xarframe.__version__}")
+        parser.exit()
+    parser.print_help(sys.stderr)
+    parser.exit(2)
+
+
+def _add_spec(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("spec", metavar="SPEC", help="the query, in YAML")
+    parser.add_argument(
+        "sources",
+        metavar="SOURCE",
+        nargs="*",
+        default=[],
+        help="files, folders or globs that replace the spec's",
+    )
+    parser.add_argument(
+        "-o", "--output", metavar="FILE", type=Path, help="write here, in the format of the file's ending"
+    )
+
+
+def _add_run(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("running")
+    group.add_argument("--jobs", metavar="N", type=_positive, help="threads (default: one per core)")
+    group.add_argument("--max-rows", metavar="N", type=_positive, help="the most rows in a table (default: 50 million)")
+    group.add_argument("--max-memory", metavar="SIZE", type=_size, help="such as 4G (default: 3/4 of the memory)")
+    group.add_argument("--max-seconds", metavar="S", type=float, help="the longest that the work may take")
+    group.add_argument("-q", "--quiet", action="store_true", help="no progress and no notes, only warnings")
+
+
+def _positive(text: str) -> int:
+    if not text.replace("_", "").isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def _size(text: str) -> int:
+    if not (size := re.fullmatch(r"(\d+(?:\.\d+)?) ?([KMGT])B?", text.upper())):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a size such as 500M or 4G")
+    return int(float(size[1]) * _UNITS[size[2]])

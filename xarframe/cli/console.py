@@ -1,0 +1,69 @@
+"""What commands share: data to standard output or a file, progress and notes to standard error."""
+
+import argparse
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import IO, Any
+
+from xarframe.errors import printable
+from xarframe.runtime.run import Limits, Run
+from xarframe.writers.output import replacing, require_folder
+
+_QUIET_SECONDS = 0.5
+
+
+@contextmanager
+def running(options: argparse.Namespace) -> Iterator[Run]:
+    """The run that the arguments ask for, with a progress bar once it takes a while in a terminal."""
+    if options.output:
+        require_folder(options.output)
+    limits = Limits(options.max_rows or Limits.rows, options.max_memory, options.max_seconds)
+    bar = _ProgressBar()
+    try:
+        yield Run.of(options.jobs, limits, bar.show if sys.stderr.isatty() and not options.quiet else None)
+    finally:
+        bar.close()
+
+
+def output_stream(path: Path | None) -> AbstractContextManager[IO[bytes]]:
+    return replacing(path) if path else nullcontext(sys.stdout.buffer)
+
+
+def print_notes(notes: Iterable[str], quiet: bool = False) -> None:
+    sys.stdout.flush()
+    for note in notes:
+        if note.startswith("warning: "):
+            print(printable(note), file=sys.stderr)
+        elif not quiet:
+            print(f"note: {printable(note)}", file=sys.stderr)
+
+
+class _ProgressBar:
+    def __init__(self) -> None:
+        self._due = time.monotonic() + _QUIET_SECONDS
+        self._bar: Any = None
+        self._step: tuple[str, bool] | None = None
+
+    def show(self, label: str, fraction: float | None) -> None:
+        if time.monotonic() < self._due:
+            return
+        self._due = time.monotonic() + 0.05
+        if self._bar is None:
+            from rich.console import Console
+            from rich.progress import Progress
+
+            self._bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+            self._bar.start()
+        if self._step != (label, fraction is None):
+            self._step = (label, fraction is None)
+            for task in self._bar.task_ids:
+                self._bar.remove_task(task)
+            self._bar.add_task(label, total=None if fraction is None else 1)
+        self._bar.update(self._bar.task_ids[0], completed=fraction)
+
+    def close(self) -> None:
+        if self._bar:
+            self._bar.stop()

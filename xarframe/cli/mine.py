@@ -1,0 +1,48 @@
+"""`xarframe mine`"""
+
+import argparse
+import shutil
+import sys
+from typing import Any
+
+from xarframe.api import mine_spec, write_result
+from xarframe.cli.console import output_stream, print_notes, running
+from xarframe.errors import Place, SpecError
+from xarframe.hookspecs import WriteOptions
+from xarframe.registry import registry
+from xarframe.spec.yaml_reader import read_yaml
+
+_WIDTH_OF_FILES = 200
+
+
+def run_command(options: argparse.Namespace) -> int:
+    writer = registry().writer(options.format, options.output)
+    is_terminal = not options.output and sys.stdout.isatty()
+    if writer.is_binary and is_terminal:
+        raise SpecError(
+            f"{writer.name} is not for a terminal", hint=f"Write it to a file: -o result{writer.endings[0]}"
+        )
+    overrides, places = _settings(options.set)
+    with running(options) as run:
+        result = mine_spec(options.spec, options.sources or None, options.miner, overrides, places, run)
+    width = shutil.get_terminal_size().columns if is_terminal else _WIDTH_OF_FILES
+    rows = options.rows or (sys.maxsize if options.output else None)
+    with output_stream(options.output) as stream:
+        write_result(result, writer, stream, WriteOptions(options.table, rows, width, is_terminal))
+    print_notes(result.notes, options.quiet)
+    return 0
+
+
+def _settings(settings: list[str]) -> tuple[dict[str, Any], dict[str, Place]]:
+    values, places = {}, {}
+    for setting in settings:
+        key, equals, text = (part.strip() for part in setting.partition("="))
+        if not equals:
+            raise SpecError(
+                "this needs the form KEY=VALUE",
+                Place(f"--set {setting}"),
+                "For example: --set min_support=5%",
+            )
+        places[key] = Place(f"--set {setting}")
+        values[key], _ = read_yaml(text, f"--set {key}")
+    return values, places

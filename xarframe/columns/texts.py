@@ -1,0 +1,116 @@
+"""Columns of text values, coded so that work is done once per distinct value."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from xarframe.columns.arrays import Ints, Mask, offsets_of, to_arrow, to_numpy, to_texts
+from xarframe.columns.ragged import Ragged
+
+_SPACE = re.compile(r"[ \t\r\n]+")
+_NEEDS_CLEANING = r"[^ -~]|  |^ | $"
+
+
+def clean(text: str) -> str:
+    """The value of a text: XML white space collapsed, in Unicode NFC."""
+    return unicodedata.normalize("NFC", _SPACE.sub(" ", text).strip(" "))
+
+
+@dataclass(frozen=True)
+class Column:
+    """Some values for each row. `faulty` lists the rows on which the expression failed."""
+
+    cells: Ragged
+    texts: pa.LargeStringArray
+    faulty: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+
+    @staticmethod
+    def from_texts(offsets: Ints, texts: pa.LargeStringArray) -> "Column":
+        """Row `r` holds the values of `texts[offsets[r]:offsets[r + 1]]`, without the empty ones."""
+        encoded = texts.dictionary_encode()
+        cells = Ragged(offsets, np.array(to_numpy(encoded.indices)), len(encoded.dictionary))
+        values = _cleaned(encoded.dictionary)
+        filled = to_numpy(pc.binary_length(values)) > 0
+        if values is encoded.dictionary and filled.all():
+            return Column(cells, values)
+        distinct = values.filter(to_arrow(filled)).dictionary_encode()
+        codes = np.full(len(values), -1, np.int32)
+        codes[filled] = to_numpy(distinct.indices)
+        return Column(cells.recoded(codes, len(distinct.dictionary)), distinct.dictionary)
+
+    @staticmethod
+    def from_lists(rows: Sequence[Sequence[str] | None]) -> "Column":
+        """A column of the given texts, in which None marks a faulty row."""
+        offsets = offsets_of(np.array([len(row or ()) for row in rows], np.int64))
+        column = Column.from_texts(offsets, to_texts([text for row in rows for text in row or ()]))
+        return Column(column.cells, column.texts, np.flatnonzero([row is None for row in rows]))
+
+    @staticmethod
+    def from_mask(mask: Mask) -> "Column":
+        """The column of a condition: one value where it holds, none where it does not."""
+        return Column(Ragged.from_lengths(mask, np.zeros(mask.sum(), np.int32), 1), to_texts(["true"]))
+
+    @staticmethod
+    def stacked(parts: Sequence["Column"]) -> "Column":
+        texts, codes = shared_codes(part.texts for part in parts)
+        cells = Ragged.stacked([part.cells for part in parts], len(texts))
+        row, faulty = 0, [np.empty(0, np.int64)]
+        for part, part_codes in zip(parts, codes, strict=True):
+            values = cells.values[cells.offsets[row] : cells.offsets[row + part.cells.rows]]
+            values[:] = part_codes[values]
+            faulty.append(part.faulty + row)
+            row += part.cells.rows
+        return Column(cells, texts, np.concatenate(faulty))
+
+    def filled(self) -> Mask:
+        return self.cells.lengths() > 0
+
+    def take(self, rows: Ints) -> "Column":
+        faulty = np.flatnonzero(np.isin(rows, self.faulty)) if len(self.faulty) else self.faulty
+        return Column(self.cells.take(rows), self.texts, faulty)
+
+    def replaced(self, replacements: "Column") -> "Column":
+        """Each value replaced by a row of `replacements`, which has one row per text."""
+        return Column(self.cells.expanded(replacements.cells), replacements.texts, self.faulty)
+
+    def among(self, wanted: Sequence[str]) -> Mask:
+        """Which of the column's texts are wanted ones."""
+        return to_numpy(pc.is_in(self.texts, value_set=to_texts(wanted)))
+
+    def without(self, unwanted: Sequence[str]) -> "Column":
+        return self._only_texts(~self.among(unwanted)) if unwanted else self
+
+    def compacted(self) -> "Column":
+        """Without the texts that no row holds."""
+        return self._only_texts(self.cells.frequencies() > 0)
+
+    def _only_texts(self, keep: Mask) -> "Column":
+        if keep.all():
+            return self
+        cells = self.cells.recoded(np.where(keep, np.cumsum(keep) - 1, -1), int(keep.sum()))
+        return Column(cells, self.texts.filter(to_arrow(keep)), self.faulty)
+
+    def lists(self) -> list[list[str]]:
+        texts = self.texts.take(to_arrow(self.cells.values)).to_pylist()
+        offsets = self.cells.offsets.tolist()
+        return [texts[offsets[row] : offsets[row + 1]] for row in range(self.cells.rows)]
+
+
+def shared_codes(dictionaries: Iterable[pa.LargeStringArray]) -> tuple[pa.LargeStringArray, list[Ints]]:
+    """The distinct texts of all dictionaries, and for each dictionary the places of its texts there."""
+    parts = list(dictionaries)
+    encoded = pa.concat_arrays([to_texts([]), *parts]).dictionary_encode()
+    ends = np.cumsum([len(part) for part in parts], dtype=np.int64)
+    return encoded.dictionary, np.split(to_numpy(encoded.indices), ends)[:-1]
+
+
+def _cleaned(texts: pa.LargeStringArray) -> pa.LargeStringArray:
+    suspect = pc.match_substring_regex(texts, _NEEDS_CLEANING)
+    if not suspect.true_count:
+        return texts
+    return pc.replace_with_mask(texts, suspect, to_texts(list(map(clean, texts.filter(suspect).to_pylist()))))

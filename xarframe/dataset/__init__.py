@@ -1,0 +1,1 @@
+"""The fourth stage: records as integer arrays, ready for any miner."""

@@ -1,0 +1,104 @@
+"""The dataset: read once, mined often."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+from xarframe.columns.arrays import Ints
+from xarframe.columns.ragged import Ragged
+from xarframe.columns.texts import Column
+from xarframe.dataset.items import Field, Items
+from xarframe.dataset.patterns import Patterns
+from xarframe.dataset.tables import Table, baskets_of
+from xarframe.dataset.transactions import code_transactions, code_utilities
+from xarframe.dataset.utilities import Utilities
+from xarframe.errors import SpecError
+from xarframe.runtime.run import Run
+from xarframe.spec import Spec
+
+if TYPE_CHECKING:
+    from xarframe.result.result import Result
+
+UTILITY_HINT = "Give a field a utility under `return`, for example:\n    product: {value: $line/@sku, utility: $line/@qty * $line/@price}"
+_ROWS_AT_ONCE = 10_000
+
+
+class Location(NamedTuple):
+    file: str
+    line: int
+    path: str
+
+
+class Source(Protocol):
+    """What only the documents can tell. It is worked out when someone asks."""
+
+    def utilities(self, run: Run) -> Utilities: ...
+
+    def locate(self, records: Ints | None) -> Iterator[Location]: ...
+
+
+@dataclass(eq=False, repr=False)
+class Dataset:
+    """Records as integer arrays. A spec with patterns and no `for` has no tables and no records."""
+
+    items: Items
+    fields: tuple[Field, ...]
+    tables: tuple[Table, ...]
+    patterns: Patterns | None = None
+    spec: Spec | None = None
+    notes: tuple[str, ...] = ()
+    source: Source | None = None
+    _utilities: tuple[Utilities, list[str]] | None = field(default=None, init=False)
+
+    @staticmethod
+    def from_transactions(
+        transactions: Iterable[Iterable[Any]], utilities: Iterable[Iterable[Any]] | None = None
+    ) -> "Dataset":
+        """A record for each transaction. Items are labelled by `str`, and form one field called `item`."""
+        items, listed = code_transactions(transactions)
+        table = Table("$transaction", "", Ragged.union([listed]), listed.rows)
+        dataset = Dataset(items, (Field("item", 0, "", has_utility=utilities is not None),), (table,))
+        if utilities is not None:
+            dataset._utilities = code_utilities(utilities, listed), []
+        return dataset
+
+    def __len__(self) -> int:
+        return len(self.tables[0]) if self.tables else 0
+
+    def __repr__(self) -> str:
+        return f"<Dataset of {len(self):,} records and {len(self.items):,} items>"
+
+    @cached_property
+    def baskets(self) -> Ragged:
+        """For each record, its distinct items in rising order."""
+        return baskets_of(self.tables) if self.tables else Ragged.from_lists([], 0)
+
+    def utilities(self, run: Run) -> Utilities:
+        """The items of the fields that have a utility, with their exact utility in each record."""
+        if self._utilities is None:
+            if self.source is None or not any(field.has_utility for field in self.fields):
+                hint = UTILITY_HINT if self.spec else "Pass `utilities` to Dataset.from_transactions."
+                raise SpecError("no field has a utility", self.spec and self.spec.places.at("return", key=True), hint)
+            own_run = Run(run.jobs, run.limits)
+            self._utilities = self.source.utilities(own_run), own_run.notes
+        utilities, notes = self._utilities
+        run.notes += [note for note in notes if note not in run.notes]
+        return utilities
+
+    def transactions(self) -> Iterator[list[str]]:
+        """The labels of each record's items."""
+        for start in range(0, len(self), _ROWS_AT_ONCE):
+            yield from Column(self.baskets.between(start, start + _ROWS_AT_ONCE), self.items.labels).lists()
+
+    def locate(self, records: Ints | None = None) -> Iterator[Location]:
+        """Where all records, or those given in rising order, begin. This reads the documents again."""
+        if self.source is None:
+            raise SpecError("these records do not come from documents")
+        return self.source.locate(records)
+
+    def mine(self, miner: str | None = None, **options: Any) -> "Result":
+        """Run a miner, by default the spec's first. Options override the spec's; see `xarframe.mine`."""
+        from xarframe.api import mine_dataset
+
+        return mine_dataset(self, miner, **options)

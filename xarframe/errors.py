@@ -1,0 +1,107 @@
+"""Errors that are meant for users: each says what is wrong, where, and what to do."""
+
+import difflib
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_LONGEST_QUOTE = 80
+
+
+@dataclass(frozen=True)
+class Place:
+    """A spot in a file. Lines and columns count from 1; 0 means unknown."""
+
+    file: str
+    line: int = 0
+    column: int = 0
+    excerpt: str = ""
+    width: int = 1
+
+    def narrowed(self, start: int, width: int) -> "Place":
+        """A part of this spot, or all of it if the part is not on its line."""
+        if start >= self.width + 1 or not self.column:
+            return self
+        return replace(self, column=self.column + start, width=max(1, min(width, self.width - start)))
+
+    def __str__(self) -> str:
+        numbers = [self.line, self.column] if self.line else []
+        return ":".join([self.file, *(str(number) for number in numbers if number)])
+
+
+class XarframeError(Exception):
+    """The base of all errors that a user can mend."""
+
+    exit_status = 2
+
+    def __init__(self, message: str, place: Place | None = None, hint: str = "") -> None:
+        super().__init__(message, place, hint)
+        self.message = message
+        self.place = place
+        self.hint = hint
+
+    def __str__(self) -> str:
+        place = self.place
+        lines = [f"{place}: {self.message}" if place else self.message]
+        if place and place.excerpt:
+            indent = len(printable(place.excerpt[: place.column - 1]))
+            lines += [f"    {place.excerpt}", f"    {' ' * indent}{'^' * place.width}"]
+        return "\n".join(map(printable, lines + self.hint.splitlines()))
+
+
+class SpecError(XarframeError):
+    """The spec, an option or the usage is wrong."""
+
+
+class OptionError(SpecError):
+    """A miner's option does not fit the data. The core adds the place where the option was set."""
+
+    def __init__(self, option: str, message: str, hint: str = "") -> None:
+        super().__init__(message, None, hint)
+        self.args = (option, message, hint)
+        self.option = option
+
+
+class InputError(XarframeError):
+    """A document or a saved result cannot be read as asked."""
+
+
+class PluginError(XarframeError):
+    """A plugin failed or broke its contract."""
+
+
+class LimitError(XarframeError):
+    """The work would pass a limit."""
+
+    exit_status = 3
+
+
+def printable(text: str) -> str:
+    """The text with its control characters spelled out, so that a terminal shows them."""
+    return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def quoted(text: str) -> str:
+    return f'"{text}"' if len(text) <= _LONGEST_QUOTE else f'"{text[:_LONGEST_QUOTE]}..."'
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def nearest(word: str, known: Iterable[str], most: int = 3, cutoff: float = 0.6) -> list[str]:
+    """The known words that are most like `word`, whatever their letter case."""
+    spellings: dict[str, list[str]] = {}
+    for candidate in known:
+        spellings.setdefault(candidate.lower(), []).append(candidate)
+    matches = difflib.get_close_matches(word.lower(), spellings, most, cutoff)
+    return [spelling for match in matches for spelling in spellings[match]][:most]
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A hint that names the nearest known word, or else all of them."""
+    choices = list(known)
+    if matches := nearest(word, choices, most=1):
+        return f"Did you mean {quoted(matches[0])}?"
+    return f"Choose from: {', '.join(choices)}." if choices else ""

@@ -1,0 +1,73 @@
+"""The hooks of a plugin, and the descriptors that they return."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import IO, Any, Generic, Literal, TypeVar
+
+import pluggy
+
+from xarframe.dataset.dataset import Dataset
+from xarframe.mining.findings import Findings
+from xarframe.mining.options import Options
+from xarframe.result.measures import Measure
+from xarframe.result.result import Result
+from xarframe.runtime.run import Run
+
+MinerOptions = TypeVar("MinerOptions", bound=Options)
+
+hookspec = pluggy.HookspecMarker("xarframe")
+hookimpl = pluggy.HookimplMarker("xarframe")
+
+
+@dataclass(frozen=True)
+class Miner(Generic[MinerOptions]):
+    """`view` is what the miner works on; the core checks that the spec gives it before reading.
+
+    `describe` gives lines of text that the terminal shows above the result's tables.
+    """
+
+    name: str
+    summary: str
+    options: type[MinerOptions]
+    mine: Callable[[Dataset, MinerOptions, Run], Findings]
+    view: Literal["baskets", "utilities", "tables"] = "baskets"
+    describe: Callable[[Result], Iterable[str]] | None = None
+
+
+@dataclass(frozen=True)
+class WriteOptions:
+    """`table` is the table that the user named. `rows` and `width` are for formats that people read."""
+
+    table: str | None = None
+    rows: int | None = None
+    width: int = 120
+    is_terminal: bool = False
+
+
+@dataclass(frozen=True)
+class Writer:
+    """`endings` are the file endings, such as `.csv`, that choose this writer."""
+
+    name: str
+    summary: str
+    endings: tuple[str, ...]
+    write: Callable[[Result, IO[bytes], WriteOptions], None]
+    is_binary: bool = False
+
+
+@hookspec
+def xarframe_miners() -> Sequence[Miner[Any]]:
+    """The plugin's miners."""
+    return ()
+
+
+@hookspec
+def xarframe_writers() -> Sequence[Writer]:
+    """The plugin's output formats."""
+    return ()
+
+
+@hookspec
+def xarframe_measures() -> Sequence[Measure]:
+    """The plugin's measures, each of which becomes a column of every miner's rules."""
+    return ()

@@ -1,0 +1,25 @@
+"""Puts reading and the dataset together: from a spec and its documents to joined, coded records."""
+
+from collections.abc import Sequence
+
+from xarframe.dataset.dataset import Dataset
+from xarframe.dataset.items import Items
+from xarframe.loading.corpus import read_corpus
+from xarframe.loading.patterns import load_patterns
+from xarframe.loading.records import load_records
+from xarframe.query.model import Query
+from xarframe.runtime.run import Run
+from xarframe.spec import Spec
+
+
+def load_dataset(spec: Spec, query: Query, sources: Sequence[str] | None, run: Run) -> Dataset:
+    """`sources`, if given, replace the spec's and start at the working folder."""
+    corpus = read_corpus(spec, query, sources, run)
+    run.report("Joining")
+    dataset = load_records(query, corpus, run) if query.tree else Dataset(Items.numbered([])[0], (), ())
+    if query.conjunctions:
+        dataset.patterns = load_patterns(tuple(spec.model.patterns), query, corpus, run)
+    dataset.spec = spec.resolved(corpus.sources, {field.name: field.edges for field in dataset.fields})
+    dataset.notes = tuple(dict.fromkeys(run.notes))
+    run.notes.clear()
+    return dataset

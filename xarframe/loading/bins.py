@@ -1,0 +1,31 @@
+"""Puts numbers into bins."""
+
+from decimal import Decimal
+from itertools import pairwise
+
+import numpy as np
+
+from xarframe.columns.arrays import Ints, to_texts
+from xarframe.columns.decimals import Decimals, number_text
+from xarframe.columns.texts import Column
+
+
+def binned(column: Column, numbers: Decimals, edges: tuple[str, ...]) -> Column:
+    """`numbers` has the number for each of the column's texts."""
+    bins = np.zeros(len(numbers), np.int32)
+    for edge in edges:
+        bins += numbers.at_least(Decimal(edge))
+    labels = [f"{'(' if low == '-inf' else '['}{low},{high})" for low, high in pairwise(["-inf", *edges, "inf"])]
+    return Column(column.cells.recoded(bins, len(labels)), to_texts(labels))
+
+
+def equal_frequency_edges(numbers: Decimals, frequencies: Ints, bins: int) -> tuple[str, ...]:
+    """Each edge is the value that comes nearest to cutting off its share. Equal values stay together."""
+    units, places = np.unique(numbers.units, return_inverse=True)
+    below = np.cumsum(np.bincount(places, frequencies))[:-1]
+    if not len(below):
+        return ()
+    total = int(frequencies.sum())
+    shares = np.arange(1, min(bins, total)) * total / min(bins, total)
+    cuts = np.unique(np.searchsorted((below[:-1] + below[1:]) / 2, shares))
+    return tuple(number_text(Decimals(units, numbers.scale)[cut + 1]) for cut in cuts)

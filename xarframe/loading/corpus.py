@@ -1,0 +1,125 @@
+"""Reads every document that a query names, each once, and knows which belong together."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from xarframe.columns.arrays import Ints
+from xarframe.columns.ragged import Ragged
+from xarframe.columns.texts import Column
+from xarframe.errors import InputError, SpecError, counted
+from xarframe.query.model import Origin, Probe, Query, Variable
+from xarframe.query.syntax import Expr
+from xarframe.reading.documents import Document, distinct, find_documents, find_targets
+from xarframe.reading.outline import Outline
+from xarframe.reading.reader import Plan, Reading, read
+from xarframe.runtime.run import Run
+from xarframe.spec import Spec
+
+
+@dataclass(frozen=True)
+class FileSets:
+    """From source document `d`, an origin reaches the documents `members.row(of_source[d])`."""
+
+    documents: list[Document]
+    members: Ragged
+    of_source: Ints
+
+
+@dataclass
+class Corpus:
+    sources: list[str]
+    files: dict[Origin, FileSets]
+    readings: dict[Origin, Reading]
+    _outlines: dict[Origin, Outline] = field(default_factory=dict)
+
+    def size(self, variable: Variable) -> int:
+        return self.readings[variable.origin].selected[variable].size
+
+    def column(self, probe: Probe) -> Column:
+        return self.readings[probe.variable.origin].selected[probe.variable].columns[probe]
+
+    def path_hint(self, expr: Expr, variable: Variable) -> str:
+        """What a path that finds nothing in the variable's documents may have meant."""
+        reading = self.readings[variable.origin]
+        if variable.origin not in self._outlines:
+            self._outlines[variable.origin] = Outline(reading.documents, reading.plan.dialect.encoding)
+        return self._outlines[variable.origin].hint(expr, variable.lineage())
+
+
+def read_corpus(spec: Spec, query: Query, sources: Sequence[str] | None, run: Run) -> Corpus:
+    variables, probes = query.variables(), query.probes()
+    names, documents, home = _find_sources(spec, variables[0], sources, run)
+    corpus = Corpus(names, {}, {})
+    for origin in dict.fromkeys(variable.origin for variable in variables):
+        members = tuple(variable for variable in variables if variable.origin == origin)
+        each = np.arange(len(documents))
+        corpus.files[origin] = files = (
+            FileSets(documents, Ragged.from_singles(each, len(each)), each)
+            if origin in (home, Origin())
+            else _file_sets(members[0], documents, spec.folder, run)
+        )
+        plan = Plan(members, tuple(probe for probe in probes if probe.variable in members), query.dialect)
+        corpus.readings[origin] = read(plan, files.documents, run)
+    for variable in variables:
+        _require_matches(variable, corpus)
+    _report_documents_without_records(variables[0], corpus, run)
+    return corpus
+
+
+def _find_sources(
+    spec: Spec, first: Variable, given: Sequence[str] | None, run: Run
+) -> tuple[list[str], list[Document], Origin]:
+    """The sources as the working folder sees them, their documents, and the origin that they stand for."""
+    if given is not None:
+        if not given:
+            raise SpecError("the list of sources is empty")
+        found = [document for source in given for document in find_documents(source, Path(), None, run.note)]
+        return list(given), distinct(found), Origin() if spec.model.source else first.origin
+    if spec.model.source:
+        found = [
+            document
+            for index, source in enumerate(spec.model.source)
+            for document in find_documents(source, spec.folder, spec.places.at("source", index), run.note)
+        ]
+        return [os.fspath(spec.folder / source) for source in spec.model.source], distinct(found), Origin()
+    if first.origin.target:
+        found = find_targets(first.origin, spec.folder, spec.folder, first.path.place, run.note)
+        return [os.fspath(spec.folder / first.origin.target)], distinct(found), first.origin
+    hint = "Add a line such as `source: shop.xml`, or name the documents after the spec."
+    raise SpecError("the spec names no documents", spec.places.at("source"), hint)
+
+
+def _file_sets(variable: Variable, sources: list[Document], spec_folder: Path, run: Run) -> FileSets:
+    numbers: dict[tuple[Path, str], int] = {}
+    documents: list[Document] = []
+    sets: dict[tuple[int, ...], int] = {}
+    set_of_folder: dict[str, int] = {}
+    for folder in dict.fromkeys(source.folder for source in sources):
+        members = []
+        for target in find_targets(variable.origin, Path(folder), spec_folder, variable.path.place, run.note):
+            members.append(numbers.setdefault((Path(target.path).resolve(), target.member), len(documents)))
+            if members[-1] == len(documents):
+                documents.append(target)
+        set_of_folder[folder] = sets.setdefault(tuple(dict.fromkeys(members)), len(sets))
+    of_source = np.array([set_of_folder[source.folder] for source in sources])
+    return FileSets(documents, Ragged.from_lists(sets, len(documents)), of_source)
+
+
+def _require_matches(variable: Variable, corpus: Corpus) -> None:
+    if not corpus.size(variable):
+        documents = corpus.files[variable.origin].documents
+        where = documents[0].name if len(documents) == 1 else f"any of the {len(documents):,} documents"
+        hint = corpus.path_hint(variable.path, variable)
+        raise InputError(f"{variable.path.text} matches nothing in {where}", variable.path.place, hint)
+
+
+def _report_documents_without_records(first: Variable, corpus: Corpus, run: Run) -> None:
+    reading = corpus.readings[first.origin]
+    empty = np.flatnonzero(np.diff(reading.rows_before_documents(first)) == 0)
+    if len(empty):
+        names = ", ".join(reading.documents[document].name for document in empty[:3])
+        run.note(f"no {first.path.text} in {counted(len(empty), 'document')}: {names}{', ...' * (len(empty) > 3)}")

@@ -1,0 +1,92 @@
+"""Makes items of the values of the fields."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow.compute as pc
+
+from xarframe.columns.arrays import text_scalar, to_numpy
+from xarframe.columns.decimals import Decimals
+from xarframe.columns.ragged import Ragged
+from xarframe.columns.texts import Column
+from xarframe.dataset.items import Field, Items
+from xarframe.errors import quoted
+from xarframe.loading.bins import binned, equal_frequency_edges
+from xarframe.loading.joins import Rows
+from xarframe.query.model import FieldQuery, Query
+from xarframe.query.syntax import Kind
+from xarframe.reading.functions import not_a_number
+from xarframe.runtime.run import Run
+
+
+@dataclass(frozen=True)
+class CodedField:
+    """`cells` has the field's items for each row of its table."""
+
+    field: Field
+    query: FieldQuery
+    cells: Ragged
+
+
+def code_fields(query: Query, rows: dict[int, Rows], run: Run) -> tuple[Items, list[CodedField]]:
+    """`rows` goes by the number of the dataset's table."""
+    fields, columns = [], []
+    for asked in query.fields:
+        table = next(table for table, own in rows.items() if own.node.variable == asked.probe.variable)
+        column, edges = _values(asked, rows[table], query.dialect.decimal, run)
+        fields.append(Field(asked.name, table, f"{asked.name}=", edges, asked.utility is not None))
+        columns.append(column)
+    labels = [
+        pc.binary_join_element_wise(text_scalar(field.prefix), column.texts, text_scalar(""))
+        for field, column in zip(fields, columns, strict=True)
+    ]
+    items, numbers = Items.numbered(labels)
+    cells = (column.cells.recoded(own, len(items)) for column, own in zip(columns, numbers, strict=True))
+    distinct = (part if part.longest() <= 1 else Ragged.union([part]) for part in cells)
+    return items, [CodedField(*parts) for parts in zip(fields, query.fields, distinct, strict=True)]
+
+
+def separator_for(kind: Kind, in_documents: str) -> str:
+    """Computed numbers are spelled with a point, whatever the documents use."""
+    return in_documents if kind in (Kind.UNTYPED, Kind.TEXT) else "."
+
+
+def _values(asked: FieldQuery, rows: Rows, separator: str, run: Run) -> tuple[Column, tuple[str, ...] | None]:
+    probe = asked.probe
+    rows.require_no_faults((probe,))
+    if not len(rows.corpus.column(probe).texts):
+        hint = rows.corpus.path_hint(probe.expr, probe.variable)
+        run.note(f"warning: {probe.expr.place}: the field {quoted(asked.name)} has no value anywhere. {hint}")
+    column = rows.column(probe).compacted()
+    if asked.bins is None:
+        _report_case_variants(asked.name, column, run)
+        return column, None
+    numbers, valid = Decimals.parse(
+        column.texts, separator if probe.split else separator_for(probe.expr.kind, separator)
+    )
+    if not valid.all():
+        entry = np.argmin(valid[column.cells.values])
+        text = column.texts[column.cells.values[entry]].as_py()
+        raise rows.error(probe, column.cells.owners()[entry], not_a_number(text))
+    edges = (
+        asked.bins
+        if isinstance(asked.bins, tuple)
+        else equal_frequency_edges(numbers, column.cells.frequencies(), asked.bins)
+    )
+    return binned(column, numbers, edges).compacted(), edges
+
+
+def _report_case_variants(name: str, column: Column, run: Run) -> None:
+    folded = pc.utf8_lower(column.texts).dictionary_encode()
+    if len(folded.dictionary) < len(column.texts):
+        groups = to_numpy(folded.indices)
+        shared = np.flatnonzero(np.bincount(groups) > 1)
+        examples = [
+            " and ".join(quoted(column.texts[text].as_py()) for text in np.flatnonzero(groups == group)[:3])
+            for group in shared[:3]
+        ]
+        more = f" and {len(shared) - 3:,} more" if len(shared) > 3 else ""
+        run.note(
+            f"the field {quoted(name)} has values that differ only in letter case: {'; '.join(examples)}{more}. "
+            "They count apart; `fold_case: true` on the field merges them."
+        )

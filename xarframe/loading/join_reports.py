@@ -1,0 +1,58 @@
+"""Tells the user how each join went, since a join that quietly drops or multiplies is a wrong result."""
+
+import numpy as np
+
+from xarframe.columns.ragged import Ragged
+from xarframe.errors import InputError, quoted
+from xarframe.loading.joins import Rows
+from xarframe.query.model import Probe
+from xarframe.runtime.run import Run
+
+
+def report_joins(rows: list[Rows], run: Run, must_match: bool = True) -> None:
+    for child in rows:
+        if not (child.link and child.node.keys):
+            continue
+        parent, link = rows[child.node.parent], child.link
+        above, below = parent.node.variable.name, child.node.variable.name
+        if must_match and not link.parents_of(np.ones(len(child), bool)).any():
+            raise _no_match(parent, child)
+        sides = (
+            _partners(above, below, link.parent_keys, link.keys),
+            _partners(below, above, link.keys, link.parent_keys),
+        )
+        run.note(f"join on {link.text}: {'; '.join(sides)}")
+
+
+def _partners(name: str, other: str, keys: Ragged, other_keys: Ragged) -> str:
+    # A subtree has several partners if its lowest and its highest differ, whatever keys lead to them.
+    ends = []
+    for extreme, neutral in ((np.minimum, other_keys.rows), (np.maximum, -1)):
+        of_key, of_row = np.full(keys.width, neutral, np.int32), np.full(keys.rows, neutral, np.int32)
+        extreme.at(of_key, other_keys.values, other_keys.owners())
+        extreme.at(of_row, keys.owners(), of_key[keys.values])
+        ends.append(of_row)
+    none, several = np.count_nonzero(ends[1] < 0), np.count_nonzero(ends[0] < ends[1])
+    if not none and not several:
+        return f"each {name} has one {other}"
+    return f"of {keys.rows:,} {name}, {none:,} with no {other} and {several:,} with several"
+
+
+def _no_match(parent: Rows, child: Rows) -> InputError:
+    lines = [
+        _sample(rows, probe)
+        for pair in zip(child.node.parent_keys, child.node.keys, strict=True)
+        for rows, probe in zip((parent, child), pair, strict=True)
+    ]
+    lines.append('Keys match as text, within one document. To join with another file, write doc("other.xml")/...')
+    return InputError(
+        f"the join {child.node.join_text} has no match at all",
+        child.node.keys[0].expr.place,
+        "\n".join(lines),
+    )
+
+
+def _sample(rows: Rows, probe: Probe) -> str:
+    if texts := rows.corpus.column(probe).texts[:3].to_pylist():
+        return f"{probe.expr.text} has keys such as {', '.join(map(quoted, texts))}."
+    return f"{probe.expr.text} has no value. {rows.corpus.path_hint(probe.expr, probe.variable)}"

@@ -1,0 +1,161 @@
+"""Turns a join tree into rows and integer keys.
+
+A join stays among the documents that one source document reaches. A *scope* is a class of source
+documents that reach the same files for a variable and all below it. The variable has a row for each
+subtree in each scope, and the scope is part of each key. Nearly always a subtree has just one row.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from xarframe.columns.arrays import Ints, Mask, renumbered
+from xarframe.columns.ragged import Ragged
+from xarframe.columns.texts import Column, shared_codes
+from xarframe.dataset.tables import Link
+from xarframe.errors import InputError
+from xarframe.loading.corpus import Corpus
+from xarframe.query.model import JoinTree, Node, Origin, Probe
+from xarframe.reading.functions import EvaluationError
+from xarframe.runtime.run import Run
+
+_BYTES_PER_KEY = 48
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The rows of a node. Row `r` is subtree `subtrees[r]`, or subtree `r` if that is None."""
+
+    node: Node
+    corpus: Corpus
+    subtrees: Ints | None
+    link: Link | None = None
+
+    def __len__(self) -> int:
+        return self.corpus.size(self.node.variable) if self.subtrees is None else len(self.subtrees)
+
+    def column(self, probe: Probe) -> Column:
+        column = self.corpus.column(probe)
+        return column if self.subtrees is None else column.take(self.subtrees)
+
+    def subtree_numbers(self) -> Ints:
+        return np.arange(len(self), dtype=np.int32) if self.subtrees is None else self.subtrees
+
+    def meeting_conditions(self) -> Mask:
+        """A row on which a condition failed stays, so that the failure counts if nothing else drops it."""
+        mask = np.ones(len(self), bool)
+        for probe in self.node.conditions:
+            column = self.column(probe)
+            meets = column.filled()
+            meets[column.faulty] = True
+            mask &= meets
+        return mask
+
+    def require_no_faults(self, probes: tuple[Probe, ...], among: Mask | None = None) -> None:
+        for probe in probes:
+            faulty = self.column(probe).faulty if len(self.corpus.column(probe).faulty) else np.empty(0, np.int64)
+            for row in (faulty if among is None else faulty[among[faulty]])[:1]:
+                raise self.error(probe, row)
+
+    def error(self, probe: Probe, row: int, error: EvaluationError | None = None) -> InputError:
+        return self.corpus.readings[probe.variable.origin].error(probe, self.subtree_numbers()[row], error)
+
+    def only(self, keep: Mask, kept_parents: Mask) -> "Rows":
+        link = self.link and replace(
+            self.link,
+            parent_keys=self.link.parent_keys.only_rows(kept_parents),
+            keys=self.link.keys.only_rows(keep),
+        )
+        return replace(self, subtrees=self.subtrees if keep.all() else self.subtree_numbers()[keep], link=link)
+
+
+@dataclass(frozen=True)
+class _Scopes:
+    of_source: Ints
+    sources: Ints  # one source document for each scope
+    sizes: Ints  # the rows in each scope
+
+    def of_rows(self, coarser: "_Scopes") -> Ints:
+        return np.repeat(coarser.of_source[self.sources], self.sizes)
+
+
+def join_rows(tree: JoinTree, corpus: Corpus, run: Run) -> list[Rows]:
+    """The rows of each node, with the link to its parent's."""
+    origins: dict[int, set[Origin]] = {node.link: set() for node in tree}
+    for node in reversed(tree):
+        origins[node.link].add(node.variable.origin)
+        if node.parent >= 0:
+            origins[tree[node.parent].link] |= origins[node.link]
+    scoped = [_scoped_rows(node, origins[node.link], corpus, run) for node in tree]
+    rows, scopes = [rows for rows, _ in scoped], [scopes for _, scopes in scoped]
+    for number in dict.fromkeys(node.link for node in tree[1:]):
+        members = [index for index, node in enumerate(tree) if index and node.link == number]
+        sides = [tree[members[0]].parent, *members]
+        parts = _key_parts([rows[side] for side in sides])
+        is_plain_nesting = not tree[members[0]].keys and all(rows[side].subtrees is None for side in sides)
+        if len(scopes[members[0]].sources) > 1 and not is_plain_nesting:
+            width = len(scopes[members[0]].sources)
+            parts.append([Ragged.from_singles(scopes[side].of_rows(scopes[members[0]]), width) for side in sides])
+        parent_keys, *keys = _combined(parts, run)
+        for member, own in zip(members, keys, strict=True):
+            rows[member] = replace(rows[member], link=Link(sides[0], parent_keys, own, number, tree[member].join_text))
+    for child in rows[1:]:
+        child.require_no_faults(child.node.keys, child.meeting_conditions())
+        parent = rows[child.node.parent]
+        parent.require_no_faults(child.node.parent_keys, parent.meeting_conditions())
+    return rows
+
+
+def _scoped_rows(node: Node, origins: set[Origin], corpus: Corpus, run: Run) -> tuple[Rows, _Scopes]:
+    files = corpus.files[node.variable.origin]
+    of_source = files.of_source
+    for origin in origins:
+        of_source, _ = renumbered(of_source.astype(np.int64) * len(of_source) + corpus.files[origin].of_source)
+    sources = np.unique(of_source, return_index=True)[1]
+    documents = files.members.take(files.of_source[sources])
+    before = corpus.readings[node.variable.origin].rows_before_documents(node.variable)
+    scopes = _Scopes(of_source, sources, documents.sums(np.diff(before)))
+    if np.array_equal(documents.values, np.arange(len(files.documents))):
+        return Rows(node, corpus, None), scopes
+    advice = "Its subtrees are needed once for each source document. Reorder the variables, so that it comes last."
+    run.check_memory(float(scopes.sizes.sum()) * _BYTES_PER_KEY, f"joining {node.variable.name}", advice)
+    subtrees = Ragged(before, np.arange(before[-1], dtype=np.int32), int(before[-1]))
+    return Rows(node, corpus, subtrees.take(documents.values).values), scopes
+
+
+def _key_parts(sides: list[Rows]) -> list[list[Ragged]]:
+    """For each `=` of a join, the values on each side, the parent's first, in shared codes."""
+    parent, *children = sides
+    if not children[0].node.keys:
+        inner = parent if parent.node.variable.outer == children[0].node.variable else children[0]
+        selected = inner.corpus.readings[inner.node.variable.origin].selected[inner.node.variable]
+        around = selected.owners()[inner.subtree_numbers()]
+        return [
+            [
+                Ragged.from_singles(around if side is inner else side.subtree_numbers(), len(selected.counts))
+                for side in sides
+            ]
+        ]
+    parts = []
+    for probes in zip(children[0].node.parent_keys, *(child.node.keys for child in children), strict=True):
+        columns = [side.column(probe) for side, probe in zip(sides, probes, strict=True)]
+        texts, codes = shared_codes(column.texts for column in columns)
+        parts.append([column.cells.recoded(own, len(texts)) for column, own in zip(columns, codes, strict=True)])
+    return parts
+
+
+def _combined(parts: list[list[Ragged]], run: Run) -> list[Ragged]:
+    """For each side, a key for every way to take one value from each part."""
+    keys = parts[0]
+    for part in parts[1:]:
+        lengths = [key.lengths() * values.lengths() for key, values in zip(keys, part, strict=True)]
+        size = float(sum(side.sum() for side in lengths)) * _BYTES_PER_KEY
+        run.check_memory(size, "the composite keys of this join", "Join on fewer lists of values.")
+        pairs = []
+        for key, values in zip(keys, part, strict=True):
+            taken = values.take(key.owners())
+            pairs.append(np.repeat(key.values.astype(np.int64), taken.lengths()) * values.width + taken.values)
+        codes, distinct = renumbered(np.concatenate(pairs))
+        own_codes = np.split(codes, np.cumsum([len(side) for side in pairs]))
+        keys = [Ragged.from_lengths(n, own, len(distinct)) for n, own in zip(lengths, own_codes, strict=False)]
+    return [key if key.longest() <= 1 else Ragged.union([key]) for key in keys]

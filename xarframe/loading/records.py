@@ -1,0 +1,122 @@
+"""Keeps the rows that `where` and `group by` allow, and makes the dataset's tables of them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from xarframe.columns.arrays import Ints, Mask, renumbered
+from xarframe.columns.ragged import Ragged
+from xarframe.dataset.dataset import Dataset, Location
+from xarframe.dataset.tables import Link, Table
+from xarframe.dataset.utilities import Utilities
+from xarframe.errors import counted
+from xarframe.loading.corpus import Corpus
+from xarframe.loading.fields import CodedField, code_fields
+from xarframe.loading.join_reports import report_joins
+from xarframe.loading.joins import Rows, join_rows
+from xarframe.loading.utilities import sum_utilities
+from xarframe.query.model import JoinTree, Probe, Query
+from xarframe.reading.evaluator import SEVERAL_VALUES
+from xarframe.reading.functions import EvaluationError
+from xarframe.runtime.run import Run
+
+GROUPS = "group"  # the name of the first table under `group by`
+
+
+def load_records(query: Query, corpus: Corpus, run: Run) -> Dataset:
+    joined = join_rows(query.tree, corpus, run)
+    report_joins(joined, run)
+    report_unmet_conditions(query.tree, corpus, run)
+    kept = _kept_rows(joined, query.group_by, run)
+    for own, mask in zip(joined, kept, strict=True):
+        own.require_no_faults(own.node.conditions, mask)
+    shift = int(query.group_by is not None)
+    rows = {index + shift: own.only(kept[index], kept[own.node.parent]) for index, own in enumerate(joined)}
+    items, coded = code_fields(query, rows, run)
+
+    tables = []
+    for number, own in rows.items():
+        parts = [field.cells for field in coded if field.field.table == number] or [_no_items(len(own), len(items))]
+        link = own.link and replace(own.link, parent=own.link.parent + shift)
+        variable = own.node.variable
+        cells = Ragged.union(parts) if len(parts) > 1 else parts[0]
+        tables.append(Table(variable.name, variable.path.text, cells, corpus.size(variable), link))
+    if query.group_by:
+        link = _group_link(rows[1], query.group_by)
+        groups = Table(GROUPS, query.group_by.expr.text, _no_items(link.keys.width, len(items)), link.keys.width)
+        tables = [groups, replace(tables[0], link=link), *tables[1:]]
+    source = _Documents(tables, rows, [field for field in coded if field.query.utility], query.dialect.decimal)
+    return Dataset(items, tuple(field.field for field in coded), tuple(tables), source=source)
+
+
+def report_unmet_conditions(tree: JoinTree, corpus: Corpus, run: Run) -> None:
+    for probe in (probe for node in tree for probe in node.conditions):
+        if not len(corpus.column(probe).texts):
+            hint = corpus.path_hint(probe.expr, probe.variable)
+            run.note(f"warning: {probe.expr.place}: no subtree meets {probe.expr.text}. {hint}")
+
+
+def _kept_rows(rows: list[Rows], group_by: Probe | None, run: Run) -> list[Mask]:
+    """A condition must be met by a subtree, so it makes its variable, and all above it, required."""
+    kept = [own.meeting_conditions() for own in rows]
+    required = [bool(own.node.conditions) for own in rows]
+    for index, own in reversed(list(enumerate(rows))):
+        if own.link and required[index]:
+            kept[own.link.parent] &= own.link.parents_of(kept[index])
+            required[own.link.parent] = True
+    name = rows[0].node.variable.name
+    if left_out := int(np.count_nonzero(~kept[0])):
+        run.note(f"`where` left out {left_out:,} of {len(kept[0]):,} {name}")
+    if group_by:
+        rows[0].require_no_faults((group_by,), kept[0])
+        has_value = rows[0].column(group_by).filled()
+        if left_out := int(np.count_nonzero(kept[0] & ~has_value)):
+            hint = "" if has_value.any() else f". {rows[0].corpus.path_hint(group_by.expr, group_by.variable)}"
+            run.note(f"`group by` left out {counted(left_out, 'subtree')} with no {group_by.expr.text}{hint}")
+        kept[0] &= has_value
+    for index, own in enumerate(rows):
+        if own.link:
+            kept[index] &= own.link.children_of(kept[own.link.parent])
+    return kept
+
+
+def _group_link(first: Rows, group_by: Probe) -> Link:
+    values = first.column(group_by).cells
+    if values.longest() > 1:
+        values = Ragged.union([values])
+        for row in np.flatnonzero(values.lengths() > 1)[:1]:
+            raise first.error(group_by, row, EvaluationError(SEVERAL_VALUES))
+    groups, distinct = renumbered(values.values)
+    own_keys = Ragged.from_singles(np.arange(len(distinct)), len(distinct))
+    return Link(0, own_keys, Ragged.from_singles(groups, len(distinct)), number=-1)
+
+
+def _no_items(rows: int, width: int) -> Ragged:
+    return Ragged(np.zeros(rows + 1, np.int64), np.empty(0, np.int32), width)
+
+
+@dataclass(frozen=True)
+class _Documents:
+    """The dataset's way back to its documents."""
+
+    tables: list[Table]
+    rows: dict[int, Rows]
+    fields_with_utility: list[CodedField]
+    separator: str
+
+    def utilities(self, run: Run) -> Utilities:
+        return sum_utilities(self.tables, self.rows, self.fields_with_utility, self.separator, run)
+
+    def locate(self, records: Ints | None) -> Iterator[Location]:
+        number, first = next(iter(self.rows.items()))
+        subtrees = first.subtree_numbers()
+        if link := self.tables[number].link:  # a group stands where its first subtree does
+            subtrees = subtrees[np.unique(link.keys.values, return_index=True)[1]]
+        variable = first.node.variable
+        wanted, places = np.unique(subtrees if records is None else subtrees[records], return_inverse=True)
+        found = first.corpus.readings[variable.origin].subtrees(variable, wanted)
+        locations = (Location(subtree.file, subtree.line, subtree.path) for subtree in found)
+        if np.array_equal(places, np.arange(len(places))):
+            return locations
+        return map(list(locations).__getitem__, places)

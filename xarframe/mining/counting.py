@@ -1,0 +1,82 @@
+"""Counts any itemsets in baskets."""
+
+from functools import partial
+
+import numpy as np
+
+from xarframe.columns.arrays import Ints
+from xarframe.columns.ragged import Ragged
+from xarframe.mining.bitmaps import project, workspace
+from xarframe.mining.database import Database, prepare, transposed
+from xarframe.runtime.kernel import Kernel, popcount, stopped
+from xarframe.runtime.run import Run
+
+_TASKS_PER_JOB = 8
+
+
+class Counter:
+    """Prepares the baskets once, to count many itemsets. Items rarer than `min_count` count as absent."""
+
+    def __init__(self, baskets: Ragged, run: Run, min_count: int = 1) -> None:
+        self._records, self._run = baskets.rows, run
+        self._database, items = run.call(partial(prepare, baskets, min_count))
+        self._ranks = np.full(baskets.width, -1, np.int32)
+        self._ranks[items] = np.arange(len(items))
+
+    def count(self, itemsets: Ragged) -> Ints:
+        """The number of records that hold each itemset."""
+        counts = np.where(itemsets.lengths() == 0, self._records, 0)
+        ranked = Ragged(itemsets.offsets, self._ranks[itemsets.values], len(self._database.counts))
+        by_rarest = transposed(Ragged.from_singles(_rarest(ranked), ranked.width), np.arange(ranked.rows))
+        tasks = self._run.jobs * _TASKS_PER_JOB
+
+        def count_some(start: int) -> None:
+            _count(self._database, ranked, by_rarest, start, tasks, counts, self._run.stop)
+
+        list(self._run.map(count_some, range(min(tasks, ranked.width)), "Counting"))
+        return counts
+
+
+@Kernel
+def _rarest(ranked: Ragged) -> Ints:
+    rarest = np.full(len(ranked.offsets) - 1, -1, np.int32)
+    for row in range(len(rarest)):
+        for entry in range(ranked.offsets[row], ranked.offsets[row + 1]):
+            if entry == ranked.offsets[row] or ranked.values[entry] < rarest[row]:
+                rarest[row] = ranked.values[entry]
+    return rarest
+
+
+@Kernel
+def _count(
+    database: Database, ranked: Ragged, by_rarest: Ragged, start: int, step: int, counts: Ints, stop: Ints
+) -> None:
+    """Count each itemset on bitmaps over the rows of its rarest item."""
+    space, place_of = workspace(database), np.full(ranked.width, -1, np.int64)
+    for first in range(start, ranked.width, step):
+        itemsets = by_rarest.values[by_rarest.offsets[first] : by_rarest.offsets[first + 1]]
+        if not len(itemsets):
+            continue
+        needed = 0
+        for itemset in itemsets:
+            for entry in range(ranked.offsets[itemset], ranked.offsets[itemset + 1]):
+                item = ranked.values[entry]
+                if place_of[item] < 0:
+                    place_of[item], space.met[needed] = needed, item
+                    needed += 1
+        bitmaps, weights = project(database, first, first, space.met[:needed], space)
+        for itemset in itemsets:
+            if stopped(stop):
+                return
+            for word in range(len(weights)):
+                bitmaps[needed, word] = -1
+            for entry in range(ranked.offsets[itemset], ranked.offsets[itemset + 1]):
+                place = place_of[ranked.values[entry]]
+                for word in range(len(weights)):
+                    bitmaps[needed, word] &= bitmaps[place, word]
+            count = 0
+            for word in range(len(weights)):
+                count += popcount(bitmaps[needed, word]) * weights[word]
+            counts[itemset] = count
+        for item in space.met[:needed]:
+            place_of[item] = -1

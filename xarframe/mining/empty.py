@@ -1,0 +1,49 @@
+"""Says why a search for frequent itemsets or rules found nothing, and what would find something."""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+
+from xarframe.dataset.dataset import Dataset
+from xarframe.errors import counted
+from xarframe.mining.findings import Itemsets
+from xarframe.mining.options import FrequencyOptions, percent
+from xarframe.mining.rules import confident_splits
+from xarframe.runtime.run import Run
+
+
+def why_no_items(dataset: Dataset) -> str:
+    """The reason if there is nothing to mine at all, or else an empty string."""
+    if not len(dataset):
+        return "There are no records left to mine. Loosen the conditions under `where` or the value of `group by`."
+    return "" if len(dataset.items) else "No record has an item. Check the paths under `return`."
+
+
+def why_nothing_frequent(dataset: Dataset, options: FrequencyOptions, itemsets: Itemsets, run: Run) -> str:
+    """The reason for having no itemsets or, if there are some, for having no rules."""
+    if reason := why_no_items(dataset):
+        return reason
+    least = options.least_count(len(dataset))
+    counts = dataset.baskets.frequencies()
+    if counts.max() < least:
+        commonest = int(counts.argmax())
+        return (
+            f"No item is in {counted(least, 'record')}. The commonest, {dataset.items[commonest]}, is in "
+            f"{counts[commonest]:,} of {len(dataset):,}. Try min_count: {max(1, counts[commonest] // 2)}."
+        )
+    if not len(itemsets):
+        return "Every itemset of the kind asked for is longer than max_length. Raise it, or leave it out."
+    if options.max_length == 1:
+        return "A rule needs two items. Raise max_length, or ask for `find: itemsets`."
+    if dataset.baskets.longest() < 2:
+        return "No record has two items. Add fields, take a larger subtree as the record, or merge records with `group by`."
+    if itemsets.items.longest() < 2:
+        advice = f"Try min_count: {max(1, least // 4)}." if least > 1 else ""
+        return f"No two items occur together in {counted(least, 'record')}. {advice}".rstrip()
+    splits = confident_splits(itemsets, Fraction(0), 1, Run(run.jobs))
+    best = float(np.max(itemsets.counts[splits.wholes] / itemsets.counts[splits.antecedents]))
+    return (
+        f"No rule reaches a confidence of {percent(options.min_confidence)}; the best has {percent(best)}. "
+        f"Try min_confidence: {math.floor(best * 100) / 100:g}."
+    )

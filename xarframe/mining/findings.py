@@ -1,0 +1,76 @@
+"""What a miner returns: counts on item numbers. The core adds labels, measures and formats."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from xarframe.columns.arrays import Ints
+from xarframe.columns.ragged import Ragged
+
+# A Ragged column is a list of labels.
+Columns = Mapping[str, NDArray[Any] | pa.Array | Ragged]
+
+
+@dataclass(frozen=True)
+class Itemsets:
+    """Each row of `items` is in rising order. `columns` are added to the result's table."""
+
+    items: Ragged
+    counts: Ints
+    columns: Columns = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return self.items.rows
+
+
+@dataclass(frozen=True)
+class Rules:
+    """`counts` is that of both sides together. A column with a measure's name replaces that measure."""
+
+    antecedents: Ragged
+    consequents: Ragged
+    counts: Ints
+    antecedent_counts: Ints
+    consequent_counts: Ints | None
+    columns: Columns = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return self.antecedents.rows
+
+
+@dataclass(frozen=True)
+class Label:
+    """What a label that is not an item means.
+
+    `absent`: the record lacks the item `field=value`, or has no item of `field` if `value` is None.
+    `expression`: the XPath predicate `expression` holds for the record's subtree.
+    `pattern`: the spec's pattern of this name holds.
+    """
+
+    text: str
+    kind: Literal["absent", "expression", "pattern"]
+    field: str | None = None
+    value: str | None = None
+    expression: str | None = None
+
+
+@dataclass(frozen=True)
+class Findings:
+    """`rules` is None if none were asked for. `labels` take the numbers after the dataset's items.
+
+    `scope` says whether the labels of a side must hold in one row, or anywhere in the record.
+    `records` is the number of records that the counts refer to, or None if there is no one number.
+    `is_ranked` says that the rows are best first already. `why_empty` explains an empty main table.
+    """
+
+    records: int | None
+    itemsets: Itemsets | None = None
+    rules: Rules | None = None
+    tables: Mapping[str, pa.Table] = field(default_factory=dict)
+    labels: Sequence[Label] = ()
+    scope: Literal["record", "row"] = "record"
+    is_ranked: bool = False
+    why_empty: str = ""

@@ -1,0 +1,109 @@
+"""Collects the prefix trees that depth-first searches give, and spells them out as itemsets.
+
+A tree is a flat int32 array with three numbers per node, in preorder: its depth (from 1), its item,
+and its count, which is 0 for a node that is only on the way to others.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from xarframe.columns.arrays import Ints
+from xarframe.columns.ragged import Ragged
+from xarframe.mining.findings import Itemsets
+from xarframe.runtime.arrays import grown
+from xarframe.runtime.kernel import Kernel
+from xarframe.runtime.run import Run
+
+TOO_MANY_ITEMSETS = "Raise min_support or min_count, set max_length, or use `find: closed` where the miner has it."
+_TASKS_PER_JOB = 24
+
+
+class Bounds(NamedTuple):
+    """A search gives up, with an incomplete tree, once it has more than `max_itemsets`."""
+
+    min_count: int
+    max_length: int
+    max_itemsets: int
+    stop: Ints
+
+    @staticmethod
+    def of(min_count: int, max_length: int | None, run: Run) -> "Bounds":
+        return Bounds(min_count, min(max_length or 1 << 30, 1 << 30), min(run.limits.rows, 1 << 40), run.stop)
+
+
+@Kernel
+def with_room(tree: Ints, size: int, nodes: int) -> Ints:
+    """The tree, which has `size` nodes, with room for some more."""
+    needed = 3 * (size + nodes)
+    return tree if needed <= len(tree) else grown(tree, 3 * size, needed)
+
+
+@Kernel
+def put_node(tree: Ints, index: int, depth: int, item: int, count: int) -> None:
+    tree[3 * index], tree[3 * index + 1], tree[3 * index + 2] = depth, item, count
+
+
+def search_from_each(search: Callable[[tuple[int, int]], Ints], items: Ints, width: int, run: Run) -> Itemsets:
+    """Run `search((start, stop))` over runs of first items. A tree's item `i` is the dataset's `items[i]`."""
+    step = max(1, len(items) // (run.jobs * _TASKS_PER_JOB))
+    spans = [(start, min(start + step, len(items))) for start in range(0, len(items), step)]
+    trees, rows, entries = [], [0], [0]
+    for tree in run.map(search, spans):
+        own_rows, own_entries = _size(tree)
+        trees.append(tree)
+        rows.append(rows[-1] + own_rows)
+        entries.append(entries[-1] + own_entries)
+        run.check_rows(rows[-1], "itemsets", TOO_MANY_ITEMSETS)
+        run.check_memory(40 * rows[-1] + 4 * entries[-1], "the itemsets", TOO_MANY_ITEMSETS)
+    return _spelled_out(trees, rows, entries, items.astype(np.int32), width, run)
+
+
+def _spelled_out(
+    trees: Sequence[Ints], rows: list[int], entries: list[int], items: Ints, width: int, run: Run
+) -> Itemsets:
+    offsets, values = np.empty(rows[-1] + 1, np.int64), np.empty(entries[-1], np.int32)
+    counts = np.empty(rows[-1], np.int64)
+    offsets[0] = 0
+
+    def spell_out(index: int) -> None:
+        _spell_out(trees[index], items, offsets[rows[index] + 1 :], values, counts[rows[index] :], entries[index])
+
+    list(run.map(spell_out, range(len(trees)), "Collecting itemsets"))
+    return Itemsets(Ragged(offsets, values, width), counts)
+
+
+@Kernel
+def _size(tree: Ints) -> tuple[int, int]:
+    rows = entries = 0
+    for node in range(0, len(tree), 3):
+        if tree[node + 2]:
+            rows += 1
+            entries += int(tree[node])
+    return rows, entries
+
+
+@Kernel
+def _spell_out(tree: Ints, items: Ints, ends: Ints, values: Ints, counts: Ints, entry: int) -> None:
+    """The sorted items of the node at depth d on the current path start at `path[d * (d - 1) // 2]`."""
+    deepest = 0
+    for node in range(0, len(tree), 3):
+        deepest = max(deepest, int(tree[node]))
+    path = np.empty(deepest * (deepest + 1) // 2, np.int32)
+    row = 0
+    for node in range(0, len(tree), 3):
+        depth, carried, count = int(tree[node]), items[tree[node + 1]], tree[node + 2]
+        own = np.uint64(depth * (depth - 1) // 2)
+        parent = own - np.uint64(depth - 1)
+        for position in range(np.uint64(depth - 1)):
+            inherited = path[parent + np.uint64(position)]
+            path[own + np.uint64(position)] = min(inherited, carried)
+            carried = max(inherited, carried)
+        path[own + np.uint64(depth - 1)] = carried
+        if count:
+            for position in range(depth):
+                values[np.uint64(entry + position)] = path[own + np.uint64(position)]
+            entry += depth
+            ends[row], counts[row] = entry, count
+            row += 1

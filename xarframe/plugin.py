@@ -1,0 +1,86 @@
+"""Everything that a plugin needs. The built-in miners import nothing else from xarframe."""
+
+from xarframe.columns.arrays import Floats, Ints, Mask, offsets_of, to_arrow, to_texts
+from xarframe.columns.decimals import Decimals
+from xarframe.columns.ragged import Ragged
+from xarframe.dataset.dataset import Dataset
+from xarframe.dataset.patterns import PatternCounts, Patterns
+from xarframe.dataset.tables import Link, Table
+from xarframe.dataset.tuples import TupleCounter
+from xarframe.dataset.utilities import Utilities
+from xarframe.errors import LimitError, OptionError, did_you_mean
+from xarframe.hookspecs import Miner, WriteOptions, Writer, hookimpl
+from xarframe.mining.closed import closed_itemsets
+from xarframe.mining.counting import Counter
+from xarframe.mining.empty import why_no_items, why_nothing_frequent
+from xarframe.mining.findings import Findings, Itemsets, Label, Rules
+from xarframe.mining.frequent import frequent_itemsets
+from xarframe.mining.index import ItemsetIndex, find_itemset, index_itemsets
+from xarframe.mining.options import ConfidenceOptions, Count, FrequencyOptions, Options, Share, reaches_share
+from xarframe.mining.rules import Splits, confident_splits
+from xarframe.mining.trees import TOO_MANY_ITEMSETS, Bounds, put_node, search_from_each, with_room
+from xarframe.result.measures import Counts, Measure
+from xarframe.result.result import Result
+from xarframe.runtime.arrays import bit, grown
+from xarframe.runtime.kernel import Kernel, lowest_bit, popcount, stopped
+from xarframe.runtime.run import Run
+
+__all__ = [
+    "TOO_MANY_ITEMSETS",
+    "Bounds",
+    "ConfidenceOptions",
+    "Count",
+    "Counter",
+    "Counts",
+    "Dataset",
+    "Decimals",
+    "Findings",
+    "Floats",
+    "FrequencyOptions",
+    "Ints",
+    "ItemsetIndex",
+    "Itemsets",
+    "Kernel",
+    "Label",
+    "LimitError",
+    "Link",
+    "Mask",
+    "Measure",
+    "Miner",
+    "OptionError",
+    "Options",
+    "PatternCounts",
+    "Patterns",
+    "Ragged",
+    "Result",
+    "Rules",
+    "Run",
+    "Share",
+    "Splits",
+    "Table",
+    "TupleCounter",
+    "Utilities",
+    "WriteOptions",
+    "Writer",
+    "bit",
+    "closed_itemsets",
+    "confident_splits",
+    "did_you_mean",
+    "find_itemset",
+    "frequent_itemsets",
+    "grown",
+    "hookimpl",
+    "index_itemsets",
+    "lowest_bit",
+    "offsets_of",
+    "popcount",
+    "put_node",
+    "reaches_share",
+    "search_from_each",
+    "stopped",
+    "to_arrow",
+    "to_texts",
+    "why_no_items",
+    "why_nothing_frequent",
+    "with_room",
+]

@@ -1,0 +1,34 @@
+"""The second stage: from a spec to a checked query."""
+
+from dataclasses import replace
+
+from xarframe.errors import SpecError
+from xarframe.query.model import Dialect, Query
+from xarframe.query.patterns import compile_patterns
+from xarframe.query.records import compile_field, compile_group_by, compile_tree
+from xarframe.query.scope import Scope
+from xarframe.spec import Spec
+
+
+def compile_query(spec: Spec) -> Query:
+    model = spec.model
+    query = Query(Dialect(model.encoding, model.decimal, tuple(model.namespaces.items())))
+    if model.patterns or model.rules:
+        conjunctions, rules = compile_patterns(spec)
+        query = replace(query, conjunctions=conjunctions, rules=rules)
+    if not model.for_:
+        if model.patterns and not (model.return_ or model.where or model.group_by):
+            return query
+        hint = "Name the records, for example:\n  for:\n    $order: /shop/order"
+        raise SpecError("the spec has no `for`", spec.places.at("for"), hint)
+    scope = Scope(spec.places, model.let)
+    scope.bind(model.for_, "for")
+    if not model.patterns:
+        scope.check_lets()
+    tree = compile_tree(scope, model.where)
+    return replace(
+        query,
+        tree=tree,
+        group_by=None if model.group_by is None else compile_group_by(scope, model.group_by),
+        fields=tuple(compile_field(scope, tree, name, field) for name, field in model.return_.items()),
+    )

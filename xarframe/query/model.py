@@ -1,0 +1,129 @@
+"""The compiled query: which subtrees to select, what to read from them, and how they join."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from xarframe.query.syntax import Expr
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The argument of doc() or collection(). The default stands for the source document."""
+
+    target: str = ""
+    is_collection: bool = False
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A `for` variable. Its path starts at a document, or at a variable that it is nested in."""
+
+    name: str
+    path: Expr
+    outer: "Variable | None" = None
+    origin: Origin = Origin()
+
+    def lineage(self) -> list["Variable"]:
+        """The variables that this one is nested in, outermost first, and then itself."""
+        return [*(self.outer.lineage() if self.outer else []), self]
+
+
+class Role(Enum):
+    VALUES = auto()
+    KEYS = auto()  # values, but NaN joins nothing
+    TRUTH = auto()
+
+
+@dataclass(frozen=True)
+class Probe:
+    """An expression to evaluate on every subtree of a variable; reading makes a column of it."""
+
+    variable: Variable
+    expr: Expr
+    role: Role = Role.VALUES
+    split: tuple[str, ...] = ()
+    fold_case: bool = False
+    exclude: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Node:
+    """A variable in a join tree. Nodes come after their parents, and the first has none.
+
+    A subtree matches its parent's when one is nested in the other, or else when `keys` and
+    `parent_keys` have a value in common, pair by pair. Siblings with the same `link` must all match
+    on the same values.
+    """
+
+    variable: Variable
+    conditions: tuple[Probe, ...] = ()
+    parent: int = -1
+    link: int = -1
+    keys: tuple[Probe, ...] = ()
+    parent_keys: tuple[Probe, ...] = ()
+    join_text: str = ""
+
+
+JoinTree = tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class Utility:
+    """`formula` combines `parts`, which it calls $_0, $_1 and so on, after the join."""
+
+    formula: Expr
+    parts: tuple[Probe, ...]
+    variables: frozenset[Variable]
+
+
+@dataclass(frozen=True)
+class FieldQuery:
+    name: str
+    probe: Probe
+    variables: frozenset[Variable]
+    bins: int | tuple[str, ...] | None = None
+    utility: Utility | None = None
+
+
+@dataclass(frozen=True)
+class WrittenRule:
+    antecedent: tuple[str, ...]
+    consequent: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """What the spec says about how its documents are written."""
+
+    encoding: str | None = None
+    decimal: str = "."
+    namespaces: tuple[tuple[str, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class Query:
+    """`conjunctions` has a join tree for each pattern, each rule's antecedent and each whole rule."""
+
+    dialect: Dialect
+    tree: JoinTree = ()
+    group_by: Probe | None = None
+    fields: tuple[FieldQuery, ...] = ()
+    conjunctions: dict[tuple[str, ...], JoinTree] = field(default_factory=dict)
+    rules: tuple[WrittenRule, ...] = ()
+
+    def variables(self) -> list[Variable]:
+        """All variables, each after those that it is nested in."""
+        return list(dict.fromkeys(outer for node in self._nodes() for outer in node.variable.lineage()))
+
+    def probes(self) -> list[Probe]:
+        probes = [self.group_by] if self.group_by else []
+        for node in self._nodes():
+            probes += [*node.conditions, *node.keys, *node.parent_keys]
+        for field_query in self.fields:
+            probes += [field_query.probe, *(field_query.utility.parts if field_query.utility else ())]
+        return list(dict.fromkeys(probes))
+
+    def _nodes(self) -> Iterator[Node]:
+        for tree in (self.tree, *self.conjunctions.values()):
+            yield from tree

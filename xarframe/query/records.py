@@ -1,0 +1,120 @@
+"""Compiles `for`, `where` and `return` into a join tree and fields."""
+
+from dataclasses import replace
+
+from xarframe.errors import SpecError, quoted
+from xarframe.query.meaning import NUMBERS, numbers, truth, values
+from xarframe.query.model import FieldQuery, JoinTree, Node, Probe, Role, Utility, Variable
+from xarframe.query.scope import Scope
+from xarframe.query.syntax import Expr, Kind, Op
+from xarframe.spec.model import FieldModel
+
+_JOIN_HINT = "Only = joins two variables."
+
+
+def join_sides(condition: Expr, scope: Scope) -> tuple[Probe, Probe] | None:
+    """The two keys of a join, the earlier variable's first; None for any other condition."""
+    if scope.owner(condition):
+        return None
+    if not condition.is_form("=", "eq"):
+        scope.single_owner(condition, "this condition", _JOIN_HINT)
+    order = list(scope.variables.values())
+    keys = [Probe(scope.single_owner(side, "this side of the join"), side, Role.KEYS) for side in condition.args]
+    earlier, later = sorted(keys, key=lambda key: order.index(key.variable))
+    return earlier, later
+
+
+def condition_probe(condition: Expr, scope: Scope) -> Probe:
+    return Probe(scope.single_owner(condition, "this condition", _JOIN_HINT), truth(condition), Role.TRUTH)
+
+
+def compile_tree(scope: Scope, where: list[str]) -> JoinTree:
+    variables = list(scope.variables.values())
+    nodes = {
+        variable: Node(variable, parent=variables.index(variable.outer) if variable.outer else -1, link=index)
+        for index, variable in enumerate(variables)
+    }
+    for condition in scope.read_conditions(where, "where"):
+        if sides := join_sides(condition, scope):
+            node = nodes[sides[1].variable]
+            nodes[node.variable] = _joined(node, *sides, condition, variables)
+        else:
+            probe = condition_probe(condition, scope)
+            node = nodes[probe.variable]
+            nodes[node.variable] = replace(node, conditions=(*node.conditions, probe))
+    for variable in variables[1:]:
+        if nodes[variable].parent < 0:
+            first = scope.first.name
+            raise SpecError(
+                f"{variable.name} is neither nested in an earlier variable nor joined to one",
+                scope.places.at("for", variable.name, key=True),
+                f"Start its path at one ({first}/...), or add a join under `where`: {variable.name}/... = {first}/...",
+            )
+    return tuple(nodes.values())
+
+
+def _joined(node: Node, parent_key: Probe, key: Probe, join: Expr, variables: list[Variable]) -> Node:
+    parent = variables.index(parent_key.variable)
+    if node.parent not in (-1, parent):
+        tie = "nested in" if node.variable.outer else "joined to"
+        raise join.error(
+            f"{node.variable.name} is {tie} {variables[node.parent].name} and also joined to {variables[parent].name}",
+            "A variable is nested in, or joined to, exactly one variable above it under `for`.\n"
+            "Reorder the variables, or drop a join if the joins form a circle.",
+        )
+    text = f"{node.join_text} and {join.text}" if node.keys else join.text
+    return replace(
+        node,
+        parent=parent,
+        keys=(*node.keys, key),
+        parent_keys=(*node.parent_keys, parent_key),
+        join_text=text,
+    )
+
+
+def compile_group_by(scope: Scope, source: str) -> Probe:
+    expr = values(scope.read(source, "group by"))
+    if scope.mentioned(expr) != [scope.first]:
+        raise expr.error(f"`group by` must mention the first variable, {scope.first.name}, and no other")
+    return Probe(scope.first, expr, Role.KEYS)
+
+
+def compile_field(scope: Scope, tree: JoinTree, name: str, model: FieldModel) -> FieldQuery:
+    expr = values(scope.read(model.value, "return", name, "value"))
+    owner = scope.single_owner(expr, f"the field {quoted(name)}", "Give each variable a field of its own.")
+    if "" in model.split:
+        raise SpecError("a separator cannot be empty", scope.places.at("return", name, "split"))
+    if model.bins is not None and not model.split and expr.kind is Kind.UNKNOWN:
+        expr = numbers(expr)  # so that the documents' numbers and computed ones are spelled alike
+    probe = Probe(owner, expr, Role.VALUES, tuple(model.split), model.fold_case, tuple(model.exclude))
+    bins = tuple(model.bins) if isinstance(model.bins, list) else model.bins
+    utility = None
+    if model.utility is not None:
+        utility = _utility(scope, tree, numbers(scope.read(model.utility, "return", name, "utility")), probe)
+    return FieldQuery(name, probe, frozenset(scope.mentioned(expr) or [owner]), bins, utility)
+
+
+def _utility(scope: Scope, tree: JoinTree, expr: Expr, value: Probe) -> Utility:
+    mentioned = scope.mentioned(expr)
+    if mentioned and not {*mentioned} <= _chain_above(tree, mentioned[-1]):
+        names = " and ".join(variable.name for variable in mentioned)
+        raise expr.error(f"this utility mentions {names}, which do not lie on one chain of joins")
+    parts: list[Probe] = []
+
+    def formula(part: Expr, local: frozenset[str] = frozenset()) -> Expr:
+        """Sums and products stay in the formula, where they run on whole columns."""
+        is_arithmetic = (part.is_form("+", "-", "*") or part.is_call(NUMBERS)) and part.kind is Kind.NUMBER
+        owner = None if part.variables() & local or part.op is Op.LITERAL else scope.owner(part)
+        if owner and not is_arithmetic and part.kind is not Kind.NODE:
+            parts.append(Probe(owner if part.variables() else value.variable, part))
+            return Expr(Op.VARIABLE, f"$_{len(parts) - 1}", kind=part.kind)
+        if part.kind is Kind.NODE or not all(map(part.shares_focus, range(len(part.args)))):
+            raise part.error("a utility can only combine values from its variables, not their subtrees")
+        return part.with_args(*(formula(arg, local | {*part.binds}) for arg in part.args))
+
+    return Utility(replace(formula(expr), text=expr.text, place=expr.place), tuple(parts), frozenset(mentioned))
+
+
+def _chain_above(tree: JoinTree, variable: Variable) -> set[Variable]:
+    node = next(node for node in tree if node.variable == variable)
+    return {variable} | (_chain_above(tree, tree[node.parent].variable) if node.parent >= 0 else set())

@@ -1,0 +1,132 @@
+"""XPath expressions as immutable trees that can be analysed, rewritten and written out again."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+
+from xarframe.errors import Place, SpecError
+
+
+class Op(Enum):
+    LITERAL = auto()  # `name` is its text
+    VARIABLE = auto()  # `name` includes the $
+    CONTEXT = auto()
+    ROOT = auto()
+    STEP = auto()  # `axis`, the node test in `name` (alternatives joined by |), predicates in `args`
+    PATH = auto()  # where it starts, then its steps
+    FILTER = auto()  # a sequence and one predicate
+    CALL = auto()
+    FORM = auto()  # any other syntax: the operator or keyword in `name`, the text around `args` in `glue`
+
+
+class Kind(Enum):
+    """What an expression gives, as far as that is known before reading."""
+
+    NODE = auto()
+    UNTYPED = auto()
+    NUMBER = auto()
+    TEXT = auto()
+    BOOLEAN = auto()
+    OTHER_ATOM = auto()
+    UNKNOWN = auto()
+
+
+@dataclass(frozen=True)
+class Expr:
+    op: Op
+    name: str = ""
+    args: tuple["Expr", ...] = ()
+    axis: str = ""
+    glue: tuple[str, ...] = ()
+    binds: tuple[str, ...] = ()  # the variables that a `for`, `let`, `some`, `every` or function declares
+    kind: Kind = field(default=Kind.UNKNOWN, compare=False)
+    signature: tuple[str, ...] = field(default=(), compare=False)  # a call's parameter types, then its own
+    text: str = field(default="", compare=False)  # as the user wrote it
+    place: Place | None = field(default=None, compare=False)
+
+    def with_args(self, *args: "Expr") -> "Expr":
+        return replace(self, args=args)
+
+    def is_call(self, *names: str) -> bool:
+        return self.op is Op.CALL and self.name in names
+
+    def is_form(self, *names: str) -> bool:
+        return self.op is Op.FORM and self.name in names
+
+    def walk(self) -> Iterator["Expr"]:
+        yield self
+        for arg in self.args:
+            yield from arg.walk()
+
+    def bound_in(self, index: int) -> tuple[str, ...]:
+        """The variables that this expression declares for its argument at `index`."""
+        return self.binds if index == len(self.args) - 1 else self.binds[:index]
+
+    def shares_focus(self, index: int) -> bool:
+        """Whether `.` means the same in the argument at `index` as it does here."""
+        changes_focus = self.op in (Op.PATH, Op.FILTER) or self.is_form("!")
+        return self.op is not Op.STEP and not (changes_focus and index > 0)
+
+    def in_focus(self) -> Iterator["Expr"]:
+        """The parts that are evaluated with the same `.` as this expression."""
+        yield self
+        for index, arg in enumerate(self.args):
+            if self.shares_focus(index):
+                yield from arg.in_focus()
+
+    def references(self) -> Iterator["Expr"]:
+        """The uses of variables that the expression does not declare itself."""
+        if self.op is Op.VARIABLE:
+            yield self
+        for index, arg in enumerate(self.args):
+            yield from (use for use in arg.references() if use.name not in self.bound_in(index))
+
+    def variables(self) -> set[str]:
+        return {use.name for use in self.references()}
+
+    def substituted(self, values: Mapping[str, "Expr"]) -> "Expr":
+        if self.op is Op.VARIABLE and self.name in values:
+            value = values[self.name]
+            return replace(value, text=self.text, place=self.place) if self.place else value
+        args = []
+        for index, arg in enumerate(self.args):
+            hidden = self.bound_in(index)
+            visible = {name: value for name, value in values.items() if name not in hidden}
+            if self.place and any(visible[name].variables() & {*hidden} for name in arg.variables() & {*visible}):
+                raise self.error(f"{', '.join(hidden)} hides a variable of the spec", "Give it another name.")
+            args.append(arg.substituted(visible))
+        return self.with_args(*args)
+
+    def error(self, message: str, hint: str = "") -> SpecError:
+        return SpecError(message, self.place, hint)
+
+    def xpath(self) -> str:
+        """XPath 3.1 text with the same meaning."""
+        args = [arg.xpath() if arg.op is Op.LITERAL else f"({arg.xpath()})" for arg in self.args]
+        match self.op:
+            case Op.STEP:
+                tests = [f"{self.axis}::{test}" for test in self.tests()]
+                return (tests[0] if len(tests) == 1 else f"({' | '.join(tests)})") + "".join(f"[{a}]" for a in args)
+            case Op.PATH:
+                steps = [arg.xpath() if arg.op is Op.STEP else text for arg, text in zip(self.args, args, strict=True)]
+                return "/".join(steps)
+            case Op.FILTER:
+                return f"{args[0]}[{args[1]}]"
+            case Op.CALL:
+                return f"{self.name}({', '.join(args)})"
+            case Op.FORM:
+                return " ".join(part for pair in zip(self.glue, [*args, ""], strict=True) for part in pair)
+        return self.name
+
+    def tests(self) -> list[str]:
+        return [self.name] if self.name.startswith("Q{") else self.name.split("|")
+
+
+CONTEXT = Expr(Op.CONTEXT, ".", text=".")
+ROOT = Expr(Op.ROOT, "/", kind=Kind.NODE, text="/")
+ANY_DEPTH = Expr(Op.STEP, "node()", axis="descendant-or-self", kind=Kind.NODE)
+
+
+def call(name: str, kind: Kind, *args: Expr) -> Expr:
+    """A call that the user did not write; errors point at its first argument."""
+    return Expr(Op.CALL, name, args, kind=kind, text=args[0].text, place=args[0].place)

@@ -1,0 +1,1 @@
+"""The third stage: from XML to columns. No other stage touches XML."""

@@ -1,0 +1,68 @@
+"""Gives a document as UTF-8 without its XML declaration, whatever it was saved in."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from itertools import chain
+
+from xarframe.errors import InputError, Place, quoted
+from xarframe.reading.documents import Document
+
+ENCODING_HINT = "If the file is in another encoding than its label says, name it in the spec: `encoding: windows-1252`."
+
+_CHUNK_BYTES = 1 << 20
+_DECLARATION = re.compile(rb"(?:\xef\xbb\xbf)*\s*<\?xml\s[^>]*\?>")
+_LABEL = re.compile(rb"""\s*<\?xml\s[^>]*?encoding\s*=\s*["']([^"']*)""")
+# Appendix F of the XML specification.
+_SIGNATURES = (
+    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
+    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
+    ((codecs.BOM_UTF8,), "utf-8"),
+    ((b"<\0",), "utf-16-le"),
+    ((b"\0<",), "utf-16-be"),
+)
+# Programs write the larger character set under the smaller one's label. A UTF-16 label that can be
+# read as ASCII is what .NET leaves on a string that is then saved as UTF-8.
+_MEANT = {"gb2312": "gb18030", "gbk": "gb18030", "euc_kr": "cp949", "ascii": "utf-8", "utf-16": "utf-8"}
+
+
+def utf8_chunks(document: Document, encoding: str | None) -> Iterator[bytes]:
+    """The document's text in chunks, with every line where it was."""
+    with document.open() as file:
+        # A small file is read with a small buffer, which is faster for large folders.
+        head = file.read(min(_CHUNK_BYTES, max(4096, document.size + 1)))
+        codec = _codec(head, encoding, document)
+        chunks: Iterator[bytes] = chain([head], iter(lambda: file.read(_CHUNK_BYTES) if file.peek(1) else b"", b""))  # type: ignore[attr-defined]
+        if codec != "utf-8":
+            chunks = _transcoded(chunks, codec, document)
+        head = next(chunks)
+        if declaration := _DECLARATION.match(head):
+            head = b"\n" * declaration[0].count(b"\n") + head[declaration.end() :]
+        yield head.removeprefix(codecs.BOM_UTF8)
+        yield from chunks
+
+
+def _codec(head: bytes, encoding: str | None, document: Document) -> str:
+    for signatures, codec in _SIGNATURES:
+        if head.startswith(signatures):
+            return codec
+    label = _LABEL.match(head)
+    name = encoding or (label[1].decode("latin-1") if label else "utf-8")
+    try:
+        codec = codecs.lookup(name).name
+        b"<".decode(codec, "ignore")  # refuses codecs that are not for text
+    except (LookupError, ValueError):
+        raise InputError(f"unknown encoding {quoted(name)}", Place(document.name, 1), ENCODING_HINT) from None
+    return _MEANT.get(codec, codec)
+
+
+def _transcoded(chunks: Iterator[bytes], codec: str, document: Document) -> Iterator[bytes]:
+    decoder, line = codecs.getincrementaldecoder(codec)(), 1
+    for chunk in chain(chunks, [b""]):
+        try:
+            text = decoder.decode(chunk, final=not chunk)
+        except UnicodeDecodeError as error:
+            line += error.object[: error.start].decode(codec, "replace").count("\n")
+            raise InputError(f"this is not valid {codec} text", Place(document.name, line), ENCODING_HINT) from None
+        line += text.count("\n")
+        yield text.encode(errors="surrogatepass")

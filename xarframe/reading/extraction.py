@@ -1,0 +1,116 @@
+"""One worker's job: from some pieces to the rows of every variable, by the fastest route that is sure."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+import pyarrow.compute as pc
+from lxml import etree
+
+from xarframe.columns.arrays import offsets_of, to_numpy
+from xarframe.columns.texts import Column, clean
+from xarframe.errors import InputError, LimitError, Place
+from xarframe.query.model import Dialect, Probe, Variable
+from xarframe.reading.evaluator import SEVERAL_VALUES
+from xarframe.reading.fast import FastRoute
+from xarframe.reading.functions import EvaluationError
+from xarframe.reading.general import Fault, GeneralRoute
+from xarframe.reading.lines import Lines
+from xarframe.reading.parsing import Element, PieceParser
+from xarframe.reading.pieces import Piece
+from xarframe.reading.selected import Selected
+from xarframe.reading.selections import NotFastError
+
+
+class Extractor:
+    """For one thread."""
+
+    def __init__(self, variables: Sequence[Variable], probes: Sequence[Probe], dialect: Dialect) -> None:
+        self._dialect = dialect
+        exprs = [*(variable.path for variable in variables), *(probe.expr for probe in probes)]
+        wants_comments = any(
+            part.name.startswith(("comment(", "processing-instruction(")) for expr in exprs for part in expr.walk()
+        )
+        self.parser = PieceParser(wants_comments)
+        self._general: dict[Variable, GeneralRoute] = {}
+        self._fast_tops: list[Variable] = []
+
+        def family(*tops: Variable) -> tuple[list[Variable], list[Probe], Dialect]:
+            members = [variable for variable in variables if variable.lineage()[0] in tops]
+            return members, [probe for probe in probes if probe.variable in members], dialect
+
+        for top in (variable for variable in variables if not variable.outer):
+            self._general[top] = GeneralRoute(*family(top))
+            with suppress(NotFastError):
+                FastRoute(*family(top))
+                self._fast_tops.append(top)
+        self._fast = FastRoute(*family(*self._fast_tops))
+
+    def read(self, pieces: Sequence[Piece]) -> dict[Variable, Selected]:
+        selected: dict[Variable, Selected] = {}
+        if self._fast_tops:
+            with suppress(NotFastError), self._reporting(pieces) as trees:
+                selected = self._fast.read(trees)
+        for top, route in self._general.items():
+            if top not in selected:
+                with self._reporting(pieces) as trees:
+                    selected |= route.read(trees)
+        for rows in selected.values():
+            rows.columns.update({probe: _refined(column, probe) for probe, column in rows.columns.items()})
+        return selected
+
+    def elements(self, root: Element, piece: Piece, variable: Variable) -> list[Element]:
+        """The elements of a variable's rows in one piece."""
+        top = variable.lineage()[0]
+        if top in self._fast_tops:
+            with suppress(NotFastError):
+                return self._fast.elements(root, piece.data, variable)
+        return self._general[top].elements(root, piece.data, variable)
+
+    def error(self, piece: Piece, probe: Probe, row: int, error: EvaluationError | None) -> InputError:
+        """The error for a row of one piece on which the probe failed, or gave a value that cannot be used."""
+        route = self._general[probe.variable.lineage()[0]]
+        return self._located(route.fault(self.parser.parse(piece), piece.data, probe, row, error), piece)
+
+    @contextmanager
+    def _reporting(self, pieces: Sequence[Piece]) -> Iterator[Iterator[tuple[Element, bytes]]]:
+        """The trees of the pieces, one at a time. A failure is put down to the piece at hand."""
+        current = pieces[0]
+
+        def trees() -> Iterator[tuple[Element, bytes]]:
+            nonlocal current
+            for current in pieces:
+                yield self.parser.parse(current), current.data
+
+        try:
+            yield trees()
+        except Fault as fault:
+            raise self._located(fault, current) from None
+        except etree.XSLTApplyError:
+            place = Place(current.document.name, current.line)
+            raise LimitError("from here on, a value is nested too deeply or a path matches too much", place) from None
+
+    def _located(self, fault: Fault, piece: Piece) -> InputError:
+        line = piece.line if fault.element is None else Lines(piece, fault.element).of(fault.element)
+        hint = f"It is needed by {fault.expr.text}" + (f" ({fault.expr.place})." if fault.expr.place else ".")
+        if text := fault.error.text:
+            other = "," if self._dialect.decimal == "." else "."
+            if other in text and text.replace(other, "", 1).lstrip("+-").isdigit():
+                hint += f'\nIf {other} is the decimal separator here, set `decimal: "{other}"` in the spec.'
+            else:
+                hint += '\nLeave such values out with `exclude` on the field, or with a predicate: total[. != "N/A"].'
+        elif fault.error.problem == SEVERAL_VALUES:
+            hint += "\nTake one with [1], apply a function to each with `path ! f(.)`, or bind a variable to them."
+        return InputError(fault.error.problem, Place(piece.document.name, line), hint)
+
+
+def _refined(column: Column, probe: Probe) -> Column:
+    """Apply a field's `exclude`, `split` and `fold_case` to the distinct values."""
+    column = column.compacted()
+    excluded = [clean(text.lower() if probe.fold_case else text) for text in probe.exclude]
+    if probe.fold_case:
+        column = column.replaced(Column.from_lists([[text.lower()] for text in column.texts.to_pylist()]))
+    for separator in probe.split:
+        column = column.without(excluded)
+        parts = pc.split_pattern(column.texts, separator.lower() if probe.fold_case else separator)
+        column = column.replaced(Column.from_texts(offsets_of(to_numpy(pc.list_value_length(parts))), parts.flatten()))
+    return column.without(excluded)

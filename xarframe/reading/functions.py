@@ -1,0 +1,113 @@
+"""elementpath, with the functions that the explicit form of an expression calls."""
+
+import decimal
+import math
+from collections.abc import Callable, Iterator
+from decimal import Decimal
+from typing import Any
+
+from elementpath import XPathNode
+from elementpath.datatypes import UntypedAtomic
+from elementpath.xpath31 import XPath31Parser
+
+from xarframe.columns.decimals import parse_number
+from xarframe.errors import quoted
+from xarframe.query.meaning import DIVIDE, NUMBER_OR_NAN, NUMBERS, VALUES
+from xarframe.reading.nodes import node_value
+
+IN_ORDER = "xarframe-in-order"
+_QUOTIENT_PLACES = 18
+
+
+class EvaluationError(Exception):
+    """An expression failed. `text` is the value at fault, if that is known."""
+
+    def __init__(self, problem: str, text: str = "") -> None:
+        super().__init__(problem)
+        self.problem = problem
+        self.text = text
+
+
+def not_a_number(text: str) -> EvaluationError:
+    return EvaluationError(f"{quoted(text)} is not a number", text)
+
+
+class ValueParser(XPath31Parser):
+    """`trace`, if it is a list, collects the nodes whose values are read."""
+
+    decimal_separator = "."
+    is_excluded: Callable[[str], bool]
+    trace: list[tuple[str, XPathNode]] | None = None
+
+
+def _function(name: str, arguments: int) -> Callable[[Callable[..., Iterator[Any]]], None]:
+    def register(select: Callable[..., Iterator[Any]]) -> None:
+        def call(token: Any, context: Any = None) -> Iterator[Any]:
+            return select(token.parser, *(argument.select(context and context.__copy__()) for argument in token))
+
+        token_class: Any = ValueParser.function(name, nargs=arguments)
+        token_class.select = call
+
+    return register
+
+
+@_function(VALUES, 1)
+def _values(parser: ValueParser, items: Iterator[Any]) -> Iterator[Any]:
+    for item in items:
+        if not isinstance(item, XPathNode):
+            yield item
+        elif text := node_value(item):
+            if parser.trace is not None:
+                parser.trace.append((text, item))
+            yield UntypedAtomic(text)
+
+
+@_function(NUMBERS, 1)
+def _numbers(parser: ValueParser, items: Iterator[Any]) -> Iterator[Any]:
+    for item in items:
+        if not isinstance(item, UntypedAtomic):
+            yield item
+        elif (number := parse_number(item.value, parser.decimal_separator)) is not None:
+            yield int(number) if item.value.lstrip("+-").isdigit() else number
+        elif not parser.is_excluded(item.value):
+            raise not_a_number(item.value)
+
+
+@_function(NUMBER_OR_NAN, 1)
+def _number_or_nan(parser: ValueParser, items: Iterator[Any]) -> Iterator[Any]:
+    for item in _at_most_one(items):
+        if isinstance(item, UntypedAtomic | str):
+            text = str(item).strip()
+            if (number := parse_number(text, parser.decimal_separator)) is not None:
+                yield number
+            elif text and not parser.is_excluded(text):
+                yield {"INF": math.inf, "-INF": -math.inf}.get(text, math.nan)
+        else:
+            yield (
+                int(item) if isinstance(item, bool) else item if isinstance(item, int | float | Decimal) else math.nan
+            )
+
+
+@_function(DIVIDE, 2)
+def _divide(_parser: ValueParser, dividends: Iterator[Any], divisors: Iterator[Any]) -> Iterator[Any]:
+    for dividend, divisor in zip(_at_most_one(dividends), _at_most_one(divisors), strict=False):
+        if not divisor:
+            yield float(dividend) * math.inf
+        elif isinstance(dividend, float) or isinstance(divisor, float):
+            yield float(dividend) / float(divisor)
+        else:
+            whole_digits = max(0, Decimal(dividend).adjusted() - Decimal(divisor).adjusted() + 1)
+            yield decimal.Context(prec=whole_digits + _QUOTIENT_PLACES).divide(dividend, divisor)
+
+
+@_function(IN_ORDER, 1)
+def _in_order(_parser: ValueParser, items: Iterator[Any]) -> Iterator[Any]:
+    """elementpath leaves the nodes of a path in the order in which it met them."""
+    yield from sorted(items, key=lambda item: item.position if isinstance(item, XPathNode) else 0)
+
+
+def _at_most_one(items: Iterator[Any]) -> list[Any]:
+    found = list(items)
+    if len(found) > 1:
+        raise EvaluationError("a sequence of more than one item is not allowed as argument")
+    return found

@@ -1,0 +1,89 @@
+"""elementpath's view of a tree, changed to show our values and to match names as specs do."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+from elementpath import XPathNode, get_node_tree
+from elementpath.datatypes import UntypedAtomic
+from elementpath.xpath31 import XPath31Parser
+from elementpath.xpath_nodes import EtreeElementNode, TextAttributeNode
+
+from xarframe.columns.texts import clean
+from xarframe.reading.names import Names
+from xarframe.reading.parsing import Element
+from xarframe.reading.values import element_value
+
+# A document's prefix is bound to this and the prefix itself, as its meaning is only known node by node.
+UNRESOLVED = "xarframe-prefix:"
+_STANDARD_PREFIXES = {uri: prefix for prefix, uri in XPath31Parser.DEFAULT_NAMESPACES.items()}
+
+
+def node_tree(root: Element, names: Names) -> Any:
+    document = get_node_tree(root.getroottree())
+    element_class = _element_class(names)
+    for node in document.tree.elements.values():
+        if isinstance(node, EtreeElementNode):
+            node.__class__ = element_class
+    return document
+
+
+def node_value(node: XPathNode) -> str:
+    if node.node_kind == "document":
+        return element_value(node.value.getroot())  # type: ignore[attr-defined]
+    return node.string_value if isinstance(node, EtreeElementNode) else clean(node.string_value)
+
+
+def element_of(item: object) -> Element | None:
+    """The element that an item is, or that it is part of."""
+    while isinstance(item, XPathNode) and not isinstance(item, EtreeElementNode):
+        item = item.parent
+    return item.value if isinstance(item, EtreeElementNode) else None  # type: ignore[return-value]
+
+
+def _split(name: str) -> tuple[str | None, str]:
+    uri, brace, local = name[1:].partition("}") if name.startswith("{") else ("", "", name)
+    return uri if brace else None, local
+
+
+@lru_cache(maxsize=64)
+def _element_class(names: Names) -> type:
+    def matches(test: str, name: str, element: Any, is_attribute: bool) -> bool:
+        (wanted_uri, wanted), (uri, local) = _split(test), _split(name)
+        if wanted not in (local, "*"):
+            return False
+        if wanted_uri is None:
+            return wanted == "*" or (uri is None if is_attribute else names.matches("", uri or "", element))
+        if wanted_uri.startswith(UNRESOLVED):
+            return names.matches(wanted_uri.removeprefix(UNRESOLVED), uri or "", element)
+        prefix = _STANDARD_PREFIXES.get(wanted_uri)
+        return wanted_uri in ("*", uri or "") or bool(prefix and names.matches(prefix, uri or "", element))
+
+    class Attribute(TextAttributeNode):
+        __slots__ = ()
+
+        def match_name(self, name: str, default_namespace: str | None = None) -> bool:
+            return matches(name, self.name, element_of(self), is_attribute=True)
+
+    class LenientElement(EtreeElementNode):
+        __slots__ = ()
+
+        def match_name(self, name: str, default_namespace: str | None = None) -> bool:
+            return matches(name, self.name, self.value, is_attribute=False)
+
+        @property
+        def string_value(self) -> str:
+            return element_value(self.value)  # type: ignore[arg-type]
+
+        @property
+        def iter_typed_values(self) -> Iterator[UntypedAtomic]:
+            yield UntypedAtomic(self.string_value)
+
+        @property
+        def attributes(self) -> Any:
+            if not hasattr(self, "_attributes"):
+                for attribute in super().attributes:
+                    attribute.__class__, attribute.value = Attribute, clean(attribute.string_value)
+            return self._attributes
+
+    return LenientElement

@@ -1,0 +1,74 @@
+"""Parses pieces with lxml, and reports broken XML at its true line."""
+
+import re
+
+from lxml import etree
+
+from xarframe.errors import InputError, LimitError, Place, XarframeError
+from xarframe.reading.decoding import ENCODING_HINT
+from xarframe.reading.pieces import Piece
+
+Element = etree._Element
+
+_UNDEFINED_ENTITY = ("ERR_UNDECLARED_ENTITY", "WAR_UNDECLARED_ENTITY")
+_AMPERSAND_HINT = "In XML, a plain & is written &amp; and a plain < is written &lt;."
+
+
+class PieceParser:
+    """For one thread. It opens no file: a piece brings all its declarations with it."""
+
+    def __init__(self, keeps_comments: bool = False) -> None:
+        self._parser = etree.XMLParser(
+            encoding="utf-8",
+            attribute_defaults=True,
+            resolve_entities="internal",
+            collect_ids=False,
+            huge_tree=True,
+            remove_comments=not keeps_comments,
+            remove_pis=not keeps_comments,
+        )
+
+    def parse(self, piece: Piece) -> Element:
+        try:
+            root = etree.fromstring(piece.data, self._parser)
+        except etree.XMLSyntaxError as error:
+            raise self._error(piece, error.msg) from None
+        # lxml goes by the last message alone, so a warning can hide an error before it.
+        if len(log := self._parser.error_log) and log.filter_from_errors():
+            raise self._error(piece)
+        return root
+
+    def _error(self, piece: Piece, fallback: str = "") -> XarframeError:
+        if not piece.data.strip():
+            return InputError("this file is empty", Place(piece.document.name, 1))
+        first = next(iter(self._parser.error_log.filter_from_errors()), None)
+        if first is None:
+            return InputError(f"broken XML: {fallback}", Place(piece.document.name, piece.line))
+        place = Place(piece.document.name, piece.line + max(first.line, 1) - 1)
+        message = re.sub(r" line (\d+)", lambda match: _true_line(int(match[1]), piece), first.message.strip())
+        if first.type_name == "ERR_RESOURCE_LIMIT":
+            return LimitError(f"this XML passes a limit: {re.split(', (?:use|see|try) ', message)[0]}", place)
+        return InputError(f"broken XML: {message}", place, _hint(first.type_name, piece))
+
+
+def _true_line(line: int, piece: Piece) -> str:
+    # A reopened element stands on the piece's first line, which is not where it began.
+    return "" if line == 1 and piece.reopened else f" (line {piece.line + line - 1})"
+
+
+def _hint(kind: str, piece: Piece) -> str:
+    if kind in _UNDEFINED_ENTITY and piece.doctype.unread:
+        return (
+            f"It may be defined in {piece.doctype.unread[0]}, which was not read.\n"
+            "Only a DTD in or below the document's folder is read: put it there, and name it so in the DOCTYPE."
+        )
+    if kind in _UNDEFINED_ENTITY:
+        return "Write the character itself, or define the entity in a DTD."
+    if kind in ("ERR_NAME_REQUIRED", "ERR_ENTITYREF_SEMICOL_MISSING", "ERR_LT_IN_ATTRIBUTE"):
+        return _AMPERSAND_HINT
+    return {
+        "ERR_INVALID_ENCODING": ENCODING_HINT,
+        "ERR_TAG_NOT_FINISHED": "The file seems to be cut off.",
+        "ERR_DOCUMENT_END": "A document has one root element, and nothing after it.",
+        "ERR_DOCUMENT_EMPTY": "This does not look like XML.",
+    }.get(kind, "")

@@ -1,0 +1,145 @@
+"""Cuts documents into small, well-formed pieces, each wrapped in the tags that stand around it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from xarframe.errors import quoted
+from xarframe.query.reach import Reach
+from xarframe.query.syntax import Expr
+from xarframe.reading.decoding import utf8_chunks
+from xarframe.reading.doctype import Doctype, DoctypeCache, split_doctype
+from xarframe.reading.documents import Document
+from xarframe.reading.tags import DEEPEST, empty_spans, next_start_tag
+from xarframe.runtime.run import Run
+
+PIECE_BYTES = 1 << 16  # the tree of a piece this size stays in the processor's cache
+UNCUT_BYTES = 1 << 22  # a smaller document is parsed before the cutter would have loaded
+TREE_BYTES_PER_BYTE = 12
+
+_WORTH_A_NOTE_BYTES = 20_000_000
+_TAG_NAME = re.compile(rb"<([^\s/>]*)")
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    """`data` starts on `line` of the document. It reopens `reopened` elements and closes `left_open` early."""
+
+    document: Document
+    doctype: Doctype
+    data: bytes
+    line: int = 1
+    reopened: int = 0
+    left_open: int = 0
+
+
+class Cutter:
+    def __init__(self, reach: Reach, encoding: str | None, run: Run) -> None:
+        self._needs_whole = lru_cache(maxsize=4096)(reach.needs_whole)
+        self._encoding = encoding
+        self._run = run
+        self._doctypes: DoctypeCache = {}
+        self._noted: set[Expr] = set()
+
+    def pieces(self, document: Document) -> Iterator[Piece]:
+        chunks = utf8_chunks(document, self._encoding)
+        head = _read_on(b"", chunks, UNCUT_BYTES)
+        is_whole = len(head) < UNCUT_BYTES
+        doctype, head = split_doctype(head, document, self._doctypes)
+        if is_whole:
+            yield Piece(document, doctype, doctype.text + head)
+        else:
+            yield from self._cut(document, doctype, _Stream(head, chunks))
+
+    def _cut(self, document: Document, doctype: Doctype, stream: "_Stream") -> Iterator[Piece]:
+        line = 1
+        while not stream.ended:
+            opening, reopened = doctype.text + b"".join(stream.open_tags), len(stream.open_tags)
+            self._find_cut(stream, max(PIECE_BYTES, 8 * len(opening)), document)
+            body, names = stream.take(), [] if stream.ended else stream.open_names()
+            closing = b"".join(b"</%b>" % name for name in reversed(names))
+            yield Piece(document, doctype, b"".join([opening, body, closing]), line, reopened, len(names))
+            line += int(np.count_nonzero(np.frombuffer(body, np.uint8) == ord("\n")))
+
+    def _find_cut(self, stream: "_Stream", size: int, document: Document) -> None:
+        """Go on by at least `size` bytes, and then out of every element that is needed whole."""
+        deepest, reason = DEEPEST, None
+        while not stream.ended:
+            if not stream.find_start_tag(size, deepest):
+                self._weigh(stream.pending(), reason, document)
+                stream.read_on()
+            elif needed := self._outermost_needed(stream.open_names()):
+                deepest, reason = needed
+            else:
+                return
+
+    def _outermost_needed(self, names: list[bytes]) -> tuple[int, Expr] | None:
+        path = ""
+        for depth, name in enumerate(names):
+            path += "/" + name.rpartition(b":")[2].decode(errors="replace")
+            if reason := self._needs_whole(path):
+                return depth, reason
+        return None
+
+    def _weigh(self, size: int, reason: Expr | None, document: Document) -> None:
+        """Refuse a piece that cannot fit in memory, and tell the user why one is large."""
+        self._run.report("")
+        cause = f"{quoted(reason.text)} needs" if reason else "there is"
+        what = f"{document.name}: {cause} a part of more than {size // 1_000_000} MB in one piece"
+        advice = "Paths that stay inside a record, or read only attributes above it, need little memory."
+        self._run.check_memory(size * TREE_BYTES_PER_BYTE, f"{what}, which", advice)
+        if size > _WORTH_A_NOTE_BYTES and reason and reason not in self._noted:
+            self._noted.add(reason)
+            self._run.note(
+                f"{what}; that takes one core and about {TREE_BYTES_PER_BYTE} times its size in memory. {advice}"
+            )
+
+
+class _Stream:
+    """The bytes from the last cut on, and the start tags that are open where the search stands."""
+
+    def __init__(self, head: bytes, chunks: Iterator[bytes]) -> None:
+        self.open_tags: list[bytes] = []
+        self.ended = False
+        self._buffer, self._chunks = head, chunks
+        self._start = self._position = 0
+        self._spans = empty_spans()
+
+    def open_names(self) -> list[bytes]:
+        return [match[1] for tag in self.open_tags if (match := _TAG_NAME.match(tag))]
+
+    def pending(self) -> int:
+        return len(self._buffer) - self._start
+
+    def find_start_tag(self, size: int, deepest: int) -> bool:
+        data = np.frombuffer(self._buffer, np.uint8)
+        stop = next_start_tag(data, self._position, len(self.open_tags), self._spans, self._start + size, deepest)
+        opened = self._spans[stop.kept : stop.depth].tolist()
+        self.open_tags[stop.kept :] = [self._buffer[start:end].replace(b"\n", b" ") for start, end in opened]
+        self._position = stop.position
+        return stop.found
+
+    def read_on(self) -> None:
+        """Double what is pending at least, so that a large piece is copied only a few times."""
+        pending = self.pending()
+        self._buffer = _read_on(self._buffer[self._start :], self._chunks, 2 * pending + 1)
+        self._start, self._position = 0, self._position - self._start
+        if len(self._buffer) == pending:
+            self.ended, self._position = True, pending
+
+    def take(self) -> memoryview:
+        body = memoryview(self._buffer)[self._start : self._position]
+        self._start = self._position
+        return body
+
+
+def _read_on(start: bytes, chunks: Iterator[bytes], size: int) -> bytes:
+    """`start` and as many chunks as it takes to reach `size`, or all of them."""
+    parts, total = [start], len(start)
+    while total < size and (chunk := next(chunks, None)) is not None:
+        parts.append(chunk)
+        total += len(chunk)
+    return b"".join(parts)

@@ -1,0 +1,37 @@
+"""What reading gives for one variable."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from xarframe.columns.arrays import Ints
+from xarframe.columns.texts import Column
+from xarframe.query.model import Probe
+
+
+@dataclass(frozen=True)
+class Selected:
+    """A row for each of a variable's subtrees, in the order of the documents.
+
+    `counts` says how many of them lie in each piece or, for a nested variable, in each subtree of
+    the variable around it.
+    """
+
+    counts: Ints
+    columns: dict[Probe, Column]
+
+    @staticmethod
+    def stacked(parts: Sequence["Selected"]) -> "Selected":
+        """Empties the parts as it goes, so that only one column is ever held twice."""
+        probes = list(parts[0].columns)
+        columns = {probe: Column.stacked([part.columns.pop(probe) for part in parts]) for probe in probes}
+        return Selected(np.concatenate([part.counts for part in parts]), columns)
+
+    @property
+    def size(self) -> int:
+        return int(self.counts.sum())
+
+    def owners(self) -> Ints:
+        """For each subtree, its piece or the subtree around it."""
+        return np.repeat(np.arange(len(self.counts), dtype=np.int32), self.counts)

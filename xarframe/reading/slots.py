@@ -1,0 +1,175 @@
+"""Selects nodes by structure alone, with one XSLT call per piece.
+
+A slot is a relative path below another slot. The stylesheet writes a token for each node of each
+slot, in nested order: a mark, the slot's number, and the node's text if that is wanted. Arrays then
+say which token lies in which. No Python object is made per node, and the GIL is free throughout.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import Enum
+from functools import cached_property
+from xml.sax.saxutils import quoteattr
+
+import numpy as np
+import pyarrow as pa
+from lxml import etree
+
+from xarframe.columns.arrays import Ints, cut_texts, to_arrow
+from xarframe.query.syntax import Expr
+from xarframe.reading.names import Names
+from xarframe.reading.parsing import Element
+from xarframe.reading.values import XSI, stylesheet, transform
+
+MOST_SLOTS = 64 * 64
+
+_MARK, _HAS_CHILDREN = 1, 2  # control characters, which no XML text can hold
+_TOKEN_HEAD = 3
+# For the same reason a stylesheet cannot be typed with them; this one puts them in for | and !.
+_INSERT_MARKS = """
+<xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform" xmlns:str="http://exslt.org/strings">
+  <xsl:template match="@*|*"><xsl:copy><xsl:apply-templates select="@*|node()"/></xsl:copy></xsl:template>
+  <xsl:template match="text()"><xsl:value-of select="translate(., '|!', str:decode-uri('%01%02'))"/></xsl:template>
+</xsl:stylesheet>
+"""
+
+
+class Content(Enum):
+    NOTHING = ""
+    VALUE = "."
+    NAME = "name()"
+    LOCAL_NAME = "local-name()"
+
+
+@dataclass(eq=False)
+class Slot:
+    """The predicates of `steps` are constant positions, which mean the same in XPath 1.0."""
+
+    number: int
+    parent: "Slot | None" = None
+    steps: tuple[Expr, ...] = ()
+    content: Content = Content.NOTHING
+    children: list["Slot"] = field(default_factory=list)
+
+    def is_within(self, other: "Slot") -> bool:
+        return self is other or (self.parent is not None and self.parent.is_within(other))
+
+    def last_step(self) -> Expr | None:
+        return self.steps[-1] if self.steps else self.parent and self.parent.last_step()
+
+
+class Slots:
+    """The slots of a query. For one thread."""
+
+    def __init__(self) -> None:
+        self.document = Slot(0)
+        self.count = 1
+        self._transforms: dict[tuple[Names, bool], etree.XSLT] = {}
+
+    def below(self, parent: Slot, steps: Iterable[Expr], content: Content = Content.NOTHING) -> Slot:
+        wanted = tuple(steps)
+        if not wanted and content is Content.NOTHING:
+            return parent
+        for child in parent.children:
+            if (child.steps, child.content) == (wanted, content):
+                return child
+        parent.children.append(Slot(self.count, parent, wanted, content))
+        self.count += 1
+        return parent.children[-1]
+
+    def scan(self, trees: Iterable[tuple[Element, bytes, Names]]) -> "Scan":
+        """Most values are the text of one node. The full rule for values runs only once that is not so."""
+        outputs, is_careful = [], False
+        for root, data, names in trees:
+            may_have_nil = not names.is_uniform or any(uri == XSI for _, uri in names.at_root)
+            is_careful = is_careful or (may_have_nil and b":nil" in data)
+            output = bytes(self._transform(names, is_careful)(root.getroottree()))
+            if _HAS_CHILDREN in output:
+                is_careful = True
+                output = bytes(self._transform(names, is_careful)(root.getroottree()))
+            outputs.append(output)
+        return Scan(b"".join(outputs), self.count)
+
+    def elements(self, slot: Slot, root: Element, names: Names) -> list[Element]:
+        """The nodes of a slot in the order of their tokens; an attribute or a text gives its element."""
+        if slot.parent is None:
+            return [root]
+        prefixes: dict[str, str] = {}
+        path = ("/" if slot.parent.parent is None else "") + _path(slot.steps, names, prefixes)
+        select = etree.XPath(path, namespaces={prefix: uri for uri, prefix in prefixes.items()})
+        nodes = (node for parent in self.elements(slot.parent, root, names) for node in select(parent))
+        return [node.getparent() if isinstance(node, str) else node for node in nodes]
+
+    def _transform(self, names: Names, is_careful: bool) -> etree.XSLT:
+        if (names, is_careful) not in self._transforms:
+            if len(self._transforms) > 100:
+                self._transforms.clear()
+            prefixes: dict[str, str] = {}
+            body = _instructions(self.document, names, prefixes, is_careful)
+            templates = f'<xsl:template match="/">{body}</xsl:template><xsl:template match="*">!</xsl:template>'
+            declarations = " ".join(f"xmlns:{prefix}={quoteattr(uri)}" for uri, prefix in prefixes.items())
+            marked = transform(etree.fromstring(_INSERT_MARKS))(stylesheet(templates, declarations))
+            self._transforms[names, is_careful] = transform(marked)
+        return self._transforms[names, is_careful]
+
+
+def _instructions(slot: Slot, names: Names, prefixes: dict[str, str], is_careful: bool) -> str:
+    mark = f"<xsl:text>|&#{48 + slot.number // 64};&#{48 + slot.number % 64};</xsl:text>"
+    path = quoteattr(_path(slot.steps, names, prefixes))
+    last = slot.last_step()
+    is_text = last is not None and (last.axis == "attribute" or last.name == "text()")
+    is_one_attribute = is_text and len(slot.steps) == 1 and slot.steps[0].name.isidentifier()
+    if slot.content is Content.VALUE and is_one_attribute:
+        # An absent attribute and an empty one both give no value, so no loop is needed.
+        return f"{mark}<xsl:value-of select={path}/>"
+    if slot.content is not Content.VALUE or is_text:
+        content = f'<xsl:value-of select="{slot.content.value}"/>' if slot.content.value else ""
+    elif is_careful or last is None or last.name.endswith(")"):
+        content = '<xsl:apply-templates select="." mode="value"/>'
+    else:
+        content = "<xsl:apply-templates/>"
+    body = mark + content + "".join(_instructions(child, names, prefixes, is_careful) for child in slot.children)
+    return f"<xsl:for-each select={path}>{body}</xsl:for-each>" if slot.steps else body
+
+
+def _path(steps: tuple[Expr, ...], names: Names, prefixes: dict[str, str]) -> str:
+    return "/".join(_step(step, names, prefixes) for step in steps) or "."
+
+
+def _step(step: Expr, names: Names, prefixes: dict[str, str]) -> str:
+    tests = [names.xpath1_test(name, step.axis == "attribute", prefixes) for name in step.tests()]
+    alternatives = [f"{test}[{condition}]" if condition else test for test, condition in tests]
+    test = alternatives[0] if len(tests) == 1 else f"node()[{' or '.join(f'self::{one}' for one in alternatives)}]"
+    return f"{step.axis}::{test}" + "".join(f"[{position.xpath()}]" for position in step.args)
+
+
+class Scan:
+    """The tokens of some pieces. A slot's nodes are numbered in the order of their tokens."""
+
+    def __init__(self, output: bytes, slots: int) -> None:
+        self._data = np.frombuffer(output, np.uint8)
+        self._starts = np.flatnonzero(self._data == _MARK)
+        numbers = (self._data[self._starts + 1] - 48).astype(np.uint16) * 64 + (self._data[self._starts + 2] - 48)
+        self._tokens = np.split(np.argsort(numbers, kind="stable"), np.cumsum(np.bincount(numbers, minlength=slots)))
+        self._owners: dict[tuple[Slot, Slot], Ints] = {}
+
+    def size(self, slot: Slot) -> int:
+        return len(self._tokens[slot.number])
+
+    def owners(self, slot: Slot, outer: Slot) -> Ints:
+        """For each node of the slot, the node of a slot around it through which it was reached."""
+        if (slot, outer) not in self._owners:
+            self._owners[slot, outer] = np.repeat(np.arange(self.size(outer)), np.diff(self.offsets(slot, outer)))
+        return self._owners[slot, outer]
+
+    def offsets(self, slot: Slot, outer: Slot) -> Ints:
+        """Where the nodes reached through each node of `outer` begin, and where the last of them end."""
+        return np.append(np.searchsorted(self._tokens[slot.number], self._tokens[outer.number]), self.size(slot))
+
+    def texts(self, slot: Slot, nodes: Ints | slice) -> pa.LargeStringArray:
+        return self._heads_and_texts.take(to_arrow(2 * self._tokens[slot.number][nodes] + 1))
+
+    @cached_property
+    def _heads_and_texts(self) -> pa.LargeStringArray:
+        edges = np.column_stack([self._starts, self._starts + _TOKEN_HEAD]).ravel()
+        return cut_texts(self._data, np.append(edges, len(self._data)))

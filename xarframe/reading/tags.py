@@ -1,0 +1,88 @@
+"""Keeps count of the open elements in a stream of bytes, to find places where it can be cut.
+
+Nothing here checks or interprets XML. Every piece goes through lxml, which refuses a piece that was
+cut wrongly because the document is broken.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from xarframe.columns.arrays import Bytes, Ints
+from xarframe.runtime.kernel import Kernel
+
+DEEPEST = 2048  # libxml2's limit
+
+_LESS, _GREATER, _SLASH, _BANG, _QUESTION, _DASH, _OPEN_BRACKET, _CLOSE_BRACKET = b"<>/!?-[]"
+_QUOTE, _APOSTROPHE = b"\"'"
+
+
+class Stop(NamedTuple):
+    """`kept` of the elements that were open at the start of the search are open still."""
+
+    found: bool
+    position: int
+    depth: int
+    kept: int
+
+
+def empty_spans() -> Ints:
+    return np.zeros((DEEPEST + 1, 2), np.int64)
+
+
+@Kernel
+def next_start_tag(data: Bytes, position: int, depth: int, spans: Ints, earliest: int, deepest: int) -> Stop:
+    """Go to the first start tag from `earliest` on that has 1 to `deepest` elements around it.
+
+    `spans[d]` gets the extent of the start tag that opens depth `d`. If the data runs out, the search
+    stops where it can be taken up again.
+    """
+    kept, size = depth, len(data)
+    while position < size - 2:
+        if data[position] != _LESS:
+            position += 1
+            continue
+        second = data[position + 1]
+        if second == _SLASH:
+            depth = max(depth - 1, 0)
+            kept = min(kept, depth)
+            end = position + 3
+        elif second == _QUESTION:
+            end = _after(data, position + 2, _QUESTION, 1)
+        elif second == _BANG:
+            end = _after(data, position + 4, _CLOSE_BRACKET if data[position + 2] == _OPEN_BRACKET else _DASH, 2)
+        elif position >= earliest and 1 <= depth <= deepest:
+            return Stop(True, position, depth, kept)
+        else:
+            end = _after_start_tag(data, position)
+            if end > 0 and data[end - 2] != _SLASH and depth <= DEEPEST:
+                spans[depth, 0], spans[depth, 1] = position, end
+                depth += 1
+        if end < 0:
+            break
+        position = end
+    return Stop(False, position, depth, kept)
+
+
+@Kernel
+def _after_start_tag(data: Bytes, position: int) -> int:
+    size = len(data)
+    while position < size:
+        byte = data[position]
+        position += 1
+        if byte == _GREATER:
+            return position
+        if byte == _QUOTE or byte == _APOSTROPHE:  # noqa: SIM109 - faster in Numba than `in`
+            while position < size and data[position] != byte:
+                position += 1
+            position += 1
+    return -1
+
+
+@Kernel
+def _after(data: Bytes, start: int, sign: int, repeats: int) -> int:
+    """The position after the next `>` that follows `repeats` times `sign`, or -1."""
+    for position in range(start + repeats, len(data)):
+        if data[position] == _GREATER and data[position - 1] == sign and data[position - repeats] == sign:
+            return position + 1
+    return -1

@@ -1,0 +1,1 @@
+"""The sixth stage: one result type for every miner, on Arrow."""

@@ -1,0 +1,122 @@
+"""Makes a result of a miner's findings."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from xarframe.columns.arrays import Floats, Ints, in_one_piece, to_arrow, to_numpy
+from xarframe.columns.ragged import Ragged
+from xarframe.dataset.dataset import Dataset
+from xarframe.errors import PluginError
+from xarframe.mining.findings import Columns, Findings, Itemsets, Rules
+from xarframe.result.labels import LabelCoder
+from xarframe.result.measures import Counts, Measure
+from xarframe.result.result import Result
+from xarframe.result.saved import RESERVED_NAMES
+from xarframe.runtime.run import Run
+
+_NO_ROWS = Ragged.from_lists([], 0)
+_NO_COUNTS = np.empty(0, np.int64)
+
+
+def assemble(
+    miner: str,
+    options: dict[str, Any],
+    findings: Findings,
+    dataset: Dataset,
+    measures: Sequence[Measure],
+    run: Run,
+) -> Result:
+    if reserved := {*findings.tables} & {*RESERVED_NAMES, "itemsets", "rules"}:
+        raise ValueError(f"a miner's own table cannot be called {min(reserved)}")
+    records = np.nan if findings.records is None else float(findings.records)
+    itemsets = Itemsets(_NO_ROWS, _NO_COUNTS) if findings.itemsets is None else findings.itemsets
+    rules = Rules(_NO_ROWS, _NO_ROWS, _NO_COUNTS, _NO_COUNTS, _NO_COUNTS) if findings.rules is None else findings.rules
+    with np.errstate(divide="ignore", invalid="ignore"):
+        columns = {
+            "itemsets": {
+                "items": itemsets.items,
+                "count": _whole(itemsets.counts),
+                "support": itemsets.counts / records,
+                **itemsets.columns,
+            },
+            "rules": _rule_columns(rules, records, measures),
+        }
+    sides = [column for table in columns.values() for column in table.values() if isinstance(column, Ragged)]
+    coder = LabelCoder(dataset, findings.labels, sides, run)
+    tables = {name: _table(own, coder) for name, own in columns.items()}
+    tables |= {
+        name: _table(dict(zip(own.column_names, map(in_one_piece, own.columns), strict=True)), coder)
+        for name, own in findings.tables.items()
+    }
+    main_table = "itemsets" if findings.rules is None else "rules"
+    notes = [*dataset.notes, *run.notes]
+    if not len(tables[main_table]):
+        notes.append(f"no {main_table} found. {findings.why_empty}".rstrip())
+    variables = [
+        {"name": table.name, "path": table.path, "join": table.link.text if table.link else ""}
+        for table in dataset.tables
+    ]
+    spec = dataset.spec and dataset.spec.as_dict() | {"mine": {miner: options}}
+    return Result(
+        miner,
+        options,
+        findings.records,
+        tables,
+        main_table,
+        coder.table,
+        findings.scope,
+        findings.is_ranked,
+        variables,
+        spec,
+        tuple(notes),
+    )
+
+
+def _rule_columns(rules: Rules, records: float, measures: Sequence[Measure]) -> Columns:
+    known = rules.consequent_counts
+    consequent = np.full(len(rules), np.nan) if known is None else known.astype(np.float64)
+    counts = Counts(rules.counts.astype(np.float64), rules.antecedent_counts.astype(np.float64), consequent, records)
+    return {
+        "antecedent": rules.antecedents,
+        "consequent": rules.consequents,
+        "count": _whole(rules.counts),
+        "antecedent_count": _whole(rules.antecedent_counts),
+        "consequent_count": pa.nulls(len(rules), pa.int64()) if known is None else _whole(known),
+        **{measure.name: _measured(measure, counts) for measure in measures},
+        **rules.columns,
+    }
+
+
+def _measured(measure: Measure, counts: Counts) -> Floats:
+    try:
+        return np.asarray(measure.compute(counts), np.float64).reshape(len(counts.both))
+    except Exception as error:
+        raise PluginError(f"the measure {measure.name} failed: {type(error).__name__}: {error}") from error
+
+
+def _whole(counts: Ints) -> Ints:
+    return counts.astype(np.int64, casting="same_kind", copy=False)
+
+
+def _table(columns: Columns, coder: LabelCoder) -> pa.Table:
+    arrays = [
+        coder.column(column) if isinstance(column, Ragged) else _plain_column(column) for column in columns.values()
+    ]
+    return pa.Table.from_arrays(arrays, list(columns))
+
+
+def _plain_column(column: Any) -> pa.Array:
+    """An undefined number becomes null. Infinity stays where a saved file's null can stand for it alone."""
+    array = to_arrow(column) if isinstance(column, np.ndarray) else column
+    if not pa.types.is_floating(array.type):
+        return array
+    numbers = to_numpy(array).astype(np.float64, copy=False)
+    missing = ~np.isfinite(numbers)
+    if array.null_count:
+        missing |= to_numpy(array.is_null())
+    elif (numbers[missing] == np.inf).all():
+        return to_arrow(numbers)
+    return to_arrow(numbers, missing)

@@ -1,0 +1,72 @@
+"""The result of any miner."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import pyarrow as pa
+
+from xarframe.errors import SpecError, did_you_mean, quoted
+
+LABEL_LIST = pa.list_(pa.dictionary(pa.int32(), pa.string()))
+LABELS_SCHEMA = pa.schema(
+    [(name, pa.string()) for name in ("label", "kind", "field", "value", "variable", "expression")]
+)
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    """Complete tables of rules and itemsets, with all that is needed to understand and apply them.
+
+    `labels` says what each label in the tables means, and `scope` whether the labels of a side hold in
+    one `row` or anywhere in the `record`. `variables` has the name, path and join of each variable.
+    """
+
+    miner: str
+    options: dict[str, Any]
+    records: int | None
+    tables: Mapping[str, pa.Table]
+    main_table: str
+    labels: pa.Table
+    scope: str
+    is_ranked: bool
+    variables: list[dict[str, str]]
+    spec: dict[str, Any] | None
+    notes: tuple[str, ...]
+    describe: Callable[["Result"], Iterable[str]] | None = field(default=None, compare=False)
+
+    @property
+    def rules(self) -> pa.Table:
+        return self.tables["rules"]
+
+    @property
+    def itemsets(self) -> pa.Table:
+        return self.tables["itemsets"]
+
+    def table(self, name: str | None = None) -> pa.Table:
+        """A table by name; by default the rules, or the itemsets if no rules were asked for."""
+        if name and name not in self.tables:
+            raise SpecError(f"this result has no table {quoted(name)}", hint=did_you_mean(name, self.tables))
+        return self.tables[name or self.main_table]
+
+    def save(self, path: str | os.PathLike[str], format: str | None = None, table: str | None = None) -> None:
+        """Write a file in the format that its ending names. An earlier file stays until this one is whole."""
+        from xarframe.api import save_result
+
+        save_result(self, path, format, table)
+
+    def __str__(self) -> str:
+        from xarframe.api import result_text
+
+        return result_text(self)
+
+    def __repr__(self) -> str:
+        sizes = ", ".join(f"{len(table):,} {name}" for name, table in self.tables.items())
+        return f"<Result of {self.miner}: {sizes}>"
+
+
+def label_lists(offsets: pa.Array, numbers: pa.Array, labels: pa.Array) -> pa.Array:
+    """A column of lists of labels. It holds numbers, and each label's text only once."""
+    members = pa.DictionaryArray.from_arrays(numbers, labels, safe=False)
+    return pa.Array.from_buffers(LABEL_LIST, len(offsets) - 1, [None, offsets.buffers()[1]], children=[members])

@@ -1,0 +1,73 @@
+"""Hands kernels to Numba. This is the only module that imports it."""
+
+import functools
+import hashlib
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from types import FunctionType
+from typing import Any
+
+import numba
+from numba import types
+from numba.extending import intrinsic
+
+_lock = threading.RLock()
+
+
+def _bit_operation(emit: Callable[[Any, Any], Any]) -> Any:
+    def typed(_context: Any, word: Any) -> Any:
+        return types.int64(types.int64), lambda _context, builder, _signature, args: emit(builder, args[0])
+
+    return intrinsic(typed)
+
+
+def _stopped(_context: Any, stop: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        # An atomic load, because the optimiser would lift a plain one out of the loop.
+        flag = builder.load_atomic(context.make_array(stop)(context, builder, args[0]).data, "monotonic", 8)
+        return builder.icmp_signed("!=", flag, flag.type(0))
+
+    return types.boolean(stop), emit
+
+
+_INTRINSICS = {
+    "xarframe.runtime.kernel.stopped": intrinsic(_stopped),
+    "xarframe.runtime.kernel.popcount": _bit_operation(lambda builder, word: builder.ctpop(word)),
+    "xarframe.runtime.kernel.lowest_bit": _bit_operation(
+        lambda builder, word: builder.cttz(word, builder.icmp_signed("==", word, word))
+    ),
+}
+
+
+def compile_kernel(function: Any) -> Any:
+    """A compiled copy of the function, which calls compiled copies of other kernels."""
+    with _lock:
+        return _compile(function)[0]
+
+
+@functools.cache
+def _compile(function: FunctionType) -> tuple[Any, frozenset[str]]:
+    """The dispatcher, and the files whose code it contains."""
+    names = dict(function.__globals__)
+    files = {function.__code__.co_filename, __file__}
+    for name in function.__code__.co_names:
+        used = names.get(name)
+        if isinstance(used, FunctionType):
+            names[name] = _INTRINSICS.get(f"{used.__module__}.{used.__name__}", used)
+        elif isinstance(helper := getattr(used, "function", None), FunctionType):
+            names[name], helper_files = _compile(helper)
+            files |= helper_files
+    copy = FunctionType(function.__code__, names, function.__name__, function.__defaults__)
+    # Numba's cache watches only the kernel's own file, so the name stands for the helpers' files too.
+    copy.__qualname__ = f"{function.__name__}_{_digest(frozenset(files))}"
+    try:
+        return numba.njit(nogil=True, error_model="numpy", cache=True)(copy), frozenset(files)
+    except RuntimeError:  # no cache folder is writable
+        return numba.njit(nogil=True, error_model="numpy")(copy), frozenset(files)
+
+
+@functools.cache
+def _digest(files: frozenset[str]) -> str:
+    sources = sorted(path.read_bytes() for path in map(Path, files) if path.is_file())
+    return hashlib.sha256(b"".join(sources) + str(numba.config.BOUNDSCHECK).encode()).hexdigest()[:8]

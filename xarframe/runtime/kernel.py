@@ -1,0 +1,100 @@
+"""Kernels: functions on arrays that Numba compiles when the input is large enough to repay it.
+
+Loading Numba takes longer than a small job, so a kernel with small arguments first runs as plain
+Python. Small input can still mean much work. When the process has spent its allowance of plain
+Python, `stopped` abandons the call and it starts again compiled. A kernel that calls `stopped`
+must therefore be safe to run twice.
+"""
+
+import functools
+import threading
+import time
+from collections.abc import Callable
+from typing import Any, Generic, ParamSpec, TypeVar
+
+import numpy as np
+
+from xarframe.columns.arrays import Ints
+
+Arguments = ParamSpec("Arguments")
+Answer = TypeVar("Answer")
+
+
+class _Interpreter:
+    """Decides whether a kernel runs as plain Python."""
+
+    most_elements = 5_000
+    seconds_left = 0.25
+    deadline = 0.0
+    thread = 0
+    lock = threading.Lock()
+
+
+class _TooSlowError(Exception):
+    pass
+
+
+class Kernel(Generic[Arguments, Answer]):
+    """Decorates a function in Numba's subset of Python. Kernels may call each other and free the GIL."""
+
+    __name__: str
+
+    def __init__(self, function: Callable[Arguments, Answer]) -> None:
+        functools.update_wrapper(self, function)
+        self.function = function
+        self._compiled: Callable[Arguments, Answer] | None = None
+
+    def __call__(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Answer:
+        if _Interpreter.thread == threading.get_ident():
+            return self.function(*args, **kwargs)
+        if self._compiled is None and _elements(args) <= _Interpreter.most_elements:
+            try:
+                return self._interpret(*args, **kwargs)
+            except _TooSlowError:
+                pass
+        return self.compiled()(*args, **kwargs)
+
+    def __reduce__(self) -> str:
+        return self.__name__
+
+    def compiled(self) -> Callable[Arguments, Answer]:
+        if self._compiled is None:
+            from xarframe.runtime.compiler import compile_kernel
+
+            self._compiled = compile_kernel(self.function)
+        return self._compiled
+
+    def _interpret(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Answer:
+        with _Interpreter.lock, np.errstate(over="ignore"):
+            if _Interpreter.seconds_left <= 0:
+                raise _TooSlowError
+            _Interpreter.thread = threading.get_ident()
+            _Interpreter.deadline = time.monotonic() + _Interpreter.seconds_left
+            try:
+                return self.function(*args, **kwargs)
+            finally:
+                _Interpreter.thread = 0
+                _Interpreter.seconds_left = _Interpreter.deadline - time.monotonic()
+
+
+def stopped(stop: Ints) -> bool:
+    """Whether the run was cancelled. A kernel asks in each long loop, and returns early if so."""
+    if time.monotonic() > _Interpreter.deadline:
+        raise _TooSlowError
+    return bool(stop[0])
+
+
+def popcount(word: Any) -> int:
+    """The number of set bits in an int64."""
+    return (int(word) & 0xFFFF_FFFF_FFFF_FFFF).bit_count()
+
+
+def lowest_bit(word: Any) -> int:
+    """The position of the lowest set bit in an int64 that is not 0."""
+    return (int(word) & -int(word)).bit_length() - 1
+
+
+def _elements(value: object) -> int:
+    if isinstance(value, tuple):
+        return sum(map(_elements, value))
+    return value.size if isinstance(value, np.ndarray) else 0

@@ -1,0 +1,132 @@
+"""The services that a job gets: parallel map, progress, cancellation, limits and notes."""
+
+import os
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sized
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from xarframe.columns.arrays import Ints
+from xarframe.errors import LimitError, SpecError
+
+Task = TypeVar("Task")
+Answer = TypeVar("Answer")
+Progress = Callable[[str, float | None], None]
+
+_POLL_SECONDS = 0.1
+_TASKS_AHEAD_PER_JOB = 4
+_SURELY_AVAILABLE_BYTES = 100_000_000
+_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Work that would pass a limit fails with `LimitError`; a result is never cut short."""
+
+    rows: int = 50_000_000
+    memory: int | None = None
+    seconds: float | None = None
+
+    @cached_property
+    def bytes(self) -> int:
+        """The memory limit: `memory`, or three quarters of the machine's or the container's memory."""
+        if self.memory is not None:
+            return self.memory
+        import psutil
+
+        allowed = _CONTAINER_LIMIT.read_text().strip() if _CONTAINER_LIMIT.exists() else ""
+        total = psutil.virtual_memory().total
+        return min(total, int(allowed) if allowed.isdigit() else total) * 3 // 4
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@dataclass
+class Run:
+    """One job's workers, limits and messages."""
+
+    jobs: int = field(default_factory=_usable_cores)
+    limits: Limits = field(default_factory=Limits)
+    progress: Progress | None = None
+    notes: list[str] = field(default_factory=list, init=False)
+    stop: Ints = field(default_factory=lambda: np.zeros(1, np.int64), init=False)
+    _started: float = field(default_factory=time.monotonic, init=False)
+
+    def __post_init__(self) -> None:
+        if self.jobs < 1:
+            raise SpecError(f"jobs must be at least 1, not {self.jobs}")
+
+    @staticmethod
+    def of(jobs: int | None, limits: Limits | None, progress: Progress | None) -> "Run":
+        return Run(_usable_cores() if jobs is None else jobs, limits or Limits(), progress)
+
+    def note(self, message: str) -> None:
+        """Tell the user something about this run. Notes are kept in the result."""
+        self.notes.append(message)
+
+    def map(self, work: Callable[[Task], Answer], tasks: Iterable[Task], label: str = "Mining") -> Iterator[Answer]:
+        """`work(task)` for each task, in order, on threads. Leaving early raises the flag `stop`."""
+        total = len(tasks) if isinstance(tasks, Sized) else 0
+        ahead = total or self.jobs * _TASKS_AHEAD_PER_JOB
+        pending: deque[Future[Answer]] = deque()
+        pool = ThreadPoolExecutor(self.jobs)
+        try:
+            for task in tasks:
+                if len(pending) >= ahead:
+                    yield self._await(pending, label, total)
+                pending.append(pool.submit(work, task))
+            while pending:
+                yield self._await(pending, label, total)
+        finally:
+            if pending:
+                self.stop[0] = 1
+                self.stop = np.zeros(1, np.int64)
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    def call(self, work: Callable[[], Answer], label: str = "Mining") -> Answer:
+        """Run one long task so that Ctrl-C and the time limit can end it."""
+        (answer,) = self.map(lambda task: task(), [work], label)
+        return answer
+
+    def report(self, label: str, fraction: float | None = None) -> None:
+        """Show progress, and fail if time is up."""
+        seconds = self.limits.seconds
+        if seconds is not None and time.monotonic() - self._started > seconds:
+            raise LimitError(
+                f"the work takes longer than the limit of {seconds:g} s",
+                hint="Ask for less, or raise the limit with --max-seconds.",
+            )
+        if self.progress and label:
+            self.progress(label, fraction)
+
+    def check_rows(self, count: int, noun: str, advice: str) -> None:
+        """Fail if a table of `count` rows would pass the row limit."""
+        if count > self.limits.rows:
+            raise LimitError(
+                f"there are more than {self.limits.rows:,} {noun}",
+                hint=f"{advice}\nIf you do want them all, raise the limit with --max-rows.",
+            )
+
+    def check_memory(self, size: float, purpose: str, advice: str) -> None:
+        """Fail if `size` bytes would pass the memory limit."""
+        if (self.limits.memory is not None or size > _SURELY_AVAILABLE_BYTES) and size > self.limits.bytes:
+            raise LimitError(
+                f"{purpose} would take {size / 1e6:,.0f} MB; the limit is {self.limits.bytes / 1e6:,.0f} MB",
+                hint=f"{advice}\nIf the machine has the memory, raise the limit with --max-memory.",
+            )
+
+    def _await(self, pending: deque[Future[Answer]], label: str, total: int) -> Answer:
+        while True:
+            self.report(label, 1 - len(pending) / total if total > 1 else None)
+            if wait([pending[0]], _POLL_SECONDS).done:
+                answer = pending[0].result()
+                pending.popleft()
+                return answer

@@ -1,0 +1,43 @@
+"""The first stage: from YAML or a dict to a typed spec that remembers where each part was written."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from xarframe.spec.model import SpecModel
+from xarframe.spec.places import Places
+from xarframe.spec.validation import validate
+from xarframe.spec.yaml_reader import read_yaml_file
+
+SpecLike = str | os.PathLike[str] | Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Spec:
+    model: SpecModel
+    places: Places
+    folder: Path
+
+    def resolved(self, sources: list[str], edges: Mapping[str, tuple[str, ...] | None]) -> "Spec":
+        """The spec as it ran: with the sources that were read, and each field's bin edges."""
+        fields = {
+            name: field if (own := edges[name]) is None else field.model_copy(update={"bins": list(own)})
+            for name, field in self.model.return_.items()
+        }
+        return replace(self, model=self.model.model_copy(update={"source": sources, "return_": fields}))
+
+    def as_dict(self) -> dict[str, Any]:
+        """Plain data that `load_spec` accepts."""
+        return self.model.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+
+
+def load_spec(spec: SpecLike) -> Spec:
+    """A spec from a file, or from a dict whose paths start at the working folder."""
+    if isinstance(spec, Mapping):
+        data, places, folder = dict(spec), Places("spec", spec), Path()
+    else:
+        data, places = read_yaml_file(Path(spec))
+        folder = Path(spec).parent
+    return Spec(validate(SpecModel, data, places.at, "key"), places, folder)

@@ -1,0 +1,122 @@
+"""The typed model of a spec. It validates specs and gives the JSON Schema for editors."""
+
+import codecs
+import os
+import re
+from decimal import Decimal
+from itertools import pairwise
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator
+
+from xarframe.columns.decimals import parse_number
+
+_NAME = r"[^\W\d][\w.\-]*"
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        coerce_numbers_to_str=True,
+        allow_inf_nan=False,
+        use_attribute_docstrings=False,
+        defer_build=True,
+    )
+
+
+def _as_list(value: Any) -> Any:
+    values = [] if value is None else value if isinstance(value, list | tuple | set) else [value]
+    return [os.fspath(entry) if isinstance(entry, os.PathLike) else entry for entry in values]
+
+
+def _variable_name(name: str) -> str:
+    if not re.fullmatch(rf"\${_NAME}", name):
+        raise ValueError(f"a variable is a $ and a name, such as ${'_'.join(re.findall(_NAME, name)) or 'x'}")
+    return name
+
+
+def _field_name(name: str) -> str:
+    if not name or "=" in name:
+        raise ValueError("a field needs a name, without = in it")
+    return name
+
+
+def _plain_name(name: str) -> str:
+    if not re.fullmatch(_NAME, name):
+        raise ValueError("this must be a name made of letters, digits, _ and -")
+    return name
+
+
+def _bins(value: Any) -> int | list[str] | None:
+    if isinstance(value, list | tuple):
+        edges = [str(edge) for edge in value]
+        if any(parse_number(edge) is None for edge in edges):
+            raise ValueError("every edge must be a number, written with a decimal point")
+        if any(Decimal(low) >= Decimal(high) for low, high in pairwise(edges)):
+            raise ValueError("the edges must rise from left to right")
+        return edges
+    if value is None or (str(value).isdecimal() and int(value) >= 2):
+        return value and int(value)
+    raise ValueError("give a list of edges, such as [20, 100], or a number of bins of at least 2")
+
+
+def _encoding(name: str) -> str:
+    try:
+        b"<".decode(codecs.lookup(name).name, "ignore")
+    except LookupError:
+        raise ValueError("this is not a known encoding, such as utf-8, windows-1252 or gb18030") from None
+    return name
+
+
+def _bare_value(value: Any) -> Any:
+    return {"value": value} if isinstance(value, str) else value
+
+
+Texts = Annotated[list[str], BeforeValidator(_as_list, json_schema_input_type=str | list[str])]
+Values = Annotated[list[str], BeforeValidator(_as_list, json_schema_input_type=str | float | list[str | float])]
+Bindings = dict[Annotated[str, AfterValidator(_variable_name)], str]
+Bins = Annotated[int | list[str] | None, PlainValidator(_bins, json_schema_input_type=int | list[float | str])]
+PlainName = Annotated[str, AfterValidator(_plain_name)]
+
+
+class FieldModel(Model):
+    model_config = ConfigDict(title="Field")
+
+    value: str = Field(description='The expression. Each value becomes the item "field=value".')
+    split: Texts = Field([], description="Literal separators that cut a packed value into several.")
+    bins: Bins = Field(None, description="A list of edges, or a number of equal-frequency bins.")
+    fold_case: bool = Field(False, description="Treat Milk and milk as one value, in lower case.")
+    exclude: Values = Field([], description="Values to leave out.")
+    utility: Annotated[str | None, BeforeValidator(lambda value: value, json_schema_input_type=str | float)] = Field(
+        None, description="A number per row, in exact decimal arithmetic."
+    )
+
+
+class PatternModel(Model):
+    model_config = ConfigDict(title="Pattern")
+
+    for_: Bindings = Field(alias="for", min_length=1, description="The subtrees that the pattern speaks of.")
+    where: Texts = Field([], description="Conditions. A variable that no `for` binds stands for one value.")
+
+
+class SpecModel(Model):
+    model_config = ConfigDict(title="xarframe spec")
+
+    source: Texts = Field([], description="Files, folders or globs, relative to the spec.")
+    encoding: Annotated[str, AfterValidator(_encoding)] | None = Field(
+        None, description="The documents' true encoding, where their label is wrong."
+    )
+    decimal: Literal[".", ","] = Field(".", description="The decimal separator in the documents.")
+    namespaces: dict[PlainName, str] = Field({}, description="Prefixes that override the documents' own.")
+    for_: Bindings = Field({}, alias="for", description="Variables and paths. The first gives the records.")
+    let: dict[Annotated[str, AfterValidator(_variable_name)], str] = Field({}, description="Named expressions.")
+    where: Texts = Field([], description="Joins (= between two variables) and conditions.")
+    group_by: str | None = Field(None, alias="group by", description="Merges subtrees with one value.")
+    return_: dict[
+        Annotated[str, AfterValidator(_field_name)],
+        Annotated[FieldModel, BeforeValidator(_bare_value, json_schema_input_type=str | FieldModel)],
+    ] = Field({}, alias="return", description="The fields, whose values become items.")
+    patterns: dict[PlainName, PatternModel] = Field({}, description="Written query patterns, by name.")
+    rules: Texts = Field([], description="Written rules between patterns: `a => b`.")
+    mine: dict[str, dict[str, Any] | None] = Field({}, description="Options by miner. The first miner runs.")

@@ -1,0 +1,73 @@
+"""Turns pydantic's findings into errors that point at the spec's text."""
+
+from collections.abc import Iterator
+from typing import Any, Protocol, TypeVar, get_args
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from xarframe.errors import Place, SpecError, did_you_mean, quoted
+from xarframe.spec.yaml_reader import QUOTING_HINT
+
+Validated = TypeVar("Validated", bound=BaseModel)
+
+_EXPECTED = {
+    "dict_type": "lines of the form `name: value`",
+    "model_type": "lines of the form `name: value`",
+    "list_type": "a list",
+    "string_type": "text",
+    "int_parsing": "a whole number",
+    "int_from_float": "a whole number",
+    "float_parsing": "a number",
+    "bool_parsing": "true or false",
+}
+
+
+class Locator(Protocol):
+    def __call__(self, *keys: str | int, key: bool = False) -> Place: ...
+
+
+def validate(model: type[Validated], data: Any, locate: Locator, noun: str) -> Validated:
+    """The data as a model. `noun` is what the user calls its keys."""
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        # A misspelt key also makes the right one go missing, and is the more useful finding.
+        first = min(error.errors(), key=lambda finding: finding["type"] != "extra_forbidden")
+        raise _explained(first, model, locate, noun) from None
+
+
+def _explained(finding: ErrorDetails, model: type[BaseModel], locate: Locator, noun: str) -> SpecError:
+    kind, given = finding["type"], finding["input"]
+    keys = [key for key in finding["loc"] if key != "[key]"]
+    name = next((key for key in reversed(keys) if isinstance(key, str)), "")
+    if kind == "extra_forbidden":
+        known = _known_keys(model, keys[:-1])
+        is_cut = given is None and any(sign in name for sign in '$()"')
+        hint = QUOTING_HINT if is_cut else did_you_mean(name, known)
+        return SpecError(f"unknown {noun} {quoted(name)}", locate(*keys, key=True), hint)
+    if kind == "missing":
+        return SpecError(f"the {noun} {quoted(name)} is missing", locate(*keys[:-1], key=True))
+    place = locate(*keys, key="[key]" in finding["loc"] or given is None)
+    problem = finding["msg"].removeprefix("Value error, ").replace("Input should be", "this must be")
+    if kind in _EXPECTED:
+        problem = f"this must be {_EXPECTED[kind]}"
+    if isinstance(given, str | int | float) and kind != "value_error":
+        problem += f", not {quoted(str(given))}"
+    hint = QUOTING_HINT if kind == "string_type" and isinstance(given, dict | list) else ""
+    return SpecError(f"{name}: {problem}" if name else problem, place, hint)
+
+
+def _known_keys(model: type[BaseModel], keys: list[str | int]) -> list[str]:
+    for key in keys:
+        fields = {field.alias or name: field for name, field in model.model_fields.items()}
+        if key in fields:
+            model = next(_models_in(fields[str(key)].annotation), model)
+    return [field.alias or name for name, field in model.model_fields.items()]
+
+
+def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from _models_in(argument)

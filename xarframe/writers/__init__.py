@@ -1,0 +1,21 @@
+"""The last stage: the built-in formats. They and the built-in measures register as any plugin does."""
+
+from xarframe.hookspecs import Writer, hookimpl
+from xarframe.result.measures import BUILT_IN_MEASURES, Measure
+from xarframe.writers.files import write_csv, write_json, write_parquet
+from xarframe.writers.terminal import write_text
+
+
+@hookimpl
+def xarframe_writers() -> list[Writer]:
+    return [
+        Writer("table", "The first rows, for people to read.", (".txt",), write_text),
+        Writer("json", "The whole result, which can be loaded again.", (".json",), write_json),
+        Writer("csv", "One table, with lists as JSON arrays.", (".csv",), write_csv),
+        Writer("parquet", "One table.", (".parquet",), write_parquet, is_binary=True),
+    ]
+
+
+@hookimpl
+def xarframe_measures() -> tuple[Measure, ...]:
+    return BUILT_IN_MEASURES

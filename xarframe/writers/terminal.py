@@ -1,0 +1,143 @@
+"""The result for people: what was mined, the best rows, and how many more there are."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from itertools import groupby
+from typing import IO, TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from xarframe.columns.arrays import to_arrow, to_numpy
+from xarframe.columns.decimals import number_text
+from xarframe.errors import counted, printable
+from xarframe.hookspecs import WriteOptions
+from xarframe.result.result import LABEL_LIST, Result
+
+if TYPE_CHECKING:
+    from rich.table import Table
+
+_ROWS = 20
+_HEADINGS = {"antecedent": "if", "consequent": "then"}
+_LEFT_TO_FILES = ("antecedent_count", "consequent_count", "leverage", "conviction")
+_SHARES = ("support", "confidence", "subset_support", "subset_confidence")
+
+
+def write_text(result: Result, stream: IO[bytes], options: WriteOptions) -> None:
+    from rich.console import Console
+
+    console = Console(
+        width=options.width, force_terminal=options.is_terminal, markup=False, emoji=False, highlight=False
+    )
+    result.table(options.table)
+    own_tables = [name for name in result.tables if name not in ("itemsets", "rules")]
+    with console.capture() as captured:
+        console.print(printable(_title(result)), style="bold")
+        for line in [*_query(result), *(result.describe(result) if result.describe else ())]:
+            console.print(printable(line), soft_wrap=True)
+        for name in [options.table] if options.table else [*own_tables, result.main_table]:
+            table = result.tables[name]
+            if len(table):
+                order, basis = _first_rows(result, name, options.rows or _ROWS)
+                console.print(f"\n{name}", style="bold")
+                console.print(_grid(result, name, order))
+                if len(order) < len(table):
+                    console.print(
+                        f"These are the {basis.format(len(order))} of {len(table):,}. --rows N shows more; -o FILE saves all."
+                    )
+    stream.write("".join(f"{line.rstrip()}\n" for line in captured.get().splitlines()).encode())
+
+
+def _title(result: Result) -> str:
+    sizes = [
+        counted(len(result.tables[name]), name[:-1])
+        for name in ("rules", "itemsets")
+        if len(result.tables[name]) or name == result.main_table
+    ]
+    records = "" if result.records is None else f" in {counted(result.records, 'record')}"
+    return f"{result.miner}: {' and '.join(sizes)}{records}"
+
+
+def _names_subtrees(result: Result) -> bool:
+    return result.scope == "row" and len(result.variables) > 1 and result.records is not None
+
+
+def _query(result: Result) -> Iterator[str]:
+    """The variables that the conditions of a rule speak of, and how they are joined."""
+    if _names_subtrees(result):
+        yield ""
+        for index, variable in enumerate(result.variables):
+            binding = f"{variable['name']} {'in' if variable['name'].startswith('$') else 'by'} {variable['path']}"
+            yield f"{'some' if index else 'each'} {binding}" + (f" with {variable['join']}" if variable["join"] else "")
+
+
+def _first_rows(result: Result, name: str, rows: int) -> tuple[np.ndarray, str]:
+    table = result.tables[name]
+    ranking = {"rules": ("leverage", "confidence"), "itemsets": ("count",)}.get(name)
+    if result.is_ranked or not ranking:
+        return np.arange(min(rows, len(table))), "first {}"
+    keys = table.select(ranking).append_column("row", to_arrow(np.arange(len(table))))
+    order = pc.select_k_unstable(
+        keys, min(rows, len(table)), [*((key, "descending") for key in ranking), ("row", "ascending")]
+    )
+    return to_numpy(order), f"{{}} with the highest {ranking[0]}"
+
+
+def _grid(result: Result, name: str, order: np.ndarray) -> "Table":
+    from rich.box import SIMPLE_HEAD
+    from rich.table import Table
+
+    rows = result.tables[name].take(to_arrow(order))
+    shown = [
+        field for field in rows.schema if field.name not in _LEFT_TO_FILES and rows[field.name].null_count < len(rows)
+    ]
+    grid = Table(box=SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    columns = [[str(row + 1) for row in order.tolist()]] if name == "rules" else []
+    if columns:
+        grid.add_column("#", justify="right", style="dim", no_wrap=True)
+    for field in shown:
+        is_number = (
+            pa.types.is_integer(field.type) or pa.types.is_floating(field.type) or pa.types.is_decimal(field.type)
+        )
+        grid.add_column(
+            printable(_HEADINGS.get(field.name, field.name)),
+            justify="right" if is_number else "left",
+            overflow="fold",
+            no_wrap=is_number,
+        )
+        values = rows[field.name].to_pylist()
+        columns.append(
+            _sides(result, values) if field.type == LABEL_LIST else [_cell(field.name, value) for value in values]
+        )
+    for cells in zip(*columns, strict=True):
+        grid.add_row(*map(printable, cells))
+    return grid
+
+
+def _sides(result: Result, sides: list[list[str]]) -> list[str]:
+    if not _names_subtrees(result):
+        return [", ".join(side) for side in sides]
+    variable_of = dict(zip(result.labels["label"].to_pylist(), result.labels["variable"].to_pylist(), strict=True))
+    names = [variable["name"] for variable in result.variables]
+    in_order = (sorted(side, key=lambda label: names.index(variable_of[label] or names[0])) for side in sides)
+    return [" ".join(f"{name}({', '.join(own)})" for name, own in groupby(side, variable_of.get)) for side in in_order]
+
+
+def _cell(column: str, value: Any) -> str:
+    if value is None or isinstance(value, bool):
+        return {None: "", True: "yes", False: "no"}[value]
+    if isinstance(value, float):
+        return (
+            _share(value) if column in _SHARES else f"{value:,.2f}" if abs(value) >= 1 or not value else f"{value:#.3g}"
+        )
+    if isinstance(value, int | Decimal):
+        return f"{Decimal(number_text(Decimal(value))):,f}"
+    return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+
+
+def _share(share: float) -> str:
+    """Never 0% or 100% unless it is exactly that."""
+    if 0.9995 <= share < 1:
+        return ">99.9%"
+    return "<0.1%" if 0 < share < 0.0005 else f"{share:.1%}"
