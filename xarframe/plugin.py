@@ -22,7 +22,7 @@ from xarframe.mining.trees import TOO_MANY_ITEMSETS, Bounds, put_node, search_fr
 from xarframe.result.measures import Counts, Measure
 from xarframe.result.result import Result
 from xarframe.runtime.arrays import bit, grown
-from xarframe.runtime.kernel import Kernel, lowest_bit, popcount, stopped
+from xarframe.runtime.kernel import InnerKernel, Kernel, lowest_bit, popcount, stopped
 from xarframe.runtime.run import Run
 
 __all__ = [
@@ -37,6 +37,7 @@ __all__ = [
     "Findings",
     "Floats",
     "FrequencyOptions",
+    "InnerKernel",
     "Ints",
     "ItemsetIndex",
     "Itemsets",

@@ -1,6 +1,7 @@
 """The classic search: join the frequent sets of one size, prune, count, and repeat."""
 
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -29,10 +30,10 @@ class _Level(NamedTuple):
     """The frequent sets of one size.
 
     Two of them join if they are equal but for one item each, so they are grouped by what is left when
-    an item goes. Entry `e` of `index.itemsets.values` is in `groups[e]`; `members` has each group's entries.
+    an item goes. Entry `e` of `sets.itemsets.values` is in `groups[e]`; `members` has each group's entries.
     """
 
-    index: ItemsetIndex
+    sets: ItemsetIndex
     size: int
     groups: Ints
     members: Ragged
@@ -76,7 +77,7 @@ def _next_level(levels: list[Itemsets], counter: Counter, min_count: int, run: R
     found: list[Itemsets] = []
     for unions, survivors in run.map(
         partial(_join_and_prune, level, run.stop),
-        zip(cuts, cuts[1:], strict=False),
+        pairwise(cuts),
         f"Level {len(levels) + 1}",
     ):
         candidates = _of_size(survivors, level.size + 1, sets.width)
@@ -95,7 +96,7 @@ def _join_and_prune(level: _Level, stop: Ints, entries: tuple[int, int]) -> tupl
 
     Any two frequent subsets of a union give it. It is counted for the two that lack its smallest items.
     """
-    items, size = level.index.itemsets.values, level.size
+    items, size = level.sets.itemsets.values, level.size
     union, subset = np.empty(size + 1, np.int32), np.empty(size, np.int32)
     survivors, used, unions = np.empty(1024, np.int32), 0, 0
     for entry in range(entries[0], entries[1]):
@@ -118,7 +119,7 @@ def _join_and_prune(level: _Level, stop: Ints, entries: tuple[int, int]) -> tupl
                     continue
                 for position in range(size):
                     subset[position] = union[position + (position >= gone)]
-                if find_itemset(level.index, subset, size) < 0:
+                if find_itemset(level.sets, subset, size) < 0:
                     survives = False
                 elif union[gone] < high:
                     is_first_join = False

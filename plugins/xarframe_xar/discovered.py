@@ -37,8 +37,8 @@ def discover(dataset: Dataset, options: XarOptions, run: Run) -> Findings:
         supports = tuple_supports(dataset, itemsets.items, run)
         itemsets = replace(itemsets, columns={"xar_support": np.array([float(own.share) for own in supports])})
         if rules is not None:
-            sides = [[supports[row] for row in rows.tolist()] for rows in (splits.wholes, splits.antecedents)]
-            rules = replace(rules, columns={**paper_columns(*sides), "holds": holds(*sides, options)})
+            wholes, lefts = ([supports[row] for row in rows.tolist()] for rows in (splits.wholes, splits.antecedents))
+            rules = replace(rules, columns={**paper_columns(wholes, lefts), "holds": holds(wholes, lefts, options)})
     is_empty = not len(itemsets if rules is None else rules)
     why_empty = _why_empty(dataset, options, itemsets, run) if is_empty else ""
     return Findings(len(dataset), itemsets, rules, scope="row", why_empty=why_empty)

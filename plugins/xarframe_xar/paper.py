@@ -14,21 +14,19 @@ from xarframe_xar.options import XarOptions
 class Support(NamedTuple):
     """A count, and the number that it is a share of."""
 
-    count: int
+    part: int
     total: int
 
     @property
     def share(self) -> Fraction:
-        return Fraction(self.count, self.total)
+        return Fraction(self.part, self.total)
 
 
 def paper_columns(wholes: Sequence[Support], antecedents: Sequence[Support]) -> dict[str, NDArray[Any]]:
     pairs = list(zip(wholes, antecedents, strict=True))
     return {
         "xar_support": np.array([float(whole.share) for whole in wholes]),
-        "xar_confidence": np.array(
-            [float(whole.share / left.share) if left.count else np.nan for whole, left in pairs]
-        ),
+        "xar_confidence": np.array([float(whole.share / left.share) if left.part else np.nan for whole, left in pairs]),
     }
 
 
@@ -36,9 +34,9 @@ def holds(wholes: Sequence[Support], antecedents: Sequence[Support], options: Xa
     """Whether each rule meets the thresholds that were given. One whose antecedent never holds does not."""
     return np.array(
         [
-            whole.count >= (options.min_count or 0)
+            whole.part >= (options.min_count or 0)
             and whole.share >= (options.min_support or 0)
-            and left.count > 0
+            and left.part > 0
             and whole.share >= options.min_confidence * left.share
             for whole, left in zip(wholes, antecedents, strict=True)
         ],

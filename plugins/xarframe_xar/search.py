@@ -11,6 +11,7 @@ import numpy as np
 
 from xarframe.plugin import (
     Bounds,
+    InnerKernel,
     Ints,
     Kernel,
     bit,
@@ -100,7 +101,7 @@ def search(graph: Graph, bounds: Bounds, firsts: tuple[int, int]) -> Ints:
     return tree[: 3 * size]
 
 
-@Kernel
+@InnerKernel
 def _climb(graph: Graph, item: int, state: Ints, trail: _Trail) -> int:
     """The number of records of the state's itemset with one more item. The trail gets the nodes on the way."""
     words, bits, reached = trail.words, trail.bits, trail.reached
@@ -109,7 +110,8 @@ def _climb(graph: Graph, item: int, state: Ints, trail: _Trail) -> int:
     start = end = graph.starts[level]
     for entry in range(graph.holders.offsets[item], graph.holders.offsets[item + 1]):
         word = np.uint32(graph.holders.words[np.uint64(entry)])
-        if both := graph.holders.bits[np.uint64(entry)] & state[word]:
+        both = graph.holders.bits[np.uint64(entry)] & state[word]
+        if both:
             words[np.uint64(end)], bits[np.uint64(end)] = word, both
             end += 1
     while level:
@@ -138,7 +140,7 @@ def _climb(graph: Graph, item: int, state: Ints, trail: _Trail) -> int:
     return count
 
 
-@Kernel
+@InnerKernel
 def _narrow(graph: Graph, level: int, trail: _Trail, before: Ints, state: Ints) -> None:
     """`state` becomes `before`, with the trail's nodes on the levels from `level` up."""
     for word in range(len(state)):

@@ -18,7 +18,7 @@ def evaluate_written(patterns: Patterns, first_label: int, options: XarOptions, 
     table = pa.table(
         {
             "name": to_texts(patterns.names).cast(pa.string()),
-            "count": to_arrow(np.array([subtrees[name].count for name in alone])),
+            "count": to_arrow(np.array([subtrees[name].part for name in alone])),
             "support": to_arrow(np.array([float(subtrees[name].share) for name in alone])),
             "xar_support": to_arrow(np.array([float(tuples[name].share) for name in alone])),
         }
@@ -34,8 +34,8 @@ def evaluate_written(patterns: Patterns, first_label: int, options: XarOptions, 
     rules = Rules(
         labelled(antecedents),
         labelled([rule.consequent for rule in patterns.rules]),
-        np.array([subtrees[names].count for names in wholes], np.int64),
-        np.array([subtrees[names].count for names in antecedents], np.int64),
+        np.array([subtrees[names].part for names in wholes], np.int64),
+        np.array([subtrees[names].part for names in antecedents], np.int64),
         None,
         {
             "support": np.array([float(subtrees[names].share) for names in wholes]),
@@ -50,7 +50,7 @@ def evaluate_written(patterns: Patterns, first_label: int, options: XarOptions, 
         labels=[Label(name, "pattern") for name in patterns.names],
         scope="row",
         is_ranked=True,
-        why_empty="The spec has patterns but no `rules`. Write one as `a => b`, or remove `patterns` to discover rules.",
+        why_empty="The spec has no `rules`. Write one as `a => b`, or remove `patterns` to discover rules.",
     )
 
 

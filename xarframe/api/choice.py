@@ -46,7 +46,7 @@ def choose_miner(
     miners = registry().miners
     if name is None and not sections:
         hint = f"Name one under `mine` in the spec, or with --miner. There are: {', '.join(miners)}."
-        raise SpecError("no miner is named", spec and spec.places.at("mine"), hint)
+        raise SpecError("no miner is named", spec.places.at("mine") if spec else None, hint)
     chosen = name or next(iter(sections))
     miner = registry().miner(chosen, spec.places.at("mine", chosen, key=True) if spec and not name else None)
 
@@ -67,7 +67,8 @@ def choose_miner(
     if spec:
         _require_view(miner, spec)
         notes += [
-            f"warning: {spec.places.at('mine', other, key=True)}: unknown miner {quoted(other)}. {did_you_mean(other, miners)}"
+            f"warning: {spec.places.at('mine', other, key=True)}: unknown miner {quoted(other)}. "
+            + did_you_mean(other, miners)
             for other in sections
             if other not in miners
         ]
@@ -78,7 +79,8 @@ def _require_view(miner: Miner[Any], spec: Spec) -> None:
     model, place = spec.model, spec.places.at("return", key=True)
     if not model.return_ and not (miner.view == "tables" and model.patterns):
         record = next(iter(model.for_), "$order")
-        hint = f"Name them{'' if model.for_ else ', and the records under `for`'}, for example:\n  return:\n    item: {record}/item"
+        records = "" if model.for_ else ", and the records under `for`"
+        hint = f"Name them{records}, for example:\n  return:\n    item: {record}/item"
         raise SpecError(f"{miner.name} needs fields, and the spec has no `return`", place, hint)
     if miner.view == "utilities" and all(field.utility is None for field in model.return_.values()):
         raise SpecError(f"{miner.name} needs a field with a utility", place, UTILITY_HINT)

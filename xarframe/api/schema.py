@@ -5,12 +5,12 @@ from typing import Any
 from pydantic.json_schema import models_json_schema
 
 from xarframe.registry import registry
-from xarframe.spec.model import SpecModel
+from xarframe.spec.model import Model, SpecModel
 
 
 def spec_schema() -> dict[str, Any]:
     miners = registry().miners
-    models = [SpecModel, *(miner.options for miner in miners.values())]
+    models: list[type[Model]] = [SpecModel, *(miner.options for miner in miners.values())]
     references, shared = models_json_schema([(model, "validation") for model in models])
     schema: dict[str, Any] = shared["$defs"].pop(SpecModel.__name__)
     schema["properties"]["mine"] |= {

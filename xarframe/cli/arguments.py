@@ -53,7 +53,7 @@ def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
         print(f"xarframe {xarframe.__version__}")
         parser.exit()
     parser.print_help(sys.stderr)
-    parser.exit(2)
+    raise SystemExit(2)
 
 
 def _add_spec(parser: argparse.ArgumentParser) -> None:

@@ -6,7 +6,7 @@ import json
 from xarframe.api import load
 from xarframe.cli.console import output_stream, print_notes, running
 from xarframe.dataset.dataset import Location
-from xarframe.errors import SpecError, counted, printable
+from xarframe.errors import Place, SpecError, counted, printable
 
 
 def run_command(options: argparse.Namespace) -> int:
@@ -14,10 +14,7 @@ def run_command(options: argparse.Namespace) -> int:
     with running(options) as run:
         dataset = load(options.spec, options.sources or None, jobs=run.jobs, limits=run.limits, progress=run.progress)
     if not dataset.tables:
-        raise SpecError(
-            "this spec has patterns but no `for`, so it has no records",
-            dataset.spec and dataset.spec.places.at(),
-        )
+        raise SpecError("this spec has patterns but no `for`, so it has no records", Place(options.spec))
     with output_stream(options.output) as stream:
         for location, items in zip(dataset.locate(), dataset.transactions(), strict=True):
             stream.write(f"{line_of(location, items)}\n".encode(errors="backslashreplace"))

@@ -25,7 +25,7 @@ class Ragged(NamedTuple):
     @staticmethod
     def from_lengths(lengths: Ints | Mask, values: Ints, width: int) -> "Ragged":
         # Numba compiles anew for read-only arrays, which Arrow's are.
-        return Ragged(offsets_of(lengths), np.require(values, np.int32, "CW"), int(width))
+        return Ragged(offsets_of(lengths), np.require(values, np.int32, ["C", "W"]), int(width))
 
     @staticmethod
     def from_lists(rows: Iterable[Sequence[int]], width: int) -> "Ragged":

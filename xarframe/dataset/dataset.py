@@ -20,7 +20,8 @@ from xarframe.spec import Spec
 if TYPE_CHECKING:
     from xarframe.result.result import Result
 
-UTILITY_HINT = "Give a field a utility under `return`, for example:\n    product: {value: $line/@sku, utility: $line/@qty * $line/@price}"
+UTILITY_HINT = """Give a field a utility under `return`, for example:
+    product: {value: $line/@sku, utility: $line/@qty * $line/@price}"""
 _ROWS_AT_ONCE = 10_000
 
 
@@ -79,7 +80,9 @@ class Dataset:
         if self._utilities is None:
             if self.source is None or not any(field.has_utility for field in self.fields):
                 hint = UTILITY_HINT if self.spec else "Pass `utilities` to Dataset.from_transactions."
-                raise SpecError("no field has a utility", self.spec and self.spec.places.at("return", key=True), hint)
+                raise SpecError(
+                    "no field has a utility", self.spec.places.at("return", key=True) if self.spec else None, hint
+                )
             own_run = Run(run.jobs, run.limits)
             self._utilities = self.source.utilities(own_run), own_run.notes
         utilities, notes = self._utilities

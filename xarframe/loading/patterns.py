@@ -6,6 +6,7 @@ from xarframe.loading.join_reports import report_joins
 from xarframe.loading.joins import join_rows
 from xarframe.loading.records import report_unmet_conditions
 from xarframe.query.model import JoinTree, Query
+from xarframe.query.syntax import Op
 from xarframe.runtime.run import Run
 
 
@@ -20,7 +21,7 @@ def _conjunction(tree: JoinTree, corpus: Corpus, run: Run) -> Conjunction:
     for own, mask in zip(rows, wanted, strict=True):
         own.require_no_faults(own.node.conditions, mask)
     # A join on a restricted value may rightly find nothing: the rule then has a count of 0.
-    report_joins(rows, run, must_match=not any(key.expr.binds for node in tree for key in node.keys))
+    report_joins(rows, run, must_match=not any(key.expr.op is Op.FILTER for node in tree for key in node.keys))
     report_unmet_conditions(tree, corpus, run)
     on_paths = tuple(corpus.size(node.variable) for node in tree)
     return Conjunction(tuple(own.link for own in rows), wanted, on_paths, rows[0].subtree_numbers())

@@ -44,9 +44,7 @@ def sum_utilities(
         formula = _Formula(parts, len(chosen[0]), separator, field.query.probe.exclude)
         numbers, present = formula.evaluate(utility.formula)
         if absent := int(np.count_nonzero(~present)):
-            run.note(
-                f"the utility of {quoted(field.field.name)} is absent in {absent:,} of {len(present):,} rows, which add 0"
-            )
+            run.note(f"{quoted(field.field.name)} has no utility in {absent:,} of {len(present):,} rows, which add 0")
         cells = field.cells.take(chosen[field.field.table])
         records.append(chosen[0][cells.owners()])
         items.append(cells.values)

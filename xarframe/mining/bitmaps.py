@@ -7,7 +7,7 @@ import numpy as np
 from xarframe.columns.arrays import Ints
 from xarframe.mining.database import Database
 from xarframe.runtime.arrays import bit
-from xarframe.runtime.kernel import Kernel, popcount
+from xarframe.runtime.kernel import InnerKernel, Kernel, popcount
 
 
 class Workspace(NamedTuple):
@@ -18,6 +18,14 @@ class Workspace(NamedTuple):
     met: Ints
 
 
+class Projection(NamedTuple):
+    """The rows of one item, flat: `items[e]` occurs in the row of bit `bits[e]`. Each word has one weight."""
+
+    items: Ints
+    bits: Ints
+    weights: Ints
+
+
 @Kernel
 def workspace(database: Database) -> Workspace:
     items = len(database.counts)
@@ -25,87 +33,92 @@ def workspace(database: Database) -> Workspace:
 
 
 @Kernel
-def frequent_partners(
-    database: Database, first: int, lowest: int, min_count: int, space: Workspace
-) -> tuple[Ints, Ints]:
-    """The items from `lowest` up that are frequent together with `first`, in rising order, and those counts."""
-    offsets, items, tally, met = database.rows.offsets, database.rows.values, space.tally, space.met
-    size = 0
-    for place in range(database.covers.offsets[first], database.covers.offsets[first + 1]):
-        row = database.covers.values[place]
-        weight, start, entry = database.weights[row], offsets[row], offsets[row + 1] - 1
-        while entry >= start and items[np.uint64(entry)] >= lowest:
-            item = np.uint32(items[np.uint64(entry)])
-            met[np.uint64(size)] = item
-            size += tally[item] == 0
-            tally[item] += weight
+def project(database: Database, first: int, lowest: int) -> Projection:
+    """The items from `lowest` up in the rows of `first`."""
+    offsets, values = database.rows.offsets, database.rows.values
+    rows = database.covers.values[database.covers.offsets[first] : database.covers.offsets[first + 1]]
+    room = 0
+    for row in rows:
+        # Touching each row's end here lets the processor fetch many rows at once.
+        room += offsets[row + 1] - offsets[row] + (values[offsets[row + 1] - 1] < 0)
+    items, bits, weights = np.empty(room, np.int32), np.empty(room, np.int32), np.empty((len(rows) >> 6) + 64, np.int64)
+    size = position = weight = 0
+    for row in rows:
+        if database.weights[row] != weight:
+            position, weight = (position + 63) & -64, database.weights[row]
+        weights[position >> 6] = weight
+        start, entry = offsets[row], offsets[row + 1] - 1
+        while entry >= start and values[np.uint64(entry)] >= lowest:
+            items[np.uint64(size)], bits[np.uint64(size)] = values[np.uint64(entry)], position
+            size += 1
             entry -= 1
-    partners, found = np.empty(size, np.int64), 0
-    for item in met[:size]:
-        if tally[item] >= min_count and item != first:
-            found = _insert(partners, found, item)
-    counts = np.empty(found, np.int64)
-    for index in range(found):
-        counts[index] = tally[partners[index]]
-    for item in met[:size]:
-        tally[item] = 0
-    return partners[:found], counts
+        position += 1
+    return Projection(items[:size], bits[:size], weights[: (position + 63) >> 6])
 
 
 @Kernel
+def frequent_items(projection: Projection, min_count: int, space: Workspace) -> tuple[Ints, Ints]:
+    """The items that are frequent in a projection, in rising order, and their counts there."""
+    tally, met, size = space.tally, space.met, 0
+    for entry in range(len(projection.items)):
+        item = np.uint32(projection.items[entry])
+        met[np.uint64(size)] = item
+        size += tally[item] == 0
+        tally[item] += projection.weights[np.uint32(projection.bits[entry] >> 6)]
+    items, found = np.empty(size, np.int64), 0
+    for item in met[:size]:
+        if tally[item] >= min_count:
+            found = _insert(items, found, item)
+    counts = np.empty(found, np.int64)
+    for index in range(found):
+        counts[index] = tally[items[index]]
+    for item in met[:size]:
+        tally[item] = 0
+    return items[:found], counts
+
+
+@InnerKernel
 def _insert(rising: Ints, size: int, value: int) -> int:
-    """An insertion sort costs less than the pairs of partners that are tried next, and compiles fast."""
+    """An insertion sort costs less than the pairs of items that are tried next, and compiles fast."""
     position = size
-    while position and rising[position - 1] > value:
-        rising[position] = rising[position - 1]
+    while position and rising[np.uint64(position - 1)] > value:
+        rising[np.uint64(position)] = rising[np.uint64(position - 1)]
         position -= 1
     rising[position] = value
     return size + 1
 
 
 @Kernel
-def project(database: Database, first: int, lowest: int, partners: Ints, space: Workspace) -> tuple[Ints, Ints]:
-    """A bitmap for each partner over the rows of `first`, and the weight of each word.
-
-    No partner is below `lowest`. One more bitmap at the end has rubbish in it.
-    """
-    offsets, items, place_of = database.rows.offsets, database.rows.values, space.place
-    rows = database.covers.values[database.covers.offsets[first] : database.covers.offsets[first + 1]]
-    bits, weights = _lay_out(rows, database.weights)
-    for place in range(len(partners)):
-        place_of[partners[place]] = place
-    bitmaps = np.zeros((len(partners) + 1, len(weights)), np.int64)
-    for index in range(len(rows)):
-        word, mask = np.uint64(bits[index] >> 6), bit(bits[index])
-        start, entry = offsets[rows[index]], offsets[rows[index] + 1] - 1
-        while entry >= start and items[np.uint64(entry)] >= lowest:
-            bitmaps[place_of[np.uint32(items[np.uint64(entry)])], word] |= mask
-            entry -= 1
-    for partner in partners:
-        place_of[partner] = -1
-    return bitmaps, weights
+def bitmaps_of(projection: Projection, items: Ints, space: Workspace) -> Ints:
+    """A flat pool with a bitmap for each of the items, and a spare one at the end."""
+    for place in range(len(items)):
+        space.place[items[place]] = place
+    pool = np.zeros((len(items) + 1, len(projection.weights)), np.int64)
+    for entry in range(len(projection.items)):
+        position = projection.bits[entry]
+        pool[space.place[np.uint32(projection.items[entry])], np.uint32(position >> 6)] |= bit(position)
+    for item in items:
+        space.place[item] = -1
+    return pool.ravel()
 
 
-@Kernel
-def _lay_out(rows: Ints, row_weights: Ints) -> tuple[Ints, Ints]:
-    """The bit for each row, with a new word wherever the weight changes, and each word's weight."""
-    bits, weights = np.empty(len(rows), np.int64), np.empty((len(rows) >> 6) + 64, np.int64)
-    position, weight = 0, 0
-    for index in range(len(rows)):
-        if row_weights[rows[index]] != weight:
-            position, weight = (position + 63) & -64, row_weights[rows[index]]
-        bits[index], weights[position >> 6] = position, weight
-        position += 1
-    return bits, weights[: (position + 63) >> 6]
-
-
-@Kernel
-def intersect(pool: Ints, target: int, one: int, other: int, weights: Ints) -> int:
-    """Bitmap `target` of a flat pool becomes the AND of two others. Returns its number of records."""
-    words = len(weights)
-    count = 0
-    for word in range(words):
-        both = pool[np.uint64(one * words + word)] & pool[np.uint64(other * words + word)]
-        pool[np.uint64(target * words + word)] = both
-        count += popcount(both) * weights[word]
+@InnerKernel
+def shared_records(pool: Ints, one: int, other: int, weights: Ints) -> int:
+    """The number of records in both of two bitmaps of a pool."""
+    words, count = np.uint64(len(weights)), 0
+    one_start, other_start = np.uint64(one) * words, np.uint64(other) * words
+    if weights[-1] == 1:
+        for word in range(words):
+            count += popcount(pool[one_start + np.uint64(word)] & pool[other_start + np.uint64(word)])
+    else:
+        for word in range(words):
+            count += popcount(pool[one_start + np.uint64(word)] & pool[other_start + np.uint64(word)]) * weights[word]
     return count
+
+
+@InnerKernel
+def intersect(pool: Ints, target: int, one: int, other: int, words: int) -> None:
+    for word in range(words):
+        pool[np.uint64(target * words + word)] = (
+            pool[np.uint64(one * words + word)] & pool[np.uint64(other * words + word)]
+        )

@@ -6,7 +6,7 @@ import numpy as np
 
 from xarframe.columns.arrays import Ints
 from xarframe.columns.ragged import Ragged
-from xarframe.mining.bitmaps import frequent_partners, intersect, project, workspace
+from xarframe.mining.bitmaps import bitmaps_of, frequent_items, intersect, project, shared_records, workspace
 from xarframe.mining.database import Database, prepare
 from xarframe.mining.findings import Itemsets
 from xarframe.mining.trees import Bounds, put_node, search_from_each, with_room
@@ -33,24 +33,13 @@ def _search(database: Database, bounds: Bounds, maximal: bool, firsts: tuple[int
     for first in range(firsts[0], firsts[1]):
         if room < 0 or stopped(bounds.stop):
             break
-        partners, counts = frequent_partners(database, first, 0, bounds.min_count, space)
-        bitmaps, weights = project(database, first, 0, partners, space)
-        # `first` takes its place among its partners, with a bitmap that changes nothing.
+        projection = project(database, first, 0)
+        items, counts = frequent_items(projection, bounds.min_count, space)
         own = 0
-        while own < len(partners) and partners[own] < first:
+        while items[own] < first:
             own += 1
-        items, all_counts = (
-            grown(partners, len(partners), len(partners) + 1),
-            grown(counts, len(counts), len(counts) + 1),
-        )
-        pool, words = bitmaps.ravel(), len(weights)
-        for entry in range(len(partners), own, -1):
-            items[entry], all_counts[entry] = items[entry - 1], all_counts[entry - 1]
-        for word in range(len(pool) - 1, own * words - 1, -1):
-            pool[word] = pool[word - words] if word >= (own + 1) * words else -1
-        items[own], all_counts[own] = first, database.counts[first]
-        stacks = (items[: len(partners) + 1], all_counts, pool)
-        tree, size, room = _extend(stacks, own, weights, bounds, maximal, tree, size, room)
+        stacks = (items, counts, bitmaps_of(projection, items, space))
+        tree, size, room = _extend(stacks, own, projection.weights, bounds, maximal, tree, size, room)
     return tree[: 3 * size]
 
 
@@ -83,13 +72,14 @@ def _extend(
             depth -= 1
             continue
         cursors[depth] += 1
-        if (needed := 2 * end - starts[depth]) > len(items):
+        needed = 2 * end - starts[depth]
+        if needed > len(items):
             items, counts = grown(items, end, needed), grown(counts, end, needed)
             pool = grown(pool, end * words, len(items) * words)
         top, cursor, length, is_new = end, end, lengths[depth], True
         written = min(written, length)
         for other in range(starts[depth], end):
-            count = counts[current] if other == current else intersect(pool, top, current, other, weights)
+            count = shared_records(pool, current, other, weights)
             if count == counts[current]:
                 if other < current:
                     is_new = False
@@ -98,6 +88,7 @@ def _extend(
                 length += 1
             elif count >= bounds.min_count:
                 items[top], counts[top] = items[other], count
+                intersect(pool, top, current, other, words)
                 top += 1
                 cursor += other < current
         if not is_new or length > bounds.max_length:

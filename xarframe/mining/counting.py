@@ -6,9 +6,9 @@ import numpy as np
 
 from xarframe.columns.arrays import Ints
 from xarframe.columns.ragged import Ragged
-from xarframe.mining.bitmaps import project, workspace
+from xarframe.mining.bitmaps import bitmaps_of, intersect, project, shared_records, workspace
 from xarframe.mining.database import Database, prepare, transposed
-from xarframe.runtime.kernel import Kernel, popcount, stopped
+from xarframe.runtime.kernel import Kernel, stopped
 from xarframe.runtime.run import Run
 
 _TASKS_PER_JOB = 8
@@ -64,19 +64,15 @@ def _count(
                 if place_of[item] < 0:
                     place_of[item], space.met[needed] = needed, item
                     needed += 1
-        bitmaps, weights = project(database, first, first, space.met[:needed], space)
+        projection = project(database, first, first)
+        pool, words = bitmaps_of(projection, space.met[:needed], space), len(projection.weights)
         for itemset in itemsets:
             if stopped(stop):
                 return
-            for word in range(len(weights)):
-                bitmaps[needed, word] = -1
+            so_far = place_of[first]
             for entry in range(ranked.offsets[itemset], ranked.offsets[itemset + 1]):
-                place = place_of[ranked.values[entry]]
-                for word in range(len(weights)):
-                    bitmaps[needed, word] &= bitmaps[place, word]
-            count = 0
-            for word in range(len(weights)):
-                count += popcount(bitmaps[needed, word]) * weights[word]
-            counts[itemset] = count
+                intersect(pool, needed, so_far, place_of[ranked.values[entry]], words)
+                so_far = needed
+            counts[itemset] = shared_records(pool, needed, needed, projection.weights)
         for item in space.met[:needed]:
             place_of[item] = -1

@@ -7,7 +7,7 @@ import numpy as np
 from xarframe.columns.arrays import Ints
 from xarframe.columns.ragged import Ragged
 from xarframe.runtime.arrays import empty_hash_table, mixed
-from xarframe.runtime.kernel import Kernel
+from xarframe.runtime.kernel import InnerKernel, Kernel
 
 
 class Database(NamedTuple):
@@ -62,8 +62,8 @@ def _rank_and_merge(baskets: Ragged, ranks: Ints, ranked: Ragged) -> Ints:
     size = len(baskets.offsets) - 1
     slots, hashes, copies = empty_hash_table(size), np.empty(size, np.int64), np.zeros(size, np.int64)
     salts = np.empty(len(ranks), np.int64)
-    for item in range(len(ranks)):
-        salts[item] = mixed(item) if ranks[item] >= 0 else 0
+    for number in range(len(ranks)):
+        salts[number] = mixed(number) if ranks[number] >= 0 else 0
     offsets, values = ranked.offsets, ranked.values
     distinct = offsets[0] = 0
     for record in range(size):
@@ -75,16 +75,18 @@ def _rank_and_merge(baskets: Ragged, ranks: Ints, ranked: Ragged) -> Ints:
             end += ranks[item] >= 0
             digest += salts[item]
         slot = digest & (len(slots) - 1)
-        while (row := slots[slot]) >= 0 and not (hashes[row] == digest and _same(offsets, values, row, start, end)):
+        while slots[slot] >= 0:
+            if hashes[slots[slot]] == digest and _same(offsets, values, slots[slot], start, end):
+                break
             slot = (slot + 1) & (len(slots) - 1)
-        if row < 0:
+        if slots[slot] < 0:
             slots[slot], hashes[distinct], offsets[distinct + 1] = distinct, digest, end
             distinct += 1
         copies[slots[slot]] += 1
     return copies[:distinct]
 
 
-@Kernel
+@InnerKernel
 def _same(offsets: Ints, values: Ints, row: int, start: int, end: int) -> bool:
     if offsets[row + 1] - offsets[row] != end - start:
         return False

@@ -37,7 +37,7 @@ def why_nothing_frequent(dataset: Dataset, options: FrequencyOptions, itemsets: 
     if options.max_length == 1:
         return "A rule needs two items. Raise max_length, or ask for `find: itemsets`."
     if dataset.baskets.longest() < 2:
-        return "No record has two items. Add fields, take a larger subtree as the record, or merge records with `group by`."
+        return "No record has two items. Add fields, take larger subtrees as records, or merge them with `group by`."
     if itemsets.items.longest() < 2:
         advice = f"Try min_count: {max(1, least // 4)}." if least > 1 else ""
         return f"No two items occur together in {counted(least, 'record')}. {advice}".rstrip()

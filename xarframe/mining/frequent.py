@@ -1,17 +1,18 @@
 """Finds all frequent itemsets, depth first."""
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from xarframe.columns.arrays import Ints
 from xarframe.columns.ragged import Ragged
-from xarframe.mining.bitmaps import frequent_partners, intersect, project, workspace
+from xarframe.mining.bitmaps import bitmaps_of, frequent_items, intersect, project, shared_records, workspace
 from xarframe.mining.database import Database, prepare
 from xarframe.mining.findings import Itemsets
 from xarframe.mining.trees import Bounds, put_node, search_from_each, with_room
 from xarframe.runtime.arrays import grown
-from xarframe.runtime.kernel import Kernel, stopped
+from xarframe.runtime.kernel import InnerKernel, Kernel, stopped
 from xarframe.runtime.run import Run
 
 
@@ -19,6 +20,16 @@ def frequent_itemsets(baskets: Ragged, min_count: int, max_length: int | None, r
     database, items = run.call(partial(prepare, baskets, min_count))
     search = partial(_search, database, Bounds.of(min_count, max_length, run))
     return search_from_each(search, items, baskets.width, run)
+
+
+class _Stack(NamedTuple):
+    """The extensions of the current itemset's prefix at each depth lie from `cursors[depth]` to `ends[depth]`."""
+
+    items: Ints
+    counts: Ints
+    pool: Ints
+    cursors: Ints
+    ends: Ints
 
 
 @Kernel
@@ -29,47 +40,51 @@ def _search(database: Database, bounds: Bounds, firsts: tuple[int, int]) -> Ints
         tree = with_room(tree, size, 1)
         put_node(tree, size, 1, first, database.counts[first])
         size += 1
-        if bounds.max_length > 1 and size <= bounds.max_itemsets and not stopped(bounds.stop):
-            partners, counts = frequent_partners(database, first, first + 1, bounds.min_count, space)
-            bitmaps, weights = project(database, first, first + 1, partners, space)
-            tree, size = _extend(partners, counts, bitmaps.ravel(), weights, bounds, tree, size)
+        if bounds.max_length == 1 or size > bounds.max_itemsets or stopped(bounds.stop):
+            continue
+        projection = project(database, first, first + 1)
+        items, counts = frequent_items(projection, bounds.min_count, space)
+        pool, words, partners = bitmaps_of(projection, items, space), len(projection.weights), len(items)
+        cursors, ends = np.zeros(partners + 3, np.int64), np.zeros(partners + 3, np.int64)
+        depth, ends[2] = 2, partners
+        while depth > 1:
+            used = ends[depth]
+            if used + partners > len(items):
+                items, counts = grown(items, used, used + partners), grown(counts, used, used + partners)
+                pool = grown(pool, used * words, len(items) * words)
+            tree = with_room(tree, size, 1)
+            stack = _Stack(items, counts, pool, cursors, ends)
+            depth, size = _extend(stack, depth, projection.weights, bounds, tree, size)
     return tree[: 3 * size]
 
 
-@Kernel
-def _extend(
-    items: Ints, counts: Ints, pool: Ints, weights: Ints, bounds: Bounds, tree: Ints, size: int
-) -> tuple[Ints, int]:
-    """Add every frequent extension of one item, whose partners come in `items`, `counts` and `pool`.
+@InnerKernel
+def _extend(stack: _Stack, depth: int, weights: Ints, bounds: Bounds, tree: Ints, size: int) -> tuple[int, int]:
+    """Add itemsets until the depth is back at 1, or the stack or the tree is full. Returns depth and size.
 
-    These three are stacks. The extensions of the current itemset at each depth lie from
-    `cursors[depth]` to `ends[depth]`. Only a later sibling can extend an itemset, because every
-    subset of a frequent itemset is frequent.
+    Only a later sibling can extend an itemset, because every subset of a frequent itemset is frequent.
     """
-    words = len(weights)
-    cursors, ends = np.zeros(len(items) + 3, np.int64), np.zeros(len(items) + 3, np.int64)
-    depth, ends[2] = 2, len(items)
+    items, counts, pool, cursors, ends = stack
     while depth > 1:
         current, end = cursors[depth], ends[depth]
         if current == end:
             depth -= 1
             continue
-        cursors[depth] += 1
-        if 3 * size == len(tree):
-            tree = with_room(tree, size, 1)
+        if size > bounds.max_itemsets or stopped(bounds.stop):
+            return 1, size
+        if 3 * size >= len(tree) or 2 * end - current > len(items):
+            break
         put_node(tree, size, depth, items[current], counts[current])
         size += 1
-        if size > bounds.max_itemsets or stopped(bounds.stop):
-            break
-        if depth == bounds.max_length:
-            continue
-        if (needed := 2 * end - current) > len(items):
-            items, counts = grown(items, end, needed), grown(counts, end, needed)
-            pool = grown(pool, end * words, len(items) * words)
+        cursors[depth] += 1
         top = end
-        for sibling in range(current + 1, end):
-            items[top], counts[top] = items[sibling], intersect(pool, top, current, sibling, weights)
-            top += counts[top] >= bounds.min_count
-        depth += 1
-        cursors[depth], ends[depth] = end, top
-    return tree, size
+        for sibling in range(current + 1, end if depth < bounds.max_length else 0):
+            count = shared_records(pool, current, sibling, weights)
+            if count >= bounds.min_count:
+                items[top], counts[top] = items[sibling], count
+                intersect(pool, top, current, sibling, len(weights))
+                top += 1
+        if top > end:
+            depth += 1
+            cursors[depth], ends[depth] = end, top
+    return depth, size

@@ -7,7 +7,7 @@ import numpy as np
 from xarframe.columns.arrays import Ints
 from xarframe.columns.ragged import Ragged
 from xarframe.runtime.arrays import empty_hash_table, mixed
-from xarframe.runtime.kernel import Kernel
+from xarframe.runtime.kernel import InnerKernel, Kernel
 
 
 class ItemsetIndex(NamedTuple):
@@ -28,24 +28,24 @@ def index_itemsets(itemsets: Ragged) -> ItemsetIndex:
     return ItemsetIndex(itemsets, slots)
 
 
-@Kernel
+@InnerKernel
 def find_itemset(index: ItemsetIndex, items: Ints, length: int) -> int:
     """The row that equals the first `length` of `items`, or -1."""
     offsets, values, slots = index.itemsets.offsets, index.itemsets.values, index.slots
     slot = _hash(items, 0, length) & (len(slots) - 1)
-    while (row := int(slots[slot])) >= 0:
-        start = offsets[row]
-        if offsets[row + 1] - start == length:
+    while slots[slot] >= 0:
+        start = offsets[slots[slot]]
+        if offsets[slots[slot] + 1] - start == length:
             differences = 0
             for position in range(length):
                 differences |= values[np.uint64(start + position)] ^ items[position]
             if not differences:
                 break
         slot = (slot + 1) & (len(slots) - 1)
-    return row
+    return int(slots[slot])
 
 
-@Kernel
+@InnerKernel
 def _hash(items: Ints, start: int, end: int) -> int:
     digest = np.int64(0)
     for position in range(start, end):

@@ -12,7 +12,7 @@ from xarframe.mining.findings import Itemsets, Rules
 from xarframe.mining.index import ItemsetIndex, find_itemset, index_itemsets
 from xarframe.mining.options import largest_totals
 from xarframe.runtime.arrays import grown
-from xarframe.runtime.kernel import Kernel, stopped
+from xarframe.runtime.kernel import InnerKernel, Kernel, stopped
 from xarframe.runtime.run import Run
 
 _TOO_MANY = "Raise min_confidence, min_support or min_count, or set max_length or `max_consequent: 1`."
@@ -40,7 +40,8 @@ class Splits(NamedTuple):
             return side
 
         antecedents, consequents = run.map(gather, [self.antecedents, self.consequents], "Collecting rules")
-        return Rules(antecedents, consequents, *(itemsets.counts[rows] for rows in self))
+        counts = itemsets.counts
+        return Rules(antecedents, consequents, counts[self.wholes], counts[self.antecedents], counts[self.consequents])
 
 
 class _Wanted(NamedTuple):
@@ -131,7 +132,7 @@ def _split(index: ItemsetIndex, wanted: _Wanted, span: tuple[int, int]) -> Ints:
     return rules[:size]
 
 
-@Kernel
+@InnerKernel
 def _gather(itemsets: Ragged, rows: Ints, side: Ragged) -> None:
     for rule in range(len(rows)):
         source, target = itemsets.offsets[rows[rule]], side.offsets[rule]

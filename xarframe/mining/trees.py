@@ -13,11 +13,11 @@ from xarframe.columns.arrays import Ints
 from xarframe.columns.ragged import Ragged
 from xarframe.mining.findings import Itemsets
 from xarframe.runtime.arrays import grown
-from xarframe.runtime.kernel import Kernel
+from xarframe.runtime.kernel import InnerKernel, Kernel
 from xarframe.runtime.run import Run
 
 TOO_MANY_ITEMSETS = "Raise min_support or min_count, set max_length, or use `find: closed` where the miner has it."
-_TASKS_PER_JOB = 24
+_TASKS_PER_JOB = 12
 
 
 class Bounds(NamedTuple):
@@ -40,7 +40,7 @@ def with_room(tree: Ints, size: int, nodes: int) -> Ints:
     return tree if needed <= len(tree) else grown(tree, 3 * size, needed)
 
 
-@Kernel
+@InnerKernel
 def put_node(tree: Ints, index: int, depth: int, item: int, count: int) -> None:
     tree[3 * index], tree[3 * index + 1], tree[3 * index + 2] = depth, item, count
 
@@ -67,14 +67,16 @@ def _spelled_out(
     counts = np.empty(rows[-1], np.int64)
     offsets[0] = 0
 
-    def spell_out(index: int) -> None:
-        _spell_out(trees[index], items, offsets[rows[index] + 1 :], values, counts[rows[index] :], entries[index])
+    def spell_out(indexes: Ints) -> None:
+        for index in indexes.tolist():
+            _spell_out(trees[index], items, offsets[rows[index] + 1 :], values, counts[rows[index] :], entries[index])
 
-    list(run.map(spell_out, range(len(trees)), "Collecting itemsets"))
+    shares = np.array(entries[:-1], np.int64) * 2 * run.jobs // max(entries[-1], 1)
+    list(run.map(spell_out, [np.flatnonzero(shares == share) for share in np.unique(shares)], "Collecting itemsets"))
     return Itemsets(Ragged(offsets, values, width), counts)
 
 
-@Kernel
+@InnerKernel
 def _size(tree: Ints) -> tuple[int, int]:
     rows = entries = 0
     for node in range(0, len(tree), 3):

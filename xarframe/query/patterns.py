@@ -113,7 +113,7 @@ def _merged(patterns: Iterable[_Pattern], place: Place) -> _Pattern:
                 raise SpecError(
                     f"{name} is {known.path.text} in one pattern of this rule and {variable.path.text} in another",
                     place,
-                    "One name means one subtree: give both the same path, with conditions under `where`, or rename one.",
+                    "One name means one subtree: give both one path, with conditions under `where`, or rename one.",
                 )
         merged.conditions += pattern.conditions
         merged.mentions += pattern.mentions
@@ -131,11 +131,11 @@ def _keys_by_variable(pattern: _Pattern, name: str) -> dict[Variable, Probe]:
         by_variable.setdefault(max(nested, key=lambda inner: len(inner.lineage())), []).append(probe.expr)
     keys = {}
     for variable, exprs in by_variable.items():
-        allowed = reduce(lambda one, other: fill("for $_v in $_0 return $_v[. = $_1]", one, other), exprs)
+        allowed = reduce(lambda one, other: fill("$_0[. = $_1]", one, other), exprs)
         for restricted, condition in pattern.restrictions:
             if restricted == name:
                 test = condition.substituted({name: Expr(Op.VARIABLE, "$_v")})
-                allowed = fill("for $_v in $_0 return if ($_1) then $_v else ()", allowed, test)
+                allowed = fill("$_0[let $_v := . return boolean($_1)]", allowed, test)
         keys[variable] = Probe(variable, replace(allowed, kind=exprs[0].kind), Role.KEYS)
     return keys
 

@@ -133,7 +133,7 @@ class Scope:
                 inner = f"for {variable.name} in {variable.path.text} return ..."
             hint = f"Write {aggregate.name}({inner})."
         else:
-            hint = f"Aggregates do not cross a join. To keep only the records that have a match, write the condition {variable.name} alone."
+            hint = f"It cannot cross a join. To keep only records with a match, write the condition {variable.name}."
         raise aggregate.error(f"{aggregate.name}() would see one {variable.name} at a time", hint)
 
 

@@ -1,6 +1,7 @@
 """The XPath of an element in its document, worked out piece by piece."""
 
 from collections import Counter
+from itertools import pairwise
 
 from lxml import etree
 
@@ -25,7 +26,7 @@ class Addresses:
     def enter(self, piece: Piece, root: Element) -> None:
         reopened = _edge(root, piece.reopened, reverse=False)
         self._counts = dict(zip(reopened, self._open_counts, strict=True))
-        for parent, child in zip(reopened, reopened[1:], strict=False):
+        for parent, child in pairwise(reopened):
             self._counts[parent][written_name(child)] -= 1  # it was counted where it began
         self._numbered, self._paths = set(), {root: f"/{written_name(root)}"}
         self._open_counts = [self._number_children(element) for element in _edge(root, piece.left_open, reverse=True)]

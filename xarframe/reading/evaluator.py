@@ -14,6 +14,7 @@ from elementpath.collations import UNICODE_CODEPOINT_COLLATION
 from elementpath.datatypes import AnyAtomicType, UntypedAtomic
 
 from xarframe.columns.decimals import EXACT, number_text
+from xarframe.errors import quoted
 from xarframe.query.model import Role
 from xarframe.query.parser import prefixes_in
 from xarframe.query.syntax import Expr, Kind, Op, call
@@ -72,7 +73,10 @@ class Evaluator:
             default_collation=UNICODE_CODEPOINT_COLLATION,
         )
         parser.decimal_separator, parser.is_excluded = self._separator, self._excluded.__contains__
-        return parser.parse(source)
+        try:
+            return parser.parse(source)
+        except ElementPathError as error:
+            raise self._expr.error(f"cannot evaluate {quoted(self._expr.text)}: {error.message}") from None
 
 
 def atoms(texts: list[str], kind: Kind) -> Any:

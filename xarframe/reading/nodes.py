@@ -20,7 +20,7 @@ _STANDARD_PREFIXES = {uri: prefix for prefix, uri in XPath31Parser.DEFAULT_NAMES
 
 
 def node_tree(root: Element, names: Names) -> Any:
-    document = get_node_tree(root.getroottree())
+    document = get_node_tree(root.getroottree())  # type: ignore[arg-type]
     element_class = _element_class(names)
     for node in document.tree.elements.values():
         if isinstance(node, EtreeElementNode):

@@ -58,8 +58,10 @@ class Outline:
 
     def _nearest(self, path: str, inside: list[str]) -> list[str]:
         def likeness(found: str) -> float:
-            names = (re.split("[/@:]", text.lower())[-1] for text in (path, found))
-            return SequenceMatcher(None, *names).ratio() + SequenceMatcher(None, path.lower(), found.lower()).ratio()
+            one, other = (re.split("[/@:]", text.lower())[-1] for text in (path, found))
+            return (
+                SequenceMatcher(None, one, other).ratio() + SequenceMatcher(None, path.lower(), found.lower()).ratio()
+            )
 
         below = [found for found in self.paths if any(found.startswith(f"{outer}/") for outer in inside)]
         return sorted((below or list(self.paths))[:5000], key=likeness, reverse=True)[:3]

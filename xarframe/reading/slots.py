@@ -9,7 +9,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
-from xml.sax.saxutils import quoteattr
+from html import escape
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -55,7 +56,9 @@ class Slot:
         return self is other or (self.parent is not None and self.parent.is_within(other))
 
     def last_step(self) -> Expr | None:
-        return self.steps[-1] if self.steps else self.parent and self.parent.last_step()
+        if self.steps:
+            return self.steps[-1]
+        return self.parent.last_step() if self.parent else None
 
 
 class Slots:
@@ -83,10 +86,10 @@ class Slots:
         for root, data, names in trees:
             may_have_nil = not names.is_uniform or any(uri == XSI for _, uri in names.at_root)
             is_careful = is_careful or (may_have_nil and b":nil" in data)
-            output = bytes(self._transform(names, is_careful)(root.getroottree()))
+            output = self._tokens(root, names, is_careful)
             if _HAS_CHILDREN in output:
                 is_careful = True
-                output = bytes(self._transform(names, is_careful)(root.getroottree()))
+                output = self._tokens(root, names, is_careful)
             outputs.append(output)
         return Scan(b"".join(outputs), self.count)
 
@@ -98,7 +101,11 @@ class Slots:
         path = ("/" if slot.parent.parent is None else "") + _path(slot.steps, names, prefixes)
         select = etree.XPath(path, namespaces={prefix: uri for uri, prefix in prefixes.items()})
         nodes = (node for parent in self.elements(slot.parent, root, names) for node in select(parent))
-        return [node.getparent() if isinstance(node, str) else node for node in nodes]
+        return [node if etree.iselement(node) else node.getparent() for node in nodes]
+
+    def _tokens(self, root: Element, names: Names, is_careful: bool) -> bytes:
+        output: Any = self._transform(names, is_careful)(root.getroottree())
+        return bytes(output)
 
     def _transform(self, names: Names, is_careful: bool) -> etree.XSLT:
         if (names, is_careful) not in self._transforms:
@@ -107,7 +114,7 @@ class Slots:
             prefixes: dict[str, str] = {}
             body = _instructions(self.document, names, prefixes, is_careful)
             templates = f'<xsl:template match="/">{body}</xsl:template><xsl:template match="*">!</xsl:template>'
-            declarations = " ".join(f"xmlns:{prefix}={quoteattr(uri)}" for uri, prefix in prefixes.items())
+            declarations = " ".join(f"xmlns:{prefix}={_quoted(uri)}" for uri, prefix in prefixes.items())
             marked = transform(etree.fromstring(_INSERT_MARKS))(stylesheet(templates, declarations))
             self._transforms[names, is_careful] = transform(marked)
         return self._transforms[names, is_careful]
@@ -115,7 +122,7 @@ class Slots:
 
 def _instructions(slot: Slot, names: Names, prefixes: dict[str, str], is_careful: bool) -> str:
     mark = f"<xsl:text>|&#{48 + slot.number // 64};&#{48 + slot.number % 64};</xsl:text>"
-    path = quoteattr(_path(slot.steps, names, prefixes))
+    path = _quoted(_path(slot.steps, names, prefixes))
     last = slot.last_step()
     is_text = last is not None and (last.axis == "attribute" or last.name == "text()")
     is_one_attribute = is_text and len(slot.steps) == 1 and slot.steps[0].name.isidentifier()
@@ -130,6 +137,10 @@ def _instructions(slot: Slot, names: Names, prefixes: dict[str, str], is_careful
         content = "<xsl:apply-templates/>"
     body = mark + content + "".join(_instructions(child, names, prefixes, is_careful) for child in slot.children)
     return f"<xsl:for-each select={path}>{body}</xsl:for-each>" if slot.steps else body
+
+
+def _quoted(text: str) -> str:
+    return f'"{escape(text)}"'
 
 
 def _path(steps: tuple[Expr, ...], names: Names, prefixes: dict[str, str]) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xarframe.columns.arrays import Bytes, Ints
-from xarframe.runtime.kernel import Kernel
+from xarframe.runtime.kernel import InnerKernel
 
 DEEPEST = 2048  # libxml2's limit
 
@@ -30,7 +30,7 @@ def empty_spans() -> Ints:
     return np.zeros((DEEPEST + 1, 2), np.int64)
 
 
-@Kernel
+@InnerKernel
 def next_start_tag(data: Bytes, position: int, depth: int, spans: Ints, earliest: int, deepest: int) -> Stop:
     """Go to the first start tag from `earliest` on that has 1 to `deepest` elements around it.
 
@@ -64,7 +64,7 @@ def next_start_tag(data: Bytes, position: int, depth: int, spans: Ints, earliest
     return Stop(False, position, depth, kept)
 
 
-@Kernel
+@InnerKernel
 def _after_start_tag(data: Bytes, position: int) -> int:
     size = len(data)
     while position < size:
@@ -79,7 +79,7 @@ def _after_start_tag(data: Bytes, position: int) -> int:
     return -1
 
 
-@Kernel
+@InnerKernel
 def _after(data: Bytes, start: int, sign: int, repeats: int) -> int:
     """The position after the next `>` that follows `repeats` times `sign`, or -1."""
     for position in range(start + repeats, len(data)):

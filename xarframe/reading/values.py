@@ -29,7 +29,8 @@ _per_thread = threading.local()
 def stylesheet(templates: str, declarations: str = "") -> Element:
     """A stylesheet with text output, the given templates, and the mode `value`."""
     return etree.fromstring(
-        f'<xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform" xmlns:xsi="{XSI}" {declarations}>'
+        f'<xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform" '
+        f'xmlns:xsi="{XSI}" {declarations}>'
         f'<xsl:output method="text" encoding="utf-8"/>{templates}{_VALUE_TEMPLATE}</xsl:stylesheet>'
     )
 

@@ -59,7 +59,7 @@ def assemble(
         {"name": table.name, "path": table.path, "join": table.link.text if table.link else ""}
         for table in dataset.tables
     ]
-    spec = dataset.spec and dataset.spec.as_dict() | {"mine": {miner: options}}
+    spec = dataset.spec.as_dict() | {"mine": {miner: options}} if dataset.spec else None
     return Result(
         miner,
         options,

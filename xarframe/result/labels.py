@@ -11,7 +11,7 @@ from xarframe.columns.ragged import Ragged
 from xarframe.dataset.dataset import Dataset
 from xarframe.mining.findings import Label
 from xarframe.result.result import LABELS_SCHEMA, label_lists
-from xarframe.runtime.kernel import Kernel
+from xarframe.runtime.kernel import InnerKernel
 from xarframe.runtime.run import Run
 
 _MOST_ENTRIES = (1 << 31) - 1
@@ -30,7 +30,7 @@ class LabelCoder:
                 raise ValueError("a row holds a number that is neither an item nor one of the findings' labels")
         self._numbers = np.cumsum(used, dtype=np.int32) - 1
         items, extra = np.split(used, [len(dataset.items)])
-        other_rows = [others[index] for index in np.flatnonzero(extra)]
+        other_rows = [others[index] for index in np.flatnonzero(extra).tolist()]
         self.table = pa.concat_tables(
             [_of_items(dataset, np.flatnonzero(items)), _of_others(dataset, other_rows)]
         ).combine_chunks()
@@ -72,7 +72,7 @@ def _of_others(dataset: Dataset, labels: Sequence[Label]) -> pa.Table:
     return pa.Table.from_arrays(columns, schema=LABELS_SCHEMA)
 
 
-@Kernel
+@InnerKernel
 def _mark(values: Ints, used: Ints) -> bool:
     """Returns whether all values are in range."""
     for value in values:
@@ -83,7 +83,7 @@ def _mark(values: Ints, used: Ints) -> bool:
     return True
 
 
-@Kernel
+@InnerKernel
 def _renumber(values: Ints, numbers: Ints, renumbered: Ints) -> None:
     for entry in range(len(values)):
         renumbered[entry] = numbers[np.uint32(values[entry])]

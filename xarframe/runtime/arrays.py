@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xarframe.columns.arrays import Ints
-from xarframe.runtime.kernel import Kernel
+from xarframe.runtime.kernel import InnerKernel, Kernel
 
 
-@Kernel
+@InnerKernel
 def bit(position: Any) -> Any:
     """The int64 with the bit that stands for `position` in its word, which is word `position >> 6`."""
     return np.int64(1) << np.int64(position & 63)
@@ -24,7 +24,7 @@ def grown(array: NDArray[Any], used: int, needed: int) -> NDArray[Any]:
     return larger
 
 
-@Kernel
+@InnerKernel
 def mixed(number: Any) -> Any:
     """A well-spread int64 for a small integer. Sums of these serve as hashes of sets."""
     spread = (np.int64(number) + 1) * np.int64(-0x61C8864680B583EB)

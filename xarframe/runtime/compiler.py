@@ -10,8 +10,10 @@ from typing import Any
 
 import numba
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
+_OPTIONS = {"nogil": True, "error_model": "numpy", "forceinline": True, "no_cfunc_wrapper": True}
 _lock = threading.RLock()
 
 
@@ -34,37 +36,37 @@ def _stopped(_context: Any, stop: Any) -> Any:
 _INTRINSICS = {
     "xarframe.runtime.kernel.stopped": intrinsic(_stopped),
     "xarframe.runtime.kernel.popcount": _bit_operation(lambda builder, word: builder.ctpop(word)),
-    "xarframe.runtime.kernel.lowest_bit": _bit_operation(
-        lambda builder, word: builder.cttz(word, builder.icmp_signed("==", word, word))
-    ),
+    "xarframe.runtime.kernel.lowest_bit": _bit_operation(lambda builder, word: builder.cttz(word, cgutils.true_bit)),
 }
 
 
-def compile_kernel(function: Any) -> Any:
-    """A compiled copy of the function, which calls compiled copies of other kernels."""
+def compile_kernel(kernel: Any) -> Any:
+    """A compiled copy of the kernel, which calls compiled copies of other kernels."""
     with _lock:
-        return _compile(function)[0]
+        return _compile(kernel)[0]
 
 
 @functools.cache
-def _compile(function: FunctionType) -> tuple[Any, frozenset[str]]:
+def _compile(kernel: Any) -> tuple[Any, frozenset[str]]:
     """The dispatcher, and the files whose code it contains."""
+    function = kernel.function
     names = dict(function.__globals__)
     files = {function.__code__.co_filename, __file__}
     for name in function.__code__.co_names:
         used = names.get(name)
         if isinstance(used, FunctionType):
             names[name] = _INTRINSICS.get(f"{used.__module__}.{used.__name__}", used)
-        elif isinstance(helper := getattr(used, "function", None), FunctionType):
-            names[name], helper_files = _compile(helper)
+        elif hasattr(used, "makes_arrays"):
+            names[name], helper_files = _compile(used)
             files |= helper_files
     copy = FunctionType(function.__code__, names, function.__name__, function.__defaults__)
     # Numba's cache watches only the kernel's own file, so the name stands for the helpers' files too.
     copy.__qualname__ = f"{function.__name__}_{_digest(frozenset(files))}"
+    options = {**_OPTIONS, "_nrt": kernel.makes_arrays}
     try:
-        return numba.njit(nogil=True, error_model="numpy", cache=True)(copy), frozenset(files)
+        return numba.njit(cache=True, **options)(copy), frozenset(files)
     except RuntimeError:  # no cache folder is writable
-        return numba.njit(nogil=True, error_model="numpy")(copy), frozenset(files)
+        return numba.njit(**options)(copy), frozenset(files)
 
 
 @functools.cache

@@ -3,7 +3,7 @@
 Loading Numba takes longer than a small job, so a kernel with small arguments first runs as plain
 Python. Small input can still mean much work. When the process has spent its allowance of plain
 Python, `stopped` abandons the call and it starts again compiled. A kernel that calls `stopped`
-must therefore be safe to run twice.
+must therefore be safe to run twice. Kernels avoid `:=`, which Numba cannot always type.
 """
 
 import functools
@@ -19,15 +19,20 @@ from xarframe.columns.arrays import Ints
 Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer")
 
+_MOST_INTERPRETED_ELEMENTS = 5_000
+
 
 class _Interpreter:
     """Decides whether a kernel runs as plain Python."""
 
-    most_elements = 5_000
     seconds_left = 0.25
     deadline = 0.0
     thread = 0
     lock = threading.Lock()
+
+    @staticmethod
+    def accepts(args: tuple[object, ...], is_compiled: bool) -> bool:
+        return not is_compiled and _elements(args) <= _MOST_INTERPRETED_ELEMENTS
 
 
 class _TooSlowError(Exception):
@@ -38,6 +43,7 @@ class Kernel(Generic[Arguments, Answer]):
     """Decorates a function in Numba's subset of Python. Kernels may call each other and free the GIL."""
 
     __name__: str
+    makes_arrays = True
 
     def __init__(self, function: Callable[Arguments, Answer]) -> None:
         functools.update_wrapper(self, function)
@@ -47,7 +53,7 @@ class Kernel(Generic[Arguments, Answer]):
     def __call__(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Answer:
         if _Interpreter.thread == threading.get_ident():
             return self.function(*args, **kwargs)
-        if self._compiled is None and _elements(args) <= _Interpreter.most_elements:
+        if _Interpreter.accepts(args, self._compiled is not None):
             try:
                 return self._interpret(*args, **kwargs)
             except _TooSlowError:
@@ -61,7 +67,7 @@ class Kernel(Generic[Arguments, Answer]):
         if self._compiled is None:
             from xarframe.runtime.compiler import compile_kernel
 
-            self._compiled = compile_kernel(self.function)
+            self._compiled = compile_kernel(self)
         return self._compiled
 
     def _interpret(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Answer:
@@ -75,6 +81,12 @@ class Kernel(Generic[Arguments, Answer]):
             finally:
                 _Interpreter.thread = 0
                 _Interpreter.seconds_left = _Interpreter.deadline - time.monotonic()
+
+
+class InnerKernel(Kernel[Arguments, Answer]):
+    """A kernel that neither makes nor returns arrays. It counts no references, which hot loops would feel."""
+
+    makes_arrays = False
 
 
 def stopped(stop: Ints) -> bool:

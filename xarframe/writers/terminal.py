@@ -44,7 +44,7 @@ def write_text(result: Result, stream: IO[bytes], options: WriteOptions) -> None
                 console.print(_grid(result, name, order))
                 if len(order) < len(table):
                     console.print(
-                        f"These are the {basis.format(len(order))} of {len(table):,}. --rows N shows more; -o FILE saves all."
+                        f"The {basis.format(len(order))}, of {len(table):,}. --rows N shows more; -o FILE saves all."
                     )
     stream.write("".join(f"{line.rstrip()}\n" for line in captured.get().splitlines()).encode())
 
