@@ -22,6 +22,7 @@ COMPARISONS = ("=", "!=", *ORDERINGS, "eq", "ne", "lt", "le", "gt", "ge")
 AGGREGATES = ("sum", "avg", "min", "max")
 
 _NUMERIC_TYPES = ("xs:numeric", "xs:double", "xs:float", "xs:decimal", "xs:integer", "xs:int", "xs:long")
+_TIME_TYPES = ("xs:date", "xs:dateTime", "xs:time", "xs:duration", "xs:dayTimeDuration")
 _PASS_THROUGH = (
     *("head", "tail", "reverse", "subsequence", "remove", "unordered", "sort", "filter", "distinct-values"),
     *("one-or-more", "zero-or-one", "exactly-one", "data", *AGGREGATES),
@@ -139,6 +140,8 @@ def _argument(function: str, arg: Expr, type_: str) -> Expr:
         return truth(arg)
     if function in AGGREGATES or function in _NUMERIC_TYPES or type_.rstrip("?*+") in _NUMERIC_TYPES:
         return numbers(arg)
+    if type_.rstrip("?") in _TIME_TYPES and values(arg).kind is Kind.UNTYPED and not function.startswith("xs:"):
+        return call(type_.rstrip("?"), Kind.OTHER_ATOM, values(arg))  # elementpath omits this conversion
     return values(arg) if type_.startswith("xs:") or function in ("string", "data", "xs:string") else arg
 
 
@@ -171,6 +174,8 @@ def _form(expr: Expr) -> Expr:
         kind = args[-1].kind
     elif name == ",":
         kind = _common_kind(args)
+    elif name in ("(", "?") and args and args[0].is_form("map", "array", "["):
+        args[1:] = map(values if args[0].name == "map" else numbers, args[1:])
     elif name in ("|", "union", "intersect", "except"):
         kind = Kind.NODE
     expr = replace(expr, args=tuple(args), kind=kind)

@@ -10,7 +10,7 @@ from xarframe.reading.documents import Document
 
 ENCODING_HINT = "If the file is in another encoding than its label says, name it in the spec: `encoding: windows-1252`."
 
-_CHUNK_BYTES = 1 << 20
+CHUNK_BYTES = 1 << 20
 _DECLARATION = re.compile(rb"(?:\xef\xbb\xbf)*\s*<\?xml\s[^>]*\?>")
 _LABEL = re.compile(rb"""\s*<\?xml\s[^>]*?encoding\s*=\s*["']([^"']*)""")
 # Appendix F of the XML specification.
@@ -30,9 +30,9 @@ def utf8_chunks(document: Document, encoding: str | None) -> Iterator[bytes]:
     """The document's text in chunks, with every line where it was."""
     with document.open() as file:
         # A small file is read with a small buffer, which is faster for large folders.
-        head = file.read(min(_CHUNK_BYTES, max(4096, document.size + 1)))
+        head = file.read(min(CHUNK_BYTES, max(4096, document.size + 1)))
         codec = _codec(head, encoding, document)
-        chunks: Iterator[bytes] = chain([head], iter(lambda: file.read(_CHUNK_BYTES) if file.peek(1) else b"", b""))  # type: ignore[attr-defined]
+        chunks: Iterator[bytes] = chain([head], iter(lambda: file.read(CHUNK_BYTES) if file.peek(1) else b"", b""))  # type: ignore[attr-defined]
         if codec != "utf-8":
             chunks = _transcoded(chunks, codec, document)
         head = next(chunks)

@@ -18,7 +18,7 @@ from xarframe.errors import quoted
 from xarframe.query.model import Role
 from xarframe.query.parser import prefixes_in
 from xarframe.query.syntax import Expr, Kind, Op, call
-from xarframe.reading.functions import IN_ORDER, EvaluationError, ValueParser
+from xarframe.reading.functions import IN_ORDER, EvaluationError, ValueParser, unwrapped
 from xarframe.reading.nodes import UNRESOLVED, node_value
 
 SEVERAL_VALUES = "there are several values where one is needed"
@@ -84,8 +84,8 @@ def atoms(texts: list[str], kind: Kind) -> Any:
     if kind is Kind.BOOLEAN:
         return texts == ["true"]
     if kind is Kind.NUMBER:
-        return [int(text) if text.isdigit() else float(text) if text[-1] in "FN" else Decimal(text) for text in texts]
-    return texts if kind is Kind.TEXT else list(map(UntypedAtomic, texts))
+        return unwrapped([int(text) if text.isdigit() else float(text) if text[-1] in "FN" else Decimal(text) for text in texts])
+    return unwrapped(texts if kind is Kind.TEXT else list(map(UntypedAtomic, texts)))
 
 
 def _with_ordered_paths(expr: Expr) -> Expr:

@@ -40,6 +40,11 @@ class ValueParser(XPath31Parser):
     trace: list[tuple[str, XPathNode]] | None = None
 
 
+def unwrapped(items: list[Any]) -> Any:
+    """Some of elementpath's functions do not take a list of one item for that item."""
+    return items[0] if len(items) == 1 else items
+
+
 def _function(name: str, arguments: int) -> Callable[[Callable[..., Iterator[Any]]], None]:
     def register(select: Callable[..., Iterator[Any]]) -> None:
         def call(token: Any, context: Any = None) -> Iterator[Any]:
@@ -47,6 +52,7 @@ def _function(name: str, arguments: int) -> Callable[[Callable[..., Iterator[Any
 
         token_class: Any = ValueParser.function(name, nargs=arguments)
         token_class.select = call
+        token_class.evaluate = lambda token, context=None: unwrapped(list(call(token, context)))
 
     return register
 

@@ -18,6 +18,7 @@ from xarframe.runtime.run import Run
 
 PIECE_BYTES = 1 << 16  # the tree of a piece this size stays in the processor's cache
 UNCUT_BYTES = 1 << 22  # a smaller document is parsed before the cutter would have loaded
+BODY_PER_WRAPPER = 8  # a long DTD is parsed again with each piece
 TREE_BYTES_PER_BYTE = 12
 
 _WORTH_A_NOTE_BYTES = 20_000_000
@@ -58,7 +59,7 @@ class Cutter:
         line = 1
         while not stream.ended:
             opening, reopened = doctype.text + b"".join(stream.open_tags), len(stream.open_tags)
-            self._find_cut(stream, max(PIECE_BYTES, 8 * len(opening)), document)
+            self._find_cut(stream, max(PIECE_BYTES, BODY_PER_WRAPPER * len(opening)), document)
             body, names = stream.take(), [] if stream.ended else stream.open_names()
             closing = b"".join(b"</%b>" % name for name in reversed(names))
             yield Piece(document, doctype, b"".join([opening, body, closing]), line, reopened, len(names))

@@ -1,0 +1,130 @@
+"""The answer depends neither on the route nor on how a document is cut."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from lxml import etree
+
+import xarframe
+from routes import general_route, tiny_pieces
+from xarframe import XarframeError
+
+MORE = settings(max_examples=5 * settings().max_examples)
+
+names = st.sampled_from("aabbc")
+texts = st.sampled_from(
+    ["", "", " ", "1", " 2\n", "10", "x", "x  y", "<!-- <a> -->", "<![CDATA[</a><b>]]>", "<?p <a>?>", "/>"]
+)
+attributes = st.sampled_from(["", "", ' k="1"', ' k="2"', "\nk='x'", ' k=""', ' k="/>"', ' xmlns="urn:x"'])
+
+
+def element(name, attribute, content):
+    return f"<{name}{attribute}>{''.join(content)}</{name}>" if content else f"<{name}{attribute}/>"
+
+
+leaves = st.builds(element, names, attributes, st.lists(texts, max_size=1))
+elements = st.recursive(
+    leaves, lambda inner: st.builds(element, names, attributes, st.lists(inner | inner | texts, max_size=4))
+)
+documents = st.lists(elements, min_size=2, max_size=5).map(
+    lambda parts: f'<r k="1"><a k="1"><b k="2"><c>1</c></b><b>2</b></a>{"".join(parts)}</r>'
+)
+predicates = st.sampled_from(
+    [
+        *[""] * 8,
+        "[1]",
+        "[2]",
+        "[last()]",
+        "[@k]",
+        '[@k = "1"]',
+        "[b]",
+        '[. != "x"]',
+        "[@k][1]",
+        "[not(c)]",
+        "[@k > 1]",
+        "[../@k]",
+    ]
+)
+axes = st.sampled_from([*["/"] * 8, "//", "//", "/following-sibling::", "/ancestor::", "/../", "/preceding::"])
+steps = st.builds("{}{}{}".format, axes, st.sampled_from(["a", "b", "b", "c", "*", "*"]), predicates)
+paths = st.lists(steps, min_size=1, max_size=2).map("".join)
+record_paths = st.builds(
+    "{}{}{}".format,
+    st.sampled_from(
+        ["/r/a", "/r/*", "//a", "//b", "/r/a/b", "/r/*/*", "/r/(a|b)", "/r/a[@k]/b", "/r/a[1]/b", "/r/a[b]/*"]
+    ),
+    predicates,
+    st.sampled_from(["", "", "", "/b", "/@k", "/.."]),
+)
+selections = st.builds(
+    "{}{}{}".format,
+    st.sampled_from(["$r", "$r", "$r", "/r"]),
+    paths | st.just(""),
+    st.sampled_from(["", "", "/@k", "/text()", "/../@k"]),
+)
+expressions = st.builds(
+    str.format,
+    st.sampled_from(
+        ["{}", "{}", "count({})", "string-join({}, '+')", "{} = {}", "({})[1]", "{} = 1", "{} ! name()", "exists({})"]
+    ),
+    selections,
+    selections,
+)
+
+
+def outcome(spec, **options):
+    try:
+        dataset = xarframe.load(spec, **options)
+    except XarframeError as error:
+        return type(error)
+    return list(zip(dataset.locate(), dataset.transactions(), strict=True))
+
+
+def spec_for(source, path, expression, nested):
+    spec = {"source": source, "for": {"$r": path}, "return": {"f": expression}}
+    if nested:
+        spec["for"]["$n"] = f"$r{nested}"
+        spec["return"]["n"] = "concat(name($n), $n/@k, $r/@k)"
+    return spec
+
+
+@MORE
+@given(documents, record_paths, expressions, st.none() | st.none() | paths)
+def test_the_fast_route_agrees_with_the_general_one(write, document, path, expression, nested):
+    spec = spec_for(write("d.xml", document), path, expression, nested)
+    with general_route():
+        expected = outcome(spec)
+    assert outcome(spec) == expected
+
+
+@MORE
+@given(
+    documents, record_paths, expressions, st.none() | st.none() | paths, st.sampled_from([1, 1, 30]), st.integers(1, 3)
+)
+def test_tiny_pieces_agree_with_the_whole(write, document, path, expression, nested, size, jobs):
+    spec = spec_for(write("d.xml", document), path, expression, nested)
+    expected = outcome(spec)
+    with tiny_pieces(size):
+        assert outcome(spec, jobs=jobs) == expected
+
+
+@given(documents, record_paths, record_paths)
+def test_several_record_paths_in_one_pass(both_kernel_modes, write, document, one, other):
+    spec = {
+        "source": write("d.xml", document),
+        "for": {"$r": one, "$s": other},
+        "where": "$r/@k = $s/@k",
+        "return": {"f": "$s"},
+    }
+    expected = outcome(spec)
+    with tiny_pieces():
+        assert outcome(spec) == expected
+
+
+@pytest.mark.parametrize("path", ["//b", "/r/*/*[last()]", "/r/a[b]//c", "//a/following-sibling::*[1]"])
+@given(documents.filter(lambda document: "xmlns" not in document))
+def test_records_are_the_nodes_that_lxml_selects(write, path, document):
+    tree = etree.fromstring(document).getroottree()
+    with tiny_pieces():
+        found = outcome({"source": write("d.xml", document), "for": {"$r": path}})
+    assert [tree.xpath(location.path) for location, _ in found] == [[node] for node in tree.xpath(path)]

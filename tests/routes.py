@@ -1,0 +1,39 @@
+"""Ways to make the reader take one route, or cut in tiny pieces."""
+
+from contextlib import contextmanager
+from unittest.mock import patch
+
+import xarframe
+from xarframe.reading import decoding, fast, general, pieces, reader
+from xarframe.reading.selections import NotFastError
+
+
+@contextmanager
+def general_route():
+    with (
+        patch.object(fast.FastRoute, "read", side_effect=NotFastError),
+        patch.object(fast.FastRoute, "elements", side_effect=NotFastError),
+    ):
+        yield
+
+
+@contextmanager
+def fast_route():
+    with patch.object(general.GeneralRoute, "read", side_effect=AssertionError("the general route was taken")):
+        yield
+
+
+@contextmanager
+def tiny_pieces(size=1, task=200):
+    with (
+        patch.multiple(pieces, PIECE_BYTES=size, UNCUT_BYTES=1, BODY_PER_WRAPPER=0),
+        patch.object(reader, "TASK_BYTES", task),
+        patch.object(decoding, "CHUNK_BYTES", 256),
+    ):
+        yield
+
+
+def values(source, path, expression, **keys):
+    """The values of one field, record by record."""
+    spec = {"source": source, "for": {"$r": path}, "return": {"f": expression}, **keys}
+    return [[item[2:] for item in items] for items in xarframe.load(spec).transactions()]
