@@ -4,7 +4,7 @@ from contextlib import contextmanager
 from unittest.mock import patch
 
 import xarframe
-from xarframe.reading import decoding, fast, general, pieces, reader
+from xarframe.reading import decoding, fast, general, pieces, tasks
 from xarframe.reading.selections import NotFastError
 
 
@@ -27,7 +27,7 @@ def fast_route():
 def tiny_pieces(size=1, task=200):
     with (
         patch.multiple(pieces, PIECE_BYTES=size, UNCUT_BYTES=1, BODY_PER_WRAPPER=0),
-        patch.object(reader, "TASK_BYTES", task),
+        patch.object(tasks, "TASK_BYTES", task),
         patch.object(decoding, "CHUNK_BYTES", 256),
     ):
         yield

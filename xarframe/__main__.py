@@ -1,3 +1,3 @@
-from xarframe.cli import main
+from xarframe.cli import program
 
-raise SystemExit(main())
+program()

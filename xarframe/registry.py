@@ -14,10 +14,11 @@ from xarframe.errors import Place, PluginError, SpecError, XarframeError, did_yo
 from xarframe.hookspecs import Miner, Writer
 from xarframe.mining.options import Options
 from xarframe.result.measures import Measure
+from xarframe.runtime.run import RunOptions
 
 _HOOKS: dict[str, type] = {"xarframe_miners": Miner, "xarframe_writers": Writer, "xarframe_measures": Measure}
 _COUNT_COLUMNS = ("antecedent", "consequent", "count", "antecedent_count", "consequent_count")
-_RUN_ARGUMENTS = ("spec", "sources", "miner", "jobs", "limits", "progress")
+_RUN_ARGUMENTS = ("spec", "sources", "miner", *RunOptions.__annotations__)
 
 
 class Registry:

@@ -48,7 +48,8 @@ SAVED = {
     "ids.xml": BODY.replace("<r>", '<r xml:id="1">').encode(),
     "remote-dtd.xml": f'<!DOCTYPE d PUBLIC "-//x//EN" "https://example.invalid/d.dtd">{BODY}'.encode(),
     "missing-dtd.xml": f'<!-- c --><!DOCTYPE d SYSTEM "gone.dtd">{BODY}'.encode(),
-    "subset.xml": '<!DOCTYPE d [\n<!ENTITY u "&#252;"><!ENTITY m "M&u;l<i>l</i>er">]>'.encode() + BODY.replace("Müller", "&m;").encode(),
+    "subset.xml": b'<!DOCTYPE d [\n<!ENTITY u "&#252;"><!ENTITY m "M&u;l<i>l</i>er">]>'
+    + BODY.replace("Müller", "&m;").encode(),
 }
 
 

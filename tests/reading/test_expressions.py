@@ -62,6 +62,8 @@ FAST = {
     '$r/(bad|big)[. != "N/A"][. > 5]': ["12345678901"],
     'if ($r/bad castable as xs:decimal) then $r/bad * 2 else "none"': ["none"],
     'string($r/@day) > "2024-01-31"': ["true"],
+    'xs:date("2024-03-10") > $r/@day': ["true"],
+    'contains-token($r/by, "B")': ["true"],
     "month-from-date($r/@day)": ["3"],
     'xs:date($r/@day) + xs:dayTimeDuration("P1D")': ["2024-03-10"],
     'tokenize($r/tags, ",")': ["a", "b", "c"],

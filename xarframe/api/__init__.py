@@ -7,54 +7,45 @@ import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Unpack, cast
 
 from xarframe.api.choice import choose_miner
 from xarframe.dataset.dataset import Dataset
-from xarframe.errors import Place
+from xarframe.errors import Place, SpecError, did_you_mean
 from xarframe.hookspecs import WriteOptions, Writer
 from xarframe.loading import load_dataset
 from xarframe.query import compile_query
 from xarframe.registry import blaming, registry
 from xarframe.result.result import Result
 from xarframe.result.saved import read_result
-from xarframe.runtime.run import Limits, Progress, Run
+from xarframe.runtime.files import replacing
+from xarframe.runtime.run import Run, RunOptions
 from xarframe.spec import SpecLike, load_spec
-from xarframe.writers.output import replacing
 
 PathLike = str | os.PathLike[str]
 Sources = PathLike | Iterable[PathLike] | None
 
 
-def load(
-    spec: SpecLike,
-    sources: Sources = None,
-    *,
-    jobs: int | None = None,
-    limits: Limits | None = None,
-    progress: Progress | None = None,
-) -> Dataset:
-    """Read the documents once. `spec` is a YAML file or a dict; `sources` replace the spec's."""
-    loaded = load_spec(spec)
-    return load_dataset(loaded, compile_query(loaded), _names(sources), Run.of(jobs, limits, progress))
+def load(spec: SpecLike, sources: Sources = None, **how: Unpack[RunOptions]) -> Dataset:
+    """Read the documents once. `spec` is a YAML file or a dict; `sources` replace the spec's.
 
-
-def mine(
-    spec: SpecLike,
-    sources: Sources = None,
-    miner: str | None = None,
-    *,
-    jobs: int | None = None,
-    limits: Limits | None = None,
-    progress: Progress | None = None,
-    **options: Any,
-) -> Result:
-    """Read the documents and run a miner, by default the spec's first. Options override the spec's.
-
-    `jobs` is the number of threads, by default one per core. `progress` is called with the name of
-    the current step, and the share of it that is done or None.
+    The keywords are `jobs`, `limits`, `progress`, `cache`, `skip_bad_files` and `scheduler`.
     """
-    return mine_spec(spec, sources, miner, options, {}, Run.of(jobs, limits, progress))
+    for unknown in sorted({*how} - {*RunOptions.__annotations__}):
+        raise SpecError(f"load() has no keyword {unknown}", hint=did_you_mean(unknown, RunOptions.__annotations__))
+    loaded = load_spec(spec)
+    query = compile_query(loaded)
+    with Run.started(how) as run:
+        return load_dataset(loaded, query, _names(sources), run)
+
+
+def mine(spec: SpecLike, sources: Sources = None, miner: str | None = None, **options: Any) -> Result:
+    """Read the documents and run a miner, by default the spec's first.
+
+    The keywords are the miner's options, which override the spec's, and those of `load`.
+    """
+    how = _take_run_options(options)
+    return mine_spec(spec, sources, miner, options, {}, how)
 
 
 def mine_spec(
@@ -63,25 +54,21 @@ def mine_spec(
     miner: str | None,
     options: Mapping[str, Any],
     places: Mapping[str, Place],
-    run: Run,
+    how: RunOptions,
 ) -> Result:
     """`places` says where the user typed the options."""
     loaded = load_spec(spec)
     query = compile_query(loaded)
     choice = choose_miner(loaded, miner, options, places)
-    return choice.mine(load_dataset(loaded, query, _names(sources), run), run)
+    with Run.started(how) as run:
+        return choice.mine(load_dataset(loaded, query, _names(sources), run), run)
 
 
-def mine_dataset(
-    dataset: Dataset,
-    miner: str | None = None,
-    *,
-    jobs: int | None = None,
-    limits: Limits | None = None,
-    progress: Progress | None = None,
-    **options: Any,
-) -> Result:
-    return choose_miner(dataset.spec, miner, options, {}).mine(dataset, Run.of(jobs, limits, progress))
+def mine_dataset(dataset: Dataset, miner: str | None = None, **options: Any) -> Result:
+    how = _take_run_options(options)
+    choice = choose_miner(dataset.spec, miner, options, {})
+    with Run.started(how) as run:
+        return choice.mine(dataset, run)
 
 
 def load_result(path: PathLike) -> Result:
@@ -112,6 +99,10 @@ def result_text(result: Result) -> str:
         WriteOptions(width=shutil.get_terminal_size((120, 24)).columns),
     )
     return stream.getvalue().decode().rstrip()
+
+
+def _take_run_options(options: dict[str, Any]) -> RunOptions:
+    return cast(RunOptions, {name: options.pop(name) for name in RunOptions.__annotations__ if name in options})
 
 
 def _names(sources: Sources) -> list[str] | None:

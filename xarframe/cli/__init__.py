@@ -1,7 +1,9 @@
 """The command line. Nothing heavy is imported until a command runs."""
 
+import atexit
 import os
 import sys
+import threading
 from collections.abc import Sequence
 from importlib import import_module
 
@@ -9,6 +11,16 @@ from xarframe.cli.arguments import parse_arguments
 from xarframe.errors import LimitError, XarframeError
 
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
+
+
+def program() -> None:
+    """The entry point. After a failure it does not wait for threads that are compiling or parsing."""
+    status = main()
+    if status and threading.active_count() > 1:
+        sys.stderr.flush()
+        atexit._run_exitfuncs()
+        os._exit(status)
+    sys.exit(status)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

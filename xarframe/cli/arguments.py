@@ -63,7 +63,7 @@ def _add_spec(parser: argparse.ArgumentParser) -> None:
         metavar="SOURCE",
         nargs="*",
         default=[],
-        help="files, folders or globs that replace the spec's",
+        help="files, folders or globs that replace the spec's; - is the standard input",
     )
     parser.add_argument(
         "-o", "--output", metavar="FILE", type=Path, help="write here, in the format of the file's ending"
@@ -72,7 +72,10 @@ def _add_spec(parser: argparse.ArgumentParser) -> None:
 
 def _add_run(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("running")
-    group.add_argument("--jobs", metavar="N", type=_positive, help="threads (default: one per core)")
+    group.add_argument("--jobs", metavar="N", type=_positive, help="workers (default: one per core)")
+    group.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+    group.add_argument("--cache", metavar="DIR", help="skip the reading while documents and query stay the same")
+    group.add_argument("--skip-bad-files", action="store_true", help="leave out unreadable documents, and list them")
     group.add_argument("--max-rows", metavar="N", type=_positive, help="the most rows in a table (default: 50 million)")
     group.add_argument("--max-memory", metavar="SIZE", type=_size, help="such as 4G (default: 3/4 of the memory)")
     group.add_argument("--max-seconds", metavar="S", type=float, help="the longest that the work may take")

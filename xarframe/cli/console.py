@@ -9,21 +9,28 @@ from pathlib import Path
 from typing import IO, Any
 
 from xarframe.errors import printable
-from xarframe.runtime.run import Limits, Run
-from xarframe.writers.output import replacing, require_folder
+from xarframe.runtime.files import replacing, require_folder
+from xarframe.runtime.run import Limits, RunOptions
 
 _QUIET_SECONDS = 0.5
 
 
 @contextmanager
-def running(options: argparse.Namespace) -> Iterator[Run]:
-    """The run that the arguments ask for, with a progress bar once it takes a while in a terminal."""
+def running(options: argparse.Namespace) -> Iterator[RunOptions]:
+    """How the arguments ask to run, with a progress bar once it takes a while in a terminal."""
     if options.output:
         require_folder(options.output)
     limits = Limits(options.max_rows or Limits.rows, options.max_memory, options.max_seconds)
     bar = _ProgressBar()
     try:
-        yield Run.of(options.jobs, limits, bar.show if sys.stderr.isatty() and not options.quiet else None)
+        yield RunOptions(
+            jobs=options.jobs,
+            limits=limits,
+            progress=bar.show if sys.stderr.isatty() and not options.quiet else None,
+            cache=options.cache,
+            skip_bad_files=options.skip_bad_files,
+            scheduler=options.scheduler,
+        )
     finally:
         bar.close()
 

@@ -11,8 +11,8 @@ from xarframe.errors import Place, SpecError, counted, printable
 
 def run_command(options: argparse.Namespace) -> int:
     line_of = _json_line if _format(options) == "jsonl" else _text_line
-    with running(options) as run:
-        dataset = load(options.spec, options.sources or None, jobs=run.jobs, limits=run.limits, progress=run.progress)
+    with running(options) as how:
+        dataset = load(options.spec, options.sources or None, **how)
     if not dataset.tables:
         raise SpecError("this spec has patterns but no `for`, so it has no records", Place(options.spec))
     with output_stream(options.output) as stream:

@@ -23,8 +23,8 @@ def run_command(options: argparse.Namespace) -> int:
             f"{writer.name} is not for a terminal", hint=f"Write it to a file: -o result{writer.endings[0]}"
         )
     overrides, places = _settings(options.set)
-    with running(options) as run:
-        result = mine_spec(options.spec, options.sources or None, options.miner, overrides, places, run)
+    with running(options) as how:
+        result = mine_spec(options.spec, options.sources or None, options.miner, overrides, places, how)
     width = shutil.get_terminal_size().columns if is_terminal else _WIDTH_OF_FILES
     rows = options.rows or (sys.maxsize if options.output else None)
     with output_stream(options.output) as stream:

@@ -56,13 +56,20 @@ def cut_texts(data: bytes | Bytes, offsets: Ints) -> pa.LargeStringArray:
     return pa.Array.from_buffers(pa.large_string(), len(offsets) - 1, buffers)
 
 
+def text_parts(texts: pa.LargeStringArray) -> tuple[Bytes, Ints]:
+    """The data and offsets that `cut_texts` takes."""
+    _, offsets, data = texts.buffers()
+    ends = np.frombuffer(offsets, np.int64, len(texts) + 1, 8 * texts.offset)
+    return np.frombuffer(data or b"", np.uint8, ends[-1]), ends
+
+
 def text_scalar(string: str) -> pa.Scalar:
     return to_texts([string])[0]
 
 
 def offsets_of(lengths: NDArray[Any]) -> Ints:
     offsets = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=offsets[1:])
+    np.cumsum(lengths, dtype=np.int64, out=offsets[1:])
     return offsets
 
 

@@ -90,11 +90,7 @@ class Ragged(NamedTuple):
 
     def frequencies(self) -> Ints:
         """How often each value occurs."""
-        counts = np.zeros(self.width, np.int64)
-        step = max(_BLOCK, self.width)
-        for start in range(0, len(self.values), step):
-            counts += np.bincount(self.values[start : start + step], minlength=self.width)
-        return counts
+        return frequencies(self.values, self.width)
 
     def firsts(self) -> Ints:
         """The first value of each row, or -1."""
@@ -167,6 +163,15 @@ class Ragged(NamedTuple):
         examples = np.empty(len(encoded.dictionary), np.int64)
         examples[places] = np.arange(self.rows)
         return places, self.take(examples)
+
+
+def frequencies(values: Ints, width: int) -> Ints:
+    """`bincount` in blocks, as it makes a 64-bit copy of its input."""
+    counts = np.zeros(width, np.int64)
+    step = max(_BLOCK, width)
+    for start in range(0, len(values), step):
+        counts += np.bincount(values[start : start + step], minlength=width)
+    return counts
 
 
 def _in_blocks(work: Ints, build: Callable[[int, int], Ragged], width: int) -> Ragged:

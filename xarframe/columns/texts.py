@@ -55,18 +55,6 @@ class Column:
         """The column of a condition: one value where it holds, none where it does not."""
         return Column(Ragged.from_lengths(mask, np.zeros(mask.sum(), np.int32), 1), to_texts(["true"]))
 
-    @staticmethod
-    def stacked(parts: Sequence["Column"]) -> "Column":
-        texts, codes = shared_codes(part.texts for part in parts)
-        cells = Ragged.stacked([part.cells for part in parts], len(texts))
-        row, faulty = 0, [np.empty(0, np.int64)]
-        for part, part_codes in zip(parts, codes, strict=True):
-            values = cells.values[cells.offsets[row] : cells.offsets[row + part.cells.rows]]
-            values[:] = part_codes[values]
-            faulty.append(part.faulty + row)
-            row += part.cells.rows
-        return Column(cells, texts, np.concatenate(faulty))
-
     def filled(self) -> Mask:
         return self.cells.lengths() > 0
 

@@ -49,6 +49,7 @@ class Dataset:
     patterns: Patterns | None = None
     spec: Spec | None = None
     notes: tuple[str, ...] = ()
+    skipped: dict[str, str] = field(default_factory=dict)  # why each file that was left out could not be read
     source: Source | None = None
     _utilities: tuple[Utilities, list[str]] | None = field(default=None, init=False)
 

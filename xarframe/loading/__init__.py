@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from xarframe.dataset.dataset import Dataset
 from xarframe.dataset.items import Items
+from xarframe.errors import counted
 from xarframe.loading.corpus import read_corpus
 from xarframe.loading.patterns import load_patterns
 from xarframe.loading.records import load_records
@@ -20,6 +21,9 @@ def load_dataset(spec: Spec, query: Query, sources: Sequence[str] | None, run: R
     if query.conjunctions:
         dataset.patterns = load_patterns(tuple(spec.model.patterns), query, corpus, run)
     dataset.spec = spec.resolved(corpus.sources, {field.name: field.edges for field in dataset.fields})
+    if skipped := corpus.skipped():
+        dataset.skipped = skipped
+        run.note(f"warning: skipped {counted(len(skipped), 'bad file')}, such as {next(iter(skipped.values()))}")
     dataset.notes = tuple(dict.fromkeys(run.notes))
     run.notes.clear()
     return dataset

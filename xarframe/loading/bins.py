@@ -4,19 +4,20 @@ from decimal import Decimal
 from itertools import pairwise
 
 import numpy as np
+import pyarrow as pa
 
-from xarframe.columns.arrays import Ints, to_texts
+from xarframe.columns.arrays import Ints, renumbered, to_texts
 from xarframe.columns.decimals import Decimals, number_text
-from xarframe.columns.texts import Column
 
 
-def binned(column: Column, numbers: Decimals, edges: tuple[str, ...]) -> Column:
-    """`numbers` has the number for each of the column's texts."""
+def binned(numbers: Decimals, edges: tuple[str, ...]) -> tuple[Ints, pa.LargeStringArray]:
+    """Each number's bin, and the labels of the bins that are used."""
     bins = np.zeros(len(numbers), np.int32)
     for edge in edges:
         bins += numbers.at_least(Decimal(edge))
     labels = [f"{'(' if low == '-inf' else '['}{low},{high})" for low, high in pairwise(["-inf", *edges, "inf"])]
-    return Column(column.cells.recoded(bins, len(labels)), to_texts(labels))
+    codes, used = renumbered(bins)
+    return codes, to_texts([labels[number] for number in used.tolist()])
 
 
 def equal_frequency_edges(numbers: Decimals, frequencies: Ints, bins: int) -> tuple[str, ...]:

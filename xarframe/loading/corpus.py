@@ -8,14 +8,16 @@ from pathlib import Path
 import numpy as np
 
 from xarframe.columns.arrays import Ints
+from xarframe.columns.packed import PackedColumn
 from xarframe.columns.ragged import Ragged
-from xarframe.columns.texts import Column
 from xarframe.errors import InputError, SpecError, counted
 from xarframe.query.model import Origin, Probe, Query, Variable
 from xarframe.query.syntax import Expr
 from xarframe.reading.documents import Document, distinct, find_documents, find_targets
 from xarframe.reading.outline import Outline
-from xarframe.reading.reader import Plan, Reading, read
+from xarframe.reading.reader import read
+from xarframe.reading.reading import Reading
+from xarframe.reading.tasks import Plan
 from xarframe.runtime.run import Run
 from xarframe.spec import Spec
 
@@ -39,14 +41,22 @@ class Corpus:
     def size(self, variable: Variable) -> int:
         return self.readings[variable.origin].selected[variable].size
 
-    def column(self, probe: Probe) -> Column:
+    def column(self, probe: Probe) -> PackedColumn:
         return self.readings[probe.variable.origin].selected[probe.variable].columns[probe]
+
+    def skipped(self) -> dict[str, str]:
+        """Why each document that was left out could not be read."""
+        readings = self.readings.values()
+        return {reading.documents[number].name: why for reading in readings for number, why in reading.skipped.items()}
 
     def path_hint(self, expr: Expr, variable: Variable) -> str:
         """What a path that finds nothing in the variable's documents may have meant."""
         reading = self.readings[variable.origin]
         if variable.origin not in self._outlines:
-            self._outlines[variable.origin] = Outline(reading.documents, reading.plan.dialect.encoding)
+            self._outlines[variable.origin] = Outline(
+                [own for number, own in enumerate(reading.documents) if number not in reading.skipped],
+                reading.plan.dialect.encoding,
+            )
         return self._outlines[variable.origin].hint(expr, variable.lineage())
 
 
@@ -119,7 +129,7 @@ def _require_matches(variable: Variable, corpus: Corpus) -> None:
 
 def _report_documents_without_records(first: Variable, corpus: Corpus, run: Run) -> None:
     reading = corpus.readings[first.origin]
-    empty = np.flatnonzero(np.diff(reading.rows_before_documents(first)) == 0)
+    empty = np.flatnonzero((np.diff(reading.rows_before_documents(first)) == 0) & (np.diff(reading.pieces) > 0))
     if len(empty):
         names = ", ".join(reading.documents[document].name for document in empty[:3])
         run.note(f"no {first.path.text} in {counted(len(empty), 'document')}: {names}{', ...' * (len(empty) > 3)}")

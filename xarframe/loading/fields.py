@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
-from xarframe.columns.arrays import text_scalar, to_numpy
+from xarframe.columns.arrays import text_scalar, to_arrow, to_numpy
 from xarframe.columns.decimals import Decimals
-from xarframe.columns.ragged import Ragged
-from xarframe.columns.texts import Column
+from xarframe.columns.packed import PackedColumn
 from xarframe.dataset.items import Field, Items
 from xarframe.errors import quoted
 from xarframe.loading.bins import binned, equal_frequency_edges
@@ -21,11 +20,11 @@ from xarframe.runtime.run import Run
 
 @dataclass(frozen=True)
 class CodedField:
-    """`cells` has the field's items for each row of its table."""
+    """The codes of `column` are the field's items in each row of its table."""
 
     field: Field
     query: FieldQuery
-    cells: Ragged
+    column: PackedColumn
 
 
 def code_fields(query: Query, rows: dict[int, Rows], run: Run) -> tuple[Items, list[CodedField]]:
@@ -41,9 +40,8 @@ def code_fields(query: Query, rows: dict[int, Rows], run: Run) -> tuple[Items, l
         for field, column in zip(fields, columns, strict=True)
     ]
     items, numbers = Items.numbered(labels)
-    cells = (column.cells.recoded(own, len(items)) for column, own in zip(columns, numbers, strict=True))
-    distinct = (part if part.longest() <= 1 else Ragged.union([part]) for part in cells)
-    return items, [CodedField(*parts) for parts in zip(fields, query.fields, distinct, strict=True)]
+    coded = (column.relabelled(own, items.labels) for column, own in zip(columns, numbers, strict=True))
+    return items, [CodedField(*parts) for parts in zip(fields, query.fields, coded, strict=True)]
 
 
 def separator_for(kind: Kind, in_documents: str) -> str:
@@ -51,13 +49,15 @@ def separator_for(kind: Kind, in_documents: str) -> str:
     return in_documents if kind in (Kind.UNTYPED, Kind.TEXT) else "."
 
 
-def _values(asked: FieldQuery, rows: Rows, separator: str, run: Run) -> tuple[Column, tuple[str, ...] | None]:
+def _values(asked: FieldQuery, rows: Rows, separator: str, run: Run) -> tuple[PackedColumn, tuple[str, ...] | None]:
     probe = asked.probe
     rows.require_no_faults((probe,))
     if not len(rows.corpus.column(probe).texts):
         hint = rows.corpus.path_hint(probe.expr, probe.variable)
         run.note(f"warning: {probe.expr.place}: the field {quoted(asked.name)} has no value anywhere. {hint}")
-    column = rows.column(probe).compacted()
+    column = rows.column(probe)
+    if not (used := column.frequencies() > 0).all():
+        column = column.relabelled(np.cumsum(used) - 1, column.texts.filter(to_arrow(used)))
     if asked.bins is None:
         _report_case_variants(asked.name, column, run)
         return column, None
@@ -65,18 +65,18 @@ def _values(asked: FieldQuery, rows: Rows, separator: str, run: Run) -> tuple[Co
         column.texts, separator if probe.split else separator_for(probe.expr.kind, separator)
     )
     if not valid.all():
-        entry = np.argmin(valid[column.cells.values])
-        text = column.texts[column.cells.values[entry]].as_py()
-        raise rows.error(probe, column.cells.owners()[entry], not_a_number(text))
+        entry = np.argmin(valid[column.codes])
+        text = column.texts[column.codes[entry]].as_py()
+        raise rows.error(probe, column.unpacked().cells.owners()[entry], not_a_number(text))
     edges = (
         asked.bins
         if isinstance(asked.bins, tuple)
-        else equal_frequency_edges(numbers, column.cells.frequencies(), asked.bins)
+        else equal_frequency_edges(numbers, column.frequencies(), asked.bins)
     )
-    return binned(column, numbers, edges).compacted(), edges
+    return column.relabelled(*binned(numbers, edges)), edges
 
 
-def _report_case_variants(name: str, column: Column, run: Run) -> None:
+def _report_case_variants(name: str, column: PackedColumn, run: Run) -> None:
     folded = pc.utf8_lower(column.texts).dictionary_encode()
     if len(folded.dictionary) < len(column.texts):
         groups = to_numpy(folded.indices)

@@ -10,8 +10,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from xarframe.columns.arrays import Ints, Mask, renumbered
+from xarframe.columns.packed import PackedColumn
 from xarframe.columns.ragged import Ragged
-from xarframe.columns.texts import Column, shared_codes
+from xarframe.columns.texts import shared_codes
 from xarframe.dataset.tables import Link
 from xarframe.errors import InputError
 from xarframe.loading.corpus import Corpus
@@ -34,7 +35,7 @@ class Rows:
     def __len__(self) -> int:
         return self.corpus.size(self.node.variable) if self.subtrees is None else len(self.subtrees)
 
-    def column(self, probe: Probe) -> Column:
+    def column(self, probe: Probe) -> PackedColumn:
         column = self.corpus.column(probe)
         return column if self.subtrees is None else column.take(self.subtrees)
 
@@ -138,7 +139,7 @@ def _key_parts(sides: list[Rows]) -> list[list[Ragged]]:
         ]
     parts = []
     for probes in zip(children[0].node.parent_keys, *(child.node.keys for child in children), strict=True):
-        columns = [side.column(probe) for side, probe in zip(sides, probes, strict=True)]
+        columns = [side.column(probe).unpacked() for side, probe in zip(sides, probes, strict=True)]
         texts, codes = shared_codes(column.texts for column in columns)
         parts.append([column.cells.recoded(own, len(texts)) for column, own in zip(columns, codes, strict=True)])
     return parts

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from xarframe.columns.arrays import Ints, Mask, renumbered
+from xarframe.columns.packed import united
 from xarframe.columns.ragged import Ragged
 from xarframe.dataset.dataset import Dataset, Location
 from xarframe.dataset.tables import Link, Table
@@ -37,14 +38,14 @@ def load_records(query: Query, corpus: Corpus, run: Run) -> Dataset:
 
     tables = []
     for number, own in rows.items():
-        parts = [field.cells for field in coded if field.field.table == number] or [_no_items(len(own), len(items))]
+        columns = [field.column for field in coded if field.field.table == number]
         link = own.link and replace(own.link, parent=own.link.parent + shift)
         variable = own.node.variable
-        cells = Ragged.union(parts) if len(parts) > 1 else parts[0]
+        cells = united(columns, len(own), len(items))
         tables.append(Table(variable.name, variable.path.text, cells, corpus.size(variable), link))
     if query.group_by:
         link = _group_link(rows[1], query.group_by)
-        groups = Table(GROUPS, query.group_by.expr.text, _no_items(link.keys.width, len(items)), link.keys.width)
+        groups = Table(GROUPS, query.group_by.expr.text, united([], link.keys.width, len(items)), link.keys.width)
         tables = [groups, replace(tables[0], link=link), *tables[1:]]
     source = _Documents(tables, rows, [field for field in coded if field.query.utility], query.dialect.decimal)
     return Dataset(items, tuple(field.field for field in coded), tuple(tables), source=source)
@@ -76,13 +77,13 @@ def _kept_rows(rows: list[Rows], group_by: Probe | None, run: Run) -> list[Mask]
             run.note(f"`group by` left out {counted(left_out, 'subtree')} with no {group_by.expr.text}{hint}")
         kept[0] &= has_value
     for index, own in enumerate(rows):
-        if own.link:
+        if own.link and (own.node.keys or not kept[own.link.parent].all()):
             kept[index] &= own.link.children_of(kept[own.link.parent])
     return kept
 
 
 def _group_link(first: Rows, group_by: Probe) -> Link:
-    values = first.column(group_by).cells
+    values = first.column(group_by).unpacked().cells
     if values.longest() > 1:
         values = Ragged.union([values])
         for row in np.flatnonzero(values.lengths() > 1)[:1]:
@@ -90,10 +91,6 @@ def _group_link(first: Rows, group_by: Probe) -> Link:
     groups, distinct = renumbered(values.values)
     own_keys = Ragged.from_singles(np.arange(len(distinct)), len(distinct))
     return Link(0, own_keys, Ragged.from_singles(groups, len(distinct)), number=-1)
-
-
-def _no_items(rows: int, width: int) -> Ragged:
-    return Ragged(np.zeros(rows + 1, np.int64), np.empty(0, np.int32), width)
 
 
 @dataclass(frozen=True)

@@ -45,7 +45,7 @@ def sum_utilities(
         numbers, present = formula.evaluate(utility.formula)
         if absent := int(np.count_nonzero(~present)):
             run.note(f"{quoted(field.field.name)} has no utility in {absent:,} of {len(present):,} rows, which add 0")
-        cells = field.cells.take(chosen[field.field.table])
+        cells = Ragged.union([field.column.unpacked().cells]).take(chosen[field.field.table])
         records.append(chosen[0][cells.owners()])
         items.append(cells.values)
         amounts.append(Decimals(np.where(present, numbers.units, 0), numbers.scale).take(cells.owners()))
@@ -81,7 +81,7 @@ def _choices(tables: Sequence[Table], mentioned: set[int], field: CodedField, ru
         if link.parent not in {0, *mentioned, *(later.parent for later in links.values())}:
             del chosen[link.parent]
             chosen = dict(zip(chosen, distinct_choices(list(chosen.values())), strict=True))
-    has_item = np.append(field.cells.lengths() > 0, False)[chosen[field.field.table]]
+    has_item = np.append(field.column.filled(), False)[chosen[field.field.table]]
     return {table: column[has_item] for table, column in chosen.items()}
 
 
@@ -101,7 +101,7 @@ class _Part:
 
     def argument(self) -> Argument:
         self.rows.require_no_faults((self.probe,), np.bincount(self.chosen + 1, minlength=len(self.rows) + 1)[1:] > 0)
-        column = self.rows.column(self.probe)
+        column = self.rows.column(self.probe).unpacked()
         padded = Column(_with_empty_last_row(column.cells), column.texts)
         return Argument(padded, _or_last(self.chosen, len(self.rows)), self.probe.expr.kind)
 
@@ -163,7 +163,7 @@ def _located(error: EvaluationError, choice: int, used: list[_Part]) -> InputErr
     holders = [
         part
         for part in present
-        if error.text in part.rows.column(part.probe).take(part.chosen[choice : choice + 1]).lists()[0]
+        if error.text in part.rows.column(part.probe).take(part.chosen[choice : choice + 1]).unpacked().lists()[0]
     ]
     for part in holders or present:
         return part.rows.error(part.probe, part.chosen[choice], error)

@@ -46,11 +46,14 @@ def put_node(tree: Ints, index: int, depth: int, item: int, count: int) -> None:
 
 
 def search_from_each(search: Callable[[tuple[int, int]], Ints], items: Ints, width: int, run: Run) -> Itemsets:
-    """Run `search((start, stop))` over runs of first items. A tree's item `i` is the dataset's `items[i]`."""
+    """Run `search((start, stop))` over runs of first items. A tree's item `i` is the dataset's `items[i]`.
+
+    `search` must pickle, as a `partial` of a kernel does, so that it can run on a cluster.
+    """
     step = max(1, len(items) // (run.jobs * _TASKS_PER_JOB))
     spans = [(start, min(start + step, len(items))) for start in range(0, len(items), step)]
     trees, rows, entries = [], [0], [0]
-    for tree in run.map(search, spans):
+    for tree in run.map(search, spans, portable=True):
         own_rows, own_entries = _size(tree)
         trees.append(tree)
         rows.append(rows[-1] + own_rows)

@@ -8,6 +8,7 @@ gives an exact decimal or fails. Both ways of evaluating start from this form.
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from xarframe.query.parser import fill
 from xarframe.query.paths import plain_filter, plain_path, plain_union
 from xarframe.query.syntax import CONTEXT, Expr, Kind, Op, call
 
@@ -19,6 +20,7 @@ DIVIDE = "xarframe-divide"
 ARITHMETIC = ("+", "-", "*", "div", "idiv", "mod", "to")
 ORDERINGS = ("<", "<=", ">", ">=")
 COMPARISONS = ("=", "!=", *ORDERINGS, "eq", "ne", "lt", "le", "gt", "ge")
+MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 AGGREGATES = ("sum", "avg", "min", "max")
 
 _NUMERIC_TYPES = ("xs:numeric", "xs:double", "xs:float", "xs:decimal", "xs:integer", "xs:int", "xs:long")
@@ -142,6 +144,8 @@ def _argument(function: str, arg: Expr, type_: str) -> Expr:
         return numbers(arg)
     if type_.rstrip("?") in _TIME_TYPES and values(arg).kind is Kind.UNTYPED and not function.startswith("xs:"):
         return call(type_.rstrip("?"), Kind.OTHER_ATOM, values(arg))  # elementpath omits this conversion
+    if function == "contains-token":  # and this one
+        return fill("$_0 ! string(.)", values(arg))
     return values(arg) if type_.startswith("xs:") or function in ("string", "data", "xs:string") else arg
 
 
@@ -155,6 +159,8 @@ def _form(expr: Expr) -> Expr:
             return replace(call(DIVIDE, kind, *args), text=expr.text, place=expr.place)
     elif name in COMPARISONS:
         args, kind = _compared(expr), Kind.BOOLEAN
+        if name in ORDERINGS and args[1].kind is Kind.UNTYPED:  # elementpath casts it to a date only on the left
+            return replace(expr, name=MIRRORED[name], glue=("", MIRRORED[name], ""), args=(args[1], args[0]), kind=kind)
     elif name in ("and", "or"):
         args, kind = list(map(truth, args)), Kind.BOOLEAN
     elif name in ("some", "every"):

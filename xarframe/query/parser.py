@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 
 from elementpath import ElementPathError
+from elementpath.tdop import Parser
 from elementpath.xpath31 import XPath31Parser
 
 from xarframe.errors import Place, SpecError, nearest, quoted
@@ -38,7 +39,7 @@ class _RecordingParser(XPath31Parser):
     def record(self, source: str) -> _Parsed:
         self._end = 0
         self._parts: list[_Parsed] = []
-        self.parse(source)
+        Parser.parse(self, source)  # without the trial evaluation that the XPath parser adds
         return self._parts[0]
 
     def advance(self, *symbols: str, message: str | None = None) -> Any:
@@ -72,8 +73,8 @@ def parse(source: str, place: Place | None = None) -> Expr:
         raise _syntax_error(error, source, place) from None
     except RecursionError:
         raise SpecError("this expression is nested too deeply", place) from None
-    except (ArithmeticError, ValueError, TypeError) as error:  # from evaluating a constant expression
-        raise SpecError(f"cannot evaluate {quoted(source)}: {error}", place) from None
+    except ValueError as error:  # a number with thousands of digits
+        raise SpecError(f"cannot read the expression {quoted(source)}: {error}", place) from None
 
 
 def within_limits(expr: Expr) -> Expr:
@@ -100,12 +101,17 @@ def _template(source: str) -> Expr:
 
 
 def _syntax_error(error: ElementPathError, source: str, place: Place | None) -> SpecError:
-    start, end = (error.token.span if error.token else None) or (0, len(source))
+    start, end = (0, len(source)) if error.token is None else error.token.span
     hint = ""
     if unknown := re.search(r"unknown function:? '?([\w.\-]+)|'([\w.\-]+)' is not a", error.message):
         name = unknown[1] or unknown[2]
         hint = "".join(f"Did you mean {known}()?" for known in nearest(name, XPath31Parser.symbol_table, 1))
-    elif source.count("(") != source.count(")") or source.count('"') % 2 or source.count("'") % 2:
+    elif (
+        source.count("(") != source.count(")")
+        or source.count("[") != source.count("]")
+        or source.count('"') % 2
+        or source.count("'") % 2
+    ):
         hint = f"A bracket or a quote is not closed; YAML may have cut the expression short.\n{QUOTING_HINT}"
     elif slip := next((slip for slip in ("==", "&&", "<>", "“", "”") if slip in source), None):
         hint = f"""XPath has no {slip}. It has =, !=, and, or, and the quotes " and '."""

@@ -8,13 +8,12 @@ import pyarrow.compute as pc
 
 from xarframe.columns.arrays import Mask, text_scalar, to_numpy
 from xarframe.columns.decimals import Decimals
-from xarframe.query.meaning import NUMBERS, VALUES
+from xarframe.query.meaning import MIRRORED, NUMBERS, VALUES
 from xarframe.query.syntax import Expr, Kind, Op
 from xarframe.reading.selections import NotFastError
 
 TextTest = Callable[[pa.LargeStringArray], Mask]
 
-_MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _ON_TEXT = {
     "=": pc.equal,
     "!=": pc.not_equal,
@@ -27,11 +26,11 @@ _ON_TEXT = {
 
 def constant_comparison(expr: Expr, separator: str) -> tuple[Expr, TextTest] | None:
     """For `values = constant` and the like: the values, and the test that one of them must pass."""
-    if not expr.is_form(*_MIRRORED):
+    if not expr.is_form(*MIRRORED):
         return None
     sign, (subject, constant) = expr.name, expr.args
     if subject.op is Op.LITERAL:
-        sign, subject, constant = _MIRRORED[sign], constant, subject
+        sign, subject, constant = MIRRORED[sign], constant, subject
     if constant.op is not Op.LITERAL:
         return None
     if constant.kind is Kind.TEXT and _is_node_values(subject):

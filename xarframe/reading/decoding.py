@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from itertools import chain
 
 from xarframe.errors import InputError, Place, quoted
@@ -26,7 +26,7 @@ _SIGNATURES = (
 _MEANT = {"gb2312": "gb18030", "gbk": "gb18030", "euc_kr": "cp949", "ascii": "utf-8", "utf-16": "utf-8"}
 
 
-def utf8_chunks(document: Document, encoding: str | None) -> Iterator[bytes]:
+def utf8_chunks(document: Document, encoding: str | None) -> Generator[bytes, None, None]:
     """The document's text in chunks, with every line where it was."""
     with document.open() as file:
         # A small file is read with a small buffer, which is faster for large folders.

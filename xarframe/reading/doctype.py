@@ -109,7 +109,7 @@ class _DtdReader:
         parser = self._parsers[-1].ExternalEntityParserCreate(context, "utf-8")
         parser.SetBase(str(path.parent))
         self._parsers.append(parser)
-        self._parse(b"".join(utf8_chunks(Document(str(path), path.stat().st_size), None)), str(path))
+        self._parse(b"".join(utf8_chunks(Document(str(path), str(path), path.stat().st_size), None)), str(path))
         self._parsers.pop()
         return 1
 

@@ -1,66 +1,79 @@
 """Finds the documents that sources, doc() and collection() name, and opens them."""
 
+import atexit
 import bz2
 import glob
 import gzip
 import lzma
 import os
+import shutil
+import sys
+import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from xarframe.errors import InputError, Place, counted, nearest, quoted
 from xarframe.query.model import Origin
 
+STANDARD_INPUT = "-"
+
 _UNPACKERS: dict[str, Callable[[IO[bytes]], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_PACKED_ENDINGS = tuple(_UNPACKERS)
+_USUAL_PACKING = 15
 _XML_ENDINGS = (".xml", *(f".xml{ending}" for ending in _UNPACKERS))
 _READ_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError)
 
 
-@dataclass(frozen=True, slots=True)
-class Document:
-    """A file, or a member of a zip file. `size` is what it takes on disk."""
+class Document(NamedTuple):
+    """A file, or a member of a zip file. `path` is absolute, and `name` is what the user calls it."""
 
+    name: str
     path: str
     size: int
     member: str = ""
-
-    @property
-    def name(self) -> str:
-        return f"{self.path}/{self.member}" if self.member else self.path
+    is_spooled: bool = False  # a copy of a pipe, which only this machine has
 
     @property
     def folder(self) -> str:
-        return os.path.dirname(self.path)  # noqa: PTH120 - a Path per document is slow for large folders
+        """Where its DTD and the targets of doc() are sought."""
+        return os.getcwd() if self.is_spooled else os.path.dirname(self.path)
+
+    @property
+    def is_packed(self) -> bool:
+        return self.name.lower().endswith(_PACKED_ENDINGS)
+
+    def unpacked_size(self) -> int:
+        """A guess, for sharing out the work."""
+        return self.size * (_USUAL_PACKING if self.is_packed else 1)
 
     @contextmanager
-    def open(self) -> Iterator[IO[bytes]]:
-        """The unpacked bytes."""
+    def open(self, unpacked: bool = True) -> Iterator[IO[bytes]]:
         try:
-            with ExitStack() as stack:
-                if self.member:
-                    file = stack.enter_context(_archive(self.path).open(self.member))
+            with _archive(self.path).open(self.member) if self.member else open(self.path, "rb") as file:
+                if unpacked and self.is_packed:
+                    with _UNPACKERS[os.path.splitext(self.name)[1].lower()](file) as content:
+                        yield content
                 else:
-                    file = stack.enter_context(open(self.path, "rb"))  # noqa: PTH123
-                unpack = _UNPACKERS.get(self.name[self.name.rfind(".") :].lower())
-                yield stack.enter_context(unpack(file)) if unpack else file
+                    yield file
         except _READ_ERRORS as error:
             problem = getattr(error, "strerror", None) or error
             raise InputError(f"cannot read this file: {problem}", Place(self.name)) from None
 
 
 def find_documents(source: str, folder: Path, place: Place | None, note: Callable[[str], None]) -> list[Document]:
-    """The documents of a file, folder or glob, in a fixed order."""
-    path = folder / os.path.expanduser(source)  # noqa: PTH111 - leaves an unknown ~name alone
-    if os.path.exists(path):  # noqa: PTH110 - False for a name that is too long, too
+    """The documents of a file, folder or glob, in a fixed order. `-` is the standard input."""
+    if source == STANDARD_INPUT:
+        return [_spooled("<stdin>", sys.stdin.buffer)]
+    path = folder / os.path.expanduser(source)
+    if os.path.exists(path):
         matches = [str(path)]
     else:
-        found = glob.glob(os.path.expanduser(source), root_dir=folder, recursive=True)  # noqa: PTH111, PTH207
+        found = glob.glob(os.path.expanduser(source), root_dir=folder, recursive=True)
         matches = [str(folder / match) for match in sorted(found)]
     if not matches:
         raise _not_found(source, path, place)
@@ -80,7 +93,7 @@ def distinct(documents: Iterable[Document]) -> list[Document]:
     """Each document once, however its path is spelled."""
     first: dict[tuple[str, str], Document] = {}
     for document in documents:
-        first.setdefault((os.path.abspath(document.path), document.member), document)  # noqa: PTH100
+        first.setdefault((document.path, document.member), document)
     return list(first.values())
 
 
@@ -96,9 +109,10 @@ def find_targets(
             raise InputError(f"{quoted(origin.target)} is out of reach", place, hint)
 
     confine(folder / origin.target)
-    if not origin.is_collection and not os.path.isfile(folder / origin.target):  # noqa: PTH113
+    folder = folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder
+    if not origin.is_collection and not os.path.isfile(folder / origin.target):
         raise _not_found(origin.target, folder / origin.target, place, "It is sought beside the record's document.")
-    documents = find_documents(origin.target, folder, place, note)
+    documents = find_documents(os.path.join(os.curdir, origin.target), folder, place, note)
     for document in documents:
         confine(Path(document.path))
     return documents
@@ -109,28 +123,43 @@ def _documents_at(path: str, others: list[str]) -> Iterator[Document]:
         if Path(path).is_dir():
             yield from _documents_below(path, others, {os.path.realpath(path)})
         elif path.lower().endswith(".zip"):
-            _archive.cache_clear()
             for member in sorted(_archive(path).infolist(), key=lambda member: member.filename):
                 if _is_xml(Path(member.filename).name):
-                    yield Document(path, member.compress_size, member.filename)
+                    yield Document(
+                        f"{path}/{member.filename}", os.path.abspath(path), member.file_size, member.filename
+                    )
                 elif not member.is_dir():
                     others.append(member.filename)
+        elif os.path.isfile(path):
+            yield Document(path, os.path.abspath(path), os.path.getsize(path))
         else:
-            yield Document(path, Path(path).stat().st_size)
+            with open(path, "rb") as pipe:
+                yield _spooled(path, pipe)
     except _READ_ERRORS as error:
         problem = getattr(error, "strerror", None) or error
         raise InputError(f"cannot read this: {problem}", Place(getattr(error, "filename", None) or path)) from None
 
 
 def _documents_below(folder: str, others: list[str], above: set[str]) -> Iterator[Document]:
+    absolute = os.path.abspath(folder)
     for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
         if entry.is_dir():
             if (real := os.path.realpath(entry.path)) not in above:
                 yield from _documents_below(entry.path, others, above | {real})
-        elif _is_xml(entry.name):
-            yield Document(entry.path, entry.stat().st_size)
+        elif _is_xml(entry.name) and (entry.is_file() or not os.path.exists(entry.path)):
+            # A link that leads nowhere is a document that cannot be read, not one to pass over.
+            size = entry.stat().st_size if entry.is_file() else 0
+            yield Document(entry.path, f"{absolute}{os.sep}{entry.name}", size)
         else:
             others.append(entry.name)
+
+
+def _spooled(name: str, pipe: IO[bytes]) -> Document:
+    """A pipe gives its bytes once, but finding a record's line means reading them again."""
+    with tempfile.NamedTemporaryFile(prefix="xarframe-", delete=False) as copy:
+        atexit.register(Path(copy.name).unlink, missing_ok=True)
+        shutil.copyfileobj(pipe, copy)
+        return Document(name, copy.name, copy.tell(), is_spooled=True)
 
 
 def _is_xml(name: str) -> bool:
@@ -138,14 +167,20 @@ def _is_xml(name: str) -> bool:
     return name.lower().endswith(_XML_ENDINGS) and not name.startswith("._")
 
 
-@lru_cache(maxsize=1)
 def _archive(path: str) -> zipfile.ZipFile:
+    """Opening a zip file reads its whole index, so the latest is kept while the file stays the same."""
+    status = os.stat(path)
+    return _open_archive(os.path.abspath(path), (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+
+
+@lru_cache(maxsize=2)
+def _open_archive(path: str, _stamp: object) -> zipfile.ZipFile:
     return zipfile.ZipFile(path)
 
 
 def _not_found(source: str, path: Path, place: Place | None, hint: str = "") -> InputError:
     if "://" in source:
         return InputError(f"{quoted(source)} is not a local file", place, "Download it first; nothing is fetched.")
-    if similar := nearest(path.name, glob.glob("*", root_dir=path.parent), most=1):  # noqa: PTH207
+    if similar := nearest(path.name, glob.glob("*", root_dir=path.parent), most=1):
         hint = f"Did you mean {quoted(str(Path(source).with_name(similar[0])))}?"
     return InputError(f"there is no file {quoted(str(path))}", place, hint)

@@ -2,6 +2,7 @@
 
 import decimal
 import math
+import re
 from collections.abc import Collection, Mapping
 from copy import copy
 from dataclasses import replace
@@ -84,7 +85,9 @@ def atoms(texts: list[str], kind: Kind) -> Any:
     if kind is Kind.BOOLEAN:
         return texts == ["true"]
     if kind is Kind.NUMBER:
-        return unwrapped([int(text) if text.isdigit() else float(text) if text[-1] in "FN" else Decimal(text) for text in texts])
+        return unwrapped(
+            [int(text) if text.isdigit() else float(text) if text[-1] in "FN" else Decimal(text) for text in texts]
+        )
     return unwrapped(texts if kind is Kind.TEXT else list(map(UntypedAtomic, texts)))
 
 
@@ -114,4 +117,6 @@ def _text(item: Any) -> str:
 
 def _explained(message: str) -> EvaluationError:
     is_several = "more than one item" in message or "length greater than one" in message
-    return EvaluationError(SEVERAL_VALUES if is_several else message)
+    return EvaluationError(
+        SEVERAL_VALUES if is_several else re.sub(r"<class '(?:\w+\.)*(\w+?)(?:10|Proxy)?'>", r"\1", message)
+    )

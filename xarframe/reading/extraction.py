@@ -1,13 +1,12 @@
 """One worker's job: from some pieces to the rows of every variable, by the fastest route that is sure."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 
-import pyarrow.compute as pc
 from lxml import etree
 
-from xarframe.columns.arrays import offsets_of, to_numpy
-from xarframe.columns.texts import Column, clean
+from xarframe.columns.arrays import Ints
 from xarframe.errors import InputError, LimitError, Place
 from xarframe.query.model import Dialect, Probe, Variable
 from xarframe.reading.evaluator import SEVERAL_VALUES
@@ -45,17 +44,15 @@ class Extractor:
                 self._fast_tops.append(top)
         self._fast = FastRoute(*family(*self._fast_tops))
 
-    def read(self, pieces: Sequence[Piece]) -> dict[Variable, Selected]:
+    def read(self, pieces: Sequence[Piece], stop: Ints) -> dict[Variable, Selected]:
         selected: dict[Variable, Selected] = {}
         if self._fast_tops:
-            with suppress(NotFastError), self._reporting(pieces) as trees:
+            with suppress(NotFastError), self._reporting(pieces, stop) as trees:
                 selected = self._fast.read(trees)
         for top, route in self._general.items():
             if top not in selected:
-                with self._reporting(pieces) as trees:
+                with self._reporting(pieces, stop) as trees:
                     selected |= route.read(trees)
-        for rows in selected.values():
-            rows.columns.update({probe: _refined(column, probe) for probe, column in rows.columns.items()})
         return selected
 
     def elements(self, root: Element, piece: Piece, variable: Variable) -> list[Element]:
@@ -72,13 +69,15 @@ class Extractor:
         return self._located(route.fault(self.parser.parse(piece), piece.data, probe, row, error), piece)
 
     @contextmanager
-    def _reporting(self, pieces: Sequence[Piece]) -> Iterator[Iterator[tuple[Element, bytes]]]:
+    def _reporting(self, pieces: Sequence[Piece], stop: Ints) -> Iterator[Iterator[tuple[Element, bytes]]]:
         """The trees of the pieces, one at a time. A failure is put down to the piece at hand."""
         current = pieces[0]
 
         def trees() -> Iterator[tuple[Element, bytes]]:
             nonlocal current
             for current in pieces:
+                if stop[0]:
+                    raise CancelledError
                 yield self.parser.parse(current), current.data
 
         try:
@@ -101,16 +100,3 @@ class Extractor:
         elif fault.error.problem == SEVERAL_VALUES:
             hint += "\nTake one with [1], apply a function to each with `path ! f(.)`, or bind a variable to them."
         return InputError(fault.error.problem, Place(piece.document.name, line), hint)
-
-
-def _refined(column: Column, probe: Probe) -> Column:
-    """Apply a field's `exclude`, `split` and `fold_case` to the distinct values."""
-    column = column.compacted()
-    excluded = [clean(text.lower() if probe.fold_case else text) for text in probe.exclude]
-    if probe.fold_case:
-        column = column.replaced(Column.from_lists([[text.lower()] for text in column.texts.to_pylist()]))
-    for separator in probe.split:
-        column = column.without(excluded)
-        parts = pc.split_pattern(column.texts, separator.lower() if probe.fold_case else separator)
-        column = column.replaced(Column.from_texts(offsets_of(to_numpy(pc.list_value_length(parts))), parts.flatten()))
-    return column.without(excluded)

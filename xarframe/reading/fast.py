@@ -55,7 +55,7 @@ class FastRoute:
             columns = {probe: read(scan) for probe, read in self._readers.items() if probe.variable == variable}
             if not kept[variable].all():
                 columns = {probe: column.take(np.flatnonzero(kept[variable])) for probe, column in columns.items()}
-            selected[variable] = Selected(counts[kept[variable.outer]] if variable.outer else counts, columns)
+            selected[variable] = Selected.of(counts[kept[variable.outer]] if variable.outer else counts, columns)
         return selected
 
     def elements(self, root: Element, data: bytes, variable: Variable) -> list[Element]:

@@ -46,7 +46,7 @@ class GeneralRoute:
             for probe, evaluator in self._probes.items():
                 cells[probe] += [evaluator.texts(row, context) for row in rows[probe.variable]]
         return {
-            variable: Selected(
+            variable: Selected.of(
                 np.array(counts[variable], np.int32),
                 {probe: Column.from_lists(cells[probe]) for probe in cells if probe.variable == variable},
             )

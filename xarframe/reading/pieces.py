@@ -47,7 +47,7 @@ class Cutter:
 
     def pieces(self, document: Document) -> Iterator[Piece]:
         chunks = utf8_chunks(document, self._encoding)
-        head = _read_on(b"", chunks, UNCUT_BYTES)
+        head = read_on(b"", chunks, UNCUT_BYTES)
         is_whole = len(head) < UNCUT_BYTES
         doctype, head = split_doctype(head, document, self._doctypes)
         if is_whole:
@@ -126,7 +126,7 @@ class _Stream:
     def read_on(self) -> None:
         """Double what is pending at least, so that a large piece is copied only a few times."""
         pending = self.pending()
-        self._buffer = _read_on(self._buffer[self._start :], self._chunks, 2 * pending + 1)
+        self._buffer = read_on(self._buffer[self._start :], self._chunks, 2 * pending + 1)
         self._start, self._position = 0, self._position - self._start
         if len(self._buffer) == pending:
             self.ended, self._position = True, pending
@@ -137,7 +137,7 @@ class _Stream:
         return body
 
 
-def _read_on(start: bytes, chunks: Iterator[bytes], size: int) -> bytes:
+def read_on(start: bytes, chunks: Iterator[bytes], size: int) -> bytes:
     """`start` and as many chunks as it takes to reach `size`, or all of them."""
     parts, total = [start], len(start)
     while total < size and (chunk := next(chunks, None)) is not None:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from xarframe.columns.arrays import Floats, Ints, in_one_piece, to_arrow, to_numpy
+from xarframe.columns.arrays import Floats, Ints, in_one_piece, to_arrow, to_numpy, to_texts
 from xarframe.columns.ragged import Ragged
 from xarframe.dataset.dataset import Dataset
 from xarframe.errors import PluginError
@@ -29,7 +29,7 @@ def assemble(
     measures: Sequence[Measure],
     run: Run,
 ) -> Result:
-    if reserved := {*findings.tables} & {*RESERVED_NAMES, "itemsets", "rules"}:
+    if reserved := {*findings.tables} & {*RESERVED_NAMES, "itemsets", "rules", "skipped"}:
         raise ValueError(f"a miner's own table cannot be called {min(reserved)}")
     records = np.nan if findings.records is None else float(findings.records)
     itemsets = Itemsets(_NO_ROWS, _NO_COUNTS) if findings.itemsets is None else findings.itemsets
@@ -51,6 +51,10 @@ def assemble(
         name: _table(dict(zip(own.column_names, map(in_one_piece, own.columns), strict=True)), coder)
         for name, own in findings.tables.items()
     }
+    if dataset.skipped:
+        tables["skipped"] = pa.table(
+            {"file": to_texts([*dataset.skipped]), "error": to_texts([*dataset.skipped.values()])}
+        )
     main_table = "itemsets" if findings.rules is None else "rules"
     notes = [*dataset.notes, *run.notes]
     if not len(tables[main_table]):

@@ -1,6 +1,7 @@
 """The table that says what each label of a result means."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +15,9 @@ from xarframe.result.result import LABELS_SCHEMA, label_lists
 from xarframe.runtime.kernel import InnerKernel
 from xarframe.runtime.run import Run
 
+Answer = TypeVar("Answer")
+
+_WORTH_THREADS = 1_000_000
 _MOST_ENTRIES = (1 << 31) - 1
 
 
@@ -26,7 +30,7 @@ class LabelCoder:
         for column in columns:
             if len(column.values) > _MOST_ENTRIES:
                 raise MemoryError
-            if not all(run.map(lambda part: _mark(part, used), self._parts(column.values), "")):
+            if not self._mark(column.values, used):
                 raise ValueError("a row holds a number that is neither an item nor one of the findings' labels")
         self._numbers = np.cumsum(used, dtype=np.int32) - 1
         items, extra = np.split(used, [len(dataset.items)])
@@ -40,12 +44,17 @@ class LabelCoder:
         numbers = rows.values
         if len(self.table) < len(self._numbers):
             numbers = np.empty_like(rows.values)
-            parts = list(zip(self._parts(rows.values), self._parts(numbers), strict=True))
-            list(self._run.map(lambda part: _renumber(part[0], self._numbers, part[1]), parts, ""))
+            self._in_parts(lambda part: _renumber(rows.values[part], self._numbers, numbers[part]), len(numbers))
         return label_lists(to_arrow(rows.offsets.astype(np.int32)), to_arrow(numbers), self._texts)
 
-    def _parts(self, values: Ints) -> list[Ints]:
-        return np.array_split(values, min(self._run.jobs, 1 + len(values) // 200_000))
+    def _mark(self, values: Ints, used: Ints) -> bool:
+        return all(self._in_parts(lambda part: _mark(values[part], used), len(values)))
+
+    def _in_parts(self, work: Callable[[slice], Answer], size: int) -> list[Answer]:
+        if size < _WORTH_THREADS:
+            return [work(slice(None))]
+        step = -(-size // self._run.jobs)
+        return list(self._run.map(work, [slice(start, start + step) for start in range(0, size, step)], ""))
 
 
 def _of_items(dataset: Dataset, items: Ints) -> pa.Table:

@@ -4,16 +4,17 @@ import os
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypedDict, TypeVar
 
 import numpy as np
 
 from xarframe.columns.arrays import Ints
 from xarframe.errors import LimitError, SpecError
+from xarframe.runtime.workers import Cluster, Processes, Threads, Workers, connect
 
 Task = TypeVar("Task")
 Answer = TypeVar("Answer")
@@ -45,6 +46,17 @@ class Limits:
         return min(total, int(allowed) if allowed.isdigit() else total) * 3 // 4
 
 
+class RunOptions(TypedDict, total=False):
+    """How to run, as keywords of `load` and `mine`. None of them changes a result, but for skipped files."""
+
+    jobs: int | None  # workers; by default one per core
+    limits: Limits | None
+    progress: Progress | None  # called with the current step, and the share of it that is done or None
+    cache: str | os.PathLike[str] | None  # a folder that keeps what was read
+    skip_bad_files: bool  # leave out the documents that cannot be read, and list them in the result
+    scheduler: Any  # the address of a Dask scheduler, or a distributed.Client
+
+
 def _usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -56,6 +68,9 @@ class Run:
     jobs: int = field(default_factory=_usable_cores)
     limits: Limits = field(default_factory=Limits)
     progress: Progress | None = None
+    cache: Path | None = None
+    skip_bad_files: bool = False
+    client: Any = None
     notes: list[str] = field(default_factory=list, init=False)
     stop: Ints = field(default_factory=lambda: np.zeros(1, np.int64), init=False)
     _started: float = field(default_factory=time.monotonic, init=False)
@@ -65,31 +80,62 @@ class Run:
             raise SpecError(f"jobs must be at least 1, not {self.jobs}")
 
     @staticmethod
-    def of(jobs: int | None, limits: Limits | None, progress: Progress | None) -> "Run":
-        return Run(_usable_cores() if jobs is None else jobs, limits or Limits(), progress)
+    @contextmanager
+    def started(options: RunOptions) -> Iterator["Run"]:
+        """A run for the length of a `with`, connected to the scheduler if one is named."""
+        jobs, cache, scheduler = options.get("jobs"), options.get("cache"), options.get("scheduler")
+        client = None if scheduler is None else connect(scheduler)
+        try:
+            yield Run(
+                jobs if jobs is not None else sum(client.nthreads().values()) if client else _usable_cores(),
+                options.get("limits") or Limits(),
+                options.get("progress"),
+                None if cache is None else Path(cache),
+                options.get("skip_bad_files", False),
+                client,
+            )
+        finally:
+            if client and client is not scheduler:
+                client.close()
 
     def note(self, message: str) -> None:
         """Tell the user something about this run. Notes are kept in the result."""
         self.notes.append(message)
 
-    def map(self, work: Callable[[Task], Answer], tasks: Iterable[Task], label: str = "Mining") -> Iterator[Answer]:
-        """`work(task)` for each task, in order, on threads. Leaving early raises the flag `stop`."""
+    def map(
+        self,
+        work: Callable[[Task], Answer],
+        tasks: Iterable[Task],
+        label: str = "Mining",
+        *,
+        portable: bool = False,
+        holds_gil: bool = False,
+    ) -> Iterator[Answer]:
+        """`work(task)` for each task, in order. Leaving early raises the flag `stop`.
+
+        Work runs on threads. If it is `portable` (it pickles, and only returns its answer), it runs on
+        the cluster if there is one, or else in processes if it `holds_gil`.
+        """
         total = len(tasks) if isinstance(tasks, Sized) else 0
         ahead = total or self.jobs * _TASKS_AHEAD_PER_JOB
-        pending: deque[Future[Answer]] = deque()
-        pool = ThreadPoolExecutor(self.jobs)
+        pending: deque[Any] = deque()
+        workers: Workers
+        if portable and self.client:
+            workers = Cluster(work, self.client, self.stop)
+        else:
+            workers = Processes(work, self.jobs, self.stop) if portable and holds_gil else Threads(work, self.jobs)
         try:
             for task in tasks:
                 if len(pending) >= ahead:
-                    yield self._await(pending, label, total)
-                pending.append(pool.submit(work, task))
+                    yield self._await(workers, pending, label, total)
+                pending.append(workers.submit(task))
             while pending:
-                yield self._await(pending, label, total)
+                yield self._await(workers, pending, label, total)
         finally:
             if pending:
                 self.stop[0] = 1
                 self.stop = np.zeros(1, np.int64)
-            pool.shutdown(wait=False, cancel_futures=True)
+            workers.close(list(pending))
 
     def call(self, work: Callable[[], Answer], label: str = "Mining") -> Answer:
         """Run one long task so that Ctrl-C and the time limit can end it."""
@@ -123,10 +169,10 @@ class Run:
                 hint=f"{advice}\nIf the machine has the memory, raise the limit with --max-memory.",
             )
 
-    def _await(self, pending: deque[Future[Answer]], label: str, total: int) -> Answer:
+    def _await(self, workers: Workers, pending: deque[Any], label: str, total: int) -> Any:
         while True:
             self.report(label, 1 - len(pending) / total if total > 1 else None)
-            if wait([pending[0]], _POLL_SECONDS).done:
-                answer = pending[0].result()
+            with suppress(TimeoutError):
+                answer = workers.result(pending[0], _POLL_SECONDS)
                 pending.popleft()
                 return answer

@@ -8,7 +8,7 @@ import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from xarframe.columns.arrays import cut_texts, in_one_piece, text_scalar, to_arrow, to_numpy, to_texts
+from xarframe.columns.arrays import cut_texts, in_one_piece, text_parts, text_scalar, to_arrow, to_numpy, to_texts
 from xarframe.result.result import LABEL_LIST
 from xarframe.runtime.run import Run
 
@@ -24,10 +24,10 @@ def write_rows(table: pa.Table, stream: IO[bytes], speller: Callable[[pa.Array],
     spellers = list(map(speller, columns))
     first, *after = map(text_scalar, glue)
 
-    def spell(start: int) -> pa.Buffer:
+    def spell(start: int) -> memoryview:
         cells = (own(column[start : start + _ROWS_AT_ONCE]) for own, column in zip(spellers, columns, strict=True))
         rows = _joined(first, *(part for pair in zip(cells, after, strict=True) for part in pair))
-        return rows.buffers()[2][: np.frombuffer(rows.buffers()[1], np.int64)[len(rows)]]
+        return text_parts(rows)[0].data
 
     for block in Run().map(spell, iter(range(0, len(table), _ROWS_AT_ONCE))):
         stream.write(block)

@@ -12,7 +12,7 @@ from xarframe.errors import InputError, Place
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
+def replacing(path: Path, mode: int | None = None) -> Iterator[IO[bytes]]:
     """A stream whose content takes the file's place only once it is whole."""
     try:
         if path.exists() and not path.is_file():  # a device or a pipe
@@ -23,7 +23,9 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
         draft = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.part")
         try:
             with draft.open("xb") as stream:
-                if target.exists():
+                if mode is not None:
+                    draft.chmod(mode)
+                elif target.exists():
                     shutil.copymode(target, draft)
                 yield stream
                 stream.flush()

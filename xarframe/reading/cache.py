@@ -1,0 +1,120 @@
+"""Keeps what was read, to skip the reading while the documents and the query stay the same.
+
+An entry counts only if the content of every document and DTD hashes as it did; dates and sizes can
+stay the same when a file changes. It holds plain arrays, so loading one never runs code.
+"""
+
+import hashlib
+import zipfile
+from collections.abc import Sequence
+from contextlib import closing
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from xarframe.columns.arrays import cut_texts, text_parts
+from xarframe.columns.packed import PackedColumn
+from xarframe.errors import InputError, Place
+from xarframe.reading.decoding import utf8_chunks
+from xarframe.reading.doctype import DoctypeCache, split_doctype
+from xarframe.reading.documents import Document
+from xarframe.reading.pieces import UNCUT_BYTES, read_on
+from xarframe.reading.reading import Reading
+from xarframe.reading.selected import Selected
+from xarframe.reading.tasks import Plan
+from xarframe.runtime.files import replacing
+from xarframe.runtime.run import Run
+
+
+class CacheEntry:
+    """One file for each query and list of documents. New content takes the place of the old."""
+
+    def __init__(self, folder: Path, plan: Plan, documents: Sequence[Document], run: Run) -> None:
+        self._plan, self._documents, self._run = plan, documents, run
+        self._probes = {v: [probe for probe in plan.probes if probe.variable == v] for v in plan.variables}
+        query = [
+            plan.dialect,
+            [(v.name, v.path.xpath(), v.outer and v.outer.name) for v in plan.variables],
+            [
+                (
+                    p.variable.name,
+                    plan.variables.index(p.variable),
+                    p.expr.xpath(),
+                    p.role,
+                    p.split,
+                    p.fold_case,
+                    p.exclude,
+                )
+                for p in plan.probes
+            ],
+            [(document.member, document.is_spooled or document.path) for document in documents],
+        ]
+        self._path = folder / f"{hashlib.sha256(ascii(query).encode()).hexdigest()[:40]}.npz"
+        try:
+            folder.mkdir(0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"cannot make the cache folder: {error.strerror}", Place(str(folder))) from None
+        self._content = self._content_hash()
+
+    def load(self) -> Reading | None:
+        try:
+            with np.load(self._path) as saved:
+                if not self._content or saved["content"].tobytes() != self._content:
+                    return None
+                arrays = (saved[f"arr_{number}"] for number in range(len(saved) - 1))
+                pieces = next(arrays)
+                selected = {
+                    variable: Selected(
+                        next(arrays), {probe: _column(*(next(arrays) for _ in range(5))) for probe in probes}
+                    )
+                    for variable, probes in self._probes.items()
+                }
+        except (OSError, ValueError, KeyError, EOFError, TypeError, RuntimeError, zipfile.BadZipFile):
+            return None  # absent, or damaged, which the zip format's checksums show
+        return Reading(self._plan, self._documents, pieces, selected, {})
+
+    def store(self, reading: Reading) -> None:
+        # A document that changed while it was read may have given some of each version.
+        if reading.skipped or not self._content or self._content != self._content_hash():
+            return
+        arrays: list[Any] = [reading.pieces]
+        for variable, probes in self._probes.items():
+            arrays.append(reading.selected[variable].counts)
+            for column in map(reading.selected[variable].columns.__getitem__, probes):
+                arrays += [column.lengths, column.codes, column.faulty, *text_parts(column.texts)]
+        try:
+            with replacing(self._path, mode=0o600) as stream:
+                np.savez(stream, *arrays, content=np.frombuffer(self._content, np.uint8))
+        except InputError as error:
+            self._run.note(f"warning: nothing was cached: {error}")
+
+    def _content_hash(self) -> bytes:
+        """Empty if a document cannot be read; reading it will say why."""
+        digest, doctypes = hashlib.sha256(_code_hash()), DoctypeCache()
+        try:
+            for number, document in enumerate(self._documents):
+                self._run.report("Checking the cache", number / len(self._documents))
+                with document.open(unpacked=False) as file:
+                    digest.update(hashlib.file_digest(file, "sha256").digest())  # type: ignore[call-overload]
+                with closing(utf8_chunks(document, self._plan.dialect.encoding)) as chunks:
+                    doctype, _ = split_doctype(read_on(b"", chunks, UNCUT_BYTES), document, doctypes)
+                digest.update(hashlib.sha256(doctype.text).digest())
+        except InputError:
+            return b""
+        return digest.digest()
+
+
+def _column(*arrays: Any) -> PackedColumn:
+    lengths, codes, faulty, data, offsets = arrays
+    return PackedColumn(lengths, codes, cut_texts(data, offsets), faulty)
+
+
+@cache
+def _code_hash() -> bytes:
+    """Other code, or another version of a library, may read the same documents differently."""
+    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
+    versions = " ".join(map(version, ("xarframe", "lxml", "elementpath")))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources) + versions.encode()).digest()

@@ -1,0 +1,87 @@
+"""What was read from some documents, and the way back from a row to its place there."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+
+from xarframe.columns.arrays import Ints, offsets_of
+from xarframe.errors import InputError, Place
+from xarframe.query.model import Probe, Variable
+from xarframe.reading.addresses import Addresses
+from xarframe.reading.documents import Document
+from xarframe.reading.functions import EvaluationError
+from xarframe.reading.lines import Lines
+from xarframe.reading.parsing import Element
+from xarframe.reading.pieces import Cutter
+from xarframe.reading.selected import Selected
+from xarframe.reading.tasks import Plan
+from xarframe.runtime.run import Run
+
+_CHANGED = "this file has changed since it was read"
+
+
+@dataclass(frozen=True)
+class Subtree:
+    """Where a subtree stands. `element` is its tree, which keeps one piece of the document in memory."""
+
+    file: str
+    path: str
+    element: Element
+    _lines: Lines
+
+    @property
+    def line(self) -> int:
+        return self._lines.of(self.element)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The rows of a plan's variables. `pieces[d]` is the number of pieces before document `d`."""
+
+    plan: Plan
+    documents: Sequence[Document]
+    pieces: Ints
+    selected: dict[Variable, Selected]
+    skipped: dict[int, str]  # why a document could not be read, by its number
+
+    def rows_before_pieces(self, variable: Variable) -> Ints:
+        before = offsets_of(self.selected[variable].counts)
+        return before[self.rows_before_pieces(variable.outer)] if variable.outer else before
+
+    def rows_before_documents(self, variable: Variable) -> Ints:
+        return self.rows_before_pieces(variable)[self.pieces]
+
+    def error(self, probe: Probe, row: int, error: EvaluationError | None = None) -> InputError:
+        """The located error for a row on which the probe failed, or gave a value that cannot be used."""
+        before = self.rows_before_pieces(probe.variable)
+        number = int(np.searchsorted(before, row, "right")) - 1
+        document = int(np.searchsorted(self.pieces, number, "right")) - 1
+        pieces = self._cutter.pieces(self.documents[document])
+        if not (piece := next(islice(pieces, number - self.pieces[document], None), None)):
+            return InputError(_CHANGED, Place(self.documents[document].name))
+        return self.plan.extractor().error(piece, probe, row - before[number], error)
+
+    def subtrees(self, variable: Variable, rows: Ints) -> Iterator[Subtree]:
+        """Read the documents again for the subtrees of some rows, given in rising order."""
+        before, extractor = self.rows_before_pieces(variable), self.plan.extractor()
+        bounds = np.searchsorted(rows, before)
+        for document, first, stop in zip(self.documents, self.pieces, self.pieces[1:], strict=False):
+            if bounds[first] == bounds[stop]:
+                continue
+            addresses = Addresses()
+            for number, piece in zip(range(first, stop), self._cutter.pieces(document), strict=False):
+                root = extractor.parser.parse(piece)
+                addresses.enter(piece, root)
+                if bounds[number] < bounds[number + 1]:
+                    elements, lines = extractor.elements(root, piece, variable), Lines(piece, root)
+                    if len(elements) != before[number + 1] - before[number]:
+                        raise InputError(_CHANGED, Place(document.name))
+                    for row in (rows[bounds[number] : bounds[number + 1]] - before[number]).tolist():
+                        yield Subtree(document.name, addresses.of(elements[row]), elements[row], lines)
+
+    @cached_property
+    def _cutter(self) -> Cutter:
+        return self.plan.cutter(Run())

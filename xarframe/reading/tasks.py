@@ -1,0 +1,139 @@
+"""Shares the reading out in tasks. A task is some small documents, or some pieces of a large one."""
+
+import threading
+import uuid
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from xarframe.columns.arrays import Ints
+from xarframe.errors import InputError, LimitError, XarframeError
+from xarframe.query.model import Dialect, Probe, Variable
+from xarframe.query.reach import Reach
+from xarframe.reading.documents import Document
+from xarframe.reading.extraction import Extractor
+from xarframe.reading.pieces import Cutter, Piece
+from xarframe.reading.selected import Selected
+from xarframe.runtime.run import Limits, Run
+
+TASK_BYTES = 1 << 21
+_BYTES_TO_OPEN_A_FILE = 2000  # what opening costs, in bytes that could be parsed in that time
+_per_thread = threading.local()
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Variables that share an origin, and what to read from them."""
+
+    variables: tuple[Variable, ...]
+    probes: tuple[Probe, ...]
+    dialect: Dialect
+    name: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    def cutter(self, run: Run) -> Cutter:
+        return Cutter(Reach(self.variables, self.probes), self.dialect.encoding, run)
+
+    def extractor(self) -> Extractor:
+        return Extractor(self.variables, self.probes, self.dialect)
+
+
+class Task(NamedTuple):
+    """Documents from number `first` on. With `pieces`, only those of the one document.
+
+    A failure in cutting travels as a task, so that errors come in the order of the documents.
+    """
+
+    first: int
+    documents: Sequence[Document]
+    pieces: Sequence[Piece] | None = None
+    failure: XarframeError | None = None
+
+
+class Part(NamedTuple):
+    """What a task found: the rows of some documents from number `first` on, or why that one was skipped."""
+
+    first: int
+    piece_counts: list[int]
+    rows: list[dict[Variable, Selected]]
+    failure: str = ""
+
+
+@dataclass(frozen=True)
+class Worker:
+    plan: Plan
+    limits: Limits
+    skips_bad_files: bool
+    stop: Ints
+
+    def __call__(self, task: Task) -> list[Part]:
+        try:
+            return [self._read(task)]
+        except (InputError, LimitError) as error:
+            if not self.skips_bad_files:
+                raise
+            if len(task.documents) == 1:
+                return [Part(task.first, [], [], str(error).partition("\n")[0])]
+        half = len(task.documents) // 2
+        return self(Task(task.first, task.documents[:half])) + self(Task(task.first + half, task.documents[half:]))
+
+    def _read(self, task: Task) -> Part:
+        if task.failure:
+            raise task.failure
+        if getattr(_per_thread, "name", None) != self.plan.name:
+            _per_thread.extractor = self.plan.extractor()
+            _per_thread.cutter = self.plan.cutter(Run(1, Limits(memory=self.limits.memory)))
+            _per_thread.name = self.plan.name
+        counts = [0] * len(task.documents)
+
+        def pieces() -> Iterator[Piece]:
+            for index, document in enumerate(task.documents):
+                for piece in task.pieces or _per_thread.cutter.pieces(document):
+                    counts[index] += 1
+                    yield piece
+
+        return Part(task.first, counts, [_per_thread.extractor.read(batch, self.stop) for batch in _batches(pieces())])
+
+
+def make_tasks(documents: Sequence[Document], cutter: Cutter, run: Run) -> Iterator[Task]:
+    """Large documents are cut here, as the tasks are needed. Small ones are opened by the workers."""
+    total, done = sum(document.size for document in documents) or 1, 0
+    first = size = 0
+    for number, document in enumerate(documents):
+        is_large = document.unpacked_size() > TASK_BYTES or document.is_spooled
+        if first < number and (is_large or size >= TASK_BYTES):
+            run.report("Reading", done / total)
+            yield Task(first, documents[first:number])
+            first, size = number, 0
+        if is_large:
+            yield from _cut(number, document, cutter, run, range(done, total))
+            first = number + 1
+        else:
+            size += document.unpacked_size() + _BYTES_TO_OPEN_A_FILE
+        done += document.size
+    if first < len(documents):
+        yield Task(first, documents[first:])
+
+
+def _cut(number: int, document: Document, cutter: Cutter, run: Run, bytes_left: range) -> Iterator[Task]:
+    done = 0
+    try:
+        for batch in _batches(cutter.pieces(document)):
+            done += sum(len(piece.data) for piece in batch)
+            share = (bytes_left.start + min(done, document.size)) / bytes_left.stop
+            run.report("Reading", None if document.is_packed else share)
+            yield Task(number, [document], batch)
+    except InputError as error:
+        yield Task(number, [document], failure=error)
+
+
+def _batches(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
+    batch: list[Piece] = []
+    size = 0
+    for piece in pieces:
+        batch.append(piece)
+        size += len(piece.data)
+        if size >= TASK_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
