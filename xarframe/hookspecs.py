@@ -35,6 +35,20 @@ class Miner(Generic[MinerOptions]):
 
 
 @dataclass(frozen=True)
+class Drawing:
+    """A miner's `describe` that the terminal shows in place of one of its tables.
+
+    `draw` also gets the number of rows that the user asked for, or None.
+    """
+
+    table: str
+    draw: Callable[[Result, int | None], Iterable[str]]
+
+    def __call__(self, result: Result, rows: int | None = None) -> Iterable[str]:
+        return self.draw(result, rows) if self.table in result.tables else ()
+
+
+@dataclass(frozen=True)
 class WriteOptions:
     """`table` is the table that the user named. `rows` and `width` are for formats that people read."""
 

@@ -1,15 +1,17 @@
 """Everything that a plugin needs. The built-in miners import nothing else from xarframe."""
 
-from xarframe.columns.arrays import Floats, Ints, Mask, offsets_of, to_arrow, to_texts
+from xarframe.columns.arrays import Floats, Ints, Mask, offsets_of, to_arrow, to_numpy, to_texts
 from xarframe.columns.decimals import Decimals
 from xarframe.columns.ragged import Ragged
+from xarframe.columns.texts import Column, clean
 from xarframe.dataset.dataset import Dataset
 from xarframe.dataset.patterns import PatternCounts, Patterns
 from xarframe.dataset.tables import Link, Table
 from xarframe.dataset.tuples import TupleCounter
 from xarframe.dataset.utilities import Utilities
-from xarframe.errors import LimitError, OptionError, did_you_mean
-from xarframe.hookspecs import Miner, WriteOptions, Writer, hookimpl
+from xarframe.errors import InputError, LimitError, OptionError, counted, did_you_mean, printable, quoted
+from xarframe.hookspecs import Drawing, Miner, WriteOptions, Writer, hookimpl
+from xarframe.loading.bins import binned
 from xarframe.mining.closed import closed_itemsets
 from xarframe.mining.counting import Counter
 from xarframe.mining.empty import why_no_items, why_nothing_frequent
@@ -28,16 +30,19 @@ from xarframe.runtime.run import Run
 __all__ = [
     "TOO_MANY_ITEMSETS",
     "Bounds",
+    "Column",
     "ConfidenceOptions",
     "Count",
     "Counter",
     "Counts",
     "Dataset",
     "Decimals",
+    "Drawing",
     "Findings",
     "Floats",
     "FrequencyOptions",
     "InnerKernel",
+    "InputError",
     "Ints",
     "ItemsetIndex",
     "Itemsets",
@@ -63,9 +68,12 @@ __all__ = [
     "Utilities",
     "WriteOptions",
     "Writer",
+    "binned",
     "bit",
+    "clean",
     "closed_itemsets",
     "confident_splits",
+    "counted",
     "did_you_mean",
     "find_itemset",
     "frequent_itemsets",
@@ -75,11 +83,14 @@ __all__ = [
     "lowest_bit",
     "offsets_of",
     "popcount",
+    "printable",
     "put_node",
+    "quoted",
     "reaches_share",
     "search_from_each",
     "stopped",
     "to_arrow",
+    "to_numpy",
     "to_texts",
     "why_no_items",
     "why_nothing_frequent",

@@ -1,6 +1,6 @@
 """The result for people: what was mined, the best rows, and how many more there are."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from itertools import groupby
 from typing import IO, TYPE_CHECKING, Any
@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from xarframe.columns.arrays import to_arrow, to_numpy
 from xarframe.columns.decimals import number_text
 from xarframe.errors import counted, printable
-from xarframe.hookspecs import WriteOptions
+from xarframe.hookspecs import Drawing, WriteOptions
 from xarframe.result.result import LABEL_LIST, Result
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _ROWS = 20
 _HEADINGS = {"antecedent": "if", "consequent": "then"}
 _LEFT_TO_FILES = ("antecedent_count", "consequent_count", "leverage", "conviction")
-_SHARES = ("support", "confidence", "subset_support", "subset_confidence")
+_SHARES = ("support", "confidence", "subset_support", "subset_confidence", "accuracy")
 
 
 def write_text(result: Result, stream: IO[bytes], options: WriteOptions) -> None:
@@ -31,10 +31,11 @@ def write_text(result: Result, stream: IO[bytes], options: WriteOptions) -> None
         width=options.width, force_terminal=options.is_terminal, markup=False, emoji=False, highlight=False
     )
     result.table(options.table)
-    own_tables = [name for name in result.tables if name not in ("itemsets", "rules")]
+    drawn = result.describe.table if isinstance(result.describe, Drawing) else None
+    own_tables = [name for name in result.tables if name not in ("itemsets", "rules", drawn)]
     with console.capture() as captured:
         console.print(printable(_title(result)), style="bold")
-        for line in [*_query(result), *(result.describe(result) if result.describe else ())]:
+        for line in [*_query(result), *_description(result, options)]:
             console.print(printable(line), soft_wrap=True)
         for name in [options.table] if options.table else [*own_tables, result.main_table]:
             table = result.tables[name]
@@ -57,6 +58,12 @@ def _title(result: Result) -> str:
     ]
     records = "" if result.records is None else f" in {counted(result.records, 'record')}"
     return f"{result.miner}: {' and '.join(sizes)}{records}"
+
+
+def _description(result: Result, options: WriteOptions) -> Iterable[str]:
+    if isinstance(result.describe, Drawing):
+        return () if options.table else result.describe(result, options.rows)
+    return result.describe(result) if result.describe else ()
 
 
 def _names_subtrees(result: Result) -> bool:

@@ -1,0 +1,60 @@
+"""ID3: a decision tree for one field, whose leaves are rules."""
+
+import pyarrow as pa
+
+from xarframe.plugin import Dataset, Drawing, Findings, Miner, Ragged, Rules, Run, counted, hookimpl, quoted, to_numpy
+from xarframe_id3.drawing import draw_tree
+from xarframe_id3.entropy import Scoring
+from xarframe_id3.examples import examples_of
+from xarframe_id3.gains import NodeCounts, root_gains
+from xarframe_id3.growth import grow_tree
+from xarframe_id3.options import Id3Options
+from xarframe_id3.tables import SMALLER_TREE, branch_labels, leaf_rules, node_table
+from xarframe_id3.tree import Tree
+from xarframe_id3.validation import cross_validate
+
+__all__ = ["NodeCounts", "Tree"]
+
+
+def mine(dataset: Dataset, options: Id3Options, run: Run) -> Findings:
+    examples = examples_of(dataset, options.target)
+    size, target = len(examples.members), examples.fields.target
+    name = quoted(dataset.fields[target].name)
+    if not size:
+        sides, counts = Ragged.from_lists([], 0), examples.members
+        rules = Rules(sides, sides, counts, counts, counts)
+        return Findings(0, rules=rules, why_empty=f"No record has a value for the target {name}.")
+    if size < len(dataset):
+        run.note(f"left out {counted(len(dataset) - size, 'record')} with no value for the target {name}")
+    scoring = Scoring.up_to(size, options.criterion, options.min_node_size)
+    nodes = grow_tree(examples, scoring, options, run)
+    run.check_rows(len(nodes), "nodes", SMALLER_TREE)
+    conditions, absences = branch_labels(dataset, nodes)
+    tables = {
+        "nodes": node_table(dataset, target, nodes, conditions, absences),
+        "gains": root_gains(dataset, examples, scoring),
+    }
+    if len(nodes) == 1:
+        run.note(f"the tree is a single leaf: {_why_no_split(tables, options)}")
+    if options.folds:
+        tables |= cross_validate(dataset, examples, scoring, options, options.folds, run)
+    rules = leaf_rules(examples, nodes, conditions, len(dataset.items) + len(absences), run)
+    return Findings(size, rules=rules, tables=tables, labels=absences)
+
+
+def _why_no_split(tables: dict[str, pa.Table], options: Id3Options) -> str:
+    gains = tables["gains"]
+    if not len(gains):
+        return "the target is the only field. Add others under `return`."
+    if not to_numpy(gains["entropy"]).any():
+        return "all records have the same class."
+    if not to_numpy(gains["gain"]).any():
+        return "no field on its own tells anything about the class."
+    causes = ["has a branch smaller than min_node_size"] * (options.min_node_size > 1) + ["was pruned"] * options.prune
+    return f"every split with a gain {' or '.join(causes)}."
+
+
+@hookimpl
+def xarframe_miners() -> list[Miner[Id3Options]]:
+    summary = "A decision tree that predicts one field from the others."
+    return [Miner("id3", summary, Id3Options, mine, describe=Drawing("nodes", draw_tree))]

@@ -1,0 +1,108 @@
+"""Using a mined tree from Python."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from xarframe.plugin import Dataset, InputError, Ints, Result, Run, quoted, to_arrow, to_numpy
+from xarframe_id3.examples import NO_ITEM, RECORD_MASK, examples_of
+from xarframe_id3.gains import NodeCounts
+from xarframe_id3.mappings import dataset_of
+from xarframe_id3.nodes import child_offsets
+from xarframe_id3.routing import UNREACHABLE, Routes
+
+_SAME_SPEC = "Read the documents with the tree's own spec: xarframe.load(result.spec, sources)."
+
+
+class Tree:
+    """The tree in a result of id3, fresh or loaded from JSON."""
+
+    def __init__(self, result: Result) -> None:
+        if result.miner != "id3" or "nodes" not in result.tables:
+            raise InputError(f"this result of {result.miner} holds no tree", hint="Mine one with id3.")
+        self._result = result
+        self._nodes = result.tables["nodes"]
+        self._parents = np.append(-1, to_numpy(self._nodes["parent"])[1:])
+        self._spec = result.spec or {}
+
+    def predict(self, records: Dataset | Iterable[Mapping[str, Any]] | Mapping[str, Any]) -> pa.Table:
+        """A row per record: its `prediction`, the `node` that gave it, and that node's `confidence`.
+
+        `fallback` marks a record for which the node has no branch, and which gets the node's majority.
+        """
+        if isinstance(records, Dataset):
+            self._require_same_fields(records)
+        else:
+            rows = [records] if isinstance(records, Mapping) else records
+            records = dataset_of(rows, self._spec.get("return", {}), self._spec.get("decimal", "."))
+        reached = self._routes(records).follow(records.baskets, np.arange(len(records)), Run())
+        return pa.table(
+            {
+                "prediction": self._nodes["prediction"].take(to_arrow(reached)),
+                "confidence": to_arrow((to_numpy(self._nodes["correct"]) / to_numpy(self._nodes["count"]))[reached]),
+                "node": to_arrow(reached),
+                "fallback": to_arrow(np.diff(child_offsets(self._parents))[reached] > 0),
+            }
+        )
+
+    def counts(self, dataset: Dataset, node: int = 0) -> NodeCounts:
+        """The counts of the dataset's records that have a class and pass through the node."""
+        if not 0 <= node < len(self._nodes):
+            raise InputError(f"the tree has no node {node}", hint=f"Its nodes are 0 to {len(self._nodes) - 1}.")
+        self._require_same_fields(dataset)
+        examples, routes = examples_of(dataset, self._result.options["target"]), self._routes(dataset)
+        reached = routes.follow(dataset.baskets, examples.members & RECORD_MASK, Run())
+        is_below, start, end = np.zeros(len(self._nodes), bool), node, node + 1
+        while start < end:  # on each level, a node's descendants are adjacent
+            is_below[start:end] = True
+            start, end = routes.offsets[start], routes.offsets[end]
+        return NodeCounts.of(dataset, examples._replace(members=examples.members[is_below[reached]]))
+
+    def gains(self, dataset: Dataset, node: int = 0) -> pa.Table:
+        """The gain table of the dataset's records at the node."""
+        return self.counts(dataset, node).gains(self._result.options["criterion"])
+
+    def _require_same_fields(self, dataset: Dataset) -> None:
+        edges = {field.name: field.edges for field in dataset.fields}
+        tested = set(self._result.labels["field"].to_pylist()) - {self._result.options["target"]}
+        for name, field in self._spec.get("return", {}).items():
+            if name in tested and name not in edges:
+                raise InputError(f"the tree needs the field {quoted(name)}, which this dataset lacks", hint=_SAME_SPEC)
+            if name in tested and (tuple(field["bins"]) if "bins" in field else None) != edges[name]:
+                raise InputError(f"the field {quoted(name)} has other bins here than in the tree", hint=_SAME_SPEC)
+
+    def _routes(self, dataset: Dataset) -> Routes:
+        """The tree in terms of this dataset's item numbers."""
+        labels = self._result.labels
+        own = _places(self._nodes["condition"], labels["label"])
+        items = _places(labels["label"], dataset.items.labels)[own]
+        is_absence = np.array([kind == "absent" for kind in labels["kind"].to_pylist()])[own]
+        items = np.where(is_absence, NO_ITEM, np.where(items < 0, UNREACHABLE, items))
+        # A split's last branch tells its kind: it is `not field=v` if and only if one item is tested.
+        last_siblings = child_offsets(self._parents)[self._parents + 1] - 1
+        kinds, places = np.unique(own[last_siblings[1:]], return_inverse=True)
+        ranges = np.zeros((len(own), 2), np.int64)
+        if len(kinds):
+            ranges[1:] = np.array(_tested_items(dataset, labels.take(to_arrow(kinds))))[places]
+        return Routes.of(self._parents, items, ranges[:, 0], ranges[:, 1])
+
+
+def _places(texts: pa.ChunkedArray, among: pa.Array | pa.ChunkedArray) -> Ints:
+    """Where each text stands, or -1."""
+    places = pc.index_in(texts.cast(pa.large_string()), value_set=among.cast(pa.large_string()))
+    return np.where(to_numpy(places.is_null()), -1, to_numpy(places))
+
+
+def _tested_items(dataset: Dataset, last_branches: pa.Table) -> list[tuple[int, int]]:
+    """Items are numbered in the order of their labels, so a test covers those between two texts."""
+    meanings = zip(*(last_branches[name].to_pylist() for name in ("kind", "field", "value")), strict=True)
+    bounds = [
+        (f"{field}={value}", f"{field}={value}\0") if kind == "absent" and value else (f"{field}=", f"{field}>")
+        for kind, field, value in meanings
+    ]
+    places = {text: bisect_left(dataset.items, text) for text in {text for pair in bounds for text in pair}}
+    return [(places[low], places[high]) for low, high in bounds]
