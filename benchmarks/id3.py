@@ -1,0 +1,70 @@
+"""A full ID3 tree from a loaded dataset to the finished result, against the fit of scikit-learn's entropy tree.
+
+scikit-learn splits in two, so its tree differs. It gets ready arrays, in whichever encoding it fits faster.
+
+usage: python benchmarks/id3.py [king-rook-king] [generated]
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from sklearn.preprocessing import OneHotEncoder
+from sklearn.tree import DecisionTreeClassifier
+
+import xarframe
+from harness import best_time, data_file, print_table, ratio, require_equal, seconds
+
+GENERATED_RECORDS = 1_000_000
+GENERATED_VALUES = (2, 3, 3, 4, 4, 5, 6, 8, 10, 12)
+
+
+def king_rook_king():
+    pieces = ("white_king", "white_rook", "black_king")
+    fields = {f"{piece}_{axis}": f"$p/{piece}/@{axis}" for piece in pieces for axis in ("file", "rank")}
+    spec = {"for": {"$p": "/endgames/position"}, "return": fields | {"class": "$p/@outcome"}}
+    return xarframe.load(spec, data_file("xml/king-rook-king.xml.gz"))
+
+
+def generated():
+    """Ten fields. Five of them decide among four classes, and one record in ten gets a random class."""
+    random = np.random.default_rng(0)
+    values = random.integers(GENERATED_VALUES, size=(GENERATED_RECORDS, len(GENERATED_VALUES)))
+    classes = (values[:, 1] + values[:, 3] // 2 + (values[:, 5] > 1) * values[:, 0] + values[:, 8] // 4) % 4
+    classes = np.where(random.random(len(classes)) < 0.1, random.integers(4, size=len(classes)), classes)
+    names = [*(f"f{field}" for field in range(len(GENERATED_VALUES))), "class"]
+    line = "<r " + " ".join(f'{name}="%d"' for name in names) + "/>"
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "generated.xml")
+        np.savetxt(path, np.column_stack([values, classes]), line, header="<d>", footer="</d>", comments="")
+        return xarframe.load({"for": {"$r": "/d/r"}, "return": {name: f"$r/@{name}" for name in names}}, path)
+
+
+def fit(features, classes):
+    return best_time(lambda: DecisionTreeClassifier(criterion="entropy", random_state=0).fit(features, classes))
+
+
+def compare(name, dataset):
+    ours, result = best_time(lambda: dataset.mine("id3", target="class"), repeats=20)
+    items = dataset.baskets.values.reshape(len(dataset), -1)
+    is_class = dataset.items.fields[items[0]] == len(dataset.fields) - 1
+    ordinal, classes = np.asfortranarray(items[:, ~is_class], np.float32), items[:, is_class].ravel()
+    one_hot = np.asfortranarray(OneHotEncoder(sparse_output=False, dtype=np.float32).fit_transform(ordinal))
+    encodings = {"ordinal": ordinal, "one-hot": one_hot}
+    fits = {encoding: fit(features, classes) for encoding, features in encodings.items()}
+    encoding = min(fits, key=lambda encoding: fits[encoding][0])
+    theirs, model = fits[encoding]
+    # Both trees are full, so both learn what can be learnt, but for the few nodes where no one field has a gain.
+    our_share = result.rules["count"].to_numpy().sum() / len(dataset)
+    require_equal(abs(our_share - model.score(encodings[encoding], classes)) < 0.01, True, name)
+    sizes = f"{len(dataset):,}", f"{len(result.rules):,}"
+    return name, *sizes, seconds(ours), f"{seconds(theirs)} ({encoding})", ratio(theirs, ours)
+
+
+if __name__ == "__main__":
+    loaders = {"king-rook-king": king_rook_king, "generated": generated}
+    print_table(
+        ("Data", "Records", "Leaves", "xarframe", "scikit-learn", "Speed-up"),
+        (compare(name, loaders[name]()) for name in sys.argv[1:] or loaders),
+    )
