@@ -9,6 +9,7 @@ from xarframe_id3.examples import examples_of
 from xarframe_id3.gains import NodeCounts, root_gains
 from xarframe_id3.growth import grow_tree
 from xarframe_id3.options import Id3Options
+from xarframe_id3.packing import packed
 from xarframe_id3.tables import SMALLER_TREE, branch_labels, leaf_rules, node_table
 from xarframe_id3.tree import Tree
 from xarframe_id3.validation import cross_validate
@@ -27,23 +28,21 @@ def mine(dataset: Dataset, options: Id3Options, run: Run) -> Findings:
     if size < len(dataset):
         run.note(f"left out {counted(len(dataset) - size, 'record')} with no value for the target {name}")
     scoring = Scoring.up_to(size, options.criterion, options.min_node_size)
-    nodes = grow_tree(examples, scoring, options, run)
+    stream = packed(examples, run)
+    gains = root_gains(dataset, examples, stream, scoring)
+    nodes = grow_tree(stream, examples.fields, scoring, options, run)
     run.check_rows(len(nodes), "nodes", SMALLER_TREE)
     conditions, absences = branch_labels(dataset, nodes)
-    tables = {
-        "nodes": node_table(dataset, target, nodes, conditions, absences),
-        "gains": root_gains(dataset, examples, scoring),
-    }
+    tables = {"nodes": node_table(dataset, target, nodes, conditions, absences), "gains": gains}
     if len(nodes) == 1:
-        run.note(f"the tree is a single leaf: {_why_no_split(tables, options)}")
+        run.note(f"the tree is a single leaf: {_why_no_split(gains, options)}")
     if options.folds:
         tables |= cross_validate(dataset, examples, scoring, options, options.folds, run)
     rules = leaf_rules(examples, nodes, conditions, len(dataset.items) + len(absences), run)
     return Findings(size, rules=rules, tables=tables, labels=absences)
 
 
-def _why_no_split(tables: dict[str, pa.Table], options: Id3Options) -> str:
-    gains = tables["gains"]
+def _why_no_split(gains: pa.Table, options: Id3Options) -> str:
     if not len(gains):
         return "the target is the only field. Add others under `return`."
     if not to_numpy(gains["entropy"]).any():

@@ -11,7 +11,8 @@ from xarframe.plugin import Ints, Result, counted, printable, to_arrow, to_numpy
 from xarframe_id3.nodes import child_offsets
 
 _NODES = 40
-_WIDEST_CELL = 60
+_WIDEST_CELL = 72
+_DEEPEST_INDENT = 8
 _FIRST_NUMBER = re.compile(r"=[(\[]?(-inf|-?\d+(?:\.\d+)?)(?:,.*\))?$")
 
 
@@ -62,6 +63,8 @@ def _rows(nodes: list[dict[str, Any]], offsets: Ints) -> Iterator[tuple[str, ...
         node, lead, indent = stack.pop()
         own = children.get(node["id"], [])
         hidden = int(offsets[node["id"] + 1] - offsets[node["id"]]) - len(own)
+        if node["depth"] > _DEEPEST_INDENT:
+            lead = f"{lead[: 3 * _DEEPEST_INDENT - 3]}depth {node['depth']} {lead[-3:]}"
         text = lead + printable(node["condition"] or "all records")
         if hidden:
             text += f" (+{counted(hidden, 'subtree')})"

@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xarframe.plugin import InnerKernel, Ints, Ragged
-from xarframe_id3.examples import NO_ITEM, RECORD_BITS, RECORD_MASK, Fields
+from xarframe.plugin import InnerKernel, Ints
+from xarframe_id3.examples import NO_ITEM, Fields
+from xarframe_id3.packing import HEADER
 
 # Equal ratios of large integers can differ in the last bits of their floats.
 _CLEARLY_MORE = 1 + 2e-15
@@ -74,22 +75,25 @@ def _fill_terms(terms: Ints, unit: float) -> None:
 
 
 @InnerKernel
-def rate_node(baskets: Ragged, members: Ints, fields: Fields, scoring: Scoring, tally: Tally) -> int:
-    """Fills `tally.splits` for these members, and returns their entropy times their number."""
-    seen = class_terms = position = 0
-    while position < len(members):
-        start, label, touched = position, members[position] >> RECORD_BITS, 0
-        while position < len(members) and members[np.uint64(position)] >> RECORD_BITS == label:
-            record = members[np.uint64(position)] & RECORD_MASK
-            for entry in range(baskets.offsets[np.uint64(record)], baskets.offsets[np.uint64(record + 1)]):
-                item = np.uint32(baskets.values[np.uint64(entry)])
-                tally.class_items[np.uint64(touched)] = item
-                touched += tally.in_class[item] == 0
+def rate_node(stream: Ints, fields: Fields, scoring: Scoring, tally: Tally) -> int:
+    """Fills `tally.splits` for these packed records, and returns their entropy times their number."""
+    seen = class_terms = position = size = 0
+    while position < len(stream):
+        label, class_size, touched = stream[position], 0, 0
+        while position < len(stream) and stream[np.uint64(position)] == label:
+            following = position + HEADER + stream[np.uint64(position + 1)]
+            for entry in range(position + HEADER, following):
+                item = np.uint32(stream[np.uint64(entry)])
+                if not tally.in_class[item]:
+                    tally.class_items[np.uint64(touched)] = item
+                    touched += 1
                 tally.in_class[item] += 1
-            position += 1
-        seen = add_class(fields, scoring.terms, tally, position - start, touched, seen)
-        class_terms += scoring.terms[position - start]
-    return rate_fields(fields, scoring, tally, len(members), class_terms, seen)
+            position = following
+            class_size += 1
+        seen = add_class(fields, scoring.terms, tally, class_size, touched, seen)
+        class_terms += scoring.terms[class_size]
+        size += class_size
+    return rate_fields(fields, scoring, tally, size, class_terms, seen)
 
 
 @InnerKernel
@@ -169,11 +173,11 @@ def merit(gain: int, split_info: int, by_ratio: bool) -> float:
 
 
 @InnerKernel
-def best_field(fields: Fields, scoring: Scoring, splits: Ints) -> int:
+def best_field(scoring: Scoring, splits: Ints) -> int:
     """The first of the best fields that may split the node, or -1."""
     chosen, best = -1, 0.0
     for field in range(len(splits)):
-        if field != fields.target and splits[field, SMALLEST_BRANCH] >= scoring.min_size:
+        if splits[field, SMALLEST_BRANCH] >= scoring.min_size:
             own = merit(splits[field, GAIN], splits[field, SPLIT_INFO], scoring.by_ratio)
             if own > best * _CLEARLY_MORE:
                 chosen, best = field, own

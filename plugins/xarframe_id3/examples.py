@@ -87,11 +87,11 @@ def _several_classes(dataset: Dataset, target: int, record: int) -> OptionError:
 
 
 @InnerKernel
-def item_between(baskets: Ragged, record: int, start: int, end: int) -> int:
-    """The record's one item from `start` up to `end`, or NO_ITEM, or SEVERAL_ITEMS."""
+def item_between(items: Ints, first: int, last: int, start: int, end: int) -> int:
+    """Of `items[first:last]`, the one item from `start` up to `end`, or NO_ITEM, or SEVERAL_ITEMS."""
     found, count = NO_ITEM, 0
-    for entry in range(baskets.offsets[np.uint64(record)], baskets.offsets[np.uint64(record + 1)]):
-        item = baskets.values[np.uint64(entry)]
+    for entry in range(first, last):
+        item = items[np.uint64(entry)]
         is_inside = (start <= item) & (item < end)
         found = item if is_inside else found
         count += is_inside
@@ -103,7 +103,8 @@ def _find_members(baskets: Ragged, fields: Fields, members: Ints) -> tuple[int, 
     """Fills `members` and `fields.several`. Returns their number, and a record with several classes or -1."""
     found, target = 0, fields.target
     for record in range(len(members)):
-        label = item_between(baskets, record, fields.starts[target], fields.ends[target])
+        first, last = baskets.offsets[record], baskets.offsets[record + 1]
+        label = item_between(baskets.values, first, last, fields.starts[target], fields.ends[target])
         if label == SEVERAL_ITEMS:
             return found, record
         if label == NO_ITEM:
@@ -111,7 +112,7 @@ def _find_members(baskets: Ragged, fields: Fields, members: Ints) -> tuple[int, 
         members[found] = np.int64(label) << RECORD_BITS | record
         found += 1
         previous = -1
-        for entry in range(baskets.offsets[record], baskets.offsets[record + 1]):
+        for entry in range(first, last):
             field = fields.of_item[np.uint32(baskets.values[np.uint64(entry)])]
             if field == previous:
                 fields.several[field] = True

@@ -69,9 +69,9 @@ class NodeCounts:
         return _table(self.fields, to_texts(list(numbers)), fields.target, scoring, tally.splits, entropy, size)
 
 
-def root_gains(dataset: Dataset, examples: Examples, scoring: Scoring) -> pa.Table:
+def root_gains(dataset: Dataset, examples: Examples, stream: Ints, scoring: Scoring) -> pa.Table:
     tally, names = Tally.empty(examples.fields), [field.name for field in dataset.fields]
-    entropy = rate_node(examples.baskets, examples.members, examples.fields, scoring._replace(min_size=1), tally)
+    entropy = rate_node(stream, examples.fields, scoring._replace(min_size=1), tally)
     size = len(examples.members)
     return _table(names, dataset.items.labels, examples.fields.target, scoring, tally.splits, entropy, size)
 

@@ -43,9 +43,9 @@ def _descend(routes: Routes, baskets: Ragged, records: Ints, reached: Ints, stop
     for index in range(len(records)):
         if stopped(stop):
             return
-        node = 0
+        node, first, last = 0, baskets.offsets[records[index]], baskets.offsets[records[index] + 1]
         while routes.offsets[node] < routes.offsets[node + 1]:
-            item = item_between(baskets, records[index], routes.starts[node], routes.ends[node])
+            item = item_between(baskets.values, first, last, routes.starts[node], routes.ends[node])
             low, high = routes.offsets[node], routes.offsets[node + 1] - 1
             while low < high:
                 middle = (low + high) // 2

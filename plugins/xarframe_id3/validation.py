@@ -9,6 +9,7 @@ from xarframe_id3.examples import NO_ITEM, RECORD_BITS, RECORD_MASK, Examples, F
 from xarframe_id3.growth import grow_tree
 from xarframe_id3.nodes import FIELD, ITEM, PARENT, PREDICTION, TESTED
 from xarframe_id3.options import Id3Options
+from xarframe_id3.packing import packed
 from xarframe_id3.routing import Routes
 from xarframe_id3.tables import class_names
 
@@ -24,7 +25,8 @@ def cross_validate(
     fold_of, predicted = deal_folds(actual, records, folds), np.empty_like(actual)
     for fold in range(folds):
         held_out = fold_of == fold
-        nodes = grow_tree(examples._replace(members=members[~held_out]), scoring, options, run)
+        stream = packed(examples._replace(members=members[~held_out]), run)
+        nodes = grow_tree(stream, examples.fields, scoring, options, run)
         reached = _routes(nodes, examples.fields).follow(examples.baskets, records[held_out], run)
         predicted[held_out] = nodes[reached, PREDICTION]
     pairs, counts = np.unique(actual << RECORD_BITS | predicted, return_counts=True)

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 import xarframe
 from xarframe import Dataset, InputError, LimitError, Limits
+from xarframe.runtime import kernel
 from xarframe_id3 import NodeCounts, Tree, growth
 from xarframe_id3.validation import deal_folds
 
@@ -251,6 +252,22 @@ def test_a_gain_of_zero_never_splits_and_a_tiny_one_does(load):
     assert len(load(from_counts(nearly), "zy").mine("id3", target="y").rules) == 2
 
 
+def test_growth_carries_on_when_plain_python_hands_over_to_compiled_code(monkeypatch):
+    dataset = xarframe.load(GARDEN)
+    whole, calls = dataset.mine(prune=False, folds=None), iter(range(1000))
+
+    def hand_over_midway(_stop):
+        if next(calls) == 6:
+            raise kernel._TooSlowError
+
+    growth._grow.compiled()
+    monkeypatch.setattr(growth, "stopped", hand_over_midway)
+    monkeypatch.setattr(kernel._Interpreter, "accepts", lambda *_: True)
+    monkeypatch.setattr(kernel._Interpreter, "seconds_left", 1e9)
+    assert dataset.mine(prune=False, folds=None).tables == whole.tables
+    assert next(calls) == 7
+
+
 def test_many_values_by_many_classes_need_no_table_of_both(load):
     order = random.Random(1).sample(range(30_000), 30_000)
     dataset = load([{"z": [number], "y": [number // 2]} for number in order], "zy")
@@ -264,9 +281,10 @@ def test_a_very_deep_tree_is_drawn_and_limited(load):
     records = [{"tag": [number, "all"], "y": [number % 2]} for number in range(2400)]
     dataset = load(records, ("tag", "y"))
     result = dataset.mine("id3", target="y")
-    result.save("tree.txt", "table")
     assert result.table("nodes")["depth"][-1].as_py() == 1200
-    assert Path("tree.txt").read_text().count("└─ not tag=") == 1200
+    lines = list(result.describe(result, 5000))
+    assert sum("└─ not tag=" in line for line in lines) == 1200
+    assert max(map(len, lines)) < 100
     with pytest.raises(LimitError, match=r"(?s)rules of this tree would take.*max_depth"):
         dataset.mine("id3", target="y", limits=Limits(memory=2_000_000))
 
