@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from rich.table import Table
 
 _ROWS = 20
+_LONGEST_SIDE = 40
 _HEADINGS = {"antecedent": "if", "consequent": "then"}
 _LEFT_TO_FILES = ("antecedent_count", "consequent_count", "leverage", "conviction")
 _SHARES = ("support", "confidence", "subset_support", "subset_confidence", "accuracy")
@@ -42,7 +43,7 @@ def write_text(result: Result, stream: IO[bytes], options: WriteOptions) -> None
             if len(table):
                 order, basis = _first_rows(result, name, options.rows or _ROWS)
                 console.print(f"\n{name}", style="bold")
-                console.print(_grid(result, name, order))
+                console.print(_grid(result, name, order, abridge=not options.rows))
                 if len(order) < len(table):
                     console.print(
                         f"The {basis.format(len(order))}, of {len(table):,}. --rows N shows more; -o FILE saves all."
@@ -91,7 +92,7 @@ def _first_rows(result: Result, name: str, rows: int) -> tuple[np.ndarray, str]:
     return to_numpy(order), f"{{}} with the highest {ranking[0]}"
 
 
-def _grid(result: Result, name: str, order: np.ndarray) -> "Table":
+def _grid(result: Result, name: str, order: np.ndarray, abridge: bool) -> "Table":
     from rich.box import SIMPLE_HEAD
     from rich.table import Table
 
@@ -114,12 +115,21 @@ def _grid(result: Result, name: str, order: np.ndarray) -> "Table":
             no_wrap=is_number,
         )
         values = rows[field.name].to_pylist()
+        if abridge and field.type == LABEL_LIST and not _names_subtrees(result):
+            values = list(map(_abridged, values))
         columns.append(
             _sides(result, values) if field.type == LABEL_LIST else [_cell(field.name, value) for value in values]
         )
     for cells in zip(*columns, strict=True):
         grid.add_row(*map(printable, cells))
     return grid
+
+
+def _abridged(side: list[str]) -> list[str]:
+    """A leaf of a deep tree can have thousands of conditions."""
+    if len(side) <= _LONGEST_SIDE:
+        return side
+    return [*side[:4], f"... {len(side) - 6:,} more, which --rows N shows ...", *side[-2:]]
 
 
 def _sides(result: Result, sides: list[list[str]]) -> list[str]:
