@@ -1,6 +1,6 @@
 """The result for people: what was mined, the best rows, and how many more there are."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from itertools import groupby
 from typing import IO, TYPE_CHECKING, Any
@@ -12,16 +12,17 @@ import pyarrow.compute as pc
 from xarframe.columns.arrays import to_arrow, to_numpy
 from xarframe.columns.decimals import number_text
 from xarframe.errors import counted, printable
-from xarframe.hookspecs import WriteOptions
+from xarframe.hookspecs import Drawing, WriteOptions
 from xarframe.result.result import LABEL_LIST, Result
 
 if TYPE_CHECKING:
     from rich.table import Table
 
 _ROWS = 20
+_LONGEST_SIDE = 40
 _HEADINGS = {"antecedent": "if", "consequent": "then"}
 _LEFT_TO_FILES = ("antecedent_count", "consequent_count", "leverage", "conviction")
-_SHARES = ("support", "confidence", "subset_support", "subset_confidence")
+_SHARES = ("support", "confidence", "subset_support", "subset_confidence", "accuracy")
 
 
 def write_text(result: Result, stream: IO[bytes], options: WriteOptions) -> None:
@@ -31,17 +32,18 @@ def write_text(result: Result, stream: IO[bytes], options: WriteOptions) -> None
         width=options.width, force_terminal=options.is_terminal, markup=False, emoji=False, highlight=False
     )
     result.table(options.table)
-    own_tables = [name for name in result.tables if name not in ("itemsets", "rules")]
+    drawn = result.describe.table if isinstance(result.describe, Drawing) else None
+    own_tables = [name for name in result.tables if name not in ("itemsets", "rules", drawn)]
     with console.capture() as captured:
         console.print(printable(_title(result)), style="bold")
-        for line in [*_query(result), *(result.describe(result) if result.describe else ())]:
+        for line in [*_query(result), *_description(result, options)]:
             console.print(printable(line), soft_wrap=True)
         for name in [options.table] if options.table else [*own_tables, result.main_table]:
             table = result.tables[name]
             if len(table):
                 order, basis = _first_rows(result, name, options.rows or _ROWS)
                 console.print(f"\n{name}", style="bold")
-                console.print(_grid(result, name, order))
+                console.print(_grid(result, name, order, abridge=not options.rows))
                 if len(order) < len(table):
                     console.print(
                         f"The {basis.format(len(order))}, of {len(table):,}. --rows N shows more; -o FILE saves all."
@@ -57,6 +59,12 @@ def _title(result: Result) -> str:
     ]
     records = "" if result.records is None else f" in {counted(result.records, 'record')}"
     return f"{result.miner}: {' and '.join(sizes)}{records}"
+
+
+def _description(result: Result, options: WriteOptions) -> Iterable[str]:
+    if isinstance(result.describe, Drawing):
+        return () if options.table else result.describe(result, options.rows)
+    return result.describe(result) if result.describe else ()
 
 
 def _names_subtrees(result: Result) -> bool:
@@ -84,7 +92,7 @@ def _first_rows(result: Result, name: str, rows: int) -> tuple[np.ndarray, str]:
     return to_numpy(order), f"{{}} with the highest {ranking[0]}"
 
 
-def _grid(result: Result, name: str, order: np.ndarray) -> "Table":
+def _grid(result: Result, name: str, order: np.ndarray, abridge: bool) -> "Table":
     from rich.box import SIMPLE_HEAD
     from rich.table import Table
 
@@ -107,12 +115,21 @@ def _grid(result: Result, name: str, order: np.ndarray) -> "Table":
             no_wrap=is_number,
         )
         values = rows[field.name].to_pylist()
+        if abridge and field.type == LABEL_LIST and not _names_subtrees(result):
+            values = list(map(_abridged, values))
         columns.append(
             _sides(result, values) if field.type == LABEL_LIST else [_cell(field.name, value) for value in values]
         )
     for cells in zip(*columns, strict=True):
         grid.add_row(*map(printable, cells))
     return grid
+
+
+def _abridged(side: list[str]) -> list[str]:
+    """A leaf of a deep tree can have thousands of conditions."""
+    if len(side) <= _LONGEST_SIDE:
+        return side
+    return [*side[:4], f"... {len(side) - 6:,} more, which --rows N shows ...", *side[-2:]]
 
 
 def _sides(result: Result, sides: list[list[str]]) -> list[str]:
