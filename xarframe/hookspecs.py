@@ -54,7 +54,7 @@ class WriteOptions:
 
     table: str | None = None
     rows: int | None = None
-    width: int = 120
+    width: int | None = None
     is_terminal: bool = False
 
 

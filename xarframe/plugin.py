@@ -3,7 +3,8 @@
 from xarframe.columns.arrays import Floats, Ints, Mask, offsets_of, to_arrow, to_numpy, to_texts
 from xarframe.columns.decimals import Decimals
 from xarframe.columns.ragged import Ragged
-from xarframe.columns.texts import Column, clean
+from xarframe.columns.refinement import Refinement
+from xarframe.columns.texts import Column
 from xarframe.dataset.dataset import Dataset
 from xarframe.dataset.patterns import PatternCounts, Patterns
 from xarframe.dataset.tables import Link, Table
@@ -58,6 +59,7 @@ __all__ = [
     "PatternCounts",
     "Patterns",
     "Ragged",
+    "Refinement",
     "Result",
     "Rules",
     "Run",
@@ -70,7 +72,6 @@ __all__ = [
     "Writer",
     "binned",
     "bit",
-    "clean",
     "closed_itemsets",
     "confident_splits",
     "counted",

@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from xarframe.plugin import Column, Dataset, Decimals, InputError, binned, clean, did_you_mean, quoted
+import pyarrow.compute as pc
+
+from xarframe.plugin import Column, Dataset, Decimals, InputError, Refinement, binned, did_you_mean, quoted
 
 
 def dataset_of(records: Iterable[Mapping[str, Any]], fields: Mapping[str, Any], decimal: str) -> Dataset:
@@ -16,30 +18,26 @@ def dataset_of(records: Iterable[Mapping[str, Any]], fields: Mapping[str, Any], 
             raise InputError(f"the tree has no field {quoted(str(name))}", hint=did_you_mean(str(name), fields))
     baskets: list[list[str]] = [[] for _ in rows]
     for name, field in fields.items():
-        values = [_values(row.get(name), field) for row in rows]
+        refinement = Refinement(**{key: field[key] for key in Refinement._fields if key in field})
+        column = refinement.apply(Column.from_lists([_texts(row.get(name)) for row in rows]))
         if "bins" in field:
-            values = _in_bins(name, values, tuple(field["bins"]), decimal)
-        for basket, own in zip(baskets, values, strict=True):
+            column = _in_bins(name, column, tuple(field["bins"]), decimal)
+        for basket, own in zip(baskets, column.lists(), strict=True):
             basket += [f"{name}={value}" for value in own]
     return Dataset.from_transactions(baskets)
 
 
-def _values(given: Any, field: Mapping[str, Any]) -> list[str]:
+def _texts(given: Any) -> list[str]:
     listed = given if isinstance(given, list | tuple | set | frozenset) else [given]
     # NaN, the one value that differs from itself, is how data frames say missing.
-    present = [value for value in listed if value is not None and value == value]
-    fold = str.lower if field.get("fold_case") else str
-    excluded = {"", *(clean(fold(value)) for value in field.get("exclude", ()))}
-    texts = [fold(clean(str(value).lower() if isinstance(value, bool) else str(value))) for value in present]
-    for separator in field.get("split", ()):
-        texts = [clean(part) for text in texts if text not in excluded for part in text.split(fold(separator))]
-    return [text for text in texts if text not in excluded]
+    present = (value for value in listed if value is not None and value == value)
+    return [str(value).lower() if isinstance(value, bool) else str(value) for value in present]
 
 
-def _in_bins(name: str, values: list[list[str]], edges: tuple[str, ...], decimal: str) -> list[list[str]]:
-    column = Column.from_lists([[text.replace(decimal, ".") for text in own] for own in values])
-    numbers, valid = Decimals.parse(column.texts)
+def _in_bins(name: str, column: Column, edges: tuple[str, ...], decimal: str) -> Column:
+    numbers, valid = Decimals.parse(pc.replace_substring(column.texts, decimal, "."))
     if not valid.all():
         text = column.texts[int(valid.argmin())].as_py()
         raise InputError(f"the field {quoted(name)} has bins, but {quoted(text)} is not a number")
-    return binned(column, numbers, edges).lists()
+    codes, labels = binned(numbers, edges)
+    return Column(column.cells.recoded(codes, len(labels)), labels)

@@ -12,8 +12,6 @@ from xarframe.hookspecs import WriteOptions
 from xarframe.registry import registry
 from xarframe.spec.yaml_reader import read_yaml
 
-_WIDTH_OF_FILES = 200
-
 
 def run_command(options: argparse.Namespace) -> int:
     writer = registry().writer(options.format, options.output)
@@ -25,7 +23,7 @@ def run_command(options: argparse.Namespace) -> int:
     overrides, places = _settings(options.set)
     with running(options) as how:
         result = mine_spec(options.spec, options.sources or None, options.miner, overrides, places, how)
-    width = shutil.get_terminal_size().columns if is_terminal else _WIDTH_OF_FILES
+    width = shutil.get_terminal_size().columns if is_terminal else None
     rows = options.rows or (sys.maxsize if options.output else None)
     with output_stream(options.output) as stream:
         write_result(result, writer, stream, WriteOptions(options.table, rows, width, is_terminal))

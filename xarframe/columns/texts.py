@@ -66,12 +66,8 @@ class Column:
         """Each value replaced by a row of `replacements`, which has one row per text."""
         return Column(self.cells.expanded(replacements.cells), replacements.texts, self.faulty)
 
-    def among(self, wanted: Sequence[str]) -> Mask:
-        """Which of the column's texts are wanted ones."""
-        return to_numpy(pc.is_in(self.texts, value_set=to_texts(wanted)))
-
     def without(self, unwanted: Sequence[str]) -> "Column":
-        return self._only_texts(~self.among(unwanted)) if unwanted else self
+        return self._only_texts(~to_numpy(pc.is_in(self.texts, to_texts(unwanted)))) if unwanted else self
 
     def compacted(self) -> "Column":
         """Without the texts that no row holds."""

@@ -62,7 +62,7 @@ def _values(asked: FieldQuery, rows: Rows, separator: str, run: Run) -> tuple[Pa
         _report_case_variants(asked.name, column, run)
         return column, None
     numbers, valid = Decimals.parse(
-        column.texts, separator if probe.split else separator_for(probe.expr.kind, separator)
+        column.texts, separator if probe.refinement.split else separator_for(probe.expr.kind, separator)
     )
     if not valid.all():
         entry = np.argmin(valid[column.codes])

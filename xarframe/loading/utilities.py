@@ -7,9 +7,10 @@ from decimal import Decimal
 
 import numpy as np
 
-from xarframe.columns.arrays import Ints, Mask
+from xarframe.columns.arrays import Ints, Mask, to_arrow
 from xarframe.columns.decimals import Decimals
 from xarframe.columns.ragged import Ragged
+from xarframe.columns.refinement import Refinement
 from xarframe.columns.texts import Column
 from xarframe.dataset.tables import Table
 from xarframe.dataset.tuples import distinct_choices
@@ -41,7 +42,7 @@ def sum_utilities(
         parts = [
             _Part(probe, rows[table_of[probe.variable]], chosen[table_of[probe.variable]]) for probe in utility.parts
         ]
-        formula = _Formula(parts, len(chosen[0]), separator, field.query.probe.exclude)
+        formula = _Formula(parts, len(chosen[0]), separator, field.query.probe.refinement)
         numbers, present = formula.evaluate(utility.formula)
         if absent := int(np.count_nonzero(~present)):
             run.note(f"{quoted(field.field.name)} has no utility in {absent:,} of {len(present):,} rows, which add 0")
@@ -113,7 +114,7 @@ class _Formula:
     parts: list[_Part]
     size: int
     separator: str
-    excluded: tuple[str, ...]
+    refinement: Refinement
 
     def evaluate(self, expr: Expr) -> tuple[Decimals, Mask]:
         """The number for each choice, and where there is one."""
@@ -134,7 +135,7 @@ class _Formula:
 
     def _evaluate_distinct(self, expr: Expr, used: dict[str, _Part]) -> Column:
         renamed = expr.substituted({name: Expr(Op.VARIABLE, f"$_{index}") for index, name in enumerate(used)})
-        evaluator = Evaluator(renamed, self.separator, excluded=self.excluded)
+        evaluator = Evaluator(renamed, self.separator, refinement=self.refinement)
         arguments = [part.argument() for part in used.values()]
         column = evaluate_distinct(evaluator, arguments, self.size)
         for choice in column.faulty[:1]:
@@ -147,7 +148,8 @@ class _Formula:
 
     def _numbers(self, column: Column, kind: Kind, used: list[_Part]) -> tuple[Decimals, Mask]:
         numbers, valid = Decimals.parse(column.texts, separator_for(kind, self.separator))
-        excluded = ~valid & column.among(self.excluded)
+        excluded = np.zeros(len(valid), bool)
+        excluded[~valid] = list(map(self.refinement.excludes, column.texts.filter(to_arrow(~valid)).to_pylist()))
         cells = column.cells.only_entries(~excluded[column.cells.values])
         for choice in np.flatnonzero(cells.lengths() > 1)[:1]:
             raise _located(EvaluationError(SEVERAL_VALUES), choice, used)

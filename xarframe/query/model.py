@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
+from xarframe.columns.refinement import AS_IT_IS, Refinement
 from xarframe.query.syntax import Expr
 
 
@@ -42,9 +43,7 @@ class Probe:
     variable: Variable
     expr: Expr
     role: Role = Role.VALUES
-    split: tuple[str, ...] = ()
-    fold_case: bool = False
-    exclude: tuple[str, ...] = ()
+    refinement: Refinement = AS_IT_IS
 
 
 @dataclass(frozen=True)

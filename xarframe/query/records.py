@@ -1,7 +1,9 @@
 """Compiles `for`, `where` and `return` into a join tree and fields."""
 
+import re
 from dataclasses import replace
 
+from xarframe.columns.refinement import Refinement
 from xarframe.errors import SpecError, quoted
 from xarframe.query.meaning import NUMBERS, numbers, truth, values
 from xarframe.query.model import FieldQuery, JoinTree, Node, Probe, Role, Utility, Variable
@@ -82,11 +84,15 @@ def compile_group_by(scope: Scope, source: str) -> Probe:
 def compile_field(scope: Scope, tree: JoinTree, name: str, model: FieldModel) -> FieldQuery:
     expr = values(scope.read(model.value, "return", name, "value"))
     owner = scope.single_owner(expr, f"the field {quoted(name)}", "Give each variable a field of its own.")
-    if "" in model.split:
-        raise SpecError("a separator cannot be empty", scope.places.at("return", name, "split"))
+    for separator in model.split:
+        if not separator or re.search(r"[\t\r\n]|  ", separator):
+            hint = "In a value, each run of white space is one space."
+            raise SpecError(
+                f"no value can hold the separator {quoted(separator)}", scope.places.at("return", name, "split"), hint
+            )
     if model.bins is not None and not model.split and expr.kind is Kind.UNKNOWN:
         expr = numbers(expr)  # so that the documents' numbers and computed ones are spelled alike
-    probe = Probe(owner, expr, Role.VALUES, tuple(model.split), model.fold_case, tuple(model.exclude))
+    probe = Probe(owner, expr, Role.VALUES, Refinement(tuple(model.split), model.fold_case, tuple(model.exclude)))
     bins = tuple(model.bins) if isinstance(model.bins, list) else model.bins
     utility = None
     if model.utility is not None:

@@ -39,15 +39,7 @@ class CacheEntry:
             plan.dialect,
             [(v.name, v.path.xpath(), v.outer and v.outer.name) for v in plan.variables],
             [
-                (
-                    p.variable.name,
-                    plan.variables.index(p.variable),
-                    p.expr.xpath(),
-                    p.role,
-                    p.split,
-                    p.fold_case,
-                    p.exclude,
-                )
+                (p.variable.name, plan.variables.index(p.variable), p.expr.xpath(), p.role, p.refinement)
                 for p in plan.probes
             ],
             [(document.member, document.is_spooled or document.path) for document in documents],

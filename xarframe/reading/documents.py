@@ -78,7 +78,7 @@ def find_documents(source: str, folder: Path, place: Place | None, note: Callabl
     if not matches:
         raise _not_found(source, path, place)
     others: list[str] = []
-    documents = [document for match in matches for document in _documents_at(match, others)]
+    documents = [document for match in matches for document in _documents_at(_shortest(match), others)]
     if not documents:
         hint = (
             f'For files with another ending, use a glob such as "{source}/*{Path(others[0]).suffix}".' if others else ""
@@ -125,13 +125,11 @@ def _documents_at(path: str, others: list[str]) -> Iterator[Document]:
         elif path.lower().endswith(".zip"):
             for member in sorted(_archive(path).infolist(), key=lambda member: member.filename):
                 if _is_xml(Path(member.filename).name):
-                    yield Document(
-                        f"{path}/{member.filename}", os.path.abspath(path), member.file_size, member.filename
-                    )
+                    yield Document(f"{path}/{member.filename}", _absolute(path), member.file_size, member.filename)
                 elif not member.is_dir():
                     others.append(member.filename)
         elif os.path.isfile(path):
-            yield Document(path, os.path.abspath(path), os.path.getsize(path))
+            yield Document(path, _absolute(path), os.path.getsize(path))
         else:
             with open(path, "rb") as pipe:
                 yield _spooled(path, pipe)
@@ -141,7 +139,7 @@ def _documents_at(path: str, others: list[str]) -> Iterator[Document]:
 
 
 def _documents_below(folder: str, others: list[str], above: set[str]) -> Iterator[Document]:
-    absolute = os.path.abspath(folder)
+    absolute = os.path.realpath(folder)
     for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
         if entry.is_dir():
             if (real := os.path.realpath(entry.path)) not in above:
@@ -160,6 +158,18 @@ def _spooled(name: str, pipe: IO[bytes]) -> Document:
         atexit.register(Path(copy.name).unlink, missing_ok=True)
         shutil.copyfileobj(pipe, copy)
         return Document(name, copy.name, copy.tell(), is_spooled=True)
+
+
+def _absolute(path: str) -> str:
+    """Links are followed up to the folder, in which the DTD is then sought."""
+    folder, name = os.path.split(path)
+    return os.path.join(os.path.realpath(folder), name)
+
+
+def _shortest(path: str) -> str:
+    """`specs/../shop.xml` as `shop.xml`, unless a link makes them differ."""
+    short = os.path.normpath(path)
+    return short if short == path or os.path.realpath(short) == os.path.realpath(path) else path
 
 
 def _is_xml(name: str) -> bool:

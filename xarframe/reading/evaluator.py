@@ -3,7 +3,7 @@
 import decimal
 import math
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from copy import copy
 from dataclasses import replace
 from decimal import Decimal
@@ -15,6 +15,7 @@ from elementpath.collations import UNICODE_CODEPOINT_COLLATION
 from elementpath.datatypes import AnyAtomicType, UntypedAtomic
 
 from xarframe.columns.decimals import EXACT, number_text
+from xarframe.columns.refinement import AS_IT_IS, Refinement
 from xarframe.errors import quoted
 from xarframe.query.model import Role
 from xarframe.query.parser import prefixes_in
@@ -29,11 +30,11 @@ _NO_DOCUMENT = XPathContext(item=0)
 class Evaluator:
     """For one thread. Excluded texts count as absent where a number is needed."""
 
-    def __init__(self, expr: Expr, separator: str, role: Role = Role.VALUES, excluded: Collection[str] = ()) -> None:
+    def __init__(self, expr: Expr, separator: str, role: Role = Role.VALUES, refinement: Refinement = AS_IT_IS) -> None:
         self._expr = expr
         self._separator = separator
         self._role = role
-        self._excluded = excluded
+        self._refinement = refinement
 
     def items(self, variables: Mapping[str, Any], context: XPathContext = _NO_DOCUMENT) -> list[Any]:
         """The expression's items. Variables are named without their $."""
@@ -73,7 +74,7 @@ class Evaluator:
             namespaces={prefix: UNRESOLVED + prefix for prefix in prefixes},
             default_collation=UNICODE_CODEPOINT_COLLATION,
         )
-        parser.decimal_separator, parser.is_excluded = self._separator, self._excluded.__contains__
+        parser.decimal_separator, parser.is_excluded = self._separator, self._refinement.excludes
         try:
             return parser.parse(source)
         except ElementPathError as error:

@@ -11,6 +11,7 @@ import numpy as np
 
 from xarframe.columns.arrays import offsets_of, renumbered, to_texts
 from xarframe.columns.ragged import Ragged
+from xarframe.columns.refinement import AS_IT_IS, Refinement
 from xarframe.columns.texts import Column
 from xarframe.query.meaning import VALUES, values
 from xarframe.query.model import Dialect, Probe, Role, Variable
@@ -40,7 +41,9 @@ class FastRoute:
             if self._selections[variable].start is not focus.slot:
                 raise NotFastError
         self._readers = {
-            probe: _Compiler(dialect.decimal, probe.exclude).column(probe.expr, self._focus(probe.variable), probe.role)
+            probe: _Compiler(dialect.decimal, probe.refinement).column(
+                probe.expr, self._focus(probe.variable), probe.role
+            )
             for probe in probes
         }
         if self._slots.count > MOST_SLOTS:
@@ -100,7 +103,7 @@ class _Compiler:
     """With `shortcuts`, comparisons with constants are holes too. They give up on text that is no number."""
 
     separator: str
-    excluded: tuple[str, ...] = ()
+    refinement: Refinement = AS_IT_IS
     shortcuts: bool = True
     holes: dict[Expr, _Hole] = field(default_factory=dict)
 
@@ -127,7 +130,7 @@ class _Compiler:
         if rest.op is Op.VARIABLE and (holes[0].kind is Kind.BOOLEAN) == (role is Role.TRUTH):
             (hole,) = holes
             return hole.read if hole.home is slot else lambda scan: hole.read(scan).take(scan.owners(slot, hole.home))
-        evaluator = Evaluator(rest, self.separator, role, self.excluded)
+        evaluator = Evaluator(rest, self.separator, role, self.refinement)
         return lambda scan: evaluate_distinct(evaluator, [hole.argument(scan, slot) for hole in holes], scan.size(slot))
 
     def _mapped(self, expr: Expr, focus: Focus, role: Role) -> Reader | None:

@@ -35,7 +35,7 @@ class GeneralRoute:
     def __init__(self, variables: Sequence[Variable], probes: Iterable[Probe], dialect: Dialect) -> None:
         self._dialect = dialect
         self._paths = {variable: Evaluator(variable.path, dialect.decimal) for variable in variables}
-        self._probes = {probe: Evaluator(probe.expr, dialect.decimal, probe.role, probe.exclude) for probe in probes}
+        self._probes = {probe: Evaluator(probe.expr, dialect.decimal, probe.role, probe.refinement) for probe in probes}
 
     def read(self, trees: Iterable[tuple[Element, bytes]]) -> dict[Variable, Selected]:
         counts: dict[Variable, list[int]] = {variable: [] for variable in self._paths}

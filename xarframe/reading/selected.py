@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow.compute as pc
 
-from xarframe.columns.arrays import Ints, offsets_of, to_numpy
+from xarframe.columns.arrays import Ints
 from xarframe.columns.packed import PackedColumn, narrowed
-from xarframe.columns.texts import Column, clean
+from xarframe.columns.texts import Column
 from xarframe.query.model import Probe
 
 
@@ -33,7 +32,7 @@ class Selected:
     @staticmethod
     def of(counts: Ints, columns: dict[Probe, Column]) -> "Selected":
         return Selected(
-            narrowed(counts), {probe: PackedColumn.of(_refined(columns[probe], probe)) for probe in columns}
+            narrowed(counts), {probe: PackedColumn.of(probe.refinement.apply(columns[probe])) for probe in columns}
         )
 
     @property
@@ -47,16 +46,3 @@ class Selected:
     def owners(self) -> Ints:
         """For each subtree, its piece or the subtree around it."""
         return np.repeat(np.arange(len(self.counts), dtype=np.int32), self.counts)
-
-
-def _refined(column: Column, probe: Probe) -> Column:
-    """Apply a field's `exclude`, `split` and `fold_case` to the distinct values."""
-    column = column.compacted()
-    excluded = [clean(text.lower() if probe.fold_case else text) for text in probe.exclude]
-    if probe.fold_case:
-        column = column.replaced(Column.from_lists([[text.lower()] for text in column.texts.to_pylist()]))
-    for separator in probe.split:
-        column = column.without(excluded)
-        parts = pc.split_pattern(column.texts, separator.lower() if probe.fold_case else separator)
-        column = column.replaced(Column.from_texts(offsets_of(to_numpy(pc.list_value_length(parts))), parts.flatten()))
-    return column.without(excluded)

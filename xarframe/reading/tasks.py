@@ -129,11 +129,16 @@ def _cut(number: int, document: Document, cutter: Cutter, run: Run, bytes_left: 
 def _batches(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
     batch: list[Piece] = []
     size = 0
-    for piece in pieces:
-        batch.append(piece)
-        size += len(piece.data)
-        if size >= TASK_BYTES:
+    try:
+        for piece in pieces:
+            batch.append(piece)
+            size += len(piece.data)
+            if size >= TASK_BYTES:
+                yield batch
+                batch, size = [], 0
+    except InputError:
+        if batch:  # an error in these comes first
             yield batch
-            batch, size = [], 0
+        raise
     if batch:
         yield batch

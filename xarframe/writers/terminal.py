@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from itertools import groupby
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
@@ -14,41 +14,35 @@ from xarframe.columns.decimals import number_text
 from xarframe.errors import counted, printable
 from xarframe.hookspecs import Drawing, WriteOptions
 from xarframe.result.result import LABEL_LIST, Result
-
-if TYPE_CHECKING:
-    from rich.table import Table
+from xarframe.writers.grid import GridColumn, grid_lines
 
 _ROWS = 20
-_LONGEST_SIDE = 40
+_LONGEST_CELL = 600
+_BOLD, _PLAIN = "\x1b[1m", "\x1b[0m"
 _HEADINGS = {"antecedent": "if", "consequent": "then"}
 _LEFT_TO_FILES = ("antecedent_count", "consequent_count", "leverage", "conviction")
 _SHARES = ("support", "confidence", "subset_support", "subset_confidence", "accuracy")
 
 
 def write_text(result: Result, stream: IO[bytes], options: WriteOptions) -> None:
-    from rich.console import Console
+    for line, is_heading in _lines(result, options):
+        shown = printable(line)
+        stream.write((f"{_BOLD}{shown}{_PLAIN}\n" if is_heading and options.is_terminal else f"{shown}\n").encode())
 
-    console = Console(
-        width=options.width, force_terminal=options.is_terminal, markup=False, emoji=False, highlight=False
-    )
-    result.table(options.table)
+
+def _lines(result: Result, options: WriteOptions) -> Iterator[tuple[str, bool]]:
     drawn = result.describe.table if isinstance(result.describe, Drawing) else None
     own_tables = [name for name in result.tables if name not in ("itemsets", "rules", drawn)]
-    with console.capture() as captured:
-        console.print(printable(_title(result)), style="bold")
-        for line in [*_query(result), *_description(result, options)]:
-            console.print(printable(line), soft_wrap=True)
-        for name in [options.table] if options.table else [*own_tables, result.main_table]:
-            table = result.tables[name]
-            if len(table):
-                order, basis = _first_rows(result, name, options.rows or _ROWS)
-                console.print(f"\n{name}", style="bold")
-                console.print(_grid(result, name, order, abridge=not options.rows))
-                if len(order) < len(table):
-                    console.print(
-                        f"The {basis.format(len(order))}, of {len(table):,}. --rows N shows more; -o FILE saves all."
-                    )
-    stream.write("".join(f"{line.rstrip()}\n" for line in captured.get().splitlines()).encode())
+    yield _title(result), True
+    yield from ((line, False) for line in [*_query(result), *_description(result, options)])
+    for name in [options.table] if options.table else [*own_tables, result.main_table]:
+        if size := len(result.tables[name]):
+            order, basis = _first_rows(result, name, options.rows or _ROWS)
+            yield from [("", False), (name, True)]
+            columns = _columns(result, name, order, abridge=not options.rows)
+            yield from ((line, False) for line in grid_lines(columns, options.width))
+            if len(order) < size:
+                yield f"The {basis.format(len(order))}, of {size:,}. --rows N shows more; -o FILE saves all.", False
 
 
 def _title(result: Result) -> str:
@@ -92,44 +86,27 @@ def _first_rows(result: Result, name: str, rows: int) -> tuple[np.ndarray, str]:
     return to_numpy(order), f"{{}} with the highest {ranking[0]}"
 
 
-def _grid(result: Result, name: str, order: np.ndarray, abridge: bool) -> "Table":
-    from rich.box import SIMPLE_HEAD
-    from rich.table import Table
-
+def _columns(result: Result, name: str, order: np.ndarray, abridge: bool) -> list[GridColumn]:
     rows = result.tables[name].take(to_arrow(order))
-    shown = [
-        field for field in rows.schema if field.name not in _LEFT_TO_FILES and rows[field.name].null_count < len(rows)
-    ]
-    grid = Table(box=SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    columns = [[str(row + 1) for row in order.tolist()]] if name == "rules" else []
-    if columns:
-        grid.add_column("#", justify="right", style="dim", no_wrap=True)
-    for field in shown:
+    columns = [GridColumn("#", [str(row + 1) for row in order.tolist()], is_number=True)] if name == "rules" else []
+    for field in rows.schema:
+        if field.name in _LEFT_TO_FILES or rows[field.name].null_count == len(rows):
+            continue
+        values = rows[field.name].to_pylist()
+        cells = _sides(result, values) if field.type == LABEL_LIST else [_cell(field.name, value) for value in values]
         is_number = (
             pa.types.is_integer(field.type) or pa.types.is_floating(field.type) or pa.types.is_decimal(field.type)
         )
-        grid.add_column(
-            printable(_HEADINGS.get(field.name, field.name)),
-            justify="right" if is_number else "left",
-            overflow="fold",
-            no_wrap=is_number,
-        )
-        values = rows[field.name].to_pylist()
-        if abridge and field.type == LABEL_LIST and not _names_subtrees(result):
-            values = list(map(_abridged, values))
-        columns.append(
-            _sides(result, values) if field.type == LABEL_LIST else [_cell(field.name, value) for value in values]
-        )
-    for cells in zip(*columns, strict=True):
-        grid.add_row(*map(printable, cells))
-    return grid
+        shown = [printable(_abridged(cell) if abridge else cell) for cell in cells]
+        columns.append(GridColumn(printable(_HEADINGS.get(field.name, field.name)), shown, is_number))
+    return columns
 
 
-def _abridged(side: list[str]) -> list[str]:
-    """A leaf of a deep tree can have thousands of conditions."""
-    if len(side) <= _LONGEST_SIDE:
-        return side
-    return [*side[:4], f"... {len(side) - 6:,} more, which --rows N shows ...", *side[-2:]]
+def _abridged(cell: str) -> str:
+    """A value can be a whole attachment, and a leaf of a deep tree can have thousands of conditions."""
+    if len(cell) <= _LONGEST_CELL:
+        return cell
+    return f"{cell[:100]} ... {len(cell) - 150:,} more characters, which --rows N shows ... {cell[-50:]}"
 
 
 def _sides(result: Result, sides: list[list[str]]) -> list[str]:
