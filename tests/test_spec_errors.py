@@ -67,6 +67,8 @@ MISTAKES = [
     ("$order/@status", "upper-case($order/line/@sku)", "shop.xml:2: there are several values", "[1]"),
     ("$order/line", "$order/line[../total > 1]", 'shop.xml:3: "N/A" is not a number', "s.yaml:4:10"),
     ("$order/@status", '{value: $order/total, split: "\\n"}', "s.yaml:10:41", "one space"),
+    ("source:", "```yaml\nsource:", "s.yaml:1:1", "Remove the ```"),
+    ("status: ", "status:\xa0", "s.yaml:", "no-break spaces"),
     ("  $order:", "  order:", "s.yaml:3:3", "such as $order"),
     ("/shop/order", "/shop/orders", "s.yaml:3:11", "Did you mean /shop/order?"),
     ("/shop/order", "/order", "s.yaml:3:11", "Did you mean /shop/order?"),

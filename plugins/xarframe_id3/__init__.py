@@ -39,7 +39,7 @@ def mine(dataset: Dataset, options: Id3Options, run: Run) -> Findings:
     if options.folds:
         tables |= cross_validate(dataset, examples, scoring, options, options.folds, run)
     rules = leaf_rules(examples, nodes, conditions, len(dataset.items) + len(absences), run)
-    return Findings(size, rules=rules, tables=tables, labels=absences)
+    return Findings(size, rules=rules, tables=tables, labels=absences, required_field=dataset.fields[target].name)
 
 
 def _why_no_split(gains: pa.Table, options: Id3Options) -> str:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO, Any, Unpack, cast
 
 from xarframe.api.choice import choose_miner
+from xarframe.api.explain import explain_rules as explain_rules
 from xarframe.dataset.dataset import Dataset
 from xarframe.errors import Place, SpecError, did_you_mean
 from xarframe.hookspecs import WriteOptions, Writer

@@ -41,6 +41,15 @@ def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
     extract.add_argument("--format", choices=["table", "jsonl"], help="jsonl gives file, line, path and items")
     _add_run(extract)
 
+    explain = command("explain", "list the records that support a saved rule, and its exceptions")
+    explain.add_argument("result", metavar="RESULT", help="a result that was saved as JSON")
+    explain.add_argument("sources", metavar="SOURCE", nargs="*", default=[], help="the documents, if they have moved")
+    explain.add_argument("--rule", metavar="N", type=_positive, required=True, help="the rule's number, from 1")
+    explain.add_argument("--rows", metavar="N", type=_positive, help="the records to show of each kind (default: 10)")
+    explain.add_argument("--format", choices=["table", "json"], help="json lists every record")
+    explain.add_argument("-o", "--output", metavar="FILE", type=Path, help="write every record here")
+    _add_run(explain)
+
     command("plugins", "list the miners with their options, the formats and the measures")
     command("schema", "print the JSON Schema of a spec, for editors")
 

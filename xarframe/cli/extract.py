@@ -5,7 +5,7 @@ import json
 
 from xarframe.api import load
 from xarframe.cli.console import output_stream, print_notes, running
-from xarframe.dataset.dataset import Location
+from xarframe.dataset.locations import Location
 from xarframe.errors import Place, SpecError, counted, printable
 
 
@@ -32,7 +32,9 @@ def _format(options: argparse.Namespace) -> str:
 
 
 def _json_line(location: Location, items: list[str]) -> str:
-    line = json.dumps({**location._asdict(), "items": items}, ensure_ascii=False)
+    line = json.dumps(
+        {"file": location.file, "line": location.line, "path": location.path, "items": items}, ensure_ascii=False
+    )
     return line if line.isprintable() else json.dumps(json.loads(line))
 
 

@@ -3,12 +3,15 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
+
+import numpy as np
 
 from xarframe.columns.arrays import Ints
 from xarframe.columns.ragged import Ragged
 from xarframe.columns.texts import Column
 from xarframe.dataset.items import Field, Items
+from xarframe.dataset.locations import Location, Locator
 from xarframe.dataset.patterns import Patterns
 from xarframe.dataset.tables import Table, baskets_of
 from xarframe.dataset.transactions import code_transactions, code_utilities
@@ -25,18 +28,10 @@ UTILITY_HINT = """Give a field a utility under `return`, for example:
 _ROWS_AT_ONCE = 10_000
 
 
-class Location(NamedTuple):
-    file: str
-    line: int
-    path: str
-
-
-class Source(Protocol):
+class Source(Locator, Protocol):
     """What only the documents can tell. It is worked out when someone asks."""
 
     def utilities(self, run: Run) -> Utilities: ...
-
-    def locate(self, records: Ints | None) -> Iterator[Location]: ...
 
 
 @dataclass(eq=False, repr=False)
@@ -50,6 +45,7 @@ class Dataset:
     spec: Spec | None = None
     notes: tuple[str, ...] = ()
     skipped: dict[str, str] = field(default_factory=dict)  # why each file that was left out could not be read
+    provenance: dict[str, str] | None = None  # the folders that paths start at, and a checksum of the documents
     source: Source | None = None
     _utilities: tuple[Utilities, list[str]] | None = field(default=None, init=False)
 
@@ -96,10 +92,10 @@ class Dataset:
             yield from Column(self.baskets.between(start, start + _ROWS_AT_ONCE), self.items.labels).lists()
 
     def locate(self, records: Ints | None = None) -> Iterator[Location]:
-        """Where all records, or those given in rising order, begin. This reads the documents again."""
+        """Where all records, or those given, begin. This reads the documents again."""
         if self.source is None:
             raise SpecError("these records do not come from documents")
-        return self.source.locate(records)
+        return self.source.locate(np.arange(len(self)) if records is None else records)
 
     def mine(self, miner: str | None = None, **options: Any) -> "Result":
         """Run a miner, by default the spec's first. Options override the spec's; see `xarframe.mine`."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xarframe.columns.arrays import Ints, Mask
+from xarframe.dataset.locations import Locator
 from xarframe.dataset.tables import Link, matching_records
 from xarframe.dataset.tuples import TupleCounter
 from xarframe.query.model import WrittenRule
@@ -33,6 +34,7 @@ class Conjunction:
     wanted: tuple[Mask, ...]
     on_paths: tuple[int, ...]
     subtrees: Ints
+    locator: Locator
 
     def matches(self) -> Ints:
         """The first variable's subtrees that have an answer."""

@@ -1,6 +1,7 @@
 """Puts reading and the dataset together: from a spec and its documents to joined, coded records."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from xarframe.dataset.dataset import Dataset
 from xarframe.dataset.items import Items
@@ -21,6 +22,8 @@ def load_dataset(spec: Spec, query: Query, sources: Sequence[str] | None, run: R
     if query.conjunctions:
         dataset.patterns = load_patterns(tuple(spec.model.patterns), query, corpus, run)
     dataset.spec = spec.resolved(corpus.sources, {field.name: field.edges for field in dataset.fields})
+    folders = {"working_folder": str(Path.cwd()), "spec_folder": str(spec.folder.resolve())}
+    dataset.provenance = {**folders, "checksum": corpus.checksum()}
     if skipped := corpus.skipped():
         dataset.skipped = skipped
         run.note(f"warning: skipped {counted(len(skipped), 'bad file')}, such as {next(iter(skipped.values()))}")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
+from xxhash import xxh3_128_hexdigest
 
 from xarframe.columns.arrays import Ints
 from xarframe.columns.packed import PackedColumn
@@ -43,6 +44,12 @@ class Corpus:
 
     def column(self, probe: Probe) -> PackedColumn:
         return self.readings[probe.variable.origin].selected[probe.variable].columns[probe]
+
+    def checksum(self) -> str:
+        """Stands for the content of all documents, in their order."""
+        return xxh3_128_hexdigest(
+            b"".join(reading.checksums.astype("<u8").tobytes() for reading in self.readings.values())
+        )
 
     def skipped(self) -> dict[str, str]:
         """Why each document that was left out could not be read."""
@@ -95,10 +102,14 @@ def _find_sources(
             for index, source in enumerate(spec.model.source)
             for document in find_documents(source, spec.folder, spec.places.at("source", index), run.note)
         ]
-        return [os.fspath(spec.folder / source) for source in spec.model.source], distinct(found), Origin()
+        return (
+            [source if source[:1] in "-~" else os.fspath(spec.folder / source) for source in spec.model.source],
+            distinct(found),
+            Origin(),
+        )
     if first.origin.target:
         found = find_targets(first.origin, spec.folder, spec.folder, first.path.place, run.note)
-        return [os.fspath(spec.folder / first.origin.target)], distinct(found), first.origin
+        return [], distinct(found), first.origin
     hint = "Add a line such as `source: shop.xml`, or name the documents after the spec."
     raise SpecError("the spec names no documents", spec.places.at("source"), hint)
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from xarframe.columns.arrays import text_scalar, to_arrow, to_numpy
@@ -59,7 +60,7 @@ def _values(asked: FieldQuery, rows: Rows, separator: str, run: Run) -> tuple[Pa
     if not (used := column.frequencies() > 0).all():
         column = column.relabelled(np.cumsum(used) - 1, column.texts.filter(to_arrow(used)))
     if asked.bins is None:
-        _report_case_variants(asked.name, column, run)
+        _report_near_twins(asked.name, column, run)
         return column, None
     numbers, valid = Decimals.parse(
         column.texts, separator if probe.refinement.split else separator_for(probe.expr.kind, separator)
@@ -76,17 +77,21 @@ def _values(asked: FieldQuery, rows: Rows, separator: str, run: Run) -> tuple[Pa
     return column.relabelled(*binned(numbers, edges)), edges
 
 
-def _report_case_variants(name: str, column: PackedColumn, run: Run) -> None:
-    folded = pc.utf8_lower(column.texts).dictionary_encode()
-    if len(folded.dictionary) < len(column.texts):
-        groups = to_numpy(folded.indices)
-        shared = np.flatnonzero(np.bincount(groups) > 1)
-        examples = [
-            " and ".join(quoted(column.texts[text].as_py()) for text in np.flatnonzero(groups == group)[:3])
-            for group in shared[:3]
-        ]
-        more = f" and {len(shared) - 3:,} more" if len(shared) > 3 else ""
-        run.note(
-            f"the field {quoted(name)} has values that differ only in letter case: {'; '.join(examples)}{more}. "
-            "They count apart; `fold_case: true` on the field merges them."
-        )
+def _report_near_twins(name: str, column: PackedColumn, run: Run) -> None:
+    if twins := _twins(column.texts, pc.utf8_lower(column.texts)):
+        advice = "They count apart; `fold_case: true` on the field merges them."
+        run.note(f"the field {quoted(name)} has values that differ only in letter case: {twins}. {advice}")
+    if twins := _twins(column.texts, pc.replace_substring(column.texts, "\N{NO-BREAK SPACE}", " ")):
+        advice = 'They count apart; translate(..., codepoints-to-string(160), " ") merges them.'
+        run.note(f"the field {quoted(name)} has values that differ only in no-break spaces: {twins}. {advice}")
+
+
+def _twins(texts: pa.LargeStringArray, simplified: pa.LargeStringArray) -> str:
+    """Some of the texts that become equal when they are simplified."""
+    if texts.equals(simplified):
+        return ""
+    groups = to_numpy(simplified.dictionary_encode().indices)
+    shared = np.flatnonzero(np.bincount(groups) > 1)
+    examples = (texts.filter(to_arrow(groups == group))[:3].to_pylist() for group in shared[:3])
+    more = f" and {len(shared) - 3:,} more" if len(shared) > 3 else ""
+    return "; ".join(" and ".join(map(quoted, example)) for example in examples) + more

@@ -4,6 +4,7 @@ from xarframe.dataset.patterns import Conjunction, Patterns
 from xarframe.loading.corpus import Corpus
 from xarframe.loading.join_reports import report_joins
 from xarframe.loading.joins import join_rows
+from xarframe.loading.locating import SubtreeLocator
 from xarframe.loading.records import report_unmet_conditions
 from xarframe.query.model import JoinTree, Query
 from xarframe.query.syntax import Op
@@ -24,4 +25,10 @@ def _conjunction(tree: JoinTree, corpus: Corpus, run: Run) -> Conjunction:
     report_joins(rows, run, must_match=not any(key.expr.op is Op.FILTER for node in tree for key in node.keys))
     report_unmet_conditions(tree, corpus, run)
     on_paths = tuple(corpus.size(node.variable) for node in tree)
-    return Conjunction(tuple(own.link for own in rows), wanted, on_paths, rows[0].subtree_numbers())
+    return Conjunction(
+        tuple(own.link for own in rows),
+        wanted,
+        on_paths,
+        rows[0].subtree_numbers(),
+        SubtreeLocator(corpus, tree[0].variable),
+    )

@@ -8,7 +8,8 @@ import numpy as np
 from xarframe.columns.arrays import Ints, Mask, renumbered
 from xarframe.columns.packed import united
 from xarframe.columns.ragged import Ragged
-from xarframe.dataset.dataset import Dataset, Location
+from xarframe.dataset.dataset import Dataset
+from xarframe.dataset.locations import Location
 from xarframe.dataset.tables import Link, Table
 from xarframe.dataset.utilities import Utilities
 from xarframe.errors import counted
@@ -16,6 +17,7 @@ from xarframe.loading.corpus import Corpus
 from xarframe.loading.fields import CodedField, code_fields
 from xarframe.loading.join_reports import report_joins
 from xarframe.loading.joins import Rows, join_rows
+from xarframe.loading.locating import SubtreeLocator
 from xarframe.loading.utilities import sum_utilities
 from xarframe.query.model import JoinTree, Probe, Query
 from xarframe.reading.evaluator import SEVERAL_VALUES
@@ -105,15 +107,9 @@ class _Documents:
     def utilities(self, run: Run) -> Utilities:
         return sum_utilities(self.tables, self.rows, self.fields_with_utility, self.separator, run)
 
-    def locate(self, records: Ints | None) -> Iterator[Location]:
+    def locate(self, records: Ints, excerpts: bool = False) -> Iterator[Location]:
         number, first = next(iter(self.rows.items()))
         subtrees = first.subtree_numbers()
         if link := self.tables[number].link:  # a group stands where its first subtree does
             subtrees = subtrees[np.unique(link.keys.values, return_index=True)[1]]
-        variable = first.node.variable
-        wanted, places = np.unique(subtrees if records is None else subtrees[records], return_inverse=True)
-        found = first.corpus.readings[variable.origin].subtrees(variable, wanted)
-        locations = (Location(subtree.file, subtree.line, subtree.path) for subtree in found)
-        if np.array_equal(places, np.arange(len(places))):
-            return locations
-        return map(list(locations).__getitem__, places)
+        return SubtreeLocator(first.corpus, first.node.variable).locate(subtrees[records], excerpts)

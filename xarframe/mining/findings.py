@@ -63,6 +63,7 @@ class Findings:
 
     `scope` says whether the labels of a side must hold in one row, or anywhere in the record.
     `records` is the number of records that the counts refer to, or None if there is no one number.
+    With a `required_field`, records that have no value in it were left out.
     `is_ranked` says that the rows are best first already. `why_empty` explains an empty main table.
     """
 
@@ -72,5 +73,6 @@ class Findings:
     tables: Mapping[str, pa.Table] = field(default_factory=dict)
     labels: Sequence[Label] = ()
     scope: Literal["record", "row"] = "record"
+    required_field: str | None = None
     is_ranked: bool = False
     why_empty: str = ""

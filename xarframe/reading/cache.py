@@ -57,7 +57,7 @@ class CacheEntry:
                 if not self._content or saved["content"].tobytes() != self._content:
                     return None
                 arrays = (saved[f"arr_{number}"] for number in range(len(saved) - 1))
-                pieces = next(arrays)
+                pieces, checksums = next(arrays), next(arrays)
                 selected = {
                     variable: Selected(
                         next(arrays), {probe: _column(*(next(arrays) for _ in range(5))) for probe in probes}
@@ -66,13 +66,13 @@ class CacheEntry:
                 }
         except (OSError, ValueError, KeyError, EOFError, TypeError, RuntimeError, zipfile.BadZipFile):
             return None  # absent, or damaged, which the zip format's checksums show
-        return Reading(self._plan, self._documents, pieces, selected, {})
+        return Reading(self._plan, self._documents, pieces, checksums, selected, {})
 
     def store(self, reading: Reading) -> None:
         # A document that changed while it was read may have given some of each version.
         if reading.skipped or not self._content or self._content != self._content_hash():
             return
-        arrays: list[Any] = [reading.pieces]
+        arrays: list[Any] = [reading.pieces, reading.checksums]
         for variable, probes in self._probes.items():
             arrays.append(reading.selected[variable].counts)
             for column in map(reading.selected[variable].columns.__getitem__, probes):

@@ -168,7 +168,7 @@ def _absolute(path: str) -> str:
 
 def _shortest(path: str) -> str:
     """`specs/../shop.xml` as `shop.xml`, unless a link makes them differ."""
-    short = os.path.normpath(path)
+    short = os.path.relpath(path) if os.pardir in path and not os.path.isabs(path) else os.path.normpath(path)
     return short if short == path or os.path.realpath(short) == os.path.realpath(path) else path
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from xxhash import xxh3_64, xxh3_64_intdigest
 
 from xarframe.errors import quoted
 from xarframe.query.reach import Reach
@@ -35,6 +36,7 @@ class Piece:
     line: int = 1
     reopened: int = 0
     left_open: int = 0
+    checksum: int = 0  # of the whole document and its DTD, on the last piece
 
 
 class Cutter:
@@ -51,18 +53,22 @@ class Cutter:
         is_whole = len(head) < UNCUT_BYTES
         doctype, head = split_doctype(head, document, self._doctypes)
         if is_whole:
-            yield Piece(document, doctype, doctype.text + head)
+            yield Piece(document, doctype, doctype.text + head, checksum=xxh3_64_intdigest(doctype.text + head))
         else:
             yield from self._cut(document, doctype, _Stream(head, chunks))
 
     def _cut(self, document: Document, doctype: Doctype, stream: "_Stream") -> Iterator[Piece]:
-        line = 1
+        line, checksum = 1, xxh3_64(doctype.text)
         while not stream.ended:
             opening, reopened = doctype.text + b"".join(stream.open_tags), len(stream.open_tags)
             self._find_cut(stream, max(PIECE_BYTES, BODY_PER_WRAPPER * len(opening)), document)
             body, names = stream.take(), [] if stream.ended else stream.open_names()
             closing = b"".join(b"</%b>" % name for name in reversed(names))
-            yield Piece(document, doctype, b"".join([opening, body, closing]), line, reopened, len(names))
+            checksum.update(body)
+            data = b"".join([opening, body, closing])
+            yield Piece(
+                document, doctype, data, line, reopened, len(names), checksum.intdigest() if stream.ended else 0
+            )
             line += int(np.count_nonzero(np.frombuffer(body, np.uint8) == ord("\n")))
 
     def _find_cut(self, stream: "_Stream", size: int, document: Document) -> None:

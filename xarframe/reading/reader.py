@@ -43,13 +43,14 @@ def _read(plan: Plan, documents: Sequence[Document], run: Run) -> Reading:
     skipped = {part.first: part.failure for part in reversed(parts) if part.failure}
     if len(skipped) == len(documents):
         raise InputError(f"no document can be read. {skipped[0]}")
-    piece_counts, rows = np.zeros(len(documents), np.int64), []
+    piece_counts, checksums, rows = np.zeros(len(documents), np.int64), np.zeros(len(documents), np.uint64), []
     for part in parts:
         if part.first not in skipped:
             piece_counts[part.first :][: len(part.piece_counts)] += part.piece_counts
+            checksums[part.first :][: len(part.checksums)] = part.checksums
             rows += part.rows
     selected = {variable: Selected.stacked([own.pop(variable) for own in rows]) for variable in plan.variables}
-    return Reading(plan, documents, offsets_of(piece_counts), selected, dict(sorted(skipped.items())))
+    return Reading(plan, documents, offsets_of(piece_counts), checksums, selected, dict(sorted(skipped.items())))
 
 
 def _parts(plan: Plan, documents: Sequence[Document], run: Run) -> Iterator[Part]:

@@ -1,11 +1,14 @@
 """What was read from some documents, and the way back from a row to its place there."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 
 import numpy as np
+from lxml import etree
+from numpy.typing import NDArray
 
 from xarframe.columns.arrays import Ints, offsets_of
 from xarframe.errors import InputError, Place
@@ -20,6 +23,8 @@ from xarframe.reading.selected import Selected
 from xarframe.reading.tasks import Plan
 from xarframe.runtime.run import Run
 
+_EXCERPT_LENGTH = 300
+_CLUTTER = re.compile(r'(?<=>)\s*\n\s*(?=<)| xmlns(?::[^=\s]+)?="[^"]*"(?=[^<>]*>)')
 _CHANGED = "this file has changed since it was read"
 
 
@@ -36,6 +41,12 @@ class Subtree:
     def line(self) -> int:
         return self._lines.of(self.element)
 
+    def excerpt(self) -> str:
+        """The start of its XML on one line, without indentation and namespace declarations."""
+        xml = etree.tostring(self.element, encoding="unicode", with_tail=False)[: 50 * _EXCERPT_LENGTH]
+        short = " ".join(_CLUTTER.sub("", xml).split())
+        return short if len(short) <= _EXCERPT_LENGTH else f"{short[:_EXCERPT_LENGTH]}..."
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -44,6 +55,7 @@ class Reading:
     plan: Plan
     documents: Sequence[Document]
     pieces: Ints
+    checksums: NDArray[np.uint64]
     selected: dict[Variable, Selected]
     skipped: dict[int, str]  # why a document could not be read, by its number
 
@@ -68,11 +80,17 @@ class Reading:
         """Read the documents again for the subtrees of some rows, given in rising order."""
         before, extractor = self.rows_before_pieces(variable), self.plan.extractor()
         bounds = np.searchsorted(rows, before)
-        for document, first, stop in zip(self.documents, self.pieces, self.pieces[1:], strict=False):
+        for document, checksum, (first, stop) in zip(
+            self.documents, self.checksums, pairwise(self.pieces), strict=True
+        ):
             if bounds[first] == bounds[stop]:
                 continue
             addresses = Addresses()
             for number, piece in zip(range(first, stop), self._cutter.pieces(document), strict=False):
+                if number == stop - 1 and piece.checksum != checksum:
+                    raise InputError(_CHANGED, Place(document.name))
+                if bounds[number] == bounds[stop]:
+                    continue  # only the checksum is still wanted
                 root = extractor.parser.parse(piece)
                 addresses.enter(piece, root)
                 if bounds[number] < bounds[number + 1]:

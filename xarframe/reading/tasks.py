@@ -54,6 +54,7 @@ class Part(NamedTuple):
 
     first: int
     piece_counts: list[int]
+    checksums: list[int]
     rows: list[dict[Variable, Selected]]
     failure: str = ""
 
@@ -72,7 +73,7 @@ class Worker:
             if not self.skips_bad_files:
                 raise
             if len(task.documents) == 1:
-                return [Part(task.first, [], [], str(error).partition("\n")[0])]
+                return [Part(task.first, [], [], [], str(error).partition("\n")[0])]
         half = len(task.documents) // 2
         return self(Task(task.first, task.documents[:half])) + self(Task(task.first + half, task.documents[half:]))
 
@@ -83,15 +84,21 @@ class Worker:
             _per_thread.extractor = self.plan.extractor()
             _per_thread.cutter = self.plan.cutter(Run(1, Limits(memory=self.limits.memory)))
             _per_thread.name = self.plan.name
-        counts = [0] * len(task.documents)
+        counts, checksums = [0] * len(task.documents), [0] * len(task.documents)
 
         def pieces() -> Iterator[Piece]:
             for index, document in enumerate(task.documents):
                 for piece in task.pieces or _per_thread.cutter.pieces(document):
                     counts[index] += 1
+                    checksums[index] = piece.checksum
                     yield piece
 
-        return Part(task.first, counts, [_per_thread.extractor.read(batch, self.stop) for batch in _batches(pieces())])
+        return Part(
+            task.first,
+            counts,
+            checksums,
+            [_per_thread.extractor.read(batch, self.stop) for batch in _batches(pieces())],
+        )
 
 
 def make_tasks(documents: Sequence[Document], cutter: Cutter, run: Run) -> Iterator[Task]:

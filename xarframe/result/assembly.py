@@ -65,17 +65,20 @@ def assemble(
     ]
     spec = dataset.spec.as_dict() | {"mine": {miner: options}} if dataset.spec else None
     return Result(
-        miner,
-        options,
-        findings.records,
-        tables,
-        main_table,
-        coder.table,
-        findings.scope,
-        findings.is_ranked,
-        variables,
-        spec,
-        tuple(notes),
+        miner=miner,
+        options=options,
+        records=findings.records,
+        tables=tables,
+        main_table=main_table,
+        labels=coder.table,
+        scope=findings.scope,
+        required_field=findings.required_field,
+        is_ranked=findings.is_ranked,
+        variables=variables,
+        spec=spec,
+        provenance=dataset.provenance,
+        notes=tuple(notes),
+        dataset=dataset if dataset.source or dataset.patterns else None,
     )
 
 

@@ -1,13 +1,15 @@
 """The result of any miner."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import pyarrow as pa
 
+from xarframe.dataset.dataset import Dataset
 from xarframe.errors import SpecError, did_you_mean, quoted
+from xarframe.result.evidence import Explanation
 
 LABEL_LIST = pa.list_(pa.dictionary(pa.int32(), pa.string()))
 LABELS_SCHEMA = pa.schema(
@@ -30,10 +32,13 @@ class Result:
     main_table: str
     labels: pa.Table
     scope: str
+    required_field: str | None
     is_ranked: bool
     variables: list[dict[str, str]]
     spec: dict[str, Any] | None
+    provenance: dict[str, str] | None
     notes: tuple[str, ...]
+    dataset: Dataset | None = field(default=None, compare=False)
     describe: Callable[["Result"], Iterable[str]] | None = field(default=None, compare=False)
 
     @property
@@ -55,6 +60,16 @@ class Result:
         from xarframe.api import save_result
 
         save_result(self, path, format, table)
+
+    def explain(self, rule: int, most: int | None = None) -> Explanation:
+        """The records that support a rule, counted from 1, and its exceptions: all, or the first `most` of each."""
+        return self.explanations([rule], most)[0]
+
+    def explanations(self, rules: Sequence[int], most: int | None = None) -> list[Explanation]:
+        """`explain` for several rules, with one pass over the documents."""
+        from xarframe.api import explain_rules
+
+        return explain_rules(self, rules, most, None, {})
 
     def __str__(self) -> str:
         from xarframe.api import result_text

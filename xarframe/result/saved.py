@@ -21,6 +21,8 @@ _PLAIN_FIELDS = (
     "records",
     "main_table",
     "scope",
+    "required_field",
+    "provenance",
     "is_ranked",
     "variables",
     "spec",

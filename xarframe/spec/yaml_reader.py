@@ -1,5 +1,6 @@
 """Reads YAML as plain texts with their places. The model gives them types, so `NO` and `010` stay as typed."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,11 @@ _MOST_NODES = 200_000
 _MOST_BYTES = 10_000_000
 _DEEPEST = 50
 _NULLS = ("null", "Null", "NULL", "~")
+_SLIPS = (
+    (r"(?m)^\ufeff? *```", "Remove the ``` lines around the spec."),
+    (r"(?m)^ *\t|[:-]\t", "Indent with spaces, not tabs."),
+    (r"\xa0", "The spec has no-break spaces, as text from a web page does. Replace them with plain ones."),
+)
 QUOTING_HINT = (
     "Put an expression in single quotes if it starts with @, * or a quote, holds ': ' or ' #',\n"
     "or stands inside [...] or {...} and holds a comma or a bracket."
@@ -40,7 +46,7 @@ def read_yaml(content: bytes | str, file: str, keys: Keys = ()) -> tuple[Any, Pl
         root = yaml.compose(content, yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
-        hint = "Indent with spaces, not tabs." if "\\t" in str(error.problem) else QUOTING_HINT
+        hint = next((hint for slip, hint in _SLIPS if mark and re.search(slip, mark.buffer or "")), QUOTING_HINT)
         raise SpecError(f"this is not valid YAML: {error.problem}", reader.place(mark, mark), hint) from None
     except yaml.reader.ReaderError as error:
         line = content[: error.position].count(b"\n") + 1 if isinstance(content, bytes) else 0

@@ -1,0 +1,48 @@
+"""`xarframe explain`"""
+
+import argparse
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from xarframe.api import load_result
+from xarframe.api.explain import explain_rules
+from xarframe.cli.console import output_stream, running
+from xarframe.errors import counted, printable
+from xarframe.result.evidence import Evidence, Explanation
+
+_ROWS = 10
+
+
+def run_command(options: argparse.Namespace) -> int:
+    result = load_result(options.result)
+    is_json = options.format == "json" or (not options.format and str(options.output).lower().endswith(".json"))
+    most = options.rows or (None if is_json or options.output else _ROWS)
+    with running(options) as how:
+        (explanation,) = explain_rules(result, [options.rule], most, options.sources or None, how)
+    rule = result.rules.slice(options.rule - 1, 1).to_pylist()[0]
+    text = _json(explanation, rule) if is_json else "\n".join(map(printable, _lines(explanation, rule)))
+    with output_stream(options.output) as stream:
+        stream.write(f"{text}\n".encode())
+    return 0
+
+
+def _json(explanation: Explanation, rule: dict[str, Any]) -> str:
+    records = {side: [own._asdict() for own in getattr(explanation, side)] for side in ("supporting", "exceptions")}
+    sides = {side: rule[side] for side in ("antecedent", "consequent")}
+    return json.dumps({"rule": explanation.rule, **sides, **vars(explanation), **records}, indent=1)
+
+
+def _lines(explanation: Explanation, rule: dict[str, Any]) -> Iterator[str]:
+    yield f"rule {explanation.rule}: {', '.join(rule['antecedent']) or 'any record'} => {', '.join(rule['consequent'])}"
+    yield from _section("supporting record", explanation.supporting_count, explanation.supporting)
+    yield from _section("exception", explanation.exception_count, explanation.exceptions)
+
+
+def _section(noun: str, count: int, shown: list[Evidence]) -> Iterator[str]:
+    yield from ("", counted(count, noun))
+    for record in shown:
+        yield f"{record.file}:{record.line}  {record.path}  {', '.join(record.items)}".rstrip()
+        yield f"    {record.excerpt}"
+    if len(shown) < count:
+        yield f"... and {count - len(shown):,} more. --rows N shows more; --format json lists all."
