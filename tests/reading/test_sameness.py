@@ -1,5 +1,7 @@
 """The answer depends neither on the route nor on how a document is cut."""
 
+from unittest.mock import patch
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -8,6 +10,7 @@ from lxml import etree
 import xarframe
 from routes import general_route, tiny_pieces
 from xarframe import XarframeError
+from xarframe.reading import bundles
 
 MORE = settings(max_examples=5 * settings().max_examples)
 
@@ -128,3 +131,17 @@ def test_records_are_the_nodes_that_lxml_selects(write, path, document):
     with tiny_pieces():
         found = outcome({"source": write("d.xml", document), "for": {"$r": path}})
     assert [tree.xpath(location.path) for location, _ in found] == [[node] for node in tree.xpath(path)]
+
+
+fragments = st.sampled_from(
+    ["<r><a>", "</a></r>", "<!--", "-->", "<r/><r/>", "x<r/>", "", '<p:r xmlns:p="u"><a>1</a></p:r>']
+)
+
+
+@MORE
+@given(st.lists(documents | documents | fragments, min_size=2, max_size=4), record_paths, expressions, st.booleans())
+def test_small_files_parsed_together_agree_with_each_alone(write, files, path, expression, skip):
+    spec = spec_for([write(f"{number}.xml", text) for number, text in enumerate(files)], path, expression, None)
+    with patch.object(bundles, "PIECE_BYTES", 0):
+        expected = outcome(spec, skip_bad_files=skip)
+    assert outcome(spec, skip_bad_files=skip) == expected

@@ -18,7 +18,7 @@ import numpy as np
 from xarframe.columns.arrays import cut_texts, text_parts
 from xarframe.columns.packed import PackedColumn
 from xarframe.errors import InputError, Place
-from xarframe.reading.decoding import utf8_chunks
+from xarframe.reading.decoding import CHUNK_BYTES, utf8_chunks
 from xarframe.reading.doctype import DoctypeCache, split_doctype
 from xarframe.reading.documents import Document
 from xarframe.reading.pieces import UNCUT_BYTES, read_on
@@ -89,8 +89,9 @@ class CacheEntry:
         try:
             for number, document in enumerate(self._documents):
                 self._run.report("Checking the cache", number / len(self._documents))
-                with document.open(unpacked=False) as file:
-                    digest.update(hashlib.file_digest(file, "sha256").digest())  # type: ignore[call-overload]
+                digest.update(b"%d" % document.size)
+                for chunk in document.chunks(CHUNK_BYTES, unpacked=False):
+                    digest.update(chunk)
                 with closing(utf8_chunks(document, self._plan.dialect.encoding)) as chunks:
                     doctype, _ = split_doctype(read_on(b"", chunks, UNCUT_BYTES), document, doctypes)
                 digest.update(hashlib.sha256(doctype.text).digest())

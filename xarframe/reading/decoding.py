@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Generator, Iterator
+from functools import lru_cache
 from itertools import chain
 
 from xarframe.errors import InputError, Place, quoted
@@ -11,6 +12,7 @@ from xarframe.reading.documents import Document
 ENCODING_HINT = "If the file is in another encoding than its label says, name it in the spec: `encoding: windows-1252`."
 
 CHUNK_BYTES = 1 << 20
+_LONGEST_DECLARATION = 10_000
 _DECLARATION = re.compile(rb"(?:\xef\xbb\xbf)*\s*<\?xml\s[^>]*\?>")
 _LABEL = re.compile(rb"""\s*<\?xml\s[^>]*?encoding\s*=\s*["']([^"']*)""")
 # Appendix F of the XML specification.
@@ -28,31 +30,33 @@ _MEANT = {"gb2312": "gb18030", "gbk": "gb18030", "euc_kr": "cp949", "ascii": "ut
 
 def utf8_chunks(document: Document, encoding: str | None) -> Generator[bytes, None, None]:
     """The document's text in chunks, with every line where it was."""
-    with document.open() as file:
-        # A small file is read with a small buffer, which is faster for large folders.
-        head = file.read(min(CHUNK_BYTES, max(4096, document.size + 1)))
-        codec = _codec(head, encoding, document)
-        chunks: Iterator[bytes] = chain([head], iter(lambda: file.read(CHUNK_BYTES) if file.peek(1) else b"", b""))  # type: ignore[attr-defined]
-        if codec != "utf-8":
-            chunks = _transcoded(chunks, codec, document)
+    chunks: Iterator[bytes] = document.chunks(CHUNK_BYTES)
+    head = next(chunks, b"")
+    try:
+        codec = _codec(head[: head.find(b">", 0, _LONGEST_DECLARATION) + 1 or 4], encoding)
+    except LookupError as error:
+        raise InputError(f"unknown encoding {quoted(error.args[0])}", Place(document.name, 1), ENCODING_HINT) from None
+    if codec != "utf-8":
+        chunks = _transcoded(chain([head], chunks), codec, document)
         head = next(chunks)
-        if declaration := _DECLARATION.match(head):
-            head = b"\n" * declaration[0].count(b"\n") + head[declaration.end() :]
-        yield head.removeprefix(codecs.BOM_UTF8)
-        yield from chunks
+    if declaration := _DECLARATION.match(head):
+        head = b"\n" * declaration[0].count(b"\n") + head[declaration.end() :]
+    yield head.removeprefix(codecs.BOM_UTF8)
+    yield from chunks
 
 
-def _codec(head: bytes, encoding: str | None, document: Document) -> str:
+@lru_cache(maxsize=64)
+def _codec(start: bytes, encoding: str | None) -> str:
     for signatures, codec in _SIGNATURES:
-        if head.startswith(signatures):
+        if start.startswith(signatures):
             return codec
-    label = _LABEL.match(head)
+    label = _LABEL.match(start)
     name = encoding or (label[1].decode("latin-1") if label else "utf-8")
     try:
         codec = codecs.lookup(name).name
         b"<".decode(codec, "ignore")  # refuses codecs that are not for text
     except (LookupError, ValueError):
-        raise InputError(f"unknown encoding {quoted(name)}", Place(document.name, 1), ENCODING_HINT) from None
+        raise LookupError(name) from None
     return _MEANT.get(codec, codec)
 
 

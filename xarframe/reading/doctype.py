@@ -29,6 +29,7 @@ class Doctype:
     unread: tuple[str, ...] = ()
 
 
+_NO_DOCTYPE = Doctype()
 DoctypeCache = dict[tuple[str, bytes], tuple[Doctype, int]]
 
 
@@ -36,7 +37,7 @@ def split_doctype(head: bytes, document: Document, cache: DoctypeCache) -> tuple
     """The DOCTYPE of a document that starts with `head`, and the rest of `head` with its lines in place."""
     before = _BEFORE_DOCTYPE.match(head)
     if not before:
-        return Doctype(), head
+        return _NO_DOCTYPE, head
     start = before.end()
     lines_before = head.count(b"\n", 0, start)
     if short := _WITHOUT_SUBSET.match(head, start):

@@ -11,9 +11,8 @@ import sys
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from functools import lru_cache
+from collections.abc import Callable, Generator, Iterable, Iterator
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -25,6 +24,7 @@ STANDARD_INPUT = "-"
 _UNPACKERS: dict[str, Callable[[IO[bytes]], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _PACKED_ENDINGS = tuple(_UNPACKERS)
 _USUAL_PACKING = 15
+_SMALLEST_READ = 256
 _XML_ENDINGS = (".xml", *(f".xml{ending}" for ending in _UNPACKERS))
 _READ_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError)
 
@@ -51,15 +51,19 @@ class Document(NamedTuple):
         """A guess, for sharing out the work."""
         return self.size * (_USUAL_PACKING if self.is_packed else 1)
 
-    @contextmanager
-    def open(self, unpacked: bool = True) -> Iterator[IO[bytes]]:
+    def chunks(self, size: int, unpacked: bool = True) -> Generator[bytes, None, None]:
+        """The bytes, at most `size` at a time."""
         try:
-            with _archive(self.path).open(self.member) if self.member else open(self.path, "rb") as file:
+            with _archive(self.path).open(self.member) if self.member else open(self.path, "rb", buffering=0) as file:
                 if unpacked and self.is_packed:
                     with _UNPACKERS[os.path.splitext(self.name)[1].lower()](file) as content:
-                        yield content
-                else:
-                    yield file
+                        yield from iter(partial(content.read, size), b"")
+                    return
+                # One read is enough for a small file that still has the size it was listed with.
+                first = file.read(min(size, max(self.size + 1, _SMALLEST_READ)))
+                yield first
+                if len(first) != self.size or len(first) == size:
+                    yield from iter(partial(file.read, size), b"")
         except _READ_ERRORS as error:
             problem = getattr(error, "strerror", None) or error
             raise InputError(f"cannot read this file: {problem}", Place(self.name)) from None

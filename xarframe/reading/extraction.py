@@ -9,11 +9,13 @@ from lxml import etree
 from xarframe.columns.arrays import Ints
 from xarframe.errors import InputError, LimitError, Place
 from xarframe.query.model import Dialect, Probe, Variable
+from xarframe.reading.bundles import Bundler
 from xarframe.reading.evaluator import SEVERAL_VALUES
 from xarframe.reading.fast import FastRoute
 from xarframe.reading.functions import EvaluationError
 from xarframe.reading.general import Fault, GeneralRoute
 from xarframe.reading.lines import Lines
+from xarframe.reading.names import Names, Tree
 from xarframe.reading.parsing import Element, PieceParser
 from xarframe.reading.pieces import Piece
 from xarframe.reading.selected import Selected
@@ -43,11 +45,12 @@ class Extractor:
                 FastRoute(*family(top))
                 self._fast_tops.append(top)
         self._fast = FastRoute(*family(*self._fast_tops))
+        self._bundler = Bundler(self.parser, dialect) if self._fast.takes_bundles() and not wants_comments else None
 
     def read(self, pieces: Sequence[Piece], stop: Ints) -> dict[Variable, Selected]:
         selected: dict[Variable, Selected] = {}
         if self._fast_tops:
-            with suppress(NotFastError), self._reporting(pieces, stop) as trees:
+            with suppress(NotFastError), self._reporting(pieces, stop, self._bundler) as trees:
                 selected = self._fast.read(trees)
         for top, route in self._general.items():
             if top not in selected:
@@ -69,16 +72,22 @@ class Extractor:
         return self._located(route.fault(self.parser.parse(piece), piece.data, probe, row, error), piece)
 
     @contextmanager
-    def _reporting(self, pieces: Sequence[Piece], stop: Ints) -> Iterator[Iterator[tuple[Element, bytes]]]:
+    def _reporting(
+        self, pieces: Sequence[Piece], stop: Ints, bundler: Bundler | None = None
+    ) -> Iterator[Iterator[Tree]]:
         """The trees of the pieces, one at a time. A failure is put down to the piece at hand."""
         current = pieces[0]
 
-        def trees() -> Iterator[tuple[Element, bytes]]:
+        def trees() -> Iterator[Tree]:
             nonlocal current
-            for current in pieces:
+            for unit in bundler.trees(pieces) if bundler else pieces:
                 if stop[0]:
                     raise CancelledError
-                yield self.parser.parse(current), current.data
+                if isinstance(unit, Tree):
+                    yield unit
+                else:
+                    current, root = unit, self.parser.parse(unit)
+                    yield Tree(root, unit.data, Names.of(root, unit.data, self._dialect))
 
         try:
             yield trees()

@@ -19,7 +19,7 @@ from xarframe.query.syntax import Expr, Kind, Op
 from xarframe.reading.comparisons import constant_comparison
 from xarframe.reading.distinct import Argument, evaluate_distinct
 from xarframe.reading.evaluator import Evaluator
-from xarframe.reading.names import Names
+from xarframe.reading.names import Names, Tree
 from xarframe.reading.parsing import Element
 from xarframe.reading.selected import Selected
 from xarframe.reading.selections import Focus, NotFastError, Reader, Selection, select
@@ -49,8 +49,11 @@ class FastRoute:
         if self._slots.count > MOST_SLOTS:
             raise NotFastError
 
-    def read(self, trees: Iterable[tuple[Element, bytes]]) -> dict[Variable, Selected]:
-        scan = self._slots.scan((root, data, Names.of(root, data, self._dialect)) for root, data in trees)
+    def takes_bundles(self) -> bool:
+        return self._slots.stay_below_the_root()
+
+    def read(self, trees: Iterable[Tree]) -> dict[Variable, Selected]:
+        scan = self._slots.scan(trees)
         kept = self._kept(scan)
         selected = {}
         for variable, selection in self._selections.items():
@@ -66,7 +69,7 @@ class FastRoute:
         elements = self._slots.elements(self._selections[variable].slot, root, names)
         if not any(self._selections[outer].filters for outer in variable.lineage()):
             return elements
-        return list(compress(elements, self._kept(self._slots.scan([(root, data, names)]))[variable]))
+        return list(compress(elements, self._kept(self._slots.scan([Tree(root, data, names)]))[variable]))
 
     def _focus(self, variable: Variable | None) -> Focus:
         if variable is None:

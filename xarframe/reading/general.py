@@ -12,7 +12,7 @@ from xarframe.query.model import Dialect, Probe, Variable
 from xarframe.query.syntax import Expr
 from xarframe.reading.evaluator import Evaluator
 from xarframe.reading.functions import EvaluationError
-from xarframe.reading.names import Names
+from xarframe.reading.names import Names, Tree
 from xarframe.reading.nodes import element_of, node_tree
 from xarframe.reading.parsing import Element
 from xarframe.reading.selected import Selected
@@ -37,11 +37,11 @@ class GeneralRoute:
         self._paths = {variable: Evaluator(variable.path, dialect.decimal) for variable in variables}
         self._probes = {probe: Evaluator(probe.expr, dialect.decimal, probe.role, probe.refinement) for probe in probes}
 
-    def read(self, trees: Iterable[tuple[Element, bytes]]) -> dict[Variable, Selected]:
+    def read(self, trees: Iterable[Tree]) -> dict[Variable, Selected]:
         counts: dict[Variable, list[int]] = {variable: [] for variable in self._paths}
         cells: dict[Probe, list[list[str] | None]] = {probe: [] for probe in self._probes}
         for tree in trees:
-            context = self._context(*tree)
+            context = self._context(tree.root, tree.data)
             rows = self._rows(context, counts)
             for probe, evaluator in self._probes.items():
                 cells[probe] += [evaluator.texts(row, context) for row in rows[probe.variable]]

@@ -5,7 +5,9 @@ namespace. A prefix means what `namespaces` says, or else what it means at the r
 The rule stands here twice, as an XPath 1.0 test and as a Python one, side by side.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
+
+import stringzilla
 
 from xarframe.query.model import Dialect
 from xarframe.reading.parsing import Element
@@ -13,8 +15,7 @@ from xarframe.reading.parsing import Element
 _BUILT_IN = (("xml", "http://www.w3.org/XML/1998/namespace"),)
 
 
-@dataclass(frozen=True)
-class Names:
+class Names(NamedTuple):
     """`is_uniform` says that only the root declares namespaces, so that plain name tests will do."""
 
     root_uri: str
@@ -31,7 +32,7 @@ class Names:
             declared.get(None, ""),
             tuple((prefix, uri) for prefix, uri in declared.items() if prefix),
             dialect.namespaces + _BUILT_IN,
-            data.count(b"xmlns") == len(declared),
+            stringzilla.count(data, b"xmlns") == len(declared),
         )
 
     def matches(self, prefix: str, uri: str, element: Element) -> bool:
@@ -75,6 +76,15 @@ class Names:
             return in_namespace(root_uri, local)
         at_root = f" or namespace-uri()={_literal(root_uri)}" if root_uri else ""
         return "*", f"{has_name} and (namespace-uri()={'../' * is_attribute}namespace::{prefix}{at_root})"
+
+
+class Tree(NamedTuple):
+    """A parsed piece. In a bundle, each child of the root stands for a document."""
+
+    root: Element
+    data: bytes
+    names: Names
+    is_bundle: bool = False
 
 
 def _literal(text: str) -> str:

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
+import stringzilla
 from xxhash import xxh3_64, xxh3_64_intdigest
 
 from xarframe.errors import quoted
@@ -26,8 +27,7 @@ _WORTH_A_NOTE_BYTES = 20_000_000
 _TAG_NAME = re.compile(rb"<([^\s/>]*)")
 
 
-@dataclass(frozen=True, slots=True)
-class Piece:
+class Piece(NamedTuple):
     """`data` starts on `line` of the document. It reopens `reopened` elements and closes `left_open` early."""
 
     document: Document
@@ -69,7 +69,7 @@ class Cutter:
             yield Piece(
                 document, doctype, data, line, reopened, len(names), checksum.intdigest() if stream.ended else 0
             )
-            line += int(np.count_nonzero(np.frombuffer(body, np.uint8) == ord("\n")))
+            line += stringzilla.count(body, b"\n")
 
     def _find_cut(self, stream: "_Stream", size: int, document: Document) -> None:
         """Go on by at least `size` bytes, and then out of every element that is needed whole."""
@@ -145,7 +145,7 @@ class _Stream:
 
 def read_on(start: bytes, chunks: Iterator[bytes], size: int) -> bytes:
     """`start` and as many chunks as it takes to reach `size`, or all of them."""
-    parts, total = [start], len(start)
+    parts, total = [start] if start else [], len(start)
     while total < size and (chunk := next(chunks, None)) is not None:
         parts.append(chunk)
         total += len(chunk)

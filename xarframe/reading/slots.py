@@ -14,11 +14,13 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import stringzilla
 from lxml import etree
 
 from xarframe.columns.arrays import Ints, cut_texts, to_arrow
-from xarframe.query.syntax import Expr
-from xarframe.reading.names import Names
+from xarframe.query.paths import DOWNWARD_AXES
+from xarframe.query.syntax import ANY_DEPTH, Expr
+from xarframe.reading.names import Names, Tree
 from xarframe.reading.parsing import Element
 from xarframe.reading.values import XSI, stylesheet, transform
 
@@ -26,6 +28,7 @@ MOST_SLOTS = 64 * 64
 
 _MARK, _HAS_CHILDREN = 1, 2  # control characters, which no XML text can hold
 _TOKEN_HEAD = 3
+_MOST_VARIANTS = 100
 # For the same reason a stylesheet cannot be typed with them; this one puts them in for | and !.
 _INSERT_MARKS = """
 <xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform" xmlns:str="http://exslt.org/strings">
@@ -55,6 +58,10 @@ class Slot:
     def is_within(self, other: "Slot") -> bool:
         return self is other or (self.parent is not None and self.parent.is_within(other))
 
+    def only_descends(self) -> bool:
+        is_downward = all(step.axis in (*DOWNWARD_AXES, "attribute", "self") for step in self.steps)
+        return is_downward and all(child.only_descends() for child in self.children)
+
     def last_step(self) -> Expr | None:
         if self.steps:
             return self.steps[-1]
@@ -67,7 +74,7 @@ class Slots:
     def __init__(self) -> None:
         self.document = Slot(0)
         self.count = 1
-        self._transforms: dict[tuple[Names, bool], etree.XSLT] = {}
+        self._transforms: dict[tuple[Names, bool, bool], etree.XSLT] = {}
 
     def below(self, parent: Slot, steps: Iterable[Expr], content: Content = Content.NOTHING) -> Slot:
         wanted = tuple(steps)
@@ -80,18 +87,26 @@ class Slots:
         self.count += 1
         return parent.children[-1]
 
-    def scan(self, trees: Iterable[tuple[Element, bytes, Names]]) -> "Scan":
+    def scan(self, trees: Iterable[Tree]) -> "Scan":
         """Most values are the text of one node. The full rule for values runs only once that is not so."""
         outputs, is_careful = [], False
-        for root, data, names in trees:
-            may_have_nil = not names.is_uniform or any(uri == XSI for _, uri in names.at_root)
-            is_careful = is_careful or (may_have_nil and b":nil" in data)
-            output = self._tokens(root, names, is_careful)
+        for tree in trees:
+            may_have_nil = not tree.names.is_uniform or any(uri == XSI for _, uri in tree.names.at_root)
+            is_careful = is_careful or (may_have_nil and stringzilla.contains(tree.data, b":nil"))
+            output = self._tokens(tree, is_careful)
             if _HAS_CHILDREN in output:
                 is_careful = True
-                output = self._tokens(root, names, is_careful)
+                output = self._tokens(tree, is_careful)
             outputs.append(output)
         return Scan(b"".join(outputs), self.count)
+
+    def stay_below_the_root(self) -> bool:
+        """Whether no path could tell a document from the element that stands for it in a bundle."""
+        firsts = [slot.steps[slot.steps[:1] == (ANY_DEPTH,) :][:1] for slot in self.document.children]
+        return (
+            all(first and first[0].axis in ("child", "descendant") for first in firsts)
+            and self.document.only_descends()
+        )
 
     def elements(self, slot: Slot, root: Element, names: Names) -> list[Element]:
         """The nodes of a slot in the order of their tokens; an attribute or a text gives its element."""
@@ -103,21 +118,23 @@ class Slots:
         nodes = (node for parent in self.elements(slot.parent, root, names) for node in select(parent))
         return [node if etree.iselement(node) else node.getparent() for node in nodes]
 
-    def _tokens(self, root: Element, names: Names, is_careful: bool) -> bytes:
-        output: Any = self._transform(names, is_careful)(root.getroottree())
+    def _tokens(self, tree: Tree, is_careful: bool) -> bytes:
+        variant = (tree.names, tree.is_bundle, is_careful)
+        if variant not in self._transforms:
+            if len(self._transforms) > _MOST_VARIANTS:
+                self._transforms.clear()
+            self._transforms[variant] = self._compile(*variant)
+        output: Any = self._transforms[variant](tree.root.getroottree())
         return bytes(output)
 
-    def _transform(self, names: Names, is_careful: bool) -> etree.XSLT:
-        if (names, is_careful) not in self._transforms:
-            if len(self._transforms) > 100:
-                self._transforms.clear()
-            prefixes: dict[str, str] = {}
-            body = _instructions(self.document, names, prefixes, is_careful)
-            templates = f'<xsl:template match="/">{body}</xsl:template><xsl:template match="*">!</xsl:template>'
-            declarations = " ".join(f"xmlns:{prefix}={_quoted(uri)}" for uri, prefix in prefixes.items())
-            marked = transform(etree.fromstring(_INSERT_MARKS))(stylesheet(templates, declarations))
-            self._transforms[names, is_careful] = transform(marked)
-        return self._transforms[names, is_careful]
+    def _compile(self, names: Names, is_bundle: bool, is_careful: bool) -> etree.XSLT:
+        prefixes: dict[str, str] = {}
+        body = _instructions(self.document, names, prefixes, is_careful)
+        if is_bundle:
+            body = f'<xsl:for-each select="*/*">{body}</xsl:for-each>'
+        templates = f'<xsl:template match="/">{body}</xsl:template><xsl:template match="*">!</xsl:template>'
+        declarations = " ".join(f"xmlns:{prefix}={_quoted(uri)}" for uri, prefix in prefixes.items())
+        return transform(transform(etree.fromstring(_INSERT_MARKS))(stylesheet(templates, declarations)))
 
 
 def _instructions(slot: Slot, names: Names, prefixes: dict[str, str], is_careful: bool) -> str:

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from xarframe.columns.arrays import Bytes, Ints
-from xarframe.runtime.kernel import InnerKernel
+from xarframe.runtime.kernel import InnerKernel, find_byte
 
 DEEPEST = 2048  # libxml2's limit
 
 _LESS, _GREATER, _SLASH, _BANG, _QUESTION, _DASH, _OPEN_BRACKET, _CLOSE_BRACKET = b"<>/!?-[]"
-_QUOTE, _APOSTROPHE = b"\"'"
+_QUOTE, _APOSTROPHE, _SPACE = b"\"' "
 
 
 class Stop(NamedTuple):
@@ -40,7 +40,8 @@ def next_start_tag(data: Bytes, position: int, depth: int, spans: Ints, earliest
     kept, size = depth, len(data)
     while position < size - 2:
         if data[position] != _LESS:
-            position += 1
+            # Indentation is short, and not worth a call.
+            position = position + 1 if data[position] <= _SPACE else find_byte(data, _LESS, position)
             continue
         second = data[position + 1]
         if second == _SLASH:
@@ -73,9 +74,7 @@ def _after_start_tag(data: Bytes, position: int) -> int:
         if byte == _GREATER:
             return position
         if byte == _QUOTE or byte == _APOSTROPHE:  # noqa: SIM109 - faster in Numba than `in`
-            while position < size and data[position] != byte:
-                position += 1
-            position += 1
+            position = find_byte(data, byte, position) + 1
     return -1
 
 

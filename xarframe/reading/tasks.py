@@ -19,6 +19,7 @@ from xarframe.runtime.run import Limits, Run
 TASK_BYTES = 1 << 21
 _BYTES_TO_OPEN_A_FILE = 2000  # what opening costs, in bytes that could be parsed in that time
 _per_thread = threading.local()
+_opening = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -93,12 +94,21 @@ class Worker:
                     checksums[index] = piece.checksum
                     yield piece
 
-        return Part(
-            task.first,
-            counts,
-            checksums,
-            [_per_thread.extractor.read(batch, self.stop) for batch in _batches(pieces())],
-        )
+        batches = _batches(pieces())
+        if not task.pieces and not task.documents[0].is_packed:
+            batches = _in_turns(batches)
+        rows = [_per_thread.extractor.read(batch, self.stop) for batch in batches]
+        return Part(task.first, counts, checksums, rows)
+
+
+def _in_turns(batches: Iterator[list[Piece]]) -> Iterator[list[Piece]]:
+    """One thread opens files while the others parse. Two would spend their time passing the GIL back and forth."""
+    while True:
+        with _opening:
+            batch = next(batches, None)
+        if batch is None:
+            return
+        yield batch
 
 
 def make_tasks(documents: Sequence[Document], cutter: Cutter, run: Run) -> Iterator[Task]:

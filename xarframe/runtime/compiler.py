@@ -9,6 +9,7 @@ from types import FunctionType
 from typing import Any
 
 import numba
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
@@ -33,7 +34,20 @@ def _stopped(_context: Any, stop: Any) -> Any:
     return types.boolean(stop), emit
 
 
+def _find_byte(_context: Any, data: Any, _byte: Any, _start: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        array, (_, byte, start) = context.make_array(data)(context, builder, args[0]), args
+        signature = ir.FunctionType(array.data.type, [array.data.type, byte.type, start.type])
+        memchr = cgutils.get_or_insert_function(builder.module, signature, "memchr")
+        found = builder.call(memchr, [builder.gep(array.data, [start]), byte, builder.sub(array.nitems, start)])
+        position = builder.sub(builder.ptrtoint(found, start.type), builder.ptrtoint(array.data, start.type))
+        return builder.select(cgutils.is_null(builder, found), array.nitems, position)
+
+    return types.intp(data, types.int32, types.intp), emit
+
+
 _INTRINSICS = {
+    "xarframe.runtime.kernel.find_byte": intrinsic(_find_byte),
     "xarframe.runtime.kernel.stopped": intrinsic(_stopped),
     "xarframe.runtime.kernel.popcount": _bit_operation(lambda builder, word: builder.ctpop(word)),
     "xarframe.runtime.kernel.lowest_bit": _bit_operation(lambda builder, word: builder.cttz(word, cgutils.true_bit)),

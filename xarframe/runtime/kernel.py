@@ -14,7 +14,7 @@ from typing import Any, Generic, ParamSpec, TypeVar
 
 import numpy as np
 
-from xarframe.columns.arrays import Ints
+from xarframe.columns.arrays import Bytes, Ints
 
 Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer")
@@ -104,6 +104,11 @@ def popcount(word: Any) -> int:
 def lowest_bit(word: Any) -> int:
     """The position of the lowest set bit in an int64 that is not 0."""
     return (int(word) & -int(word)).bit_length() - 1
+
+
+def find_byte(data: Bytes, byte: int, start: int) -> int:
+    """The first position of a byte from `start` on, or the length of the data. `start` must not lie beyond that."""
+    return next((position for position in range(start, len(data)) if data[position] == byte), len(data))
 
 
 def _elements(value: object) -> int:
