@@ -17,8 +17,8 @@ from harness import print_table, seconds
 CAP_BYTES = 1_500_000_000
 # The child reports its own peak, since `ru_maxrss` would start from this process's.
 MINE = (
-    "from xarframe.cli import main; status = main(); "
-    "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0]); raise SystemExit(status)"
+    "import atexit; from xarframe.cli import program; "
+    "atexit.register(lambda: print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])); program()"
 )
 
 
@@ -29,7 +29,7 @@ def mine(shape, folder, megabytes):
     command = [sys.executable, "-c", MINE, "mine", spec, "-q", "-o", folder / "rules.json"]
     start = time.perf_counter()
     peak = subprocess.check_output(
-        command, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (CAP_BYTES, CAP_BYTES))
+        command, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (CAP_BYTES, CAP_BYTES))
     )
     return source.stat().st_size / 1e6, time.perf_counter() - start, int(peak) * 1024 / 1e6
 

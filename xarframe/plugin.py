@@ -4,7 +4,7 @@ from xarframe.columns.arrays import Floats, Ints, Mask, offsets_of, to_arrow, to
 from xarframe.columns.decimals import Decimals
 from xarframe.columns.ragged import Ragged
 from xarframe.columns.refinement import Refinement
-from xarframe.columns.texts import Column
+from xarframe.columns.texts import Column, clean
 from xarframe.dataset.dataset import Dataset
 from xarframe.dataset.patterns import PatternCounts, Patterns
 from xarframe.dataset.tables import Link, Table
@@ -13,8 +13,10 @@ from xarframe.dataset.utilities import Utilities
 from xarframe.errors import InputError, LimitError, OptionError, counted, did_you_mean, printable, quoted
 from xarframe.hookspecs import Drawing, Miner, WriteOptions, Writer, hookimpl
 from xarframe.loading.bins import binned
+from xarframe.mining.bitmaps import Projection, Workspace, bitmaps_of, intersect, project, shared_records, workspace
 from xarframe.mining.closed import closed_itemsets
 from xarframe.mining.counting import Counter
+from xarframe.mining.database import Database, prepare
 from xarframe.mining.empty import why_no_items, why_nothing_frequent
 from xarframe.mining.findings import Findings, Itemsets, Label, Rules
 from xarframe.mining.frequent import frequent_itemsets
@@ -24,7 +26,7 @@ from xarframe.mining.rules import Splits, confident_splits
 from xarframe.mining.trees import TOO_MANY_ITEMSETS, Bounds, put_node, search_from_each, with_room
 from xarframe.result.measures import Counts, Measure
 from xarframe.result.result import Result
-from xarframe.runtime.arrays import bit, grown
+from xarframe.runtime.arrays import bit, empty_hash_table, grown, mixed
 from xarframe.runtime.kernel import InnerKernel, Kernel, lowest_bit, popcount, stopped
 from xarframe.runtime.run import Run
 
@@ -36,6 +38,7 @@ __all__ = [
     "Count",
     "Counter",
     "Counts",
+    "Database",
     "Dataset",
     "Decimals",
     "Drawing",
@@ -58,6 +61,7 @@ __all__ = [
     "Options",
     "PatternCounts",
     "Patterns",
+    "Projection",
     "Ragged",
     "Refinement",
     "Result",
@@ -68,27 +72,36 @@ __all__ = [
     "Table",
     "TupleCounter",
     "Utilities",
+    "Workspace",
     "WriteOptions",
     "Writer",
     "binned",
     "bit",
+    "bitmaps_of",
+    "clean",
     "closed_itemsets",
     "confident_splits",
     "counted",
     "did_you_mean",
+    "empty_hash_table",
     "find_itemset",
     "frequent_itemsets",
     "grown",
     "hookimpl",
     "index_itemsets",
+    "intersect",
     "lowest_bit",
+    "mixed",
     "offsets_of",
     "popcount",
+    "prepare",
     "printable",
+    "project",
     "put_node",
     "quoted",
     "reaches_share",
     "search_from_each",
+    "shared_records",
     "stopped",
     "to_arrow",
     "to_numpy",
@@ -96,4 +109,5 @@ __all__ = [
     "why_no_items",
     "why_nothing_frequent",
     "with_room",
+    "workspace",
 ]

@@ -15,6 +15,9 @@ _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 def program() -> None:
     """The entry point. After a failure it does not wait for threads that are compiling or parsing."""
+    # Arrow's own allocator and BLAS's threads reserve a gigabyte and more, which counts under `ulimit`.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     status = main()
     if status and threading.active_count() > 1:
         sys.stderr.flush()

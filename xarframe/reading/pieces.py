@@ -18,7 +18,7 @@ from xarframe.reading.documents import Document
 from xarframe.reading.tags import DEEPEST, empty_spans, next_start_tag
 from xarframe.runtime.run import Run
 
-PIECE_BYTES = 1 << 16  # the tree of a piece this size stays in the processor's cache
+PIECE_BYTES = 1 << 18  # the tree of a piece this size stays in the processor's cache
 UNCUT_BYTES = 1 << 22  # a smaller document is parsed before the cutter would have loaded
 BODY_PER_WRAPPER = 8  # a long DTD is parsed again with each piece
 TREE_BYTES_PER_BYTE = 12

@@ -20,7 +20,8 @@ _ROWS = 20
 _LONGEST_CELL = 600
 _BOLD, _PLAIN = "\x1b[1m", "\x1b[0m"
 _HEADINGS = {"antecedent": "if", "consequent": "then"}
-_LEFT_TO_FILES = ("antecedent_count", "consequent_count", "leverage", "conviction")
+_LEFT_TO_FILES = ("antecedent_count", "consequent_count", "leverage", "conviction", "constraint", "subset_size")
+_ITEMSET_COLUMNS = ("items", "count", "support")
 _SHARES = ("support", "confidence", "subset_support", "subset_confidence", "accuracy")
 
 
@@ -33,6 +34,8 @@ def write_text(result: Result, stream: IO[bytes], options: WriteOptions) -> None
 def _lines(result: Result, options: WriteOptions) -> Iterator[tuple[str, bool]]:
     drawn = result.describe.table if isinstance(result.describe, Drawing) else None
     own_tables = [name for name in result.tables if name not in ("itemsets", "rules", drawn)]
+    if result.main_table == "rules" and result.is_ranked and result.itemsets.num_columns > len(_ITEMSET_COLUMNS):
+        own_tables.append("itemsets")  # the miner ranks them by a column of its own
     yield _title(result), True
     yield from ((line, False) for line in [*_query(result), *_description(result, options)])
     for name in [options.table] if options.table else [*own_tables, result.main_table]:
@@ -90,7 +93,7 @@ def _columns(result: Result, name: str, order: np.ndarray, abridge: bool) -> lis
     rows = result.tables[name].take(to_arrow(order))
     columns = [GridColumn("#", [str(row + 1) for row in order.tolist()], is_number=True)] if name == "rules" else []
     for field in rows.schema:
-        if field.name in _LEFT_TO_FILES or rows[field.name].null_count == len(rows):
+        if (name == "rules" and field.name in _LEFT_TO_FILES) or rows[field.name].null_count == len(rows):
             continue
         values = rows[field.name].to_pylist()
         cells = _sides(result, values) if field.type == LABEL_LIST else [_cell(field.name, value) for value in values]

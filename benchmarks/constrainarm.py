@@ -1,0 +1,71 @@
+"""A recommendation table for every item of retail, from a loaded dataset, against plain Python on sets.
+
+usage: python benchmarks/constrainarm.py [TOP_N...]
+"""
+
+import sys
+from collections import Counter, defaultdict
+from heapq import nsmallest
+from itertools import chain, combinations
+
+import xarframe
+from harness import best_time, print_table, ratio, read_baskets, require_equal, seconds
+
+TOP_N = (3, 5, 12, 25)
+
+
+def plain_python(baskets, top_n):
+    """Each item's sets and rules. Records are found through an index, and counted by intersecting sets."""
+    covers = defaultdict(set)
+    for record, basket in enumerate(baskets):
+        for item in basket:
+            covers[item].add(record)
+    itemsets, rules = [], []
+    for constraint in sorted(covers):
+        found = levels(constraint, baskets, covers, top_n)
+        itemsets += [(constraint, items, count) for items, count in found]
+        for items, count in nsmallest(top_n, found, key=lambda pair: -pair[1]):
+            alone = sorted((covers[item] for item in items), key=len)
+            rules.append((constraint, items, count, len(set.intersection(*alone) if alone[1:] else alone[0])))
+    return itemsets, rules
+
+
+def levels(constraint, baskets, covers, top_n):
+    subset = covers[constraint]
+    counts = Counter(chain.from_iterable(baskets[record] for record in subset))
+    del counts[constraint]
+    best = nsmallest(top_n, ((-count, item) for item, count in counts.items()))
+    level, found = {frozenset([item]): subset & covers[item] for _, item in best}, []
+    while level:
+        found += [(sorted(items), len(records)) for items, records in level.items()]
+        unions, size = {}, len(found[-1][0]) + 1
+        for one, other in combinations(level, 2):
+            if len(union := one | other) == size and union not in unions:
+                unions[union] = level[one] & level[other]
+        best = nsmallest(top_n, ((-len(records), sorted(items), items) for items, records in unions.items() if records))
+        level = {items: unions[items] for _, _, items in best}
+    return found
+
+
+def rows_of(table, *names):
+    constraints = table["constraint"].combine_chunks().flatten().to_pylist()
+    return list(zip(constraints, *(table[name].to_pylist() for name in names), strict=True))
+
+
+def compare(baskets, dataset, top_n):
+    ours, result = best_time(lambda: dataset.mine("constrainarm", each="item", top_n=top_n))
+    theirs, (itemsets, rules) = best_time(lambda: plain_python(baskets, top_n), repeats=2)
+    require_equal(rows_of(result.itemsets, "items", "count"), itemsets, f"the itemsets at top_n {top_n}")
+    require_equal(
+        rows_of(result.rules, "consequent", "count", "consequent_count"), rules, f"the rules at top_n {top_n}"
+    )
+    return top_n, f"{len(itemsets):,}", f"{len(rules):,}", seconds(ours), seconds(theirs), ratio(theirs, ours)
+
+
+if __name__ == "__main__":
+    baskets = [{sys.intern(str(item)) for item in basket} for basket in read_baskets("retail")]
+    dataset = xarframe.Dataset.from_transactions(baskets)
+    print_table(
+        ("top_n", "Itemsets", "Rules", "xarframe", "Plain Python", "Speed-up"),
+        (compare(baskets, dataset, top_n) for top_n in map(int, sys.argv[1:] or TOP_N)),
+    )

@@ -1,0 +1,66 @@
+"""TKU: the k itemsets of the highest utility, and the rules between their parts."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from xarframe.plugin import (
+    ConfidenceOptions,
+    Count,
+    Dataset,
+    Findings,
+    Miner,
+    OptionError,
+    Run,
+    Utilities,
+    hookimpl,
+    why_no_items,
+)
+from xarframe_tku.amounts import Amounts
+from xarframe_tku.one_phase import search_one_phase
+from xarframe_tku.ranking import top_itemsets
+from xarframe_tku.rules import rules_of
+from xarframe_tku.two_phase import STRATEGIES, Strategy, search_two_phase
+
+
+class TkuOptions(ConfidenceOptions):
+    k: Count = Field(10, description="How many itemsets to find. Those that tie with the last one stay too.")
+    search: Literal["one-phase", "two-phase"] = Field(
+        "one-phase", description="Both give the same answer; two-phase is the classic, slower way."
+    )
+    strategies: tuple[Strategy, ...] | None = Field(
+        None, description="Which of PE, NU, MD and SE raise the border of the two-phase search. All by default."
+    )
+
+
+def mine(dataset: Dataset, options: TkuOptions, run: Run) -> Findings:
+    utilities, tables = dataset.utilities(run), {}
+    amounts = Amounts.of(utilities)
+    if options.search == "two-phase":
+        _refuse_losses(dataset, utilities)
+        strategies = STRATEGIES if options.strategies is None else options.strategies
+        found, tables["borders"] = search_two_phase(amounts, options.k, strategies, run)
+    else:
+        if options.strategies is not None:
+            run.note("warning: `strategies` has no effect without `search: two-phase`")
+        found = search_one_phase(amounts, options.k, run)
+    itemsets = top_itemsets(found, amounts, options.k, run)
+    rules, why_empty = rules_of(itemsets, utilities.baskets, options.min_confidence, run)
+    if not len(itemsets):
+        why_empty = why_no_items(dataset) or "No itemset has a utility above 0. Check `utility` under `return`."
+    return Findings(len(dataset), itemsets, rules, tables, is_ranked=True, why_empty=why_empty)
+
+
+def _refuse_losses(dataset: Dataset, utilities: Utilities) -> None:
+    for item in utilities.baskets.values[utilities.amounts.units < 0][:1]:
+        raise OptionError(
+            "search",
+            f"the two-phase search cannot take negative utilities, and {dataset.items[item]} has one",
+            "Use `search: one-phase`, which can.",
+        )
+
+
+@hookimpl
+def xarframe_miners() -> list[Miner[TkuOptions]]:
+    summary = "The k itemsets of the highest utility, such as profit, and their rules."
+    return [Miner("tku", summary, TkuOptions, mine, view="utilities")]
