@@ -30,7 +30,7 @@ class Miner(Generic[MinerOptions]):
     summary: str
     options: type[MinerOptions]
     mine: Callable[[Dataset, MinerOptions, Run], Findings]
-    view: Literal["baskets", "utilities", "tables"] = "baskets"
+    view: Literal["baskets", "utilities", "tables", "nodes"] = "baskets"
     describe: Callable[[Result], Iterable[str]] | None = None
 
 

@@ -1,11 +1,12 @@
 """Everything that a plugin needs. The built-in miners import nothing else from xarframe."""
 
-from xarframe.columns.arrays import Floats, Ints, Mask, offsets_of, to_arrow, to_numpy, to_texts
+from xarframe.columns.arrays import Floats, Ints, Mask, offsets_of, renumbered, to_arrow, to_numpy, to_texts
 from xarframe.columns.decimals import Decimals
 from xarframe.columns.ragged import Ragged
 from xarframe.columns.refinement import Refinement
 from xarframe.columns.texts import Column
 from xarframe.dataset.dataset import Dataset
+from xarframe.dataset.nodes import Nodes
 from xarframe.dataset.patterns import PatternCounts, Patterns
 from xarframe.dataset.tables import Link, Table
 from xarframe.dataset.tuples import TupleCounter
@@ -19,7 +20,7 @@ from xarframe.mining.empty import why_no_items, why_nothing_frequent
 from xarframe.mining.findings import Findings, Itemsets, Label, Rules
 from xarframe.mining.frequent import frequent_itemsets
 from xarframe.mining.index import ItemsetIndex, find_itemset, index_itemsets
-from xarframe.mining.options import ConfidenceOptions, Count, FrequencyOptions, Options, Share, reaches_share
+from xarframe.mining.options import ConfidenceOptions, Count, FrequencyOptions, Options, Share, Support, reaches_share
 from xarframe.mining.rules import Splits, confident_splits
 from xarframe.mining.trees import TOO_MANY_ITEMSETS, Bounds, put_node, search_from_each, with_room
 from xarframe.result.measures import Counts, Measure
@@ -54,6 +55,7 @@ __all__ = [
     "Mask",
     "Measure",
     "Miner",
+    "Nodes",
     "OptionError",
     "Options",
     "PatternCounts",
@@ -65,6 +67,7 @@ __all__ = [
     "Run",
     "Share",
     "Splits",
+    "Support",
     "Table",
     "TupleCounter",
     "Utilities",
@@ -88,6 +91,7 @@ __all__ = [
     "put_node",
     "quoted",
     "reaches_share",
+    "renumbered",
     "search_from_each",
     "stopped",
     "to_arrow",

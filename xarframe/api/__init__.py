@@ -61,6 +61,7 @@ def mine_spec(
     loaded = load_spec(spec)
     query = compile_query(loaded)
     choice = choose_miner(loaded, miner, options, places)
+    query = replace(query, lists_nodes=choice.miner.view == "nodes")
     with Run.started(how) as run:
         return choice.mine(load_dataset(loaded, query, _names(sources), run), run)
 

@@ -77,7 +77,10 @@ def choose_miner(
 
 def _require_view(miner: Miner[Any], spec: Spec) -> None:
     model, place = spec.model, spec.places.at("return", key=True)
-    if not model.return_ and not (miner.view == "tables" and model.patterns):
+    if miner.view == "nodes":
+        if not model.for_:
+            raise SpecError(f"{miner.name} needs records, and the spec has no `for`", spec.places.at("for"))
+    elif not model.return_ and not (miner.view == "tables" and model.patterns):
         record = next(iter(model.for_), "$order")
         records = "" if model.for_ else ", and the records under `for`"
         hint = f"Name them{records}, for example:\n  return:\n    item: {record}/item"

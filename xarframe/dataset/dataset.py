@@ -12,6 +12,7 @@ from xarframe.columns.ragged import Ragged
 from xarframe.columns.texts import Column
 from xarframe.dataset.items import Field, Items
 from xarframe.dataset.locations import Location, Locator
+from xarframe.dataset.nodes import Nodes
 from xarframe.dataset.patterns import Patterns
 from xarframe.dataset.tables import Table, baskets_of
 from xarframe.dataset.transactions import code_transactions, code_utilities
@@ -33,6 +34,8 @@ class Source(Locator, Protocol):
 
     def utilities(self, run: Run) -> Utilities: ...
 
+    def nodes(self, run: Run) -> Nodes: ...
+
 
 @dataclass(eq=False, repr=False)
 class Dataset:
@@ -48,6 +51,7 @@ class Dataset:
     provenance: dict[str, str] | None = None  # the folders that paths start at, and a checksum of the documents
     source: Source | None = None
     _utilities: tuple[Utilities, list[str]] | None = field(default=None, init=False)
+    _nodes: Nodes | None = field(default=None, init=False)
 
     @staticmethod
     def from_transactions(
@@ -85,6 +89,14 @@ class Dataset:
         utilities, notes = self._utilities
         run.notes += [note for note in notes if note not in run.notes]
         return utilities
+
+    def nodes(self, run: Run) -> Nodes:
+        """Every element and attribute below each record. The first call may read the documents again."""
+        if self._nodes is None:
+            if self.source is None:
+                raise SpecError("these records have no subtrees, as they do not come from the `for` of a spec")
+            self._nodes = self.source.nodes(run)
+        return self._nodes
 
     def transactions(self) -> Iterator[list[str]]:
         """The labels of each record's items."""

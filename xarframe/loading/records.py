@@ -10,6 +10,7 @@ from xarframe.columns.packed import united
 from xarframe.columns.ragged import Ragged
 from xarframe.dataset.dataset import Dataset
 from xarframe.dataset.locations import Location
+from xarframe.dataset.nodes import Nodes
 from xarframe.dataset.tables import Link, Table
 from xarframe.dataset.utilities import Utilities
 from xarframe.errors import counted
@@ -18,6 +19,7 @@ from xarframe.loading.fields import CodedField, code_fields
 from xarframe.loading.join_reports import report_joins
 from xarframe.loading.joins import Rows, join_rows
 from xarframe.loading.locating import SubtreeLocator
+from xarframe.loading.nodes import node_table, read_listings
 from xarframe.loading.utilities import sum_utilities
 from xarframe.query.model import JoinTree, Probe, Query
 from xarframe.reading.evaluator import SEVERAL_VALUES
@@ -106,6 +108,13 @@ class _Documents:
 
     def utilities(self, run: Run) -> Utilities:
         return sum_utilities(self.tables, self.rows, self.fields_with_utility, self.separator, run)
+
+    def nodes(self, run: Run) -> Nodes:
+        number, first = next(iter(self.rows.items()))
+        reading, link = first.corpus.readings[first.node.variable.origin], self.tables[number].link
+        listings = read_listings(reading, first.node.variable, run).take(first.subtree_numbers())
+        owners = link.keys.values if link else np.arange(len(first))
+        return node_table(listings, owners, len(self.tables[0]), reading.plan.dialect, run)
 
     def locate(self, records: Ints, excerpts: bool = False) -> Iterator[Location]:
         number, first = next(iter(self.rows.items()))

@@ -39,6 +39,7 @@ def _above_zero(share: Fraction) -> Fraction:
 
 
 Share = Annotated[Fraction, PlainValidator(_share, json_schema_input_type=float | str), PlainSerializer(float)]
+Support = Annotated[Share, AfterValidator(_above_zero)]
 Count = Annotated[int, Field(ge=1, le=_LARGEST_COUNT)]
 
 
@@ -65,7 +66,7 @@ class FrequencyOptions(ConfidenceOptions):
 
     alternatives: ClassVar[tuple[tuple[str, ...], ...]] = (("min_support", "min_count"),)
 
-    min_support: Annotated[Share, AfterValidator(_above_zero)] | None = Field(
+    min_support: Support | None = Field(
         None,
         description="The least share of the records, such as 0.05 or 5%. It is 10% if min_count is not set either.",
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from xarframe.columns.refinement import AS_IT_IS, Refinement
-from xarframe.query.syntax import Expr
+from xarframe.query.syntax import Expr, Kind, Op
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,7 @@ class Role(Enum):
     VALUES = auto()
     KEYS = auto()  # values, but NaN joins nothing
     TRUTH = auto()
+    NODES = auto()  # every node of the subtree, as reading/listing.py writes them
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,10 @@ class Probe:
     expr: Expr
     role: Role = Role.VALUES
     refinement: Refinement = AS_IT_IS
+
+
+def nodes_probe(variable: Variable) -> Probe:
+    return Probe(variable, Expr(Op.VARIABLE, variable.name, kind=Kind.NODE), Role.NODES)
 
 
 @dataclass(frozen=True)
@@ -110,6 +115,7 @@ class Query:
     fields: tuple[FieldQuery, ...] = ()
     conjunctions: dict[tuple[str, ...], JoinTree] = field(default_factory=dict)
     rules: tuple[WrittenRule, ...] = ()
+    lists_nodes: bool = False  # read the records' nodes in the same pass
 
     def variables(self) -> list[Variable]:
         """All variables, each after those that it is nested in."""
@@ -117,6 +123,7 @@ class Query:
 
     def probes(self) -> list[Probe]:
         probes = [self.group_by] if self.group_by else []
+        probes += [nodes_probe(self.tree[0].variable)] if self.lists_nodes else []
         for node in self._nodes():
             probes += [*node.conditions, *node.keys, *node.parent_keys]
         for field_query in self.fields:

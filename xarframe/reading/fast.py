@@ -19,6 +19,7 @@ from xarframe.query.syntax import Expr, Kind, Op
 from xarframe.reading.comparisons import constant_comparison
 from xarframe.reading.distinct import Argument, evaluate_distinct
 from xarframe.reading.evaluator import Evaluator
+from xarframe.reading.listing import listed
 from xarframe.reading.names import Names
 from xarframe.reading.parsing import Element
 from xarframe.reading.selected import Selected
@@ -112,6 +113,9 @@ class _Compiler:
 
     def column(self, expr: Expr, focus: Focus, role: Role) -> Reader:
         """A reader that gives a row for each node of the focus."""
+        if role is Role.NODES:
+            slot = focus.slots.below(focus.slot, (), Content.NODES)
+            return lambda scan: listed(scan.offsets(slot, focus.slot), scan.texts(slot, slice(None)))
         if role is not Role.TRUTH and (mapped := self._mapped(expr, focus, role)):
             return mapped
         quick, sure = (replace(self, shortcuts=flag, holes={})._column(expr, focus, role) for flag in (True, False))

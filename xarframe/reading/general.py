@@ -2,20 +2,23 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from elementpath import XPathContext
 
 from xarframe.columns.texts import Column
-from xarframe.query.model import Dialect, Probe, Variable
+from xarframe.query.model import Dialect, Probe, Role, Variable
 from xarframe.query.syntax import Expr
 from xarframe.reading.evaluator import Evaluator
 from xarframe.reading.functions import EvaluationError
+from xarframe.reading.listing import SEPARATOR
 from xarframe.reading.names import Names
 from xarframe.reading.nodes import element_of, node_tree
 from xarframe.reading.parsing import Element
 from xarframe.reading.selected import Selected
+from xarframe.reading.slots import node_lister
 
 Row = dict[str, Any]
 
@@ -36,6 +39,7 @@ class GeneralRoute:
         self._dialect = dialect
         self._paths = {variable: Evaluator(variable.path, dialect.decimal) for variable in variables}
         self._probes = {probe: Evaluator(probe.expr, dialect.decimal, probe.role, probe.refinement) for probe in probes}
+        self._lister = lru_cache(maxsize=100)(node_lister)
 
     def read(self, trees: Iterable[tuple[Element, bytes]]) -> dict[Variable, Selected]:
         counts: dict[Variable, list[int]] = {variable: [] for variable in self._paths}
@@ -44,7 +48,12 @@ class GeneralRoute:
             context = self._context(*tree)
             rows = self._rows(context, counts)
             for probe, evaluator in self._probes.items():
-                cells[probe] += [evaluator.texts(row, context) for row in rows[probe.variable]]
+                if probe.role is Role.NODES:
+                    cells[probe] += self._listings(
+                        *tree, [row[probe.variable.name[1:]] for row in rows[probe.variable]]
+                    )
+                else:
+                    cells[probe] += [evaluator.texts(row, context) for row in rows[probe.variable]]
         return {
             variable: Selected.of(
                 np.array(counts[variable], np.int32),
@@ -61,6 +70,13 @@ class GeneralRoute:
         """Evaluate again to find where a probe fails, or where it reads the text that `error` speaks of."""
         context = self._context(root, data)
         return _traced(self._probes[probe], probe.expr, self._rows(context)[probe.variable][row], context, error)
+
+    def _listings(self, root: Element, data: bytes, variable: Variable, rows: list[Row]) -> list[list[str]]:
+        lister = self._lister(Names.of(root, data, self._dialect))
+        return [
+            str(lister(item.value)).split(SEPARATOR) if getattr(item, "node_kind", "") == "element" else []
+            for item in (row[variable.name[1:]] for row in rows)
+        ]
 
     def _context(self, root: Element, data: bytes) -> XPathContext:
         return XPathContext(node_tree(root, Names.of(root, data, self._dialect)))

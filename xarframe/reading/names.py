@@ -67,15 +67,15 @@ class Names:
         if not prefix and self.is_uniform and self.root_uri == self.default_uri:
             return in_namespace(self.root_uri, local)
         if not prefix:
-            return "*", f"{has_name} and (name()='{local}' or namespace-uri()={_literal(self.root_uri)})"
+            return "*", f"{has_name} and (name()='{local}' or namespace-uri()={literal(self.root_uri)})"
         if prefix in (in_spec := dict(self.in_spec)):
             return in_namespace(in_spec[prefix], local)
         root_uri = dict(self.at_root).get(prefix)
         if root_uri and self.is_uniform:
             return in_namespace(root_uri, local)
-        at_root = f" or namespace-uri()={_literal(root_uri)}" if root_uri else ""
+        at_root = f" or namespace-uri()={literal(root_uri)}" if root_uri else ""
         return "*", f"{has_name} and (namespace-uri()={'../' * is_attribute}namespace::{prefix}{at_root})"
 
 
-def _literal(text: str) -> str:
+def literal(text: str) -> str:
     return "concat('" + text.replace("'", "', \"'\", '") + "', '')" if "'" in text else f"'{text}'"

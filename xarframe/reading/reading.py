@@ -25,7 +25,7 @@ from xarframe.runtime.run import Run
 
 _EXCERPT_LENGTH = 300
 _CLUTTER = re.compile(r'(?<=>)\s*\n\s*(?=<)| xmlns(?::[^=\s]+)?="[^"]*"(?=[^<>]*>)')
-_CHANGED = "this file has changed since it was read"
+CHANGED = "this file has changed since it was read"
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class Reading:
         document = int(np.searchsorted(self.pieces, number, "right")) - 1
         pieces = self._cutter.pieces(self.documents[document])
         if not (piece := next(islice(pieces, number - self.pieces[document], None), None)):
-            return InputError(_CHANGED, Place(self.documents[document].name))
+            return InputError(CHANGED, Place(self.documents[document].name))
         return self.plan.extractor().error(piece, probe, row - before[number], error)
 
     def subtrees(self, variable: Variable, rows: Ints) -> Iterator[Subtree]:
@@ -88,7 +88,7 @@ class Reading:
             addresses = Addresses()
             for number, piece in zip(range(first, stop), self._cutter.pieces(document), strict=False):
                 if number == stop - 1 and piece.checksum != checksum:
-                    raise InputError(_CHANGED, Place(document.name))
+                    raise InputError(CHANGED, Place(document.name))
                 if bounds[number] == bounds[stop]:
                     continue  # only the checksum is still wanted
                 root = extractor.parser.parse(piece)
@@ -96,7 +96,7 @@ class Reading:
                 if bounds[number] < bounds[number + 1]:
                     elements, lines = extractor.elements(root, piece, variable), Lines(piece, root)
                     if len(elements) != before[number + 1] - before[number]:
-                        raise InputError(_CHANGED, Place(document.name))
+                        raise InputError(CHANGED, Place(document.name))
                     for row in (rows[bounds[number] : bounds[number + 1]] - before[number]).tolist():
                         yield Subtree(document.name, addresses.of(elements[row]), elements[row], lines)
 

@@ -18,6 +18,7 @@ from lxml import etree
 
 from xarframe.columns.arrays import Ints, cut_texts, to_arrow
 from xarframe.query.syntax import Expr
+from xarframe.reading.listing import listing_templates
 from xarframe.reading.names import Names
 from xarframe.reading.parsing import Element
 from xarframe.reading.values import XSI, stylesheet, transform
@@ -26,11 +27,14 @@ MOST_SLOTS = 64 * 64
 
 _MARK, _HAS_CHILDREN = 1, 2  # control characters, which no XML text can hold
 _TOKEN_HEAD = 3
-# For the same reason a stylesheet cannot be typed with them; this one puts them in for | and !.
+_LIST_NODES = '<xsl:apply-templates select="." mode="nodes"/>'
+# For the same reason a stylesheet cannot be typed with them; this one puts them in for |, ! and ^.
 _INSERT_MARKS = """
 <xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform" xmlns:str="http://exslt.org/strings">
   <xsl:template match="@*|*"><xsl:copy><xsl:apply-templates select="@*|node()"/></xsl:copy></xsl:template>
-  <xsl:template match="text()"><xsl:value-of select="translate(., '|!', str:decode-uri('%01%02'))"/></xsl:template>
+  <xsl:template match="text()">
+    <xsl:value-of select="translate(., '|!^', str:decode-uri('%01%02%03'))"/>
+  </xsl:template>
 </xsl:stylesheet>
 """
 
@@ -40,6 +44,7 @@ class Content(Enum):
     VALUE = "."
     NAME = "name()"
     LOCAL_NAME = "local-name()"
+    NODES = "nodes"
 
 
 @dataclass(eq=False)
@@ -115,9 +120,19 @@ class Slots:
             body = _instructions(self.document, names, prefixes, is_careful)
             templates = f'<xsl:template match="/">{body}</xsl:template><xsl:template match="*">!</xsl:template>'
             declarations = " ".join(f"xmlns:{prefix}={_quoted(uri)}" for uri, prefix in prefixes.items())
-            marked = transform(etree.fromstring(_INSERT_MARKS))(stylesheet(templates, declarations))
-            self._transforms[names, is_careful] = transform(marked)
+            listing = listing_templates(names) if _LIST_NODES in body else ""
+            self._transforms[names, is_careful] = _with_marks(templates + listing, declarations)
         return self._transforms[names, is_careful]
+
+
+def node_lister(names: Names) -> etree.XSLT:
+    """Lists the nodes of one element, as a slot with `Content.NODES` does for each of its own."""
+    start = '<xsl:template match="/"><xsl:apply-templates select="*" mode="nodes"/></xsl:template>'
+    return _with_marks(start + listing_templates(names))
+
+
+def _with_marks(templates: str, declarations: str = "") -> etree.XSLT:
+    return transform(transform(etree.fromstring(_INSERT_MARKS))(stylesheet(templates, declarations)))
 
 
 def _instructions(slot: Slot, names: Names, prefixes: dict[str, str], is_careful: bool) -> str:
@@ -129,7 +144,9 @@ def _instructions(slot: Slot, names: Names, prefixes: dict[str, str], is_careful
     if slot.content is Content.VALUE and is_one_attribute:
         # An absent attribute and an empty one both give no value, so no loop is needed.
         return f"{mark}<xsl:value-of select={path}/>"
-    if slot.content is not Content.VALUE or is_text:
+    if slot.content is Content.NODES:
+        content = _LIST_NODES
+    elif slot.content is not Content.VALUE or is_text:
         content = f'<xsl:value-of select="{slot.content.value}"/>' if slot.content.value else ""
     elif is_careful or last is None or last.name.endswith(")"):
         content = '<xsl:apply-templates select="." mode="value"/>'

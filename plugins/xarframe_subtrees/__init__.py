@@ -1,0 +1,42 @@
+"""Subtrees: frequent trees below the records and the rules between them, with no fields to name."""
+
+from xarframe.plugin import Dataset, Findings, Miner, Run, counted, hookimpl
+from xarframe_subtrees.findings import Tables, closed_trees, confident_steps
+from xarframe_subtrees.options import SubtreesOptions
+from xarframe_subtrees.paths import Forest
+from xarframe_subtrees.thresholds import search
+
+
+def mine(dataset: Dataset, options: SubtreesOptions, run: Run) -> Findings:
+    nodes, records = dataset.nodes(run), len(dataset)
+    if len(nodes) == records:
+        why = "The records have no attributes or children; name larger ones." if records else "There are no records."
+        return Findings(records, why_empty=why)
+    root, min_count = search(Forest(nodes, records, run).root, options, run)
+    closed = closed_trees(root, run)
+    steps = confident_steps(closed, options.min_confidence, run)
+    run.check_rows(len(closed), "trees", "Raise min_support or min_count, or lower max_nodes.")
+    run.check_rows(len(steps), "rules", "Raise min_confidence, min_support or min_count.")
+    tables = Tables(closed, len(dataset.items))
+    why = _why_no_rules(len(closed), min_count, records)
+    return Findings(records, tables.itemsets(), tables.rules(steps, root), labels=tables.labels, why_empty=why)
+
+
+def _why_no_rules(trees: int, min_count: int, records: int) -> str:
+    if trees:
+        return (
+            f"The table itemsets has {counted(trees, 'tree')}, but none leads to a larger one often enough. "
+            "Lower min_confidence, min_support or min_count."
+        )
+    if records == 1:
+        return "There is only one record; name an element that repeats under `for`."
+    return (
+        f"No tree is in at least {min_count:,} of the {records:,} records, apart from what all of them have. "
+        "Lower min_support or min_count, or raise max_nodes."
+    )
+
+
+@hookimpl
+def xarframe_miners() -> list[Miner[SubtreesOptions]]:
+    summary = "Frequent subtrees of the records and rules between them, with no fields to name."
+    return [Miner("subtrees", summary, SubtreesOptions, mine, "nodes")]
