@@ -10,12 +10,14 @@ from dataclasses import dataclass, field
 
 from xarframe.plugin import Run
 from xarframe_subtrees.options import SubtreesOptions
+from xarframe_subtrees.partners import Partners
 from xarframe_subtrees.paths import Path
 from xarframe_subtrees.trees import Branch, Tree, with_children, with_value
 
 ADVICE = "Raise min_support or min_count, lower max_nodes, or set `values: false` to mine structure alone."
 _TRIES_PER_TREE = 100
 _TRIES_BETWEEN_REPORTS = 1000
+_BRANCHES_TO_REPAY_AN_INDEX = 200
 
 # A branch that can join a tree, the nodes that have both, and their count.
 Extension = tuple[Branch, int, int]
@@ -87,11 +89,12 @@ class Growth:
     def _extended(self, tree: Tree, extensions: list[Extension], path: Path, room: int) -> Iterator[tuple[Tree, int]]:
         """`extensions` come smallest first."""
         count_of, least = path.layout.count, self.min_count
+        partners = None if tree.branches else _index([own for own, _, _ in extensions], path, room)
         for place, (branch, nodes, count) in enumerate(extensions):
             larger = tree.larger[branch] = Tree((*tree.branches, branch), tree.size + branch.size, count)
             yield larger, nodes
             further, tries = [], 0
-            for later in range(place + 1, len(extensions)):
+            for later in partners.after(place, least) if partners else range(place + 1, len(extensions)):
                 other, other_nodes, _ = extensions[later]
                 if larger.size + other.size > room:
                     break
@@ -111,3 +114,8 @@ class Growth:
         if self._tries >= self._next_report:
             self._next_report = self._tries + _TRIES_BETWEEN_REPORTS
             self.run.report("Growing trees")
+
+
+def _index(branches: list[Branch], path: Path, room: int) -> Partners | None:
+    pairable = sum(2 * branch.size <= room for branch in branches)
+    return Partners(branches, path.layout) if pairable >= _BRANCHES_TO_REPAY_AN_INDEX else None

@@ -44,7 +44,7 @@ class Path:
         codes, counts, places = self._values
         frequent = np.flatnonzero(counts >= min_count)
         texts = self.forest.nodes.texts.take(to_arrow(codes[frequent])).to_pylist()
-        return zip(texts, counts[frequent].tolist(), map(places.row, frequent), strict=True)
+        return zip(texts, counts[frequent].tolist(), map(places.row, frequent.tolist()), strict=True)
 
     def parents_of(self, positions: Ints) -> int:
         """The set of the parents of the nodes at these bits."""

@@ -42,9 +42,10 @@ def _search_downwards(records: Path, options: SubtreesOptions, run: Run) -> tupl
             steps = [(too_low + reached) // 2] if reached - too_low > 1 else []
     if too_low and not root.larger:
         return search(records, options.model_copy(update={"min_count": too_low}), run)
+    advice = "a lower one gives very many trees" if too_low else "set it or min_support for more or fewer trees"
     run.note(
         f"no threshold was named, so min_count is {reached:,} ({reached / records.count:.1%} of "
-        f"{counted(records.count, 'record')}); set min_support or min_count for more or fewer trees"
+        f"{counted(records.count, 'record')}); {advice}"
     )
     return root, reached
 

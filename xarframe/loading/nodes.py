@@ -27,7 +27,7 @@ def read_listings(reading: Reading, variable: Variable, run: Run) -> PackedColum
     if probe in reading.plan.probes:
         return reading.selected[variable].columns[probe]
     sizes = np.diff(reading.rows_before_documents(variable))
-    documents = [reading.documents[number] for number in np.flatnonzero(sizes)]
+    documents = [reading.documents[number] for number in np.flatnonzero(sizes).tolist()]
     again = read(Plan((variable,), (probe,), reading.plan.dialect), documents, replace(run, skip_bad_files=False))
     for number in np.flatnonzero(np.diff(again.rows_before_documents(variable)) != sizes[sizes > 0]):
         raise InputError(CHANGED, Place(documents[number].name))

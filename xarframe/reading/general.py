@@ -49,9 +49,7 @@ class GeneralRoute:
             rows = self._rows(context, counts)
             for probe, evaluator in self._probes.items():
                 if probe.role is Role.NODES:
-                    cells[probe] += self._listings(
-                        *tree, [row[probe.variable.name[1:]] for row in rows[probe.variable]]
-                    )
+                    cells[probe] += self._listings(*tree, probe.variable, rows[probe.variable])
                 else:
                     cells[probe] += [evaluator.texts(row, context) for row in rows[probe.variable]]
         return {
