@@ -174,6 +174,14 @@ def test_every_way_of_reading_gives_one_result():
         assert other.itemsets.equals(expected.itemsets) and other.rules.equals(expected.rules)
 
 
+@pytest.mark.parametrize("declarations", ["", ' xmlns="urn:d"', ' xmlns:p="urn:p"'])
+def test_each_of_many_small_files_may_be_a_record(write, declarations):
+    for number in range(30):
+        write(f"files/{number}.xml", f'<r{declarations} k="{number % 3}"><a>{number % 2}</a></r>')
+    found = trees(xarframe.mine(spec("files", "/r"), min_count=6))
+    assert found == {(f'@k="{k}"',): 10 for k in range(3)} | {(f'a="{a}"',): 15 for a in range(2)}
+
+
 def test_documents_are_read_once_and_then_come_from_the_cache(tmp_path):
     with patch.object(Worker, "_read", autospec=True, side_effect=Worker._read) as read:
         first, second = (xarframe.mine(SHOP, cache=tmp_path) for _ in range(2))

@@ -14,7 +14,7 @@ from xarframe.query.syntax import Expr
 from xarframe.reading.evaluator import Evaluator
 from xarframe.reading.functions import EvaluationError
 from xarframe.reading.listing import SEPARATOR
-from xarframe.reading.names import Names
+from xarframe.reading.names import Names, Tree
 from xarframe.reading.nodes import element_of, node_tree
 from xarframe.reading.parsing import Element
 from xarframe.reading.selected import Selected
@@ -41,15 +41,15 @@ class GeneralRoute:
         self._probes = {probe: Evaluator(probe.expr, dialect.decimal, probe.role, probe.refinement) for probe in probes}
         self._lister = lru_cache(maxsize=100)(node_lister)
 
-    def read(self, trees: Iterable[tuple[Element, bytes]]) -> dict[Variable, Selected]:
+    def read(self, trees: Iterable[Tree]) -> dict[Variable, Selected]:
         counts: dict[Variable, list[int]] = {variable: [] for variable in self._paths}
         cells: dict[Probe, list[list[str] | None]] = {probe: [] for probe in self._probes}
         for tree in trees:
-            context = self._context(*tree)
+            context = self._context(tree.root, tree.data)
             rows = self._rows(context, counts)
             for probe, evaluator in self._probes.items():
                 if probe.role is Role.NODES:
-                    cells[probe] += self._listings(*tree, probe.variable, rows[probe.variable])
+                    cells[probe] += self._listings(tree.names, probe.variable, rows[probe.variable])
                 else:
                     cells[probe] += [evaluator.texts(row, context) for row in rows[probe.variable]]
         return {
@@ -69,8 +69,8 @@ class GeneralRoute:
         context = self._context(root, data)
         return _traced(self._probes[probe], probe.expr, self._rows(context)[probe.variable][row], context, error)
 
-    def _listings(self, root: Element, data: bytes, variable: Variable, rows: list[Row]) -> list[list[str]]:
-        lister = self._lister(Names.of(root, data, self._dialect))
+    def _listings(self, names: Names, variable: Variable, rows: list[Row]) -> list[list[str]]:
+        lister = self._lister(names)
         return [
             str(lister(item.value)).split(SEPARATOR) if getattr(item, "node_kind", "") == "element" else []
             for item in (row[variable.name[1:]] for row in rows)
