@@ -63,6 +63,14 @@ def test_reading_and_searching_run_on_the_cluster(client, miner):
     assert len(expected.rules)
 
 
+def test_nodes_are_listed_on_the_cluster(client):
+    dataset, start = xarframe.load(SPEC), tasks_done(client)
+    with tiny_pieces(task=5000):
+        result = dataset.mine("subtrees", max_nodes=2, scheduler=client)
+    assert tasks_done(client) > start + 5
+    assert len(result.itemsets) and result == xarframe.mine(SPEC, miner="subtrees", max_nodes=2)
+
+
 def test_the_command_line_takes_an_address(client, write, cli):
     write("s.yaml", json.dumps(SPEC))
     assert cli("mine", "s.yaml", "--scheduler", client.scheduler.address).out == cli("mine", "s.yaml").out != ""

@@ -98,7 +98,7 @@ VALUES = """<d xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance">
 <r><t>a  b</t><q>say "hi"</q><e k=""/></r>
 <r><t>a <i>b</i></t><q>it's</q><e k=" "> </e></r>
 <r><t> <i>a</i><i>b</i> </t><q>"it's" $r</q><e xsi:nil="true">gone</e></r>
-<r><t>a<!-- c --> <![CDATA[b]]></t><q k="e&#769;&#10; x">e&#769;</q><div>|!^ &lt;{</div></r>
+<r><t>a<!-- c --> <![CDATA[b]]></t><q k="e&#769;&#10; x">e&#769;</q><div>|!~ &lt;{</div></r>
 <r><t><i>only</i><i>children</i></t><q k=" &#233; x">&#233;</q><text>007</text><if>(: 1 :)</if></r>
 <r>own text</r><r/></d>"""
 
@@ -109,7 +109,7 @@ def test_values_mean_what_they_mean_in_a_spec(write, route):
         result = xarframe.mine(spec(write("d.xml", VALUES)), min_count=1, max_nodes=2)
         singles = trees(xarframe.mine(spec("d.xml"), min_count=1, max_nodes=1))
     assert_a_spec_counts_alike(result, "d.xml")
-    assert {"q='say \"hi\"'", 'q="it\'s"', 'div="|!^ <{"', 'text="007"', 'q[@k="é x"]'} <= items(result)
+    assert {"q='say \"hi\"'", 'q="it\'s"', 'div="|!~ <{"', 'text="007"', 'q[@k="é x"]'} <= items(result)
     assert (singles['t="a b"',], singles['q="é"',], singles["e",]) == (4, 2, 3)
     assert not [item for item in items(result) if "gone" in item or "only children" in item or '""]' in item]
 
@@ -247,6 +247,12 @@ def test_records_must_come_from_documents():
         xarframe.Dataset.from_transactions([["a"]]).mine("subtrees")
     with pytest.raises(SpecError, match="no `for`"):
         xarframe.mine(SHOP.with_name("airforce.yaml"), miner="subtrees")
+
+
+def test_no_fields_number_is_taken_for_the_mark_between_nodes(write):
+    document = "<d><r>" + "".join(f"<f{n}>{n}</f{n}>" for n in range(70)) + "</r></d>"
+    dataset = xarframe.load(spec(write("d.xml", document), **{"return": {f"f{n}": f"$r/f{n}" for n in range(70)}}))
+    assert {*next(dataset.transactions())} == {f"f{n}={n}" for n in range(70)}
 
 
 def test_labels_are_expressions():

@@ -17,30 +17,30 @@ from xarframe.query.model import Dialect
 from xarframe.reading.names import Names, literal
 
 ELEMENT, CONTAINER, ATTRIBUTE, END = "<", "(", "@", ">"  # a container has children, and no text of its own
-SEPARATOR = "\x03"  # a stylesheet types it as ^
+SEPARATOR = "\x03"  # a stylesheet types it as ~
 
 _TEMPLATES = """
 <xsl:template match="@*|text()" mode="nodes"/>
 <xsl:template match="*" mode="nodes">
   <xsl:choose>
     <xsl:when test="not(node())">
-      <xsl:text>^&lt;</xsl:text>{element}<xsl:text> </xsl:text>{attributes}
+      <xsl:text>~&lt;</xsl:text>{element}<xsl:text> </xsl:text>{attributes}
     </xsl:when>
     <xsl:when test="text()[normalize-space()]">
-      <xsl:text>^&lt;</xsl:text>{element}<xsl:text> </xsl:text>
+      <xsl:text>~&lt;</xsl:text>{element}<xsl:text> </xsl:text>
       <xsl:apply-templates select="." mode="value"/>{attributes}<xsl:apply-templates select="*" mode="nodes"/>
     </xsl:when>
     <xsl:otherwise>
-      <xsl:text>^(</xsl:text>{element}<xsl:text> </xsl:text>
+      <xsl:text>~(</xsl:text>{element}<xsl:text> </xsl:text>
       <xsl:if test="normalize-space()"><xsl:apply-templates select="." mode="value"/></xsl:if>
       {attributes}<xsl:apply-templates select="*" mode="nodes"/>
     </xsl:otherwise>
   </xsl:choose>
-  <xsl:text>^&gt;</xsl:text>
+  <xsl:text>~&gt;</xsl:text>
 </xsl:template>
 """
 _ATTRIBUTES = """
-<xsl:for-each select="@*"><xsl:text>^@</xsl:text>{}<xsl:text> </xsl:text><xsl:value-of select="."/></xsl:for-each>
+<xsl:for-each select="@*"><xsl:text>~@</xsl:text>{}<xsl:text> </xsl:text><xsl:value-of select="."/></xsl:for-each>
 """
 _NAME = '<xsl:value-of select="name()"/>'
 

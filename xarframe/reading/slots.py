@@ -31,12 +31,12 @@ _MARK, _HAS_CHILDREN = 1, 2  # control characters, which no XML text can hold
 _TOKEN_HEAD = 3
 _MOST_VARIANTS = 100
 _LIST_NODES = '<xsl:apply-templates select="." mode="nodes"/>'
-# For the same reason a stylesheet cannot be typed with them; this one puts them in for |, ! and ^.
+# For the same reason a stylesheet cannot be typed with them; this one puts them in for |, ! and ~.
 _INSERT_MARKS = """
 <xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform" xmlns:str="http://exslt.org/strings">
   <xsl:template match="@*|*"><xsl:copy><xsl:apply-templates select="@*|node()"/></xsl:copy></xsl:template>
   <xsl:template match="text()">
-    <xsl:value-of select="translate(., '|!^', str:decode-uri('%01%02%03'))"/>
+    <xsl:value-of select="translate(., '|!~', str:decode-uri('%01%02%03'))"/>
   </xsl:template>
 </xsl:stylesheet>
 """
