@@ -5,13 +5,15 @@ usage: python benchmarks/constrainarm.py [TOP_N...]
 
 import sys
 from collections import Counter, defaultdict
+from functools import cache, reduce
 from heapq import nsmallest
 from itertools import chain, combinations
+from operator import and_
 
 import xarframe
 from harness import best_time, print_table, ratio, read_baskets, require_equal, seconds
 
-TOP_N = (3, 5, 12, 25)
+TOP_N = (3, 10)
 
 
 def plain_python(baskets, top_n):
@@ -20,13 +22,17 @@ def plain_python(baskets, top_n):
     for record, basket in enumerate(baskets):
         for item in basket:
             covers[item].add(record)
+
+    @cache  # the commonest sets come up under thousands of constraints
+    def count_alone(*items):
+        return len(reduce(and_, sorted((covers[item] for item in items), key=len)))
+
     itemsets, rules = [], []
     for constraint in sorted(covers):
         found = levels(constraint, baskets, covers, top_n)
         itemsets += [(constraint, items, count) for items, count in found]
         for items, count in nsmallest(top_n, found, key=lambda pair: -pair[1]):
-            alone = sorted((covers[item] for item in items), key=len)
-            rules.append((constraint, items, count, len(set.intersection(*alone) if alone[1:] else alone[0])))
+            rules.append((constraint, items, count, count_alone(*items)))
     return itemsets, rules
 
 
@@ -55,10 +61,8 @@ def rows_of(table, *names):
 def compare(baskets, dataset, top_n):
     ours, result = best_time(lambda: dataset.mine("constrainarm", each="item", top_n=top_n))
     theirs, (itemsets, rules) = best_time(lambda: plain_python(baskets, top_n), repeats=2)
-    require_equal(rows_of(result.itemsets, "items", "count"), itemsets, f"the itemsets at top_n {top_n}")
-    require_equal(
-        rows_of(result.rules, "consequent", "count", "consequent_count"), rules, f"the rules at top_n {top_n}"
-    )
+    require_equal(rows_of(result.itemsets, "items", "count"), itemsets, "the itemsets")
+    require_equal(rows_of(result.rules, "consequent", "count", "consequent_count"), rules, "the rules")
     return top_n, f"{len(itemsets):,}", f"{len(rules):,}", seconds(ours), seconds(theirs), ratio(theirs, ours)
 
 

@@ -1,97 +1,64 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Made-up trips to made-up sights. -->
-<trips>
-  <trip season="summer">
-    <day><stop>Old Town</stop><stop>Market Hall</stop></day>
-    <day><stop>Cathedral</stop></day>
+<!-- Made-up trips to a made-up coastal town. -->
+<itineraries>
+  <trip id="1" season="spring" party="couple">
+    <day><sight>Old Town</sight><sight>Cathedral</sight><sight>River Cruise</sight></day>
+    <day><sight>Castle</sight><sight>Vineyards</sight></day>
   </trip>
-  <trip season="autumn">
-    <day><stop>Market Hall</stop><stop>Old Town</stop></day>
-    <day><stop>City Museum</stop></day>
+  <trip id="2" season="summer" party="family">
+    <day><sight>Zoo</sight><sight>Beach</sight></day>
+    <day><sight>Aquarium</sight><sight>Lighthouse</sight></day>
   </trip>
-  <trip season="summer">
-    <day><stop>Market Hall</stop><stop>Old Town</stop></day>
+  <trip id="3" season="autumn" party="couple">
+    <day><sight>Old Town</sight><sight>Castle</sight></day>
+    <day><sight>Vineyards</sight><sight>Hot Springs</sight></day>
   </trip>
-  <trip season="autumn">
-    <day><stop>Vineyards</stop><stop>Castle</stop></day>
-    <day><stop>Old Town</stop></day>
+  <trip id="4" season="summer" party="family">
+    <day><sight>Old Town</sight><sight>River Cruise</sight></day>
+    <day><sight>Zoo</sight><sight>Aquarium</sight></day>
   </trip>
-  <trip season="summer">
-    <day><stop>Aquarium</stop><stop>Beach</stop></day>
-    <day><stop>City Museum</stop></day>
+  <trip id="5" season="winter" party="solo">
+    <day><sight>Old Town</sight><sight>Cathedral</sight><sight>Art Museum</sight></day>
   </trip>
-  <trip season="autumn">
-    <day><stop>City Museum</stop><stop>Cathedral</stop></day>
-    <day><stop>Castle</stop></day>
+  <trip id="6" season="summer" party="couple">
+    <day><sight>Beach</sight><sight>Lighthouse</sight></day>
+    <day><sight>Old Town</sight><sight>Night Market</sight></day>
   </trip>
-  <trip season="autumn">
-    <day><stop>Market Hall</stop><stop>City Museum</stop></day>
-    <day><stop>Old Town</stop></day>
+  <trip id="7" season="spring" party="solo">
+    <day><sight>Old Town</sight><sight>Cathedral</sight></day>
+    <day><sight>Art Museum</sight><sight>Night Market</sight></day>
   </trip>
-  <trip season="summer">
-    <day><stop>Lighthouse</stop><stop>Harbour</stop></day>
-    <day><stop>Beach</stop><stop>Old Town</stop></day>
+  <trip id="8" season="autumn" party="couple">
+    <day><sight>Castle</sight><sight>Vineyards</sight></day>
+    <day><sight>Old Town</sight><sight>Cathedral</sight></day>
   </trip>
-  <trip season="autumn">
-    <day><stop>City Museum</stop><stop>Market Hall</stop></day>
+  <trip id="9" season="summer" party="family">
+    <day><sight>Beach</sight><sight>Aquarium</sight></day>
+    <day><sight>Beach</sight><sight>Lighthouse</sight></day>
   </trip>
-  <trip season="summer">
-    <day><stop>Old Town</stop><stop>Vineyards</stop></day>
-    <day><stop>Castle</stop></day>
+  <trip id="10" season="winter" party="couple">
+    <day><sight>Hot Springs</sight></day>
+    <day><sight>Old Town</sight><sight>Night Market</sight></day>
   </trip>
-  <trip season="summer">
-    <day><stop>Beach</stop><stop>Lighthouse</stop></day>
-    <day><stop>Aquarium</stop></day>
+  <trip id="11" season="spring" party="family">
+    <day><sight>Castle</sight><sight>Zoo</sight></day>
+    <day><sight>Old Town</sight><sight>River Cruise</sight></day>
   </trip>
-  <trip season="autumn">
-    <day><stop>Old Town</stop><stop>Castle</stop></day>
-    <day><stop>Vineyards</stop></day>
+  <trip id="12" season="autumn" party="solo">
+    <day><sight>Vineyards</sight><sight>Hot Springs</sight></day>
   </trip>
-  <trip season="summer">
-    <day><stop>Lighthouse</stop><stop>Harbour</stop></day>
-    <day><stop>Beach</stop><stop>Aquarium</stop></day>
-    <day><stop>Old Town</stop></day>
+  <trip id="13" season="summer" party="solo">
+    <day><sight>Beach</sight><sight>Night Market</sight></day>
   </trip>
-  <trip season="autumn">
-    <day><stop>Old Town</stop><stop>Cathedral</stop></day>
-    <day><stop>Market Hall</stop><stop>Harbour</stop></day>
+  <trip id="14" season="spring" party="couple">
+    <day><sight>Old Town</sight><sight>Cathedral</sight><sight>Castle</sight></day>
+    <day><sight>River Cruise</sight><sight>Night Market</sight></day>
   </trip>
-  <trip season="autumn">
-    <day><stop>City Museum</stop><stop>Market Hall</stop></day>
-    <day><stop>Old Town</stop><stop>Cathedral</stop></day>
+  <trip id="15" season="winter" party="family">
+    <day><sight>Aquarium</sight><sight>Art Museum</sight></day>
   </trip>
-  <trip season="summer">
-    <day><stop>Aquarium</stop><stop>Lighthouse</stop></day>
+  <trip id="16" season="autumn" party="couple">
+    <day><sight>Old Town</sight><sight>Castle</sight></day>
+    <day><sight>Vineyards</sight><sight>River Cruise</sight></day>
   </trip>
-  <trip season="autumn">
-    <day><stop>Old Town</stop><stop>Cathedral</stop></day>
-    <day><stop>City Museum</stop></day>
-  </trip>
-  <trip season="summer">
-    <day><stop>Harbour</stop><stop>Lighthouse</stop></day>
-    <day><stop>Beach</stop></day>
-  </trip>
-  <trip season="autumn">
-    <day><stop>Old Town</stop><stop>City Museum</stop></day>
-    <day><stop>Market Hall</stop></day>
-  </trip>
-  <trip season="summer">
-    <day><stop>Old Town</stop><stop>Market Hall</stop></day>
-    <day><stop>Cathedral</stop><stop>City Museum</stop></day>
-  </trip>
-  <trip season="autumn">
-    <day><stop>Vineyards</stop><stop>Castle</stop></day>
-    <day><stop>Old Town</stop><stop>Beach</stop></day>
-  </trip>
-  <trip season="autumn">
-    <day><stop>City Museum</stop><stop>Cathedral</stop></day>
-    <day><stop>Aquarium</stop></day>
-  </trip>
-  <trip season="summer">
-    <day><stop>Harbour</stop><stop>Beach</stop></day>
-    <day><stop>City Museum</stop></day>
-  </trip>
-  <trip season="summer">
-    <day><stop>Castle</stop><stop>Vineyards</stop></day>
-  </trip>
-</trips>
+</itineraries>

@@ -1,13 +1,17 @@
-# Where else do the visitors of a sight go, and who comes to it?
+# What else do visitors of the castle see, and what do families see in summer?
+# For a recommendation table over all sights, add: --set each=sight
 source: ../examples/itineraries.xml
 for:
-  $trip: /trips/trip
+  $trip: /itineraries/trip
 return:
-  stop: $trip/day/stop
+  sight: $trip/day/sight
+  season: $trip/@season
+  party: $trip/@party
 mine:
   constrainarm:
     constraints:
-      - [stop=Lighthouse]
-      - [stop=Old Town, stop=Castle]
-    top_n: 2
+      - [sight=Castle]
+      - [party=family, season=summer]
+    top_n: 4
+    min_count: 2
     side: both

@@ -1,12 +1,14 @@
-# Which sets of products bring in the most? Quantities are in the orders, and prices in the catalog.
-source: ../examples/shop.xml
+# Which products, bought together, earn the most? Quantities are in the orders and prices in the catalog.
+source: ../examples/shop-profits.xml
 for:
-  $order: /shop/order[@status != "cancelled"]
+  $order: /shop/order
   $line: $order/line
   $product: /shop/catalog/product
+let:
+  $profit: $line/@qty * ($product/price - $product/cost)
 where:
   - $line/@sku = $product/@sku
 return:
-  product: {value: $product/name, utility: $line/@qty * $product/price}
+  product: {value: $product/name, utility: $profit}
 mine:
-  tku: {k: 4}
+  tku: {k: 5, min_confidence: 0.75}

@@ -48,9 +48,8 @@ def best_rules(mined: Mined, baskets: Ragged, options: ConstrainArmOptions, run:
     rows = _ranked_rows(mined, per_side, alone, options, run)
     sets, counts = itemsets.items.take(rows), itemsets.counts[rows]
     set_counts = counter.count(sets) if alone is None else alone[rows]
-    owners, side_numbers = np.divmod(
-        np.repeat(np.arange(len(per_side) * len(sides)), per_side.repeat(len(sides))), len(sides)
-    )
+    owners = np.repeat(np.arange(len(per_side)), per_side * len(sides))
+    side_numbers = np.repeat(np.tile(np.arange(len(sides)), len(per_side)), per_side.repeat(len(sides)))
     constraints, sizes = mined.constraints.take(owners), mined.sizes[owners]
     leads = np.array([side == "antecedent" for side in sides])[side_numbers]
     columns = {

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from xarframe.plugin import InnerKernel, Ints, Ragged, mixed
+from xarframe.plugin import InnerKernel, Ints, Ragged
 from xarframe_tku.records import Structs
 
 ENTRY = np.dtype([("amount", "i8"), ("code", "u4"), ("row", "u4"), ("next", "i8")])
@@ -102,14 +102,14 @@ def copy_rows(source: Store, branch: Any, target: Store, level: Any, scratch: Sc
         if end > level["entries"]:
             new["start"], new["end"], new["count"] = level["entries"], end, old["count"]
             new["prefix"] = old["prefix"] + source.entries[at]["amount"]
-            if not _merged(target, level["rows"], int(mixed(digest)), mask, scratch.slots):
+            if not _merged(target, level["rows"], (digest * 0x2545F4914F6CDD1D) >> 32, mask, scratch.slots):
                 level["rows"] += 1
                 level["entries"] = end
         at = source.entries[at]["next"]
 
 
 @InnerKernel
-def _merged(store: Store, row: int, digest: int, mask: int, slots: Ints) -> bool:
+def _merged(store: Store, row: int, digest: Any, mask: int, slots: Ints) -> bool:
     """Add the row to an earlier one with the same items, or else enter it in the hash table."""
     entries, new, slot = store.entries, store.rows[row], digest & mask
     length = new["end"] - new["start"]

@@ -45,7 +45,7 @@ def plant(forest: Forest, records: Ragged, units: Ints, stop: Ints) -> None:
         node, utility = -1, 0
         for entry in range(records.offsets[record], records.offsets[record + 1]):
             utility += units[entry]
-            node = _insert(forest, tree, node, int(records.values[entry]), 1, utility)
+            node = _insert(forest, tree, node, np.int64(records.values[entry]), 1, utility)
 
 
 @InnerKernel
@@ -106,7 +106,7 @@ def _clear(header: Any) -> None:
 
 
 @InnerKernel
-def _insert(forest: Forest, tree: Any, parent: int, number: int, count: int, utility: int) -> int:
+def _insert(forest: Forest, tree: Any, parent: int, number: Any, count: int, utility: int) -> int:
     """Add to the child of `parent`, or of the root for -1, that has header `number`. Returns that child."""
     nodes, header = forest.nodes, forest.headers[number]
     child = header["top"] if parent < 0 else nodes[parent]["child"]

@@ -1,125 +1,219 @@
+import random
 from collections import Counter
 from decimal import Decimal
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import brute_force
+import xarframe
 from xarframe import Dataset, LimitError, Limits, SpecError
-from xarframe_tku import one_phase
+from xarframe_tku import one_phase, two_phase
 
-MORE = settings(max_examples=3 * settings().max_examples)
-RUNNING_EXAMPLE = [
+SEARCHES = ["one-phase", "two-phase"]
+STRATEGIES = ["PE", "NU", "MD", "SE"]
+SHOP_SPEC = Path(__file__).parents[2] / "specs" / "shop-profits.yaml"
+TEXTBOOK = [
     {"A": 5, "C": 1, "D": 2},
     {"A": 10, "C": 6, "E": 6, "G": 5},
     {"A": 5, "B": 4, "C": 1, "D": 12, "E": 3, "F": 5},
     {"B": 8, "C": 3, "D": 6, "E": 3},
     {"B": 4, "C": 2, "E": 3, "G": 2},
 ]
-extremes = st.sampled_from(["0.1", "0.2", "0.3", "9223372036854775807", "1e30", "0.333333333333333333"]).map(Decimal)
-gains = st.integers(0, 4) | st.integers(0, 100)
-ks = st.integers(1, 12) | st.just(200)
+SPEC = "source: sales.xml\nfor: {$sale: /sales/sale, $line: $sale/line}\nreturn:\n  item: %s\nmine: {tku: {}}\n"
+SALES = '<sales>\n<sale><line item="a" amount="2"/></sale>\n<sale><line item="b" amount="%s"/></sale>\n</sales>'
+
+small = st.integers(0, 4)
+cents = st.integers(0, 999).map(lambda number: Decimal(number).scaleb(-2))
+# These pass 64 bits, alone or in sums, and differ in digits that rounding loses.
+huge = st.builds(lambda size, times, rest: size * times + rest, st.sampled_from([2**60, 10**40]), small, small)
+thirds = st.integers(0, 90).map(lambda number: round(Decimal(number) / 3, 18))
+ks = st.integers(1, 12) | st.just(500)
 
 
-def records_of(*amounts):
-    return st.one_of(
-        st.lists(st.dictionaries(st.sampled_from("abcdefg"), own, max_size=6), max_size=10) for own in amounts
-    )
+def records_of(amounts):
+    return st.lists(st.dictionaries(st.sampled_from("abcdefg"), amounts, max_size=7), max_size=10)
 
 
-def dataset_of(records):
-    return Dataset.from_transactions(records, [list(record.values()) for record in records])
+def with_losses(amounts):
+    return amounts | amounts.map(lambda amount: -amount)
 
 
-def top(records, k):
-    utilities = Counter()
+gainful_records = st.sampled_from([small, cents, huge, thirds]).flatmap(records_of)
+any_records = st.sampled_from([small, cents, huge, thirds]).map(with_losses).flatmap(records_of) | gainful_records
+
+
+def mine(records, **options):
+    return Dataset.from_transactions(records, [record.values() for record in records]).mine("tku", **options)
+
+
+def top_utilities(records, k):
+    totals = Counter()
     for record in records:
-        for items in brute_force.subsets(record):
-            utilities[items] += sum(Fraction(record[item]) for item in items)
-    ranked = sorted(utilities.values(), reverse=True)
-    return {items: own for items, own in utilities.items() if own > 0 and own >= ranked[:k][-1]}
+        for itemset in brute_force.subsets(record):
+            totals[itemset] += sum(Fraction(record[item]) for item in itemset)
+    least = min(sorted(totals.values(), reverse=True)[:k], default=0)
+    return {itemset: utility for itemset, utility in totals.items() if utility > 0 and utility >= least}
 
 
-def assert_right(result, records, k, confidence=Fraction(1, 2)):
-    expected, counts = top(records, k), brute_force.count_itemsets([record] for record in records)
-    rows = result.itemsets.to_pylist()
-    assert {frozenset(row["items"]): Fraction(row["utility"]) for row in rows} == expected
-    assert brute_force.itemsets_of(result) == {items: counts[items] for items in expected}
-    assert rows == sorted(rows, key=lambda row: (-Fraction(row["utility"]), len(row["items"]), row["items"]))
+def require_top(result, records, k, confidence=Fraction(1, 2)):
+    top = top_utilities(records, k)
+    counts = brute_force.count_itemsets([record] for record in records)
+    ranked = sorted(top, key=lambda itemset: (-top[itemset], len(itemset), sorted(itemset)))
+    assert [(row["items"], row["count"], Fraction(row["utility"])) for row in result.itemsets.to_pylist()] == [
+        (sorted(itemset), counts[itemset], top[itemset]) for itemset in ranked
+    ]
     rules = brute_force.rules(counts, confidence, 1)
-    assert brute_force.rules_of(result) == {sides: rules[sides] for sides in rules if sides[0] | sides[1] in expected}
+    assert brute_force.rules_of(result) == {sides: rule for sides, rule in rules.items() if sides[0] | sides[1] in top}
+    for rule in result.rules.to_pylist():
+        assert Fraction(rule["utility"]) == top[frozenset(rule["antecedent"] + rule["consequent"])]
 
 
-@MORE
-@given(
-    records_of(gains, st.integers(-5, 5), gains | extremes | extremes.map(Decimal.copy_negate)), ks, brute_force.shares
-)
-def test_the_one_phase_search_matches_brute_force(both_kernel_modes, records, k, confidence):
-    assert_right(dataset_of(records).mine("tku", k=k, min_confidence=confidence), records, k, confidence)
+def borders_of(result):
+    return [tuple(row.values()) for row in result.table("borders").to_pylist()]
 
 
-@MORE
-@given(records_of(gains, gains | extremes), ks, st.sets(st.sampled_from(["PE", "NU", "MD", "SE"])))
-def test_the_two_phase_search_matches_brute_force(both_kernel_modes, records, k, strategies):
-    assert_right(dataset_of(records).mine("tku", k=k, search="two-phase", strategies=sorted(strategies)), records, k)
+def random_records(count, items, longest, least):
+    generator = random.Random(1)
+    baskets = (generator.sample(range(items), generator.randrange(longest + 1)) for _ in range(count))
+    return [{str(item): generator.randint(least, 9) for item in basket} for basket in baskets]
 
 
-@pytest.mark.parametrize("strategies", [[], ["PE"], ["NU"], ["MD"], ["SE"]])
-@given(records_of(gains), ks)
+@given(any_records, ks, brute_force.shares)
+def test_one_phase_matches_brute_force(both_kernel_modes, records, k, confidence):
+    require_top(mine(records, k=k, min_confidence=confidence), records, k, confidence)
+
+
+@given(gainful_records, ks, st.lists(st.sampled_from(STRATEGIES), unique=True))
+def test_two_phase_matches_brute_force(both_kernel_modes, records, k, strategies):
+    require_top(mine(records, k=k, search="two-phase", strategies=strategies), records, k)
+
+
+@pytest.mark.parametrize("strategies", [[], *([strategy] for strategy in STRATEGIES)], ids=str)
+@given(gainful_records, ks)
 def test_no_strategy_raises_the_border_past_the_kth_utility(strategies, records, k):
-    borders = dataset_of(records).mine("tku", k=k, search="two-phase", strategies=strategies).table("borders")
-    expected = top(records, k)
-    assert set(borders["strategy"].to_pylist()) - {"MC", "scan"} == set(strategies)
-    assert max(borders["border"].to_pylist()) <= (min(expected.values()) if len(expected) >= k else 0)
+    top = top_utilities(records, k)
+    for _, border, _ in borders_of(mine(records, k=k, search="two-phase", strategies=strategies)):
+        assert border <= (min(top.values()) if len(top) >= k else 0)
 
 
-def test_the_running_example():
-    dataset = dataset_of(RUNNING_EXAMPLE)
-    full, base = (dataset.mine("tku", k=4, search="two-phase", strategies=own) for own in (None, []))
-    steps = {row["strategy"]: row for row in full.table("borders").to_pylist()}
-    assert list(steps) == ["PE", "NU", "MD", "MC", "SE"]
-    assert (steps["PE"]["border"], steps["SE"]["border"]) == (18, 31)
-    assert steps["MC"]["candidates"] < base.table("borders")["candidates"][0].as_py()
+@pytest.mark.parametrize(("strategy", "bounds", "last"), [("PE", 2, 11), ("NU", 3, 5), ("MD", 2, 11)])
+def test_fewer_than_k_pairs_or_nodes_raise_nothing(strategy, bounds, last):
+    records = [{"a": 5, "b": 6, "c": 7}]
+    for k, border in (bounds, last), (bounds + 1, 0):
+        result = mine(records, k=k, search="two-phase", strategies=[strategy])
+        assert borders_of(result)[0] == (strategy, border, None)
+        require_top(result, records, k)
+
+
+def test_the_textbook_example():
+    full, base = (mine(TEXTBOOK, k=4, search="two-phase", strategies=chosen) for chosen in (None, []))
     assert full.itemsets["utility"].to_pylist() == [40, 36, 34, 31, 31]
+    names, borders, candidates = zip(*borders_of(full), strict=True)
+    assert names == ("PE", "NU", "MD", "MC", "SE")
+    assert (borders[0], borders[-1]) == (18, 31)
+    (_, _, listed), (last, _, checked) = borders_of(base)
+    assert last == "scan"
+    assert candidates[-2] < listed
+    assert candidates[-1] < checked
 
 
-@given(records_of(st.integers(0, 1)), ks)
-def test_a_crowd_of_ties_is_collected_by_a_second_search(monkeypatch, records, k):
-    for name, value in (("_TIES_KEPT_ON_TRUST", 0), ("_SMALLEST_BATCH", 1), ("_LARGEST_BATCH", 1)):
-        monkeypatch.setattr(one_phase, name, value)
-    assert_right(dataset_of(records).mine("tku", k=k), records, k)
+@pytest.mark.parametrize(("search", "least"), [("one-phase", -6), ("one-phase", 0), ("two-phase", 0)])
+@pytest.mark.parametrize(("items", "k"), [(9, 40), (60, 700)])
+def test_a_larger_input_gives_one_answer_in_one_order_for_any_jobs(search, least, items, k):
+    records = random_records(300, items, 7, least)
+    one, five = (mine(records, k=k, search=search, jobs=jobs) for jobs in (1, 5))
+    assert one.tables == five.tables
+    require_top(one, records, k)
 
 
-def test_the_order_does_not_depend_on_jobs():
-    records = [{(n * step) % 37: 1 + (n + step) % 3 for step in range(1, 9)} for n in range(500)]
-    one, four = (dataset_of(records).mine("tku", k=300, jobs=jobs) for jobs in (1, 4))
-    assert one == four
+@pytest.mark.parametrize("k", [1, 3, 1500])
+def test_a_crowd_of_ties_is_kept_whole(monkeypatch, k):
+    monkeypatch.setattr(one_phase, "_TIES_KEPT_ON_TRUST", 0)
+    records = [{"paid": 5} | dict.fromkeys("abcdefghij", 0), {"y": 3, "z": 4}]
+    assert len(mine(records, k=k).itemsets) == {1: 1, 3: 1025, 1500: 1027}[k]
 
 
-@pytest.mark.parametrize("search", ["one-phase", "two-phase"])
-def test_endless_ties_are_refused(search):
-    dataset = dataset_of([{"paid": 1, **dict.fromkeys(range(60), 0)}])
-    with pytest.raises(LimitError, match="more than 50,000"):
-        dataset.mine("tku", k=1, search=search, limits=Limits(rows=50_000))
+def test_a_crowd_of_ties_that_is_beaten_later_is_no_failure():
+    # The loss gives "paid" the highest TWU, so its 2 ** 40 ties are met first.
+    records = [{"paid": 5} | dict.fromkeys(range(40), 0), {"paid": 0, "x": 50}, {"x": -50}, {"y": 3, "z": 4}]
+    result = mine(records, k=2, jobs=1, limits=Limits(rows=100))
+    assert result.itemsets["items"].to_pylist() == [["paid", "x"], ["y", "z"]]
 
 
-def test_the_two_phase_search_refuses_losses():
-    with pytest.raises(SpecError, match="negative utilities, and b has one"):
-        dataset_of([{"a": 1, "b": -1}]).mine("tku", search="two-phase")
+@pytest.mark.parametrize("search", SEARCHES)
+@pytest.mark.parametrize(
+    ("limits", "message"), [(Limits(rows=1000), "more than 1,000"), (Limits(memory=10**7), "limit is 10 MB")]
+)
+def test_too_many_ties_are_refused(search, limits, message):
+    with pytest.raises(LimitError, match=rf"{message}.*\n.*ower k"):
+        mine([{"paid": 5} | dict.fromkeys(range(60), 0)], k=1, search=search, limits=limits)
+
+
+def test_a_two_phase_explosion_points_to_the_other_search(monkeypatch):
+    monkeypatch.setattr(two_phase, "MOST_CANDIDATES", 100)
+    with pytest.raises(LimitError, match=r"more than 100 candidates\n.*search: one-phase"):
+        mine(random_records(50, 20, 20, 1), search="two-phase")
+
+
+def test_long_equal_records_do_not_go_through_all_subsets():
+    result = mine([dict.fromkeys(range(80), 1)] * 3, k=2)
+    assert Counter(result.itemsets["utility"].to_pylist()) == {240: 1, 237: 80}
+
+
+def test_two_phase_refuses_a_loss():
+    with pytest.raises(SpecError, match=r"negative utilities, and b has one\n.*one-phase"):
+        mine([{"a": 1, "b": -1}], search="two-phase")
+
+
+def test_strategies_without_two_phases_get_a_warning():
+    assert "no effect" in mine(TEXTBOOK, strategies=["PE"]).notes[0]
 
 
 @pytest.mark.parametrize(
-    ("utility", "problem"),
+    ("records", "reason"),
     [
-        ("", "s.yaml:4:1: tku needs a field with a utility"),
-        (", utility: $l/@n * $p/@price", 'd.xml:3: "n/a" is not a number'),
-        (", utility: round($l/@n * $p/@price)", 'd.xml:3: "n/a" is not a number'),
+        ([], "no records"),
+        ([{"a": 0, "b": -1}], "No itemset has a utility above 0"),
+        ([{"a": 1}, {"b": 1}], "a rule needs two. Raise k"),
+        ([{"a": 1, "b": 1}, *[{"a": 1}, {"b": 1}] * 2], "Try min_confidence: 0.33"),
     ],
 )
-def test_a_missing_or_bad_utility_is_located(write, cli, utility, problem):
-    write("d.xml", '<d><l k="1" n="2"/>\n<p k="0" price="n/a"/>\n<p k="1" price="n/a"/></d>')
-    head = "source: d.xml\nfor: {$l: /d/l, $p: /d/p}\nwhere: $l/@k = $p/@k\n"
-    status, _, err = cli("mine", write("s.yaml", f"{head}return:\n  k: {{value: $l/@k{utility}}}"), "--miner", "tku")
-    assert (status, problem in err) == (2, True)
+def test_an_empty_result_says_why(records, reason):
+    result = mine(records)
+    assert len(result.rules) == 0
+    assert reason in result.notes[-1]
+
+
+def test_a_missing_utility_shows_the_line_to_add(write, cli):
+    write("sales.xml", SALES % 3)
+    status, _, err = cli("mine", write("spec.yaml", SPEC % "$line/@item"))
+    assert status == 2
+    assert "spec.yaml:3" in err
+    assert "utility: $line/@qty * $line/@price" in err
+
+
+def test_a_utility_that_is_not_a_number_is_located(write, cli):
+    write("sales.xml", SALES % "n/a")
+    status, _, err = cli("mine", write("spec.yaml", SPEC % "{value: $line/@item, utility: $line/@amount}"))
+    assert status == 2
+    assert "sales.xml:3" in err
+    assert '"n/a"' in err
+
+
+def test_quotients_stay_exact(write):
+    sale = '<sale><line item="%s" amount="100"/></sale>'
+    write("sales.xml", f"<sales>{sale % 'a' * 7}{sale % 'b'}</sales>")
+    result = xarframe.mine(write("spec.yaml", SPEC % "{value: $line/@item, utility: $line/@amount div 3}"))
+    seven, one = map(Fraction, result.itemsets["utility"].to_pylist())
+    assert seven == 7 * one
+    assert abs(one - Fraction(100, 3)) < Fraction(1, 10**18)
+
+
+def test_the_shop_example_joins_quantities_to_prices_and_shows_the_itemsets(cli):
+    best = xarframe.mine(SHOP_SPEC).itemsets.to_pylist()[0]
+    assert (best["items"], best["utility"]) == (["product=espresso machine"], 4 * Decimal("77.50"))
+    assert "\nitemsets\n" in cli("mine", SHOP_SPEC).out

@@ -57,11 +57,11 @@ _INTRINSICS = {
 def compile_kernel(kernel: Any) -> Any:
     """A compiled copy of the kernel, which calls compiled copies of other kernels."""
     with _lock:
-        return _compile(kernel)[0]
+        return _compile(kernel, is_helper=False)[0]
 
 
 @functools.cache
-def _compile(kernel: Any) -> tuple[Any, frozenset[str]]:
+def _compile(kernel: Any, is_helper: bool) -> tuple[Any, frozenset[str]]:
     """The dispatcher, and the files whose code it contains."""
     function = kernel.function
     names = dict(function.__globals__)
@@ -71,12 +71,14 @@ def _compile(kernel: Any) -> tuple[Any, frozenset[str]]:
         if isinstance(used, FunctionType):
             names[name] = _INTRINSICS.get(f"{used.__module__}.{used.__name__}", used)
         elif hasattr(used, "makes_arrays"):
-            names[name], helper_files = _compile(used)
+            names[name], helper_files = _compile(used, is_helper=True)
             files |= helper_files
     copy = FunctionType(function.__code__, names, function.__name__, function.__defaults__)
     # Numba's cache watches only the kernel's own file, so the name stands for the helpers' files too.
     copy.__qualname__ = f"{function.__name__}_{_digest(frozenset(files))}"
     options = {**_OPTIONS, "_nrt": kernel.makes_arrays}
+    if is_helper:  # it is cached as part of its callers, and Python never calls it
+        return numba.njit(no_cpython_wrapper=True, **options)(copy), frozenset(files)
     try:
         return numba.njit(cache=True, **options)(copy), frozenset(files)
     except RuntimeError:  # no cache folder is writable
