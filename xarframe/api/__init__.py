@@ -22,6 +22,7 @@ from xarframe.result.saved import read_result
 from xarframe.runtime.files import replacing
 from xarframe.runtime.run import Run, RunOptions
 from xarframe.spec import SpecLike, load_spec
+from xarframe.writers.notebook import notebook_html
 
 PathLike = str | os.PathLike[str]
 Sources = PathLike | Iterable[PathLike] | None
@@ -100,6 +101,10 @@ def result_text(result: Result) -> str:
         WriteOptions(width=shutil.get_terminal_size((120, 24)).columns),
     )
     return stream.getvalue().decode().rstrip()
+
+
+def result_html(result: Result) -> str:
+    return notebook_html(result)
 
 
 def _take_run_options(options: dict[str, Any]) -> RunOptions:

@@ -76,6 +76,11 @@ class Result:
 
         return result_text(self)
 
+    def _repr_html_(self) -> str:
+        from xarframe.api import result_html
+
+        return result_html(self)
+
     def __repr__(self) -> str:
         sizes = ", ".join(f"{len(table):,} {name}" for name, table in self.tables.items())
         return f"<Result of {self.miner}: {sizes}>"

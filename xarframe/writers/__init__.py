@@ -3,6 +3,7 @@
 from xarframe.hookspecs import Writer, hookimpl
 from xarframe.result.measures import BUILT_IN_MEASURES, Measure
 from xarframe.writers.files import write_csv, write_json, write_parquet
+from xarframe.writers.report import write_html
 from xarframe.writers.terminal import write_text
 
 
@@ -13,6 +14,13 @@ def xarframe_writers() -> list[Writer]:
         Writer("json", "The whole result, which can be loaded again.", (".json",), write_json),
         Writer("csv", "One table, with lists as JSON arrays.", (".csv",), write_csv),
         Writer("parquet", "One table.", (".parquet",), write_parquet, is_binary=True),
+        Writer(
+            "html",
+            "A report for a browser, in one file that works offline.",
+            (".html", ".htm"),
+            write_html,
+            is_binary=True,
+        ),
     ]
 
 

@@ -1,0 +1,65 @@
+"""The HTML report: one file that holds the result, the page that shows it, and the chart library."""
+
+import base64
+import hashlib
+import html
+import importlib.util
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+from typing import IO
+
+import orjson
+
+from xarframe.errors import InputError, LimitError, printable
+from xarframe.hookspecs import WriteOptions
+from xarframe.result.result import Result
+from xarframe.writers.report.content import report_content
+from xarframe.writers.terminal import _title
+
+_SCRIPTS = ("elements", "columns", "listing", "charts", "graph", "tree", "rule", "main")
+_LONGEST_CONTENT = 500_000_000  # Chromium has no string longer than 2 ** 29
+
+
+def write_html(result: Result, stream: IO[bytes], _options: WriteOptions) -> None:
+    library = _chart_library()
+    script = "\n".join(['"use strict";', *(_page_file(f"{name}.js") for name in _SCRIPTS)])
+    page = Template(_page_file("report.html")).substitute(
+        policy=_policy(library, script),
+        title=html.escape(printable(_title(result))),
+        style=_page_file("report.css"),
+        content=_content_text(result),
+        library=library,
+        script=script,
+    )
+    stream.write(page.encode())
+
+
+def _page_file(name: str) -> str:
+    return (files(__name__) / "page" / name).read_text("utf-8")
+
+
+def _chart_library() -> str:
+    """The plotly.js that comes with the package plotly, which need not be imported for that."""
+    spec = importlib.util.find_spec("plotly")
+    if not spec or not spec.origin:
+        raise InputError("the HTML report needs the package plotly", hint="Install it: pip install plotly")
+    return (Path(spec.origin).parent / "package_data" / "plotly.min.js").read_text("utf-8")
+
+
+def _policy(*scripts: str) -> str:
+    """The page may load nothing, and run only these scripts."""
+    digests = (base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in scripts)
+    allowed = " ".join(f"'sha256-{digest}'" for digest in digests)
+    return f"default-src 'none'; script-src {allowed}; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
+
+
+def _content_text(result: Result) -> str:
+    """JSON without a `<`, so that no value can end the element that holds it."""
+    content = orjson.dumps(report_content(result), option=orjson.OPT_SERIALIZE_NUMPY).replace(b"<", rb"\u003c")
+    if len(content) > _LONGEST_CONTENT:
+        raise LimitError(
+            f"this result takes {len(content) // 10**6:,} MB, more than a browser can open",
+            hint="Mine fewer rules, or save them as .parquet or .csv.",
+        )
+    return content.decode()

@@ -1,0 +1,51 @@
+"""A column in the form that the report's page reads. Labels and measures stay arrays, with no object per row."""
+
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from xarframe.columns.arrays import in_one_piece, to_numpy
+from xarframe.columns.decimals import number_text
+from xarframe.errors import printable
+from xarframe.result.result import LABEL_LIST
+from xarframe.writers.terminal import _HEADINGS, _SHARES, _cell
+
+_LARGEST_EXACT_FLOAT = 2**53
+
+
+def column_content(name: str, column: pa.ChunkedArray) -> dict[str, Any]:
+    return {"name": name, "heading": printable(_HEADINGS.get(name, name)), **_values(name, in_one_piece(column))}
+
+
+def _values(name: str, column: pa.Array) -> dict[str, Any]:
+    if column.type == LABEL_LIST:
+        offsets = to_numpy(column.offsets)
+        return {"kind": "labels", "offsets": offsets - offsets[0], "members": to_numpy(column.flatten().indices)}
+    if pa.types.is_decimal(column.type):
+        return _exact_numbers(column)
+    if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
+        return _numbers(name, column)
+    return {"kind": "text", "values": [printable(_cell(name, value)) for value in column.to_pylist()]}
+
+
+def _numbers(name: str, column: pa.Array) -> dict[str, Any]:
+    """JSON has null for both an undefined and an infinite number, so the infinite ones are listed."""
+    values = np.where(to_numpy(column.is_null()), np.nan, to_numpy(column).astype(np.float64))
+    style = "share" if name in _SHARES else "measure"
+    if pa.types.is_integer(column.type):
+        if (abs(values) >= _LARGEST_EXACT_FLOAT).any():
+            return _exact_numbers(column)
+        style = "whole"
+    return {"kind": "number", "style": style, "values": values, "infinite": np.flatnonzero(values == np.inf)}
+
+
+def _exact_numbers(column: pa.Array) -> dict[str, Any]:
+    """The page sorts and draws by floats, but shows every digit."""
+    numbers = column.to_pylist()
+    return {
+        "kind": "number",
+        "values": [None if number is None else float(number) for number in numbers],
+        "exact": ["" if number is None else number_text(Decimal(number)) for number in numbers],
+    }

@@ -1,0 +1,101 @@
+"""All that the report's page shows, as plain data."""
+
+import json
+from typing import Any
+
+import yaml
+
+from xarframe.columns.arrays import Ints
+from xarframe.errors import XarframeError, printable
+from xarframe.result.evidence import Evidence
+from xarframe.result.result import Result
+from xarframe.writers.report.columns import column_content
+from xarframe.writers.terminal import _first_rows, _names_subtrees, _query
+
+_EXPLAINED_RULES = 200
+_EXAMPLES = 3
+_TREE_COLUMNS = {"id", "parent", "condition"}
+
+
+def report_content(result: Result) -> dict[str, Any]:
+    tables = {name: _table(result, name) for name in result.tables}
+    return {
+        "summary": _summary(result),
+        "labels": _labels(result),
+        "tables": [*tables.values()],
+        "evidence": _evidence(result, tables["rules"]["order"][:_EXPLAINED_RULES]) if len(result.rules) else {},
+    }
+
+
+def _summary(result: Result) -> dict[str, Any]:
+    sizes = {"records": result.records, **{name: len(result.tables[name]) or None for name in ("rules", "itemsets")}}
+    facts = [(name, f"{size:,}") for name, size in sizes.items() if size is not None]
+    facts += [
+        (name, printable(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)))
+        for name, value in result.options.items()
+    ]
+    spec = yaml.safe_dump(result.spec, sort_keys=False, allow_unicode=True) if result.spec else ""
+    notes = [_printable_lines(note) for note in (*_query(result), *result.notes) if note]
+    return {"facts": facts, "notes": notes, "spec": spec}
+
+
+def _labels(result: Result) -> list[str]:
+    """Where a rule speaks of several subtrees, each label starts with its variable."""
+    labels = result.labels["label"].to_pylist()
+    if _names_subtrees(result):
+        variables = result.labels["variable"].to_pylist()
+        labels = [f"{name}: {label}" if name else label for name, label in zip(variables, labels, strict=True)]
+    return [*map(printable, labels)]
+
+
+def _table(result: Result, name: str) -> dict[str, Any]:
+    table = result.tables[name]
+    if not len(table):
+        return {"name": name, "size": 0, "columns": []}
+    order, basis = _first_rows(result, name, len(table))
+    return {
+        "name": name,
+        "size": len(table),
+        "order": order,
+        "basis": "" if basis.startswith("first") else basis.replace("{} with the ", "") + " first",
+        "is_tree": {*table.column_names} >= _TREE_COLUMNS,
+        "columns": [
+            column_content(heading, column)
+            for heading, column in zip(table.column_names, table.columns, strict=True)
+            if column.null_count < len(table) or heading in _TREE_COLUMNS
+        ],
+    }
+
+
+def _evidence(result: Result, rows: Ints) -> dict[str, Any]:
+    """Examples for some rules. They point into one list of records, since many rules share them."""
+    try:
+        explanations = result.explanations((rows + 1).tolist(), _EXAMPLES)
+    except XarframeError as error:
+        return {"problem": str(error)}
+    numbers: dict[Evidence, int] = {}
+
+    def examples(count: int, records: list[Evidence]) -> dict[str, Any]:
+        return {
+            "count": count,
+            "records": [numbers.setdefault(record._replace(items=()), len(numbers)) for record in records],
+            "items": [[*map(printable, record.items)] for record in records],
+        }
+
+    rules = {
+        str(found.rule): {
+            "supporting": examples(found.supporting_count, found.supporting),
+            "exceptions": examples(found.exception_count, found.exceptions),
+        }
+        for found in explanations
+    }
+    return {"rules": rules, "records": [*map(_record, numbers)]}
+
+
+def _record(record: Evidence) -> dict[str, Any]:
+    excerpt = _printable_lines(record.excerpt.expandtabs(2))
+    return {"file": printable(record.file), "line": record.line, "path": record.path, "excerpt": excerpt}
+
+
+def _printable_lines(text: str) -> str:
+    return "\n".join(map(printable, text.splitlines()))

@@ -1,0 +1,126 @@
+// The tables of the result. A row is a number; no object is made for it until it is shown.
+
+const LONGEST_CELL = 200;
+const MOST_LABELS_IN_CELL = 12;
+const byText = new Intl.Collator("en", { numeric: true }).compare;
+const foldedLabels = content.labels.map((label) => label.toLowerCase());
+
+class Column {
+  constructor(description) {
+    Object.assign(this, description);
+  }
+
+  /** What a table shows for a row: elements or text. */
+  cell(row) {
+    return [shortened(this.text(row), LONGEST_CELL)];
+  }
+}
+
+class TextColumn extends Column {
+  text(row) {
+    return this.values[row] ?? "";
+  }
+
+  holds(word) {
+    return (row) => this.text(row).toLowerCase().includes(word);
+  }
+
+  comparison(sign) {
+    return (one, other) => sign * byText(this.text(one), this.text(other));
+  }
+}
+
+class NumberColumn extends Column {
+  constructor(description) {
+    super(description);
+    for (const row of this.infinite ?? []) this.values[row] = Infinity;
+  }
+
+  text(row) {
+    const value = this.values[row];
+    if (value === null) return "";
+    if (this.exact) return this.exact[row].replace(/\d+/, (digits) => grouped(BigInt(digits)));
+    if (this.style === "whole") return grouped(value);
+    return this.style === "share" ? shareText(value) : measureText(value);
+  }
+
+  holds() {
+    return () => false;
+  }
+
+  /** Undefined numbers come last either way. */
+  comparison(sign) {
+    const keys = Float64Array.from(this.values, (value) => (value === null ? Infinity : sign * Math.min(value, 1e308)));
+    return (one, other) => keys[one] - keys[other] || 0;
+  }
+}
+
+class LabelColumn extends Column {
+  labels(row) {
+    return this.members.slice(this.offsets[row], this.offsets[row + 1]);
+  }
+
+  text(row) {
+    return this.labels(row).map((label) => content.labels[label]).join(", ");
+  }
+
+  cell(row, most = MOST_LABELS_IN_CELL, longest = LONGEST_CELL) {
+    const labels = this.labels(row);
+    const chips = labels
+      .slice(0, most)
+      .map((label) => element("span", { className: `label ${this.name}` }, shortened(content.labels[label], longest)));
+    return labels.length > most ? [...chips, caption(`and ${grouped(labels.length - most)} more`, "span")] : chips;
+  }
+
+  holds(word) {
+    const matches = foldedLabels.map((label) => label.includes(word));
+    return (row) => this.labels(row).some((label) => matches[label]);
+  }
+
+  comparison(sign) {
+    const places = [];
+    range(content.labels.length)
+      .sort((one, other) => byText(content.labels[one], content.labels[other]))
+      .forEach((label, place) => (places[label] = place));
+    const keys = range(this.offsets.length - 1).map((row) => this.labels(row).map((label) => places[label]));
+    return (one, other) => {
+      const [left, right] = [keys[one], keys[other]];
+      const at = left.findIndex((place, index) => place !== right[index]);
+      return sign * (at < 0 ? left.length - right.length : left[at] - (right[at] ?? -1));
+    };
+  }
+}
+
+class Table {
+  constructor({ columns, order, ...description }) {
+    const kinds = { text: TextColumn, number: NumberColumn, labels: LabelColumn };
+    Object.assign(this, description);
+    this.order = order ?? range(this.size);
+    this.columns = columns.map((column) => new kinds[column.kind](column));
+  }
+
+  column(name, kind) {
+    return this.columns.find((column) => column.name === name && (!kind || column.kind === kind));
+  }
+
+  /** The tests that a row must pass to hold every word. The word #7 means row 7. */
+  search(words, columns = this.columns) {
+    return (words.toLowerCase().match(/\S+/g) ?? []).map((word) => {
+      const tests = columns.map((column) => column.holds(word));
+      const named = /^#\d+$/.test(word) ? Number(word.slice(1)) - 1 : -1;
+      return (row) => row === named || tests.some((test) => test(row));
+    });
+  }
+}
+
+/** Never 0% or 100% unless it is exactly that. */
+function shareText(share) {
+  if (share >= 0.9995 && share < 1) return ">99.9%";
+  return share > 0 && share < 0.0005 ? `${(100 * share).toPrecision(2)}%` : `${(100 * share).toFixed(1)}%`;
+}
+
+const twoDecimals = new Intl.NumberFormat("en-US", { minimumFractionDigits: 2, maximumFractionDigits: 2 });
+
+function measureText(value) {
+  return Math.abs(value) >= 1 || !value ? twoDecimals.format(value) : value.toPrecision(3);
+}

@@ -1,0 +1,74 @@
+// Fills the page. What is drawn depends on the shape of the tables, never on the name of the miner.
+
+const LEFT_TO_THE_RULE = ["antecedent_count", "consequent_count"];
+
+function showSummary({ facts, notes, spec }) {
+  find("#facts").append(...facts.map(([name, value]) => fact(name, value)));
+  for (const note of notes) find("#notes").append(element("li", {}, note));
+  find("#spec").hidden = !spec;
+  find("#spec pre").textContent = spec;
+}
+
+function ruleTests(rules, fields) {
+  const tests = rules.search(fields.words.value, fields.side.value ? [rules.column(fields.side.value)] : rules.columns);
+  for (const column of rules.columns.filter(({ name }) => ["support", "confidence", "lift"].includes(name))) {
+    const typed = fields[column.name].valueAsNumber;
+    // Dividing leaves a rounding error, which would lose the rules that lie exactly on the threshold.
+    const least = column.style === "share" ? Number((typed / 100).toPrecision(14)) : typed;
+    if (!Number.isNaN(least)) tests.push((row) => column.values[row] >= least);
+  }
+  return tests;
+}
+
+/** Returns the function that chooses a rule and brings it into view. */
+function showRules(rules) {
+  const form = find("form", find("#rules"));
+  const pick = (row) => {
+    listing.choose(row);
+    find("#rule").scrollIntoView({ block: "nearest" });
+  };
+  const listing = new Listing(rules, find("#rule-table"), {
+    columns: rules.columns.filter(({ name }) => !LEFT_TO_THE_RULE.includes(name)),
+    onChoose: (row) => showRule(rules, row),
+    onChange: (rows) => {
+      drawPlot(rules, rows, pick);
+      drawGraph(rules, rows, pick);
+      if (rows.length) listing.choose(rows[0]);
+      else find("#rule").replaceChildren(caption("No rule matches."));
+    },
+  });
+  for (const input of form.querySelectorAll("[type=number]")) input.parentElement.hidden = !rules.column(input.name);
+  form.oninput = form.onreset = afterTyping(() => listing.filter(ruleTests(rules, form.elements)));
+  form.onsubmit = (event) => event.preventDefault();
+  reveal(find("#rules"), "rules");
+  listing.filter([]);
+  return pick;
+}
+
+function showTable(table, number) {
+  const search = element("input", { type: "search", placeholder: "Search", ariaLabel: `Search ${table.name}` });
+  const bar = element("div", { className: "filters" }, element("h2", {}, table.name), search);
+  const card = element("section", { id: `table-${number}`, className: "card" }, bar);
+  const listing = new Listing(table, card);
+  search.oninput = afterTyping(() => listing.filter(table.search(search.value)));
+  listing.filter([]);
+  find("main").append(reveal(card, table.name));
+}
+
+function showReport() {
+  const tables = content.tables.map((table) => new Table(table));
+  const [rules, itemsets] = ["rules", "itemsets"].map((name) => tables.find((table) => table.name === name));
+  const nodes = tables.find((table) => table.size && table.is_tree);
+  const measure = itemsets.column("utility", "number") ?? (rules.size ? null : itemsets.column("count"));
+  showSummary(content.summary);
+  if (nodes) {
+    const tree = new Tree(nodes, rules, (row) => pick(row));
+    tree.drawChart(reveal(find("#tree"), "tree"));
+    tree.drawOutline(find(".outline"));
+  }
+  if (measure) drawBars(itemsets, measure);
+  const pick = rules.size ? showRules(rules) : null;
+  tables.filter((table) => table !== rules && table.size).forEach(showTable);
+}
+
+showReport();

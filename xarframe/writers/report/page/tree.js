@@ -1,0 +1,106 @@
+// Any table with the columns id, parent and condition: a chart of its top, and an outline that opens down to every node.
+
+const MOST_CHART_NODES = 250;
+const OPEN_AT_FIRST = 30;
+const CHILDREN_AT_ONCE = 100;
+const CLASS_COLOURS = ["#a9c6f5", "#a3dfc8", "#f7cf9c", "#d4bdf0", "#f4b3bd", "#c9dd9b", "#a5dde9", "#e3d3b8"];
+
+class Tree {
+  /** `rules` may have a column `node`, which ties each rule to its leaf. */
+  constructor(table, rules, onPick) {
+    for (const name of ["id", "parent", "condition", "prediction"]) this[name] = table.column(name);
+    for (const name of ["count", "correct"]) this[name] = table.column(name, "number")?.values;
+    Object.assign(this, { size: table.size, onPick, roots: [], children: range(table.size).map(() => []) });
+    const rowOf = new Map(range(table.size).map((row) => [this.id.values[row], row]));
+    for (const row of range(table.size)) (this.children[rowOf.get(this.parent.values[row])] ?? this.roots).push(row);
+    const byCondition = this.condition.comparison(1);
+    for (const rows of this.children) rows.sort(byCondition);
+    this.ruleOf = new Map(rules.column("node")?.values.map((id, rule) => [rowOf.get(id), rule]));
+  }
+
+  name(row) {
+    return this.condition.text(row) || "all records";
+  }
+
+  figures(row) {
+    if (!this.count) return "";
+    const right = this.correct && this.count[row] ? `, ${shareText(this.correct[row] / this.count[row])} right` : "";
+    return counted(this.count[row], "record") + right;
+  }
+
+  /** Level by level, with all of a node's children or none. */
+  top(most) {
+    const rows = this.roots.slice(0, most);
+    for (const row of rows) {
+      if (rows.length + this.children[row].length <= most) rows.push(...this.children[row]);
+    }
+    return rows;
+  }
+
+  drawChart(card) {
+    const rows = this.top(MOST_CHART_NODES);
+    const parentOf = new Map(rows.flatMap((row) => this.children[row].map((child) => [child, `n${row}`])));
+    const classes = rows.map((row) => this.prediction?.text(row) ?? "");
+    const palette = [...new Set(classes)];
+    const arrow = (index) => (classes[index] ? ` → ${classes[index]}` : "");
+    const isEnd = (row) => !rows.includes(this.children[row][0]);
+    const trace = {
+      type: "icicle",
+      ids: rows.map((row) => `n${row}`),
+      parents: rows.map((row) => parentOf.get(row) ?? ""),
+      labels: rows.map((row) => chartText(this.name(row), 40)),
+      text: classes.map((name) => chartText(name && `→ ${name}`, 40)),
+      values: rows.map((row) => (isEnd(row) ? (this.count?.[row] ?? 1) : 0)),
+      marker: {
+        colors: classes.map((name) => CLASS_COLOURS[palette.indexOf(name) % CLASS_COLOURS.length]),
+        line: { color: colour("card"), width: 1.5 },
+      },
+      tiling: { orientation: "v" },
+      sort: false,
+      maxdepth: 5,
+      leaf: { opacity: 1 },
+      textposition: "middle center",
+      hoverinfo: "text",
+      hovertext: rows.map((row, index) => tooltip(this.name(row) + arrow(index), this.figures(row))),
+    };
+    const text = `${portion(rows.length, this.size, "node")}, five levels at a time. Click one to zoom. The outline below has all.`;
+    draw(card, text, trace, { height: 300, uniformtext: { minsize: 10, mode: "hide" } });
+  }
+
+  drawOutline(list) {
+    this.shownAtFirst = new Set(this.top(OPEN_AT_FIRST));
+    this.list(list, this.roots);
+  }
+
+  list(list, rows) {
+    list.append(...rows.slice(0, CHILDREN_AT_ONCE).map((row) => element("li", {}, this.branch(row))));
+    const rest = rows.slice(CHILDREN_AT_ONCE);
+    if (!rest.length) return;
+    const showRest = () => {
+      list.lastChild.remove();
+      this.list(list, rest);
+    };
+    list.append(element("li", {}, linkButton(`${grouped(rest.length)} more`, showRest)));
+  }
+
+  /** A node's children are made when it is first opened. */
+  branch(row) {
+    const children = this.children[row];
+    if (!children.length) return element("div", { className: "leaf" }, ...this.description(row));
+    const list = element("ul", {});
+    const fill = () => list.hasChildNodes() || this.list(list, children);
+    const summary = element("summary", {}, ...this.description(row));
+    return element("details", { open: this.shownAtFirst.has(children[0]), ontoggle: fill }, summary, list);
+  }
+
+  description(row) {
+    const chip = (text, side) => element("span", { className: `label ${side}` }, shortened(text, LONGEST_CELL));
+    const rule = this.ruleOf.get(row);
+    return [
+      chip(this.name(row), "antecedent"),
+      ...(this.prediction ? ["→ ", chip(this.prediction.text(row), "consequent")] : []),
+      caption(this.figures(row), "span"),
+      rule === undefined ? "" : linkButton(`rule ${rule + 1}`, () => this.onPick(rule)),
+    ];
+  }
+}
