@@ -66,12 +66,19 @@ function distinctPoints(rows, support, confidence) {
   return { points: [...points.values()].reverse(), covered }; // the first rules are drawn on top
 }
 
+/** Left to itself, Plotly would put a single point between -100% and 200%. */
+function shareAxis(title, shares) {
+  const [least, most] = [Math.min(...shares), Math.max(...shares)];
+  const margin = 0.06 * (most - least || most || 1);
+  return axis(title, { tickformat: ".4~p", range: [least - margin, most + margin] });
+}
+
 function drawPlot(rules, rows, onPick) {
   const [support, confidence, lift] = ["support", "confidence", "lift"].map((name) => rules.column(name)?.values);
   if (!support || !confidence || !rows.length) return draw(find("#plot"), "No rules to plot.");
   const { points, covered } = distinctPoints(rows, support, confidence);
   const of = (values) => points.map(({ row }) => values[row]);
-  const colorbar = { title: { text: "lift" }, thickness: 10, outlinewidth: 0 };
+  const colorbar = { title: { text: "lift", side: "right" }, thickness: 10, outlinewidth: 0 };
   const shading = lift ? { color: of(lift), colorscale: LIFT_COLOURS, colorbar } : { color: colour("accent") };
   const trace = {
     type: "scatter",
@@ -85,8 +92,7 @@ function drawPlot(rules, rows, onPick) {
       tooltip(...ruleLines(rules, row), ...(others ? [`and ${counted(others, "more rule")} at this point`] : [])),
     ),
   };
-  const shares = { tickformat: ".4~p" };
-  const layout = { height: 300, xaxis: axis("support", shares), yaxis: axis("confidence", shares) };
+  const layout = { height: 300, xaxis: shareAxis("support", trace.x), yaxis: shareAxis("confidence", trace.y) };
   const text = `${portion(covered, rows.length, "rule")}. Click to choose, drag to zoom.`;
   draw(find("#plot"), text, trace, layout, onPick);
 }

@@ -43,7 +43,7 @@ function evidenceOf(number) {
 }
 
 function examples(className, noun, { count, records, items }) {
-  const some = records.length < count ? caption(` ${records.length} shown`, "span") : "";
+  const some = records.length < count ? caption(` (${records.length} shown)`, "span") : "";
   const listed = records.map((number, index) => {
     const { file, line, path, excerpt } = content.evidence.records[number];
     const place = element("summary", {}, element("code", {}, line ? `${file}:${line}` : file));
