@@ -22,7 +22,7 @@ def browser():
 def report(browser, tmp_path):
     """Opens a result's report. The test fails if the page then complains, or asks for anything but its own file."""
     context = browser.new_context(viewport={"width": 1440, "height": 1000}, offline=True)
-    context.set_default_timeout(120_000)
+    context.set_default_timeout(60_000)
     path = tmp_path / "report.html"
     complaints, requests = [], []
 

@@ -77,7 +77,7 @@ def test_a_rule_exactly_on_a_threshold_stays(report):
     baskets = [["a", "b"]] * 11 + [["c", "d"]] * 10 + [["e"]] * 979
     page = report(Dataset.from_transactions(baskets).mine("apriori", min_count=1))
     page.fill("[name=support]", "1.1")
-    expect(page.locator("#rule-table tbody td:nth-child(2)")).to_have_text(["a", "b"])
+    expect(page.locator("#rule-table tbody td:nth-child(5)")).to_have_text(["1.1%", "1.1%"])
 
 
 def test_sorting_and_paging(report, garden):
@@ -174,7 +174,7 @@ def test_markup_stays_text(report, write):
     fields = {"<i>a": "$r/a", "b": "$r/b"}
     spec = {"source": write("a&lt;.xml", f"<rs>{records}</rs>"), "for": {"$r": "/rs/r"}, "return": fields}
     tree = xarframe.mine(spec, miner="id3", target="b")
-    itemsets = tree.rules.select(["antecedent", "count", "count"]).rename_columns(["items", "utility", "<u>"])
+    itemsets = tree.rules.select(["antecedent", *["count"] * 3]).rename_columns(["items", "count", "utility", "<u>"])
     tables = {**tree.tables, "itemsets": itemsets, "<b>": tree.table("nodes")}
     page = report(replace(tree, miner="<b>m", notes=tuple(MARKUP), options={"<b>": MARKUP[0]}, tables=tables))
 

@@ -69,8 +69,9 @@ function distinctPoints(rows, support, confidence) {
 /** Left to itself, Plotly would put a single point between -100% and 200%. */
 function shareAxis(title, shares) {
   const [least, most] = [Math.min(...shares), Math.max(...shares)];
-  const margin = 0.06 * (most - least || most || 1);
-  return axis(title, { tickformat: ".4~p", range: [least - margin, most + margin] });
+  const start = least < most ? least : 0;
+  const margin = 0.05 * (most - start || 1);
+  return axis(title, { tickformat: ".4~p", range: [start - margin, most + margin] });
 }
 
 function drawPlot(rules, rows, onPick) {

@@ -32,7 +32,7 @@ function graphOf(rules, rows) {
         const text = content.labels[label];
         const end = node(`${side} ${label}`, { text, lines: [text], shade: isIf ? "accent" : "good" });
         const [source, target] = isIf ? [end, middle] : [middle, end];
-        links.push({ source, target, value: 1 / labels.length, shade: isIf ? "if" : "then", row });
+        links.push({ source, target, value: 1 / labels.length, shade: isIf ? "if-band" : "then-band", row });
       }
     }
   }
@@ -55,7 +55,7 @@ function drawGraph(rules, rows, onPick) {
       color: shades(nodes),
       customdata: nodes.map(({ lines }) => tooltip(...lines)),
       hovertemplate: "%{customdata}<extra></extra>",
-      pad: 11,
+      pad: 10,
       thickness: 8,
       line: { width: 0 },
     },

@@ -28,11 +28,17 @@ class Tree {
     return counted(this.count[row], "record") + right;
   }
 
-  /** Level by level, with all of a node's children or none. */
+  weight(row) {
+    return this.count ? this.count[row] : Number(!this.children[row].length);
+  }
+
+  /** Level by level. Where not all of a node's children fit, the largest do. */
   top(most) {
     const rows = this.roots.slice(0, most);
     for (const row of rows) {
-      if (rows.length + this.children[row].length <= most) rows.push(...this.children[row]);
+      const byWeight = [...this.children[row]].sort((one, other) => this.weight(other) - this.weight(one));
+      const fitting = new Set(byWeight.slice(0, most - rows.length));
+      rows.push(...this.children[row].filter((child) => fitting.has(child)));
     }
     return rows;
   }
@@ -43,14 +49,17 @@ class Tree {
     const classes = rows.map((row) => this.prediction?.text(row) ?? "");
     const palette = [...new Set(classes)];
     const arrow = (index) => (classes[index] ? ` → ${classes[index]}` : "");
-    const isEnd = (row) => !rows.includes(this.children[row][0]);
+    const drawn = new Set(rows);
+    // Plotly adds the widths of a node's drawn children to its own.
+    const ownWidth = (row) =>
+      this.children[row].reduce((rest, child) => rest - (drawn.has(child) ? this.weight(child) : 0), this.weight(row));
     const trace = {
       type: "icicle",
       ids: rows.map((row) => `n${row}`),
       parents: rows.map((row) => parentOf.get(row) ?? ""),
       labels: rows.map((row) => chartText(this.name(row), 40)),
       text: classes.map((name) => chartText(name && `→ ${name}`, 40)),
-      values: rows.map((row) => (isEnd(row) ? (this.count?.[row] ?? 1) : 0)),
+      values: rows.map((row) => Math.max(0, ownWidth(row))),
       marker: {
         colors: classes.map((name) => CLASS_COLOURS[palette.indexOf(name) % CLASS_COLOURS.length]),
         line: { color: colour("card"), width: 1.5 },
@@ -63,7 +72,7 @@ class Tree {
       hoverinfo: "text",
       hovertext: rows.map((row, index) => tooltip(this.name(row) + arrow(index), this.figures(row))),
     };
-    const text = `${portion(rows.length, this.size, "node")}, five levels at a time. Click one to zoom. The outline below has all.`;
+    const text = `${portion(rows.length, this.size, "node")}, up to five levels at a time. Click one to zoom. The outline has them all.`;
     draw(card, text, trace, { height: 300, uniformtext: { minsize: 10, mode: "hide" } });
   }
 
@@ -90,7 +99,8 @@ class Tree {
     const list = element("ul", {});
     const fill = () => list.hasChildNodes() || this.list(list, children);
     const summary = element("summary", {}, ...this.description(row));
-    return element("details", { open: this.shownAtFirst.has(children[0]), ontoggle: fill }, summary, list);
+    const open = row === this.roots[0] || children.every((child) => this.shownAtFirst.has(child));
+    return element("details", { open, ontoggle: fill }, summary, list);
   }
 
   description(row) {
