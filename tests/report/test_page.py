@@ -43,7 +43,7 @@ def point_at(page, selector):
     mark.evaluate("mark => mark.scrollIntoView({block: 'center'})")
     box = mark.bounding_box()
     page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=2)
-    expect(page.locator(".hovertext").last).to_be_visible()
+    expect(page.locator(f"{selector.split()[0]} .hovertext").last).to_be_visible()
 
 
 def test_search_and_filters_narrow_the_table_and_the_charts(report, garden):
@@ -112,7 +112,7 @@ def test_a_chosen_rule_shows_its_records(report, garden):
     for mark in ("#plot .point", "#graph .sankey-link"):
         page.locator(NUMBERS).nth(19).click()
         point_at(page, mark)
-        pointed = page.locator(".hovertext .line").first.text_content()
+        pointed = page.locator(f"{mark.split()[0]} .hovertext .line").first.text_content()
         assert pointed != page.inner_text("#rule h3")
         page.mouse.down()
         page.mouse.up()
@@ -122,12 +122,12 @@ def test_a_chosen_rule_shows_its_records(report, garden):
 
 @pytest.mark.parametrize("miner", sorted(registry().miners))
 def test_every_miner_has_a_report(report, miner):
-    result = xarframe.mine(SPECS / "shop.yaml", miner=miner, **{"subtrees": {"min_count": 3}}.get(miner, {}))
+    result = xarframe.mine(next(SPECS.glob(f"shop-{miner}.yaml"), SPECS / "shop.yaml"), miner=miner)
     page = report(result)
     expect(page.locator(NUMBERS)).to_have_count(min(20, len(result.rules)))
     expect(page.locator("#graph .sankey-node").first).to_be_visible()
     expect(page.locator("#rule .supporting pre").first).to_contain_text("<order")
-    expect(page.locator("#notes")).to_contain_text("left out 1 of 12")
+    expect(page.locator("#notes li")).to_contain_text(list(result.notes))
     assert page.is_visible("#tree") == (miner == "id3")
     assert page.is_visible("#bars") == (miner == "tku")
     others = [name for name, table in result.tables.items() if len(table) and name != "rules"]
@@ -181,7 +181,7 @@ def test_markup_stays_text(report, write):
     for part in ("#notes", "#rule-table", "#graph svg", "#bars svg", "#tree svg", "#tree .outline"):
         shown = "".join(page.locator(part).all_text_contents())
         assert [text for text in MARKUP if text[:30] not in shown] == [], part
-    for mark in ("#plot .point", "#graph .sankey-link", "#graph .node-capture", "#bars .point", "#tree .slice"):
+    for mark in ("#plot .point", "#graph .sankey-link", "#graph .node-rect", "#bars .point", "#tree .slice"):
         point_at(page, mark)
         shown = page.locator(f"{mark.split()[0]} .hovertext").last.text_content()
         assert any(text in shown for text in MARKUP), shown

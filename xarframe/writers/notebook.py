@@ -6,14 +6,14 @@ from html import escape
 from xarframe.errors import printable
 from xarframe.result.result import Result
 from xarframe.writers.grid import GridColumn
-from xarframe.writers.terminal import _columns, _first_rows, _query, _title
+from xarframe.writers.terminal import first_cells, headline, query_lines
 
 _ROWS = 10
 _NO_FORMULAS = "tex2jax_ignore mathjax_ignore"  # a notebook would typeset what stands between two $variables
 
 
 def notebook_html(result: Result) -> str:
-    parts = [_tag("h4", _title(result)), *(_tag("p", line) for line in _query(result) if line)]
+    parts = [_tag("h4", headline(result)), *(_tag("p", line) for line in query_lines(result) if line)]
     for name in dict.fromkeys([result.main_table, *result.tables]):
         if len(result.tables[name]):
             parts += _table(result, name)
@@ -22,12 +22,12 @@ def notebook_html(result: Result) -> str:
 
 
 def _table(result: Result, name: str) -> Iterator[str]:
+    columns = first_cells(result, name, _ROWS)
+    rows = [*zip(*(column.cells for column in columns), strict=True)]
     size = len(result.tables[name])
-    order, basis = _first_rows(result, name, _ROWS)
-    columns = _columns(result, name, order, abridge=True)
-    yield _tag("h5", name if len(order) == size else f"{name}: the {basis.format(len(order))}, of {size:,}")
+    yield _tag("h5", name if len(rows) == size else f"{name}: {len(rows)} of {size:,}")
     yield f"<table><thead>{_row('th', columns, (column.heading for column in columns))}</thead><tbody>"
-    yield from (_row("td", columns, cells) for cells in zip(*(column.cells for column in columns), strict=True))
+    yield from (_row("td", columns, cells) for cells in rows)
     yield "</tbody></table>"
 
 

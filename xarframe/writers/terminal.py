@@ -19,9 +19,9 @@ from xarframe.writers.grid import GridColumn, grid_lines
 _ROWS = 20
 _LONGEST_CELL = 600
 _BOLD, _PLAIN = "\x1b[1m", "\x1b[0m"
-_HEADINGS = {"antecedent": "if", "consequent": "then"}
+HEADINGS = {"antecedent": "if", "consequent": "then"}
 _LEFT_TO_FILES = ("antecedent_count", "consequent_count", "leverage", "conviction")
-_SHARES = ("support", "confidence", "subset_support", "subset_confidence", "accuracy")
+SHARES = ("support", "confidence", "subset_support", "subset_confidence", "accuracy")
 
 
 def write_text(result: Result, stream: IO[bytes], options: WriteOptions) -> None:
@@ -33,8 +33,8 @@ def write_text(result: Result, stream: IO[bytes], options: WriteOptions) -> None
 def _lines(result: Result, options: WriteOptions) -> Iterator[tuple[str, bool]]:
     drawn = result.describe.table if isinstance(result.describe, Drawing) else None
     own_tables = [name for name in result.tables if name not in ("itemsets", "rules", drawn)]
-    yield _title(result), True
-    yield from ((line, False) for line in [*_query(result), *_description(result, options)])
+    yield headline(result), True
+    yield from ((line, False) for line in [*query_lines(result), *_description(result, options)])
     for name in [options.table] if options.table else [*own_tables, result.main_table]:
         if size := len(result.tables[name]):
             order, basis = _first_rows(result, name, options.rows or _ROWS)
@@ -45,7 +45,7 @@ def _lines(result: Result, options: WriteOptions) -> Iterator[tuple[str, bool]]:
                 yield f"The {basis.format(len(order))}, of {size:,}. --rows N shows more; -o FILE saves all.", False
 
 
-def _title(result: Result) -> str:
+def headline(result: Result) -> str:
     sizes = [
         counted(len(result.tables[name]), name[:-1])
         for name in ("rules", "itemsets")
@@ -61,13 +61,13 @@ def _description(result: Result, options: WriteOptions) -> Iterable[str]:
     return result.describe(result) if result.describe else ()
 
 
-def _names_subtrees(result: Result) -> bool:
+def names_subtrees(result: Result) -> bool:
     return result.scope == "row" and len(result.variables) > 1 and result.records is not None
 
 
-def _query(result: Result) -> Iterator[str]:
+def query_lines(result: Result) -> Iterator[str]:
     """The variables that the conditions of a rule speak of, and how they are joined."""
-    if _names_subtrees(result):
+    if names_subtrees(result):
         yield ""
         for index, variable in enumerate(result.variables):
             binding = f"{variable['name']} {'in' if variable['name'].startswith('$') else 'by'} {variable['path']}"
@@ -93,13 +93,20 @@ def _columns(result: Result, name: str, order: np.ndarray, abridge: bool) -> lis
         if field.name in _LEFT_TO_FILES or rows[field.name].null_count == len(rows):
             continue
         values = rows[field.name].to_pylist()
-        cells = _sides(result, values) if field.type == LABEL_LIST else [_cell(field.name, value) for value in values]
+        cells = (
+            _sides(result, values) if field.type == LABEL_LIST else [cell_text(field.name, value) for value in values]
+        )
         is_number = (
             pa.types.is_integer(field.type) or pa.types.is_floating(field.type) or pa.types.is_decimal(field.type)
         )
         shown = [printable(_abridged(cell) if abridge else cell) for cell in cells]
-        columns.append(GridColumn(printable(_HEADINGS.get(field.name, field.name)), shown, is_number))
+        columns.append(GridColumn(printable(HEADINGS.get(field.name, field.name)), shown, is_number))
     return columns
+
+
+def first_cells(result: Result, name: str, rows: int) -> list[GridColumn]:
+    """The rows of a table that the terminal would show first, as it would spell them."""
+    return _columns(result, name, _first_rows(result, name, rows)[0], abridge=True)
 
 
 def _abridged(cell: str) -> str:
@@ -110,7 +117,7 @@ def _abridged(cell: str) -> str:
 
 
 def _sides(result: Result, sides: list[list[str]]) -> list[str]:
-    if not _names_subtrees(result):
+    if not names_subtrees(result):
         return [", ".join(side) for side in sides]
     variable_of = dict(zip(result.labels["label"].to_pylist(), result.labels["variable"].to_pylist(), strict=True))
     names = [variable["name"] for variable in result.variables]
@@ -118,12 +125,12 @@ def _sides(result: Result, sides: list[list[str]]) -> list[str]:
     return [" ".join(f"{name}({', '.join(own)})" for name, own in groupby(side, variable_of.get)) for side in in_order]
 
 
-def _cell(column: str, value: Any) -> str:
+def cell_text(column: str, value: Any) -> str:
     if value is None or isinstance(value, bool):
         return {None: "", True: "yes", False: "no"}[value]
     if isinstance(value, float):
         return (
-            _share(value) if column in _SHARES else f"{value:,.2f}" if abs(value) >= 1 or not value else f"{value:#.3g}"
+            _share(value) if column in SHARES else f"{value:,.2f}" if abs(value) >= 1 or not value else f"{value:#.3g}"
         )
     if isinstance(value, int | Decimal):
         return f"{Decimal(number_text(Decimal(value))):,f}"

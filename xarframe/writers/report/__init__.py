@@ -15,7 +15,7 @@ from xarframe.errors import InputError, LimitError, printable
 from xarframe.hookspecs import WriteOptions
 from xarframe.result.result import Result
 from xarframe.writers.report.content import report_content
-from xarframe.writers.terminal import _title
+from xarframe.writers.terminal import headline
 
 _SCRIPTS = ("elements", "columns", "listing", "charts", "graph", "tree", "rule", "main")
 _LONGEST_CONTENT = 500_000_000  # Chromium has no string longer than 2 ** 29
@@ -26,7 +26,7 @@ def write_html(result: Result, stream: IO[bytes], _options: WriteOptions) -> Non
     script = "\n".join(['"use strict";', *(_page_file(f"{name}.js") for name in _SCRIPTS)])
     page = Template(_page_file("report.html")).substitute(
         policy=_policy(library, script),
-        title=html.escape(printable(_title(result))),
+        title=html.escape(printable(headline(result))),
         style=_page_file("report.css"),
         content=_content_text(result),
         library=library,

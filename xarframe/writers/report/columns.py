@@ -10,13 +10,13 @@ from xarframe.columns.arrays import in_one_piece, to_numpy
 from xarframe.columns.decimals import number_text
 from xarframe.errors import printable
 from xarframe.result.result import LABEL_LIST
-from xarframe.writers.terminal import _HEADINGS, _SHARES, _cell
+from xarframe.writers.terminal import HEADINGS, SHARES, cell_text
 
 _LARGEST_EXACT_FLOAT = 2**53
 
 
 def column_content(name: str, column: pa.ChunkedArray) -> dict[str, Any]:
-    return {"name": name, "heading": printable(_HEADINGS.get(name, name)), **_values(name, in_one_piece(column))}
+    return {"name": name, "heading": printable(HEADINGS.get(name, name)), **_values(name, in_one_piece(column))}
 
 
 def _values(name: str, column: pa.Array) -> dict[str, Any]:
@@ -27,13 +27,13 @@ def _values(name: str, column: pa.Array) -> dict[str, Any]:
         return _exact_numbers(column)
     if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
         return _numbers(name, column)
-    return {"kind": "text", "values": [printable(_cell(name, value)) for value in column.to_pylist()]}
+    return {"kind": "text", "values": [printable(cell_text(name, value)) for value in column.to_pylist()]}
 
 
 def _numbers(name: str, column: pa.Array) -> dict[str, Any]:
     """JSON has null for both an undefined and an infinite number, so the infinite ones are listed."""
     values = np.where(to_numpy(column.is_null()), np.nan, to_numpy(column).astype(np.float64))
-    style = "share" if name in _SHARES else "measure"
+    style = "share" if name in SHARES else "measure"
     if pa.types.is_integer(column.type):
         if (abs(values) >= _LARGEST_EXACT_FLOAT).any():
             return _exact_numbers(column)

@@ -3,17 +3,20 @@
 import json
 from typing import Any
 
+import numpy as np
+import pyarrow.compute as pc
 import yaml
 
-from xarframe.columns.arrays import Ints
+from xarframe.columns.arrays import Ints, to_numpy
 from xarframe.errors import XarframeError, printable
 from xarframe.result.evidence import Evidence
 from xarframe.result.result import Result
 from xarframe.writers.report.columns import column_content
-from xarframe.writers.terminal import _first_rows, _names_subtrees, _query
+from xarframe.writers.terminal import names_subtrees, query_lines
 
 _EXPLAINED_RULES = 200
 _EXAMPLES = 3
+_RANKINGS = {"rules": ("leverage", "confidence"), "itemsets": ("count",)}
 _TREE_COLUMNS = {"id", "parent", "condition"}
 
 
@@ -35,14 +38,14 @@ def _summary(result: Result) -> dict[str, Any]:
         for name, value in result.options.items()
     ]
     spec = yaml.safe_dump(result.spec, sort_keys=False, allow_unicode=True) if result.spec else ""
-    notes = [_printable_lines(note) for note in (*_query(result), *result.notes) if note]
+    notes = [_printable_lines(note) for note in (*query_lines(result), *result.notes) if note]
     return {"facts": facts, "notes": notes, "spec": spec}
 
 
 def _labels(result: Result) -> list[str]:
     """Where a rule speaks of several subtrees, each label starts with its variable."""
     labels = result.labels["label"].to_pylist()
-    if _names_subtrees(result):
+    if names_subtrees(result):
         variables = result.labels["variable"].to_pylist()
         labels = [f"{name}: {label}" if name else label for name, label in zip(variables, labels, strict=True)]
     return [*map(printable, labels)]
@@ -52,12 +55,13 @@ def _table(result: Result, name: str) -> dict[str, Any]:
     table = result.tables[name]
     if not len(table):
         return {"name": name, "size": 0, "columns": []}
-    order, basis = _first_rows(result, name, len(table))
+    ranking = () if result.is_ranked else _RANKINGS.get(name, ())
+    keys = [(column, "descending") for column in ranking]
     return {
         "name": name,
         "size": len(table),
-        "order": order,
-        "basis": "" if basis.startswith("first") else basis.replace("{} with the ", "") + " first",
+        "order": to_numpy(pc.sort_indices(table, keys)) if keys else np.arange(len(table)),
+        "basis": f"highest {ranking[0]} first" if ranking else "",
         "is_tree": {*table.column_names} >= _TREE_COLUMNS,
         "columns": [
             column_content(heading, column)
