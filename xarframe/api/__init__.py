@@ -62,6 +62,7 @@ def mine_spec(
     loaded = load_spec(spec)
     query = compile_query(loaded)
     choice = choose_miner(loaded, miner, options, places)
+    query = replace(query, lists_nodes=choice.miner.view == "nodes")
     with Run.started(how) as run:
         return choice.mine(load_dataset(loaded, query, _names(sources), run), run)
 
@@ -92,6 +93,10 @@ def write_result(result: Result, writer: Writer, stream: IO[bytes], options: Wri
         writer.write(result, stream, options)
 
 
+def result_html(result: Result) -> str:
+    return notebook_html(result)
+
+
 def result_text(result: Result) -> str:
     stream = io.BytesIO()
     write_result(
@@ -101,10 +106,6 @@ def result_text(result: Result) -> str:
         WriteOptions(width=shutil.get_terminal_size((120, 24)).columns),
     )
     return stream.getvalue().decode().rstrip()
-
-
-def result_html(result: Result) -> str:
-    return notebook_html(result)
 
 
 def _take_run_options(options: dict[str, Any]) -> RunOptions:

@@ -2,7 +2,7 @@
 
 const MOST_POINTS = 2000;
 const MOST_BARS = 25;
-const LIFT_COLOURS = [[0, "#9fdcc8"], [0.5, "#3f8fc5"], [1, "#3b2f8f"]];
+const LIFT_COLOURS = [[0, "#9fdcc8"], [0.5, "#3f8fc5"], [1, "#6234c4"]];
 
 const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 
