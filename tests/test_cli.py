@@ -60,6 +60,8 @@ def test_the_terminal_says_what_it_leaves_out(spec, cli):
         (["mine", "s.yaml", "-o", "d.xml"], "names no format"),
         (["mine", "s.yaml", "-o", "no/r.json"], "there is no folder no"),
         (["mine", "s.yaml", "-o", "r.csv", "--table", "rule"], 'Did you mean "rules"?'),
+        (["mine", "s.yaml", "-o", "d.xml", "--format", "csv"], "is an input"),
+        (["extract", "s.yaml", "-o", "s.yaml", "--format", "jsonl"], "is an input"),
         (["mine", "s.yaml", "--jobs", "0"], "above 0"),
     ],
 )
@@ -90,6 +92,11 @@ def test_values_that_differ_in_case_stay_apart_with_a_message(spec, write, cli):
     assert "item=Milk, item=milk" in out
     assert '"Milk" and "milk"' in err
     assert "fold_case" in err
+
+
+def test_an_aggregate_under_group_by_gets_a_warning(spec, write, cli):
+    write("s.yaml", SPEC.replace("return: {item: $b/i}", "group by: $b/i[1]\nreturn: {n: count($b)}"))
+    assert "s.yaml:4:13: count($b) is worked out for each subtree" in cli("extract", spec).err
 
 
 def test_plugins_lists_each_miners_options(cli):

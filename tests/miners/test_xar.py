@@ -109,6 +109,16 @@ def test_a_written_rule_can_enter_a_nested_variable_from_outside(write):
     assert (result.records, len(result.itemsets)) == (None, 0)
 
 
+def test_a_value_is_a_number_if_one_mention_is(write):
+    write("d.xml", '<r><a k="007"/><a k="8"/><b k="7"/><b k="8"/></r>')
+    patterns = {
+        "p": {"for": {"$a": "/r/a"}, "where": "$a/@k = $x"},
+        "q": {"for": {"$b": "/r/b"}, "where": "number($b/@k) = $x"},
+    }
+    result = xarframe.mine({"source": "d.xml", "patterns": patterns, "rules": "p => q"}, miner="xar")
+    assert result.rules["count"].to_pylist() == [2]
+
+
 def test_a_huge_many_to_many_join_is_never_built(write):
     rows = "".join(f'<a k="1" v="{n % 2}"/><b k="1" v="{n % 3}" w="{n % 3}"/>' for n in range(50_000))
     spec = {

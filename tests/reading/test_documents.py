@@ -41,6 +41,14 @@ SAVED = {
     "gbk-as-gb2312.xml": labelled("GB2312").encode("gbk"),
     "latin1.xml": labelled("ISO-8859-1").encode("latin-1", "xmlcharrefreplace"),
     "shift-jis.xml": labelled("Shift_JIS").encode("shift_jis", "xmlcharrefreplace"),
+    "windows-31j.xml": labelled("Windows-31J", BODY + "<!--①-->").encode("cp932", "xmlcharrefreplace"),
+    "odd-namespace.xml": BODY.replace("<d>", '<d xmlns="名 \\x">').encode(),
+    "zipped-dtd.zip": zipped(
+        {"a/d.xml": '<!DOCTYPE d SYSTEM "d.dtd">' + BODY.replace("ü", "&u;"), "a/d.dtd": '<!ENTITY u "ü">'}
+    ),
+    "after-a-missing-part.xml": (
+        '<!DOCTYPE d [<!ENTITY % m SYSTEM "no">%m;<!ENTITY u "ü">]>' + BODY.replace("ü", "&u;")
+    ).encode(),
     "packed.xml.gz": gzip.compress(BODY.encode()),
     "packed.XML.BZ2": bz2.compress(BODY.encode()),
     "packed.xml.xz": lzma.compress(BODY.encode("utf-16")),
@@ -87,7 +95,6 @@ def test_a_dtd_beside_the_document_gives_entities_and_default_attributes(write, 
         'SYSTEM "{outside}"',
         'SYSTEM "file://{outside}"',
         '[<!ENTITY % p SYSTEM "../outside.dtd"> %p;]',
-        '[<!ENTITY secret SYSTEM "../outside.dtd">]',
     ],
 )
 def test_a_document_cannot_read_outside_its_folder(write, doctype):
@@ -106,6 +113,22 @@ def test_doc_cannot_read_outside_its_folder(write, target):
     write("in/s.yaml", f"source: d.xml\nfor:\n  $r: /d/r\n  $s: {target}/d/r\nwhere: $r = $s")
     with pytest.raises(InputError, match="out of reach"):
         xarframe.load("in/s.yaml")
+
+
+def test_an_external_entity_is_never_read(write):
+    write("other.txt", "leaked")
+    with pytest.raises(InputError, match="never read"):
+        values(write("d.xml", '<!DOCTYPE r [<!ENTITY e SYSTEM "other.txt">]><r>&e;</r>'), "/r", "$r")
+
+
+def test_an_undefined_entity_in_a_default_attribute_loses_no_letters(write):
+    write("d.xml", '<!DOCTYPE r SYSTEM "no.dtd" [\n<!ATTLIST r a CDATA "M&uuml;ller">]><r/>')
+    with pytest.raises(InputError, match=r"(?s)d\.xml:2: the entity uuml.*no\.dtd"):
+        values("d.xml", "/r", "$r/@a")
+
+
+def test_windows_text_under_a_latin_1_label(write):
+    assert values(write("d.xml", labelled("ISO-8859-1", "<r>").encode() + b"\x80\x81</r>"), "/r", "$r") == [["€\x81"]]
 
 
 def test_entity_expansion_is_bounded(write):
@@ -214,3 +237,4 @@ def test_doc_and_collection_start_at_each_records_own_document(write):
 def test_the_first_variable_can_name_its_document(write):
     write("d.xml", BODY)
     assert len(xarframe.load({"for": {"$r": "doc('d.xml')/d/r"}})) == 2
+    assert len(xarframe.load({"let": {"$d": "doc('d.xml')"}, "for": {"$r": "$d/d/r"}})) == 2

@@ -3,7 +3,7 @@ import pytest
 from routes import fast_route, general_route, values
 from xarframe import InputError
 
-DOCUMENT = """<shop currency="EUR" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance">
+DOCUMENT = """<shop currency="EUR" xml:lang="de-AT" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance">
   <order id="007" day="2024-03-09" min="2" blank=" ">
     <title>On <i>K<sub>n</sub></i> gra<!-- c -->phs</title>
     <by>
@@ -64,6 +64,14 @@ FAST = {
     'string($r/@day) > "2024-01-31"': ["true"],
     'xs:date("2024-03-10") > $r/@day': ["true"],
     'contains-token($r/by, "B")': ["true"],
+    'xs:date("2024-03-09") = $r/@day': ["true"],
+    "(-10 * $r/@min idiv 10, -7 idiv 2)": ["-2", "-3"],
+    "(xs:double($r/@min) * -10 mod 7, 20 mod -3, 5.5 mod 2)": ["-6", "1.5", "2"],
+    "(round(-15, -1), round(-2.5), round(2.5), round($r/none))": ["-10", "-2", "3"],
+    '$r[lang("de")]/@id': ["007"],
+    'seconds-from-dateTime("2020-01-01T10:20:01.05+01:00")': ["1.05"],
+    'format-date($r/@day, "[FNn]")': ["Saturday"],
+    '($r/@blank, $r/none, "default")[1]': ["default"],
     "month-from-date($r/@day)": ["3"],
     'xs:date($r/@day) + xs:dayTimeDuration("P1D")': ["2024-03-10"],
     'tokenize($r/tags, ",")': ["a", "b", "c"],
@@ -154,6 +162,11 @@ def test_text_in_a_record_that_is_left_out_is_no_error(write, route):
     write("d.xml", '<d><r ok="no" n="N/A"/><r ok="yes" n="7"/></d>')
     with route():
         assert values("d.xml", "/d/r", "$r/@n + 1", where=["$r/@n > 5", '$r/@ok = "yes"']) == [["8"]]
+
+
+def test_a_computed_string_may_have_a_point_under_a_decimal_comma(write):
+    expression = 'number(translate($r/@n, ",", ".")) + number(string($r/@n))'
+    assert values(write("d.xml", '<r n="1,5"/>'), "/r", expression, decimal=",") == [["3"]]
 
 
 NAMESPACES = """<p:r xmlns:p="urn:p" xmlns="urn:d" xmlns:q="urn:q" xml:lang="de" q:at="attribute">

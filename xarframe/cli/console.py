@@ -1,6 +1,7 @@
 """What commands share: data to standard output or a file, progress and notes to standard error."""
 
 import argparse
+import os
 import sys
 import time
 from collections.abc import Iterable, Iterator
@@ -8,7 +9,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import IO, Any
 
-from xarframe.errors import printable
+from xarframe.errors import SpecError, printable
 from xarframe.runtime.files import replacing, require_folder
 from xarframe.runtime.run import Limits, RunOptions
 
@@ -35,7 +36,9 @@ def running(options: argparse.Namespace) -> Iterator[RunOptions]:
         bar.close()
 
 
-def output_stream(path: Path | None) -> AbstractContextManager[IO[bytes]]:
+def output_stream(path: Path | None, inputs: Iterable[str] = ()) -> AbstractContextManager[IO[bytes]]:
+    if path and path.is_file() and any(os.path.isfile(own) and path.samefile(own) for own in inputs):  # noqa: PTH113
+        raise SpecError(f"{path} is an input of this command, so it is not overwritten", hint="Give -o another name.")
     return replacing(path) if path else nullcontext(sys.stdout.buffer)
 
 

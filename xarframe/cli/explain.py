@@ -22,7 +22,7 @@ def run_command(options: argparse.Namespace) -> int:
         (explanation,) = explain_rules(result, [options.rule], most, options.sources or None, how)
     rule = result.rules.slice(options.rule - 1, 1).to_pylist()[0]
     text = _json(explanation, rule) if is_json else "\n".join(map(printable, _lines(explanation, rule)))
-    with output_stream(options.output) as stream:
+    with output_stream(options.output, [options.result, *options.sources]) as stream:
         stream.write(f"{text}\n".encode())
     return 0
 

@@ -15,7 +15,7 @@ def run_command(options: argparse.Namespace) -> int:
         dataset = load(options.spec, options.sources or None, **how)
     if not dataset.tables:
         raise SpecError("this spec has patterns but no `for`, so it has no records", Place(options.spec))
-    with output_stream(options.output) as stream:
+    with output_stream(options.output, [options.spec, *(dataset.spec.model.source if dataset.spec else ())]) as stream:
         for location, items in zip(dataset.locate(), dataset.transactions(), strict=True):
             stream.write(f"{line_of(location, items)}\n".encode(errors="backslashreplace"))
     summary = f"{counted(len(dataset), 'record')} with {counted(len(dataset.items), 'distinct item')}"

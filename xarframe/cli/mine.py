@@ -25,7 +25,7 @@ def run_command(options: argparse.Namespace) -> int:
         result = mine_spec(options.spec, options.sources or None, options.miner, overrides, places, how)
     width = shutil.get_terminal_size().columns if is_terminal else None
     rows = options.rows or (sys.maxsize if options.output else None)
-    with output_stream(options.output) as stream:
+    with output_stream(options.output, [options.spec, *(result.spec or {}).get("source", ())]) as stream:
         write_result(result, writer, stream, WriteOptions(options.table, rows, width, is_terminal))
     print_notes(result.notes, options.quiet)
     return 0

@@ -21,6 +21,7 @@ from xarframe.loading.joins import Rows, join_rows
 from xarframe.loading.locating import SubtreeLocator
 from xarframe.loading.nodes import node_table, read_listings
 from xarframe.loading.utilities import sum_utilities
+from xarframe.query.meaning import AGGREGATES
 from xarframe.query.model import JoinTree, Probe, Query
 from xarframe.reading.evaluator import SEVERAL_VALUES
 from xarframe.reading.functions import EvaluationError
@@ -48,6 +49,7 @@ def load_records(query: Query, corpus: Corpus, run: Run) -> Dataset:
         cells = united(columns, len(own), len(items))
         tables.append(Table(variable.name, variable.path.text, cells, corpus.size(variable), link))
     if query.group_by:
+        _warn_of_aggregates(query, run)
         link = _group_link(rows[1], query.group_by)
         groups = Table(GROUPS, query.group_by.expr.text, united([], link.keys.width, len(items)), link.keys.width)
         tables = [groups, replace(tables[0], link=link), *tables[1:]]
@@ -84,6 +86,12 @@ def _kept_rows(rows: list[Rows], group_by: Probe | None, run: Run) -> list[Mask]
         if own.link and (own.node.keys or not kept[own.link.parent].all()):
             kept[index] &= own.link.children_of(kept[own.link.parent])
     return kept
+
+
+def _warn_of_aggregates(query: Query, run: Run) -> None:
+    for part in (part for field in query.fields for part in field.probe.expr.walk()):
+        if part.is_call(*AGGREGATES, "count"):
+            run.note(f"warning: {part.place}: {part.text} is worked out for each subtree, not for its whole group")
 
 
 def _group_link(first: Rows, group_by: Probe) -> Link:

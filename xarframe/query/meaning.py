@@ -16,6 +16,8 @@ VALUES = "xarframe-values"
 NUMBERS = "xarframe-numbers"
 NUMBER_OR_NAN = "xarframe-number-or-nan"
 DIVIDE = "xarframe-divide"
+# elementpath gets the signs of these wrong.
+INTEGER_DIVIDE, MODULO, ROUND = "xarframe-idiv", "xarframe-mod", "xarframe-round"
 
 ARITHMETIC = ("+", "-", "*", "div", "idiv", "mod", "to")
 ORDERINGS = ("<", "<=", ">", ">=")
@@ -30,7 +32,7 @@ _PASS_THROUGH = (
     *("one-or-more", "zero-or-one", "exactly-one", "data", *AGGREGATES),
 )
 # These take the context item as their last argument when they have this many.
-_IMPLICIT_CONTEXT = dict.fromkeys(("lang", "id", "idref", "element-with-id"), 1) | dict.fromkeys(
+_IMPLICIT_CONTEXT = {"lang": 1} | dict.fromkeys(
     (
         *("string", "string-length", "normalize-space", "number", "data", "name", "local-name", "node-name"),
         *(
@@ -46,6 +48,13 @@ _IMPLICIT_CONTEXT = dict.fromkeys(("lang", "id", "idref", "element-with-id"), 1)
     ),
     0,
 )
+# Functions that elementpath gets wrong, in other words.
+_SECONDS = r"xs:{}($_0) ! xs:decimal(replace(string(.), '^.*?\d\d:\d\d:([\d.]+).*$', '$1'))"
+_SPELLED_OUT = {
+    "lang": "starts-with(lower-case(($_1/ancestor-or-self::*/@xml:lang)[last()]) || '-', lower-case($_0) || '-')",
+    "seconds-from-dateTime": _SECONDS.format("dateTime"),
+    "seconds-from-time": _SECONDS.format("time"),
+}
 _OUTSIDE_WORLD = (
     *("doc-available", "uri-collection", "unparsed-text", "unparsed-text-lines", "unparsed-text-available"),
     *("json-doc", "environment-variable", "available-environment-variables", "function-lookup"),
@@ -61,6 +70,9 @@ def interpret(expr: Expr, variables: Mapping[str, Kind]) -> Expr:
 def values(expr: Expr) -> Expr:
     if expr.kind not in (Kind.NODE, Kind.UNKNOWN) or expr.op is Op.LITERAL or expr.is_call(VALUES):
         return expr
+    if expr.op is Op.FILTER and expr.args[0].is_form(",") and expr.args[1].op is Op.LITERAL:
+        choices = values(expr.args[0])  # in ($a, "default")[1], an empty $a is as good as an absent one
+        return replace(expr, args=(choices, expr.args[1]), kind=choices.kind)
     if expr.is_form("if", ","):
         fixed = int(expr.name == "if")
         args = [*expr.args[:fixed], *map(values, expr.args[fixed:])]
@@ -87,6 +99,10 @@ class _Scope:
     def interpret(self, expr: Expr) -> Expr:
         if expr.op is Op.CALL and _IMPLICIT_CONTEXT.get(expr.name) == len(expr.args):
             expr = expr.with_args(*expr.args, replace(CONTEXT, place=expr.place))
+        if expr.op is Op.CALL and expr.name in _SPELLED_OUT:
+            expr = replace(fill(_SPELLED_OUT[expr.name], *expr.args), text=expr.text, place=expr.place)
+        if expr.is_call("format-date", "format-dateTime") and len(expr.args) == 2:  # or months and days get no names
+            expr = replace(fill(f"{expr.name}($_0, $_1, 'en', (), ())", *expr.args), text=expr.text, place=expr.place)
         expr = expr.with_args(*self._arguments(expr))
         match expr.op:
             case Op.VARIABLE:
@@ -96,6 +112,8 @@ class _Scope:
             case Op.STEP:
                 return expr.with_args(*map(truth, expr.args))
             case Op.PATH:
+                if expr.place and expr.args[-1].op in (Op.LITERAL, Op.VARIABLE) and expr.args[-1].kind is not Kind.TEXT:
+                    raise expr.error("/ is a step of a path, not a division", "To divide, write div.")
                 return plain_path(replace(expr, kind=expr.args[-1].kind))
             case Op.FILTER:
                 subject, predicate = expr.args
@@ -123,6 +141,9 @@ def _call(expr: Expr) -> Expr:
     if name in ("doc", "collection"):
         hint = f"Bind a variable to {expr.text}/... under `for`, and join it under `where`."
         raise expr.error(f"{name}() can only start the path of a variable, with a name in quotes", hint)
+    if name in ("id", "idref", "element-with-id"):
+        hint = "Bind a variable to the elements meant, and join it under `where`: $city/@id = $country/@capital"
+        raise expr.error(f"{name}() is not available", hint)
     if name in _OUTSIDE_WORLD:
         raise expr.error(f"{name}() is not available: a spec can read nothing but its documents")
     if name == "number":
@@ -132,6 +153,8 @@ def _call(expr: Expr) -> Expr:
     args = [_argument(name, arg, type_) for arg, type_ in zip(expr.args, parameters, strict=False)]
     kind = args[0].kind if name in _PASS_THROUGH else _kind_of_type(name if name.startswith("xs:") else result)
     expr = replace(expr, args=tuple(args) or expr.args, kind=kind)
+    if name == "round":
+        return replace(expr, name=ROUND, args=(*args, Expr(Op.LITERAL, "0", kind=Kind.NUMBER))[:2])
     if name == "avg" and kind is Kind.NUMBER:  # rounded as any other quotient is
         return call(DIVIDE, kind, expr, Expr(Op.LITERAL, "1", kind=kind))
     return expr
@@ -157,9 +180,14 @@ def _form(expr: Expr) -> Expr:
         kind = Kind.NUMBER if _common_kind(args) is Kind.NUMBER else Kind.UNKNOWN
         if name == "div" and kind is Kind.NUMBER:
             return replace(call(DIVIDE, kind, *args), text=expr.text, place=expr.place)
+        if name in ("idiv", "mod"):
+            own = call(INTEGER_DIVIDE if name == "idiv" else MODULO, Kind.NUMBER, *args)
+            return replace(own, text=expr.text, place=expr.place)
     elif name in COMPARISONS:
         args, kind = _compared(expr), Kind.BOOLEAN
-        if name in ORDERINGS and args[1].kind is Kind.UNTYPED:  # elementpath casts it to a date only on the left
+        if (
+            name in MIRRORED and args[0].kind is not args[1].kind is Kind.UNTYPED
+        ):  # elementpath casts it to a date only on the left
             return replace(expr, name=MIRRORED[name], glue=("", MIRRORED[name], ""), args=(args[1], args[0]), kind=kind)
     elif name in ("and", "or"):
         args, kind = list(map(truth, args)), Kind.BOOLEAN

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import reduce
 
 from xarframe.errors import Place, SpecError, did_you_mean, quoted
-from xarframe.query.meaning import NUMBERS, truth
+from xarframe.query.meaning import NUMBERS, numbers, truth
 from xarframe.query.model import JoinTree, Node, Probe, Role, Variable, WrittenRule
 from xarframe.query.parser import fill
 from xarframe.query.paths import start_and_steps
@@ -124,11 +124,14 @@ def _merged(patterns: Iterable[_Pattern], place: Place) -> _Pattern:
 def _keys_by_variable(pattern: _Pattern, name: str) -> dict[Variable, Probe]:
     """For each subtree that mentions a value variable, the values that it allows."""
     mentions = list(dict.fromkeys(probe for mentioned, probe in pattern.mentions if mentioned == name))
+    is_numeric = any(probe.expr.kind is Kind.NUMBER for probe in mentions)
     by_variable: dict[Variable, list[Expr]] = {}
     for probe in mentions:
         # A nested subtree settles those around it, so their mentions count as its own.
         nested = (other.variable for other in mentions if probe.variable in other.variable.lineage())
-        by_variable.setdefault(max(nested, key=lambda inner: len(inner.lineage())), []).append(probe.expr)
+        by_variable.setdefault(max(nested, key=lambda inner: len(inner.lineage())), []).append(
+            numbers(probe.expr) if is_numeric else probe.expr
+        )
     keys = {}
     for variable, exprs in by_variable.items():
         allowed = reduce(lambda one, other: fill("$_0[. = $_1]", one, other), exprs)

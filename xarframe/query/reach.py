@@ -74,7 +74,7 @@ class Reach:
             return scope.get(expr.name, frozenset())
         if expr.op is Op.ROOT:
             return _DOCUMENT
-        if expr.is_call("root", "id", "idref", "element-with-id", "path", "generate-id") or expr.is_form("function"):
+        if expr.is_call("root", "path", "generate-id") or expr.is_form("function"):
             self._need(_DOCUMENT)
         found: list[Positions] = []
         for index, arg in enumerate(expr.args):

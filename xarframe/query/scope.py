@@ -1,15 +1,30 @@
 """The variables of a query or a pattern, and the rules for what an expression may mention."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from xarframe.errors import SpecError, did_you_mean, quoted
-from xarframe.query.meaning import AGGREGATES, ARITHMETIC, DIVIDE, NUMBER_OR_NAN, NUMBERS, VALUES, interpret
+from xarframe.query.meaning import AGGREGATES, ARITHMETIC, DIVIDE, NUMBER_OR_NAN, NUMBERS, ROUND, VALUES, interpret
 from xarframe.query.model import Origin, Variable
 from xarframe.query.parser import parse, within_limits
 from xarframe.query.paths import start_and_steps
 from xarframe.query.syntax import CONTEXT, ROOT, Expr, Kind, Op
 from xarframe.spec.places import Keys, Places
+
+_ONE_FOR_ONE = (
+    VALUES,
+    NUMBERS,
+    NUMBER_OR_NAN,
+    DIVIDE,
+    ROUND,
+    "data",
+    "string",
+    "distinct-values",
+    "abs",
+    "floor",
+    "ceiling",
+)
 
 
 class Scope:
@@ -43,6 +58,8 @@ class Scope:
         for part in expr.walk():
             if part.is_call(*AGGREGATES, "count", "exists", "empty") and part.signature:
                 self._refuse_aggregate_of_one_row(part)
+            elif part.is_call("not") and part.args[0].is_call("exists") and part.args[0].args[0].op is Op.VARIABLE:
+                self._refuse_aggregate_of_one_row(part.with_args(*part.args[0].args))
         return expr
 
     def read_conditions(self, sources: Iterable[str], *keys: str) -> Iterator[Expr]:
@@ -52,7 +69,9 @@ class Scope:
 
     def check_lets(self) -> None:
         for name in self._let_sources:
-            self._interpreted(self._let(name), self._has_value_variables)
+            for use in self._let(name).references():
+                if use.name not in self.variables:
+                    raise self.unknown_variable(use)
 
     def mentioned(self, expr: Expr) -> list[Variable]:
         names = expr.variables()
@@ -128,9 +147,9 @@ class Scope:
             return
         variable = later[-1]
         if variable.outer:
-            inner = subject.text.replace(variable.name, variable.path.text, 1)
-            if subject.text.count("$") > 1 or variable.name not in subject.text:
-                inner = f"for {variable.name} in {variable.path.text} return ..."
+            inner = f"for {variable.name} in {variable.path.text} return {subject.text}"
+            if re.fullmatch(rf"{re.escape(variable.name)}(/@[\w:.-]+)?", subject.text):
+                inner = subject.text.replace(variable.name, variable.path.text)
             hint = f"Write {aggregate.name}({inner})."
         else:
             hint = f"It cannot cross a join. To keep only records with a match, write the condition {variable.name}."
@@ -158,9 +177,12 @@ def _from_root(path: Expr, origins: set[Origin], is_top: bool) -> Expr:
 
 
 def _is_one_per_row(expr: Expr) -> bool:
-    if expr.is_call(VALUES, NUMBERS, NUMBER_OR_NAN, DIVIDE) or (expr.is_form(*ARITHMETIC) and expr.name != "to"):
+    """Whether the expression gives at most one item, which comes from a variable or its attribute."""
+    is_conversion = expr.is_call(*_ONE_FOR_ONE) or (expr.op is Op.CALL and expr.name.startswith("xs:"))
+    if is_conversion or (expr.is_form(*ARITHMETIC) and expr.name != "to"):
         return any(map(_is_one_per_row, expr.args))
     start, steps = start_and_steps(expr)
-    return start.op is Op.VARIABLE and all(
-        step.axis == "self" or (step.axis == "attribute" and "*" not in step.name) for step in steps
+    return start.op in (Op.VARIABLE, Op.CONTEXT) and all(
+        step.axis == "self" or (step.axis == "attribute" and "*" not in step.name) or _is_one_per_row(step)
+        for step in steps
     )

@@ -93,7 +93,9 @@ class CacheEntry:
                 for chunk in document.chunks(CHUNK_BYTES, unpacked=False):
                     digest.update(chunk)
                 with closing(utf8_chunks(document, self._plan.dialect.encoding)) as chunks:
-                    doctype, _ = split_doctype(read_on(b"", chunks, UNCUT_BYTES), document, doctypes)
+                    doctype, _ = split_doctype(
+                        read_on(b"", chunks, UNCUT_BYTES), document, doctypes, self._plan.dialect.encoding
+                    )
                 digest.update(hashlib.sha256(doctype.text).digest())
         except InputError:
             return b""

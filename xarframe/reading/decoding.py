@@ -25,7 +25,13 @@ _SIGNATURES = (
 )
 # Programs write the larger character set under the smaller one's label. A UTF-16 label that can be
 # read as ASCII is what .NET leaves on a string that is then saved as UTF-8.
-_MEANT = {"gb2312": "gb18030", "gbk": "gb18030", "euc_kr": "cp949", "ascii": "utf-8", "utf-16": "utf-8"}
+_MEANT = {
+    **{"gb2312": "gb18030", "gbk": "gb18030", "euc_kr": "cp949", "shift_jis": "cp932", "big5": "cp950"},
+    **{"iso8859-1": "cp1252", "ascii": "utf-8", "utf-16": "utf-8"},
+}
+_LABELS_THAT_PYTHON_LACKS = {"windows-31j": "cp932", "windows-874": "cp874", "iso-8859-8-i": "iso8859-8"}
+# Windows reads the five bytes that cp1252 leaves out as Latin-1 does.
+codecs.register_error("xarframe-latin-1", lambda error: (chr(error.object[error.start]), error.start + 1))  # type: ignore[attr-defined, arg-type]
 
 
 def utf8_chunks(document: Document, encoding: str | None) -> Generator[bytes, None, None]:
@@ -53,7 +59,7 @@ def _codec(start: bytes, encoding: str | None) -> str:
     label = _LABEL.match(start)
     name = encoding or (label[1].decode("latin-1") if label else "utf-8")
     try:
-        codec = codecs.lookup(name).name
+        codec = codecs.lookup(_LABELS_THAT_PYTHON_LACKS.get(name.lower(), name)).name
         b"<".decode(codec, "ignore")  # refuses codecs that are not for text
     except (LookupError, ValueError):
         raise LookupError(name) from None
@@ -61,7 +67,7 @@ def _codec(start: bytes, encoding: str | None) -> str:
 
 
 def _transcoded(chunks: Iterator[bytes], codec: str, document: Document) -> Iterator[bytes]:
-    decoder, line = codecs.getincrementaldecoder(codec)(), 1
+    decoder, line = codecs.getincrementaldecoder(codec)("xarframe-latin-1" if codec == "cp1252" else "strict"), 1
     for chunk in chain(chunks, [b""]):
         try:
             text = decoder.decode(chunk, final=not chunk)

@@ -4,9 +4,9 @@ Expat reads the DTD, because it leaves the opening of every file to us. What com
 of entities and default attributes.
 """
 
+import os
 import re
 from dataclasses import dataclass
-from pathlib import Path
 from urllib.parse import unquote
 from xml.parsers import expat
 
@@ -16,6 +16,8 @@ from xarframe.reading.documents import Document
 
 _BEFORE_DOCTYPE = re.compile(rb"(?:\s+|<!--.*?-->|<\?.*?\?>)*+(?=<!DOCTYPE)", re.DOTALL)
 _WITHOUT_SUBSET = re.compile(rb"""<!DOCTYPE(?:[^\[>"']+|"[^"]*"|'[^']*')*+>""")
+_ATTRIBUTE_LIST = re.compile(rb"""<!--.*?-->|<!ATTLIST((?:[^>"']+|"[^"]*"|'[^']*')*+)""", re.DOTALL)
+_REFERENCE = re.compile(rb"&([^#;&\s]+);")
 _ESCAPES = {ord(character): f"&#{ord(character)};" for character in '&%"<\n\r'}
 _MOST_DTD_FILES = 500
 _MOST_DTD_BYTES = 20_000_000
@@ -27,13 +29,14 @@ class Doctype:
 
     text: bytes = b""
     unread: tuple[str, ...] = ()
+    external_entities: tuple[str, ...] = ()
 
 
 _NO_DOCTYPE = Doctype()
 DoctypeCache = dict[tuple[str, bytes], tuple[Doctype, int]]
 
 
-def split_doctype(head: bytes, document: Document, cache: DoctypeCache) -> tuple[Doctype, bytes]:
+def split_doctype(head: bytes, document: Document, cache: DoctypeCache, encoding: str | None) -> tuple[Doctype, bytes]:
     """The DOCTYPE of a document that starts with `head`, and the rest of `head` with its lines in place."""
     before = _BEFORE_DOCTYPE.match(head)
     if not before:
@@ -41,12 +44,12 @@ def split_doctype(head: bytes, document: Document, cache: DoctypeCache) -> tuple
     start = before.end()
     lines_before = head.count(b"\n", 0, start)
     if short := _WITHOUT_SUBSET.match(head, start):
-        key = (document.folder, short[0])
+        key = (document.path + os.path.dirname(document.member) if document.member else document.folder, short[0])
         if key not in cache:
-            cache[key] = _DtdReader(document).read(short[0], lines_before)
+            cache[key] = _DtdReader(document, encoding).read(short[0], lines_before)
         doctype, length = cache[key]
     else:
-        doctype, length = _DtdReader(document).read(head[start:], lines_before)
+        doctype, length = _DtdReader(document, encoding).read(head[start:], lines_before)
     return doctype, b"\n" * head.count(b"\n", 0, start + length) + head[start + length :]
 
 
@@ -55,11 +58,14 @@ class _EndOfDoctype(Exception):
 
 
 class _DtdReader:
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, encoding: str | None) -> None:
         self._document = document
-        self._folder = Path(document.folder).resolve()
+        self._encoding = encoding
+        self._entities = {"amp", "lt", "gt", "quot", "apos"}
+        self._texts: list[tuple[bytes, str, int]] = []
         self._declarations: list[str] = []
         self._unread: list[str] = []
+        self._external: list[str] = []
         self._files = 0
         self._parsers = [expat.ParserCreate("utf-8")]
 
@@ -67,7 +73,6 @@ class _DtdReader:
         """The DOCTYPE with which the text starts, and its length."""
         parser = self._parsers[0]
         parser.SetParamEntityParsing(expat.XML_PARAM_ENTITY_PARSING_ALWAYS)
-        parser.SetBase(str(self._folder))
         parser.EntityDeclHandler = self._entity
         parser.AttlistDeclHandler = self._attribute
         parser.ExternalEntityRefHandler = self._outside_part
@@ -75,11 +80,14 @@ class _DtdReader:
         try:
             self._parse(text, self._document.name, lines_before)
         except _EndOfDoctype as end:
+            self._texts[0] = (text[: end.args[0]], *self._texts[0][1:])
+            self._require_entities_of_defaults()
             flat = f"<!DOCTYPE d [{''.join(self._declarations)}]>" if self._declarations else ""
-            return Doctype(flat.encode(), tuple(self._unread)), end.args[0]
+            return Doctype(flat.encode(), tuple(self._unread), tuple(self._external)), end.args[0]
         raise InputError("the DOCTYPE does not end", Place(self._document.name, lines_before + 1))
 
     def _parse(self, text: bytes, name: str, lines_before: int = 0) -> None:
+        self._texts.append((text, name, lines_before))
         try:
             self._parsers[-1].Parse(text, True)
         except expat.ExpatError as error:
@@ -93,31 +101,34 @@ class _DtdReader:
         self, name: str, is_parameter: bool, value: str | None, _base: object, target: str | None, *_: object
     ) -> None:
         if value is not None and not is_parameter:
+            self._entities.add(name)
             self._declarations.append(f'<!ENTITY {name} "{value.translate(_ESCAPES)}">')
         elif not is_parameter:
-            self._unread.append(str(target))
+            self._external.append(name)
 
     def _attribute(self, element: str, name: str, _type: str, default: str | None, _required: bool) -> None:
         if default is not None:
             self._declarations.append(f'<!ATTLIST {element} {name} CDATA "{default.translate(_ESCAPES)}">')
 
     def _outside_part(self, context: str | None, base: str | None, target: str | None, _public_id: object) -> int:
-        path = (Path(base or "") / unquote(target or "").replace("\\", "/").replace("\0", "")).resolve()
         self._files += 1
-        if not self._may_read(path):
+        place = os.path.join(base or "", unquote(target or "").replace("\\", "/").replace("\0", ""))
+        part = self._document.beside(place) if self._files <= _MOST_DTD_FILES else None
+        if part is None or part.size > _MOST_DTD_BYTES:
             self._unread.append(str(target))
-            return 1
-        parser = self._parsers[-1].ExternalEntityParserCreate(context, "utf-8")
-        parser.SetBase(str(path.parent))
-        self._parsers.append(parser)
-        self._parse(b"".join(utf8_chunks(Document(str(path), str(path), path.stat().st_size), None)), str(path))
+            part = None
+        # Even a part that is not read is parsed, as empty, or Expat would ignore all that follows it.
+        self._parsers.append(self._parsers[-1].ExternalEntityParserCreate(context, "utf-8"))
+        self._parsers[-1].SetBase(os.path.dirname(place))
+        self._parse(b"".join(utf8_chunks(part, self._encoding)) if part else b"", part.name if part else "")
         self._parsers.pop()
         return 1
 
-    def _may_read(self, path: Path) -> bool:
-        if self._files > _MOST_DTD_FILES or not path.is_relative_to(self._folder):
-            return False
-        try:
-            return path.is_file() and path.stat().st_size <= _MOST_DTD_BYTES
-        except OSError:
-            return False
+    def _require_entities_of_defaults(self) -> None:
+        """Expat drops an entity that it does not know from a default attribute."""
+        for text, name, lines_before in self._texts:
+            for attributes in _ATTRIBUTE_LIST.finditer(text):
+                for entity in {*map(bytes.decode, _REFERENCE.findall(attributes[1] or b""))} - self._entities:
+                    place = Place(name, lines_before + text.count(b"\n", 0, attributes.start()) + 1)
+                    hint = f"It may be defined in {self._unread[0]}, which was not read." if self._unread else ""
+                    raise InputError(f"the entity {entity} in a default attribute is not defined", place, hint)

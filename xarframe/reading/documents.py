@@ -6,6 +6,7 @@ import glob
 import gzip
 import lzma
 import os
+import posixpath
 import shutil
 import sys
 import tempfile
@@ -46,6 +47,20 @@ class Document(NamedTuple):
     @property
     def is_packed(self) -> bool:
         return self.name.lower().endswith(_PACKED_ENDINGS)
+
+    def beside(self, relative: str) -> "Document | None":
+        """The file at a path from this one's folder, if there is one in or below that folder."""
+        try:
+            if self.member:
+                folder = posixpath.dirname(self.member)
+                member = posixpath.normpath(posixpath.join(folder, relative))
+                size = _archive(self.path).getinfo(member).file_size
+                return Document(f"{self.path}/{member}", self.path, size, member) if member.startswith(folder) else None
+            path = Path(self.folder, relative).resolve()
+            is_allowed = path.is_relative_to(Path(self.folder).resolve()) and path.is_file()
+            return Document(os.path.relpath(path), str(path), path.stat().st_size) if is_allowed else None
+        except (KeyError, OSError):
+            return None
 
     def unpacked_size(self) -> int:
         """A guess, for sharing out the work."""

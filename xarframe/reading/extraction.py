@@ -1,5 +1,6 @@
 """One worker's job: from some pieces to the rows of every variable, by the fastest route that is sure."""
 
+import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
@@ -104,6 +105,8 @@ class Extractor:
             other = "," if self._dialect.decimal == "." else "."
             if other in text and text.replace(other, "", 1).lstrip("+-").isdigit():
                 hint += f'\nIf {other} is the decimal separator here, set `decimal: "{other}"` in the spec.'
+            elif re.match(r"\d{4}-\d\d-\d\d", text):
+                hint += '\nCompare a date with text in quotes, as in @day > "2024-01-31", or convert it with xs:date().'
             else:
                 hint += '\nLeave such values out with `exclude` on the field, or with a predicate: total[. != "N/A"].'
         elif fault.error.problem == SEVERAL_VALUES:

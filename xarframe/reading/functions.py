@@ -12,7 +12,7 @@ from elementpath.xpath31 import XPath31Parser
 
 from xarframe.columns.decimals import parse_number
 from xarframe.errors import quoted
-from xarframe.query.meaning import DIVIDE, NUMBER_OR_NAN, NUMBERS, VALUES
+from xarframe.query.meaning import DIVIDE, INTEGER_DIVIDE, MODULO, NUMBER_OR_NAN, NUMBERS, ROUND, VALUES
 from xarframe.reading.nodes import node_value
 
 IN_ORDER = "xarframe-in-order"
@@ -84,7 +84,9 @@ def _number_or_nan(parser: ValueParser, items: Iterator[Any]) -> Iterator[Any]:
     for item in _at_most_one(items):
         if isinstance(item, UntypedAtomic | str):
             text = str(item).strip()
-            if (number := parse_number(text, parser.decimal_separator)) is not None:
+            # A computed string may have a point, as XPath says, or still the documents' separator.
+            separator = "." if isinstance(item, str) and "." in text else parser.decimal_separator
+            if (number := parse_number(text, separator)) is not None:
                 yield number
             elif text and not parser.is_excluded(text):
                 yield {"INF": math.inf, "-INF": -math.inf}.get(text, math.nan)
@@ -104,6 +106,37 @@ def _divide(_parser: ValueParser, dividends: Iterator[Any], divisors: Iterator[A
         else:
             whole_digits = max(0, Decimal(dividend).adjusted() - Decimal(divisor).adjusted() + 1)
             yield decimal.Context(prec=whole_digits + _QUOTIENT_PLACES).divide(dividend, divisor)
+
+
+@_function(INTEGER_DIVIDE, 2)
+def _integer_divide(_parser: ValueParser, dividends: Iterator[Any], divisors: Iterator[Any]) -> Iterator[Any]:
+    for dividend, divisor in zip(_at_most_one(dividends), _at_most_one(divisors), strict=False):
+        yield int(_whole_and_rest(dividend, divisor)[0])
+
+
+@_function(MODULO, 2)
+def _modulo(_parser: ValueParser, dividends: Iterator[Any], divisors: Iterator[Any]) -> Iterator[Any]:
+    for dividend, divisor in zip(_at_most_one(dividends), _at_most_one(divisors), strict=False):
+        rest = _whole_and_rest(dividend, divisor)[1] if math.isfinite(dividend) else math.nan
+        yield int(rest) if isinstance(dividend, int) and isinstance(divisor, int) else rest
+
+
+def _whole_and_rest(dividend: Any, divisor: Any) -> tuple[Decimal, Decimal]:
+    """Decimals divide towards zero, as XPath does."""
+    if not divisor:
+        raise EvaluationError("division by zero")
+    return divmod(Decimal(dividend), Decimal(divisor))
+
+
+@_function(ROUND, 2)
+def _round(_parser: ValueParser, numbers: Iterator[Any], precisions: Iterator[Any]) -> Iterator[Any]:
+    """Halves go towards positive infinity."""
+    for number, places in zip(_at_most_one(numbers), _at_most_one(precisions), strict=False):
+        if not math.isfinite(number):
+            yield number
+        else:
+            whole = math.floor(Decimal(number).scaleb(places) + Decimal("0.5"))
+            yield Decimal(whole).scaleb(-places) if places else whole
 
 
 @_function(IN_ORDER, 1)

@@ -45,7 +45,9 @@ class Outline:
         for path, start in _written_paths(expr, known, _Start()):
             if not self._matching(path):
                 inside = self._matching(start.path) if start.name else []
-                best, *others = (_relative(found, inside, start.name) for found in self._nearest(path, inside))
+                best, *others = dict.fromkeys(
+                    _relative(found, inside, start.name) for found in self._nearest(path, inside)
+                )
                 return f"Did you mean {best}?" + (f" Also near: {', '.join(others)}" if others else "")
         return "Its paths exist, so look at the values that it asks for."
 

@@ -18,37 +18,47 @@ class PieceParser:
     """For one thread. It opens no file: a piece brings all its declarations with it."""
 
     def __init__(self, keeps_comments: bool = False) -> None:
-        self._parser = etree.XMLParser(
-            encoding="utf-8",
-            attribute_defaults=True,
-            resolve_entities="internal",
-            collect_ids=False,
-            huge_tree=True,
-            remove_comments=not keeps_comments,
-            remove_pis=not keeps_comments,
+        self._strict, self._tolerant = (
+            etree.XMLParser(
+                encoding="utf-8",
+                attribute_defaults=True,
+                resolve_entities="internal",
+                collect_ids=False,
+                huge_tree=True,
+                remove_comments=not keeps_comments,
+                remove_pis=not keeps_comments,
+                recover=recover,
+            )
+            for recover in (False, True)
         )
 
     def parse(self, piece: Piece) -> Element:
         try:
-            root = etree.fromstring(piece.data, self._parser)
+            root = etree.fromstring(piece.data, self._strict)
         except etree.XMLSyntaxError as error:
-            raise self._error(piece, error.msg) from None
+            # XML allows any text as a namespace name, but libxml2 wants a URI.
+            if self._errors() or not len(self._strict.error_log):
+                raise self._error(piece, error.msg) from None
+            return etree.fromstring(piece.data, self._tolerant)
         # lxml goes by the last message alone, so a warning can hide an error before it.
-        if len(log := self._parser.error_log) and log.filter_from_errors():
+        if len(self._strict.error_log) and self._errors():
             raise self._error(piece)
         return root
+
+    def _errors(self) -> list[etree._LogEntry]:
+        return [entry for entry in self._strict.error_log.filter_from_errors() if entry.type_name != "WAR_NS_URI"]
 
     def _error(self, piece: Piece, fallback: str = "") -> XarframeError:
         if not piece.data.strip():
             return InputError("this file is empty", Place(piece.document.name, 1))
-        first = next(iter(self._parser.error_log.filter_from_errors()), None)
+        first = next(iter(self._errors()), None)
         if first is None:
             return InputError(f"broken XML: {fallback}", Place(piece.document.name, piece.line))
         place = Place(piece.document.name, piece.line + max(first.line, 1) - 1)
         message = re.sub(r" line (\d+)", lambda match: _true_line(int(match[1]), piece), first.message.strip())
         if first.type_name == "ERR_RESOURCE_LIMIT":
             return LimitError(f"this XML passes a limit: {re.split(', (?:use|see|try) ', message)[0]}", place)
-        return InputError(f"broken XML: {message}", place, _hint(first.type_name, piece))
+        return InputError(f"broken XML: {message}", place, _hint(first.type_name, message, piece))
 
 
 def _true_line(line: int, piece: Piece) -> str:
@@ -56,7 +66,9 @@ def _true_line(line: int, piece: Piece) -> str:
     return "" if line == 1 and piece.reopened else f" (line {piece.line + line - 1})"
 
 
-def _hint(kind: str, piece: Piece) -> str:
+def _hint(kind: str, message: str, piece: Piece) -> str:
+    if any(f"'{name}'" in message for name in piece.doctype.external_entities):
+        return "It stands for another file, and such entities are never read. Put that file's content in its place."
     if kind in _UNDEFINED_ENTITY and piece.doctype.unread:
         return (
             f"It may be defined in {piece.doctype.unread[0]}, which was not read.\n"

@@ -51,7 +51,7 @@ class Cutter:
         chunks = utf8_chunks(document, self._encoding)
         head = read_on(b"", chunks, UNCUT_BYTES)
         is_whole = len(head) < UNCUT_BYTES
-        doctype, head = split_doctype(head, document, self._doctypes)
+        doctype, head = split_doctype(head, document, self._doctypes, self._encoding)
         if is_whole:
             yield Piece(document, doctype, doctype.text + head, checksum=xxh3_64_intdigest(doctype.text + head))
         else:

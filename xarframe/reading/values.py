@@ -31,7 +31,8 @@ def stylesheet(templates: str, declarations: str = "") -> Element:
     return etree.fromstring(
         f'<xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform" '
         f'xmlns:xsi="{XSI}" {declarations}>'
-        f'<xsl:output method="text" encoding="utf-8"/>{templates}{_VALUE_TEMPLATE}</xsl:stylesheet>'
+        f'<xsl:output method="text" encoding="utf-8"/>{templates}{_VALUE_TEMPLATE}</xsl:stylesheet>',
+        etree.XMLParser(recover=True),  # a document's namespace names need not be URIs
     )
 
 

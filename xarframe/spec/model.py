@@ -30,6 +30,12 @@ def _as_list(value: Any) -> Any:
     return [os.fspath(entry) if isinstance(entry, os.PathLike) else entry for entry in values]
 
 
+def _written(value: Any) -> Any:
+    if value is None or value == "":
+        raise ValueError('this is empty. Put signs such as , | and # in quotes, as in "," or "#N/A"')
+    return value
+
+
 def _variable_name(name: str) -> str:
     if not re.fullmatch(rf"\${_NAME}", name):
         raise ValueError(f"a variable is a $ and a name, such as ${'_'.join(re.findall(_NAME, name)) or 'x'}")
@@ -84,10 +90,12 @@ class FieldModel(Model):
     model_config = ConfigDict(title="Field")
 
     value: str = Field(description='The expression. Each value becomes the item "field=value".')
-    split: Texts = Field([], description="Literal separators that cut a packed value into several.")
+    split: Annotated[Texts, BeforeValidator(_written)] = Field(
+        [], description="Literal separators that cut a packed value into several."
+    )
     bins: Bins = Field(None, description="A list of edges, or a number of equal-frequency bins.")
     fold_case: bool = Field(False, description="Treat Milk and milk as one value, in lower case.")
-    exclude: Values = Field([], description="Values to leave out.")
+    exclude: Annotated[Values, BeforeValidator(_written)] = Field([], description="Values to leave out.")
     utility: Annotated[str | None, BeforeValidator(lambda value: value, json_schema_input_type=str | float)] = Field(
         None, description="A number per row, in exact decimal arithmetic."
     )

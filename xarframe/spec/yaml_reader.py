@@ -73,8 +73,10 @@ class _Reader:
             return self.mapping(node, keys)
         assert isinstance(node, yaml.ScalarNode)
         # In a list, `null` is a value like any other, as in `exclude: [null]`.
-        is_null = not node.value or (node.value in _NULLS and not (keys and isinstance(keys[-1], int)))
-        return None if is_null and not node.style and "exclude" not in keys[-1:] else node.value
+        is_null = not node.value or (
+            node.value in _NULLS and not (keys and (isinstance(keys[-1], int) or keys[-1] in ("exclude", "split")))
+        )
+        return None if is_null and not node.style else node.value
 
     def mapping(self, node: yaml.MappingNode, keys: Keys) -> dict[str, Any]:
         mapping = {}
