@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from xarframe.errors import InputError, LimitError, PluginError, SpecError, XarframeError
 
 if TYPE_CHECKING:
-    from xarframe.api import load, load_result, mine
+    from xarframe.api import load, load_result, mine, profile
     from xarframe.dataset.dataset import Dataset
     from xarframe.result.result import Result
     from xarframe.runtime.run import Limits
@@ -23,6 +23,7 @@ __all__ = [
     "load",
     "load_result",
     "mine",
+    "profile",
 ]
 
 _HOMES = {"Dataset": "dataset.dataset", "Limits": "runtime.run", "Result": "result.result"}

@@ -1,6 +1,6 @@
 """The hooks of a plugin, and the descriptors that they return."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import IO, Any, Generic, Literal, TypeVar
 
@@ -24,6 +24,7 @@ class Miner(Generic[MinerOptions]):
     """`view` is what the miner works on; the core checks that the spec gives it before reading.
 
     `describe` gives lines of text that the terminal shows above the result's tables.
+    With `draft_options`, drafted specs name this miner with those options.
     """
 
     name: str
@@ -32,6 +33,7 @@ class Miner(Generic[MinerOptions]):
     mine: Callable[[Dataset, MinerOptions, Run], Findings]
     view: Literal["baskets", "utilities", "tables"] = "baskets"
     describe: Callable[[Result], Iterable[str]] | None = None
+    draft_options: Mapping[str, Any] | None = None
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,8 @@ from xarframe.plugin import (
 )
 from xarframe_apriori.level_wise import search_level_wise
 
+DRAFT_OPTIONS = {"min_support": "2%", "max_length": 2}
+
 
 class AprioriOptions(FrequencyOptions):
     find: Literal["rules", "itemsets", "closed", "maximal"] = Field("rules", description="What to look for.")
@@ -46,4 +48,12 @@ def mine(dataset: Dataset, options: AprioriOptions, run: Run) -> Findings:
 
 @hookimpl
 def xarframe_miners() -> list[Miner[AprioriOptions]]:
-    return [Miner("apriori", "Frequent itemsets and rules over each record's items.", AprioriOptions, mine)]
+    return [
+        Miner(
+            "apriori",
+            "Frequent itemsets and rules over each record's items.",
+            AprioriOptions,
+            mine,
+            draft_options=DRAFT_OPTIONS,
+        )
+    ]

@@ -7,10 +7,11 @@ import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import IO, Any, Unpack, cast
+from typing import IO, TYPE_CHECKING, Any, Unpack, cast
 
 from xarframe.api.choice import choose_miner
 from xarframe.api.explain import explain_rules as explain_rules
+from xarframe.api.sniffing import names_documents
 from xarframe.dataset.dataset import Dataset
 from xarframe.errors import Place, SpecError, did_you_mean
 from xarframe.hookspecs import WriteOptions, Writer
@@ -23,6 +24,9 @@ from xarframe.runtime.files import replacing
 from xarframe.runtime.run import Run, RunOptions
 from xarframe.spec import SpecLike, load_spec
 
+if TYPE_CHECKING:
+    from xarframe.api.profiling import Profile
+
 PathLike = str | os.PathLike[str]
 Sources = PathLike | Iterable[PathLike] | None
 
@@ -32,16 +36,25 @@ def load(spec: SpecLike, sources: Sources = None, **how: Unpack[RunOptions]) -> 
 
     The keywords are `jobs`, `limits`, `progress`, `cache`, `skip_bad_files` and `scheduler`.
     """
-    for unknown in sorted({*how} - {*RunOptions.__annotations__}):
-        raise SpecError(f"load() has no keyword {unknown}", hint=did_you_mean(unknown, RunOptions.__annotations__))
+    _require_run_options("load", how)
     loaded = load_spec(spec)
     query = compile_query(loaded)
     with Run.started(how) as run:
         return load_dataset(loaded, query, _names(sources), run)
 
 
+def profile(sources: Sources, encoding: str | None = None, **how: Unpack[RunOptions]) -> "Profile":
+    """What is in the documents, and a draft of a spec for them. The keywords are those of `load`."""
+    from xarframe.api.profiling import Profile
+
+    _require_run_options("profile", how)
+    load_spec({"encoding": encoding})
+    with Run.started(how) as run:
+        return Profile.of(_names(sources) or [], encoding, run)
+
+
 def mine(spec: SpecLike, sources: Sources = None, miner: str | None = None, **options: Any) -> Result:
-    """Read the documents and run a miner, by default the spec's first.
+    """Read the documents and run a miner, by default the spec's first. Given documents for a spec, draft one.
 
     The keywords are the miner's options, which override the spec's, and those of `load`.
     """
@@ -58,10 +71,16 @@ def mine_spec(
     how: RunOptions,
 ) -> Result:
     """`places` says where the user typed the options."""
+    notes = []
+    if not isinstance(spec, Mapping) and names_documents(os.fspath(spec)):
+        drafted = profile([spec, *(_names(sources) or [])], **how)
+        spec, sources = drafted.spec, None
+        notes = [*drafted.choices, "to change these choices, save the draft: xarframe profile SOURCE... -o SPEC"]
     loaded = load_spec(spec)
     query = compile_query(loaded)
     choice = choose_miner(loaded, miner, options, places)
     with Run.started(how) as run:
+        run.notes += notes
         return choice.mine(load_dataset(loaded, query, _names(sources), run), run)
 
 
@@ -100,6 +119,12 @@ def result_text(result: Result) -> str:
         WriteOptions(width=shutil.get_terminal_size((120, 24)).columns),
     )
     return stream.getvalue().decode().rstrip()
+
+
+def _require_run_options(function: str, how: RunOptions) -> None:
+    known = RunOptions.__annotations__
+    for unknown in sorted({*how} - {*known}):
+        raise SpecError(f"{function}() has no keyword {unknown}", hint=did_you_mean(unknown, known))
 
 
 def _take_run_options(options: dict[str, Any]) -> RunOptions:

@@ -25,8 +25,8 @@ def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
         own.add_argument("--debug", action="store_true", help="show the traceback of an error")
         return own
 
-    mine = command("mine", "run a miner on a spec's documents")
-    _add_spec(mine)
+    mine = command("mine", "run a miner on a spec's documents, or on documents with no spec")
+    _add_spec(mine, "the query, in YAML; or a document, folder or glob, to have one drafted")
     mine.add_argument("--miner", metavar="NAME", help="the miner to run (default: the spec's first)")
     mine.add_argument(
         "--set", metavar="KEY=VALUE", action="append", default=[], help="a miner's option, its value in YAML"
@@ -50,6 +50,15 @@ def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
     explain.add_argument("-o", "--output", metavar="FILE", type=Path, help="write every record here")
     _add_run(explain)
 
+    profile = command("profile", "show what is in some documents, and draft a spec for them")
+    profile.add_argument(
+        "sources", metavar="SOURCE", nargs="+", help="files, folders or globs; - is the standard input"
+    )
+    profile.add_argument("-o", "--output", metavar="SPEC", type=Path, help="save the draft here")
+    profile.add_argument("--rows", metavar="N", type=_positive, help="the paths to show (default: 150)")
+    profile.add_argument("--encoding", metavar="NAME", help="the true encoding, where the documents' label is wrong")
+    _add_run(profile)
+
     command("plugins", "list the miners with their options, the formats and the measures")
     command("schema", "print the JSON Schema of a spec, for editors")
 
@@ -65,8 +74,8 @@ def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
     raise SystemExit(2)
 
 
-def _add_spec(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("spec", metavar="SPEC", help="the query, in YAML")
+def _add_spec(parser: argparse.ArgumentParser, meaning: str = "the query, in YAML") -> None:
+    parser.add_argument("spec", metavar="SPEC", help=meaning)
     parser.add_argument(
         "sources",
         metavar="SOURCE",

@@ -1,0 +1,151 @@
+"""Profiles documents, and tells them from specs."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from xarframe.drafting.draft import Draft, make_draft
+from xarframe.drafting.spec_text import choices, spec_data, spec_lines
+from xarframe.drafting.structure import PathRow, path_rows
+from xarframe.errors import InputError, SpecError, counted, printable
+from xarframe.reading.census import Census
+from xarframe.reading.documents import Document, distinct, find_documents
+from xarframe.reading.survey import survey
+from xarframe.registry import registry
+from xarframe.runtime.files import replacing
+from xarframe.runtime.run import Run
+from xarframe.writers.grid import GridColumn, grid_lines
+
+_MOST_NAMED = 20
+_EXAMPLE_WIDTH = 50
+_PATHS_IN_AN_ERROR = 40
+
+
+@dataclass(frozen=True)
+class Profile:
+    """What is in some documents, and a spec for them. Without one, `why_no_spec` says why."""
+
+    _census: Census
+    _sources: list[str]
+    _documents: list[Document]
+    _encoding: str | None
+    notes: list[str]
+
+    @staticmethod
+    def of(sources: Sequence[str], encoding: str | None, run: Run) -> "Profile":
+        if not sources:
+            raise SpecError("there is no source to profile")
+        notes: list[str] = []
+        found = [find_documents(source, Path(), None, notes.append) for source in sources]
+        documents = distinct(document for own in found for document in own)
+        census = survey(documents, encoding, run)
+        read = {document for own in census.documents.values() for document in own}
+        notes += [f"warning: skipped {document.name}" for document in documents if document not in read]
+        if census.unlisted:
+            notes.append("the documents have too many different paths, or too deep ones, to list them all")
+        return Profile(census, list(sources), documents, encoding, notes)
+
+    @cached_property
+    def paths(self) -> list[PathRow]:
+        return list(path_rows(self._census.top))
+
+    @property
+    def why_no_spec(self) -> str:
+        return self._outcome if isinstance(self._outcome, str) else ""
+
+    @property
+    def choices(self) -> list[str]:
+        """What the draft chose, and why."""
+        return choices(self._draft)
+
+    @property
+    def spec(self) -> dict[str, Any]:
+        """The draft, for `mine` and `load`."""
+        miners = registry().miners.values()
+        mine = {miner.name: dict(miner.draft_options) for miner in miners if miner.draft_options is not None}
+        encoding = {"encoding": self._encoding} if self._encoding else {}
+        query = spec_data(self._draft, self._census.namespaces)
+        return {"source": self._record_sources(), **encoding, **query, "mine": mine}
+
+    def spec_text(self, folder: str | os.PathLike[str] = ".") -> str:
+        """The draft in YAML with its reasons, for a file in `folder`."""
+        spec = self.spec
+        is_piped = any(document.is_spooled for document in self._documents)
+        spec["source"] = ["-"] if is_piped else [_seen_from(Path(folder), source) for source in spec["source"]]
+        return "".join(f"{line}\n" for line in spec_lines(self._draft, spec))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the draft to a file."""
+        if os.path.realpath(path) in {os.path.realpath(document.path) for document in self._documents}:
+            raise SpecError(f"{path} is one of the documents", hint="Name a new file, such as draft.yaml.")
+        text = self.spec_text(Path(path).parent)
+        with replacing(Path(path)) as stream:
+            stream.write(text.encode())
+
+    def lines(self, most: int | None = None) -> Iterator[str]:
+        """The paths as a tree. With `most`, the rarest are left out."""
+        rows = self.paths
+        ranked = sorted(range(len(rows)), key=lambda index: (-self._weights[index], index))
+        rows = [rows[index] for index in sorted(ranked[:most])]
+        yield f"{counted(sum(map(len, self._census.documents.values())), 'document')}, {counted(len(ranked), 'path')}"
+        yield ""
+        columns = [
+            GridColumn("path", [printable("  " * row.depth + row.step) for row in rows], False),
+            GridColumn("count", [f"{row.occurrences:,}" for row in rows], True),
+            GridColumn("coverage", [f"{row.coverage:.0%}" if row.coverage >= 0.01 else "<1%" for row in rows], True),
+            GridColumn(
+                "distinct",
+                [f"{'~' * (not row.is_exact)}{row.distinct:,}" if row.distinct else "" for row in rows],
+                True,
+            ),
+            GridColumn("kind", [row.kind for row in rows], False),
+            GridColumn("examples", [_abridged(" | ".join(row.examples)) for row in rows], False),
+        ]
+        yield from grid_lines(columns, None)
+        if len(rows) < len(ranked):
+            yield f"... and {counted(len(ranked) - len(rows), 'rarer path')}"
+
+    def __repr__(self) -> str:
+        return "\n".join([*self.lines(), "", self.why_no_spec or self.spec_text().rstrip()])
+
+    @cached_property
+    def _weights(self) -> list[int]:
+        """An element weighs as much as the most frequent path below it, so that the tree stays whole."""
+        weights, heaviest = [], dict[int, int]()
+        for row in reversed(self.paths):
+            weights.append(max(row.occurrences, heaviest.pop(row.depth + 1, 0)))
+            heaviest[row.depth] = max(weights[-1], heaviest.get(row.depth, 0))
+        return weights[::-1]
+
+    @cached_property
+    def _outcome(self) -> Draft | str:
+        return make_draft(self._census)
+
+    @property
+    def _draft(self) -> Draft:
+        if isinstance(self._outcome, str):
+            raise InputError(f"{self._outcome}.", hint="\n".join(["", *self.lines(_PATHS_IN_AN_ERROR)]))
+        return self._outcome
+
+    def _record_sources(self) -> list[str]:
+        """The sources as given, unless only a few of their documents hold records, or a pipe has been used up."""
+        roots = dict.fromkeys(node.lineage()[0] for node in self._draft.records.nodes)
+        own = [document for root in roots for document in self._census.documents[root]]
+        are_few = len(roots) < len(self._census.documents) and len(own) <= _MOST_NAMED
+        if (are_few or any(document.is_spooled for document in own)) and not any(document.member for document in own):
+            return [document.path if document.is_spooled else document.name for document in own]
+        return self._sources
+
+
+def _seen_from(folder: Path, source: str) -> str:
+    if Path(source).expanduser().is_absolute():
+        return source
+    return re.sub(r"^\./", "", str(Path(os.path.relpath(Path.cwd(), folder.resolve()), source)))
+
+
+def _abridged(text: str) -> str:
+    return printable(text if len(text) <= _EXAMPLE_WIDTH else f"{text[: _EXAMPLE_WIDTH - 3]}...")

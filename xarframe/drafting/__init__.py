@@ -1,0 +1,1 @@
+"""From a census of documents to a spec, by general rules that know no format."""

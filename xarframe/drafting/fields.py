@@ -1,0 +1,140 @@
+"""Makes a possible field of each path below the records, and measures it on the sample."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xarframe.columns.decimals import parse_number
+from xarframe.columns.tally import Tally
+from xarframe.drafting.joins import Join
+from xarframe.drafting.kinds import Kind, kind_of, names_an_id
+from xarframe.drafting.paths import Cells, cells_of, leaves_below, name_parts, relative_path, repetitions
+from xarframe.drafting.records import Records
+from xarframe.reading.census import SAMPLE, TEXT, Leaf, Node
+
+BINS = 3
+
+_MOST_ITEMS = 100
+_MOST_PATHS = 400
+_COMMON = 0.05  # a value with this share of the records can carry a rule
+_RARE = 0.005
+
+
+@dataclass(eq=False)
+class Field:
+    """`path` starts at the record, or at the table of `join`. `cells` are the items of the sampled records."""
+
+    names: list[str]
+    path: str
+    kind: Kind
+    tally: Tally
+    cells: Cells
+    join: Join | None = None
+    distance: float = 0  # how far it is from being the record's own
+    is_keyed: bool = False
+    left_out: str = field(default="", init=False)  # why
+
+    @cached_property
+    def known(self) -> NDArray[np.bool_]:
+        return np.array([cell is not None for cell in self.cells])
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        return Counter(value for cell in self.cells for value in sorted(cell or ()))
+
+    @cached_property
+    def matrix(self) -> NDArray[np.float32]:
+        """Which records have which of the values that come back."""
+        least = max(2, _RARE * self.known.sum())
+        common = [value for value, count in self.counts.most_common(_MOST_ITEMS) if count >= least]
+        columns = {value: column for column, value in enumerate(common)}
+        matrix = np.zeros((len(self.cells), len(common)), np.float32)
+        for row, cell in enumerate(self.cells):
+            for value in cell or ():
+                if value in columns:
+                    matrix[row, columns[value]] = 1
+        return matrix
+
+    @cached_property
+    def shares(self) -> NDArray[np.float64]:
+        return np.asarray(self.matrix.sum(0) / max(self.known.sum(), 1), np.float64)
+
+    @cached_property
+    def coverage(self) -> float:
+        return sum(map(bool, self.cells)) / max(int(self.known.sum()), 1)
+
+    @cached_property
+    def spread(self) -> float:
+        """Near 1 if common values divide the records, and near 0 if values are rare or everywhere."""
+        common = max(_COMMON, min(4 / max(int(self.known.sum()), 1), 0.25))
+        return min(1.0, float((self.shares * (1 - self.shares) * np.minimum(1, self.shares / common)).sum()))
+
+    @property
+    def worth(self) -> float:
+        """A person would rather read names than codes, and categories than bins or dates."""
+        is_code = self.kind.name == "code" or names_an_id(self.names[-1])
+        weight = 0.6 if is_code or self.kind.name == "date" else 0.7 if self.kind.name == "number" else 1
+        return float(self.spread**0.5 * weight * 0.75**self.distance)
+
+
+def own_fields(records: Records) -> Iterator[Field]:
+    sizes = records.sample_sizes()
+    if len(records.nodes) > 1:
+        names = [node.name.rpartition(":")[2] for node, size in sizes.items() for _ in range(size)]
+        tally = Tally(len(names), common=Counter(names))
+        kind = Kind("category", "the element's name", "local-name(.)")
+        yield Field(["element"], "", kind, tally, [{name} for name in names])
+    by_path: dict[str, dict[Node, Leaf]] = defaultdict(dict)
+    for node in records.nodes:
+        above = (leaf for outer in node.lineage()[:-1] if outer.count > 1 for leaf in outer.leaves.values())
+        for leaf in [*leaves_below(node), *(leaf for leaf in above if leaf.step != TEXT)]:
+            by_path[relative_path(node, leaf)][node] = leaf
+    most_used = sorted(by_path, key=lambda path: -sum(leaf.tally.count for leaf in by_path[path].values()))
+    for path in filter({*most_used[:_MOST_PATHS]}.__contains__, by_path):
+        leaves, cells = by_path[path], Cells()
+        for node, size in sizes.items():
+            cells += cells_of(node, leaves[node], size) if node in leaves else [set()] * size
+        yield _field(path, next(iter(leaves)), [*leaves.values()], cells, None)
+
+
+def joined_fields(records: Records, join: Join) -> Iterator[Field]:
+    (size,) = records.sample_sizes().values()
+    for leaf in [*leaves_below(join.table)][:_MOST_PATHS]:
+        if leaf is not join.far and not repetitions(join.table, leaf):
+            cells = join.gathered(cells_of(join.table, leaf, min(join.table.count, SAMPLE)))
+            yield _field(relative_path(join.table, leaf), join.table, [leaf], cells[:size], join)
+
+
+def _field(path: str, start: Node, leaves: Sequence[Leaf], cells: Cells, join: Join | None) -> Field:
+    leaf, tally = leaves[0], Tally.merged(leaf.tally for leaf in leaves)
+    names = name_parts(leaf)
+    kind = kind_of(tally, names[-1])
+    if kind.name == "number" and not all(map(_is_fully_counted, leaves)):
+        kind = Kind("text")
+    values = {text: kind.values(text) for text in set().union(*filter(None, cells))}
+    if kind.name == "number":
+        values = _binned(values, cells)
+    cells = [cell and {value for text in cell for value in values[text]} for cell in cells]
+    depth = len(start.lineage())
+    distance = max(0, repetitions(start, leaf) - 0.5) + max(0, len(names) - depth - 2) / 5
+    distance += 0.5 + len(join.chain()) / 4 if join else 0
+    return Field(names[depth:] or names[-1:], path, kind, tally, cells, join, distance, bool(leaf.key))
+
+
+def _is_fully_counted(leaf: Leaf) -> bool:
+    """Bins fail on any text that the census did not see, as inside child elements."""
+    if leaf.step.startswith("@"):
+        return not leaf.key or leaf.key[0].startswith("@") or not leaf.node.children[leaf.key[0]].repeats
+    holder = leaf.node if leaf.step == TEXT else leaf.node.children[leaf.step]
+    return not holder.children and not holder.is_partial and (holder is leaf.node or not holder.repeats)
+
+
+def _binned(values: dict[str, list[str]], cells: Cells) -> dict[str, list[str]]:
+    numbers = {text: float(parse_number(own[0]) or 0) for text, own in values.items() if own}
+    used = [numbers[text] for cell in cells for text in cell or () if text in numbers]
+    edges = np.quantile(used or [0], np.arange(1, BINS) / BINS)
+    return {text: [str(int((numbers[text] > edges).sum()))] if text in numbers else [] for text in values}

@@ -1,0 +1,148 @@
+"""What sort of values a path holds, and how a field would read them."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from statistics import fmean, pstdev
+
+from xarframe.columns.tally import Tally
+
+FEW_NUMBERS = 8  # so many different numbers are categories, not amounts
+
+_ID_WORDS = {"id", "ids", "uid", "uuid", "guid", "ref", "idref", "key", "code", "zip", "sku", "ui", "no", "number"}
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+")
+_YEAR_FIRST = re.compile(r"[12]\d{3}([-/.])[01]\d(\1[0-3]\d([T Z+-].*)?)?")
+_YEAR_LAST = re.compile(r"[0-3]\d([-/.])[0-3]\d\1[12]\d{3}([T ].*)?")
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+")
+_SEPARATORS = (("<", ">"), ("|",), (";",), (",",), (" ",))
+_LONGEST_CATEGORY = 70
+_MOST_PERIODS = 25
+
+
+@dataclass(frozen=True)
+class Kind:
+    """`function` is XPath on the value `.`, and `convert` does the same to the sample."""
+
+    name: str
+    why: str = ""
+    function: str = ""
+    convert: Callable[[str], str] = str
+    split: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    suffix: str = ""
+
+    def values(self, text: str) -> list[str]:
+        return [value for value in _split(self.convert(text), self.split) if value not in self.exclude]
+
+
+def words(name: str) -> list[str]:
+    """`OwnerUserId` as owner, user and id."""
+    return [word.lower() for word in _WORD.findall(name)]
+
+
+def names_an_id(name: str) -> bool:
+    return bool({*words(name)[-1:]} & _ID_WORDS)
+
+
+def kind_of(tally: Tally, name: str) -> Kind:
+    if tally.distinct <= 1:
+        return Kind("constant")
+    sample = Counter(dict(tally.common.most_common(2000)))
+    if found := _date(sample) or _number(tally, sample, name) or _list(sample):
+        return found
+    if fmean(map(len, sample)) > _LONGEST_CATEGORY:
+        return Kind("text")
+    if tally.distinct > 0.9 * tally.count:
+        return Kind("text" if fmean(value.count(" ") for value in sample) >= 2 else "id")
+    return Kind("category")
+
+
+def _date(sample: Counter[str]) -> Kind | None:
+    for pattern in (_YEAR_FIRST, _YEAR_LAST):
+        dates = Counter({value: count for value, count in sample.items() if pattern.fullmatch(value)})
+        if dates.total() >= 0.9 * sample.total():
+            return _period(dates, 0 if pattern is _YEAR_FIRST else 6)
+    return None
+
+
+def _period(dates: Counter[str], year_at: int) -> Kind:
+    """The longest period that does not hold nearly all the dates."""
+    if len({date[year_at : year_at + 4] for date in dates}) > _MOST_PERIODS:
+        function = f'concat(substring(., {year_at + 1}, 3), "0s")'
+        return Kind("date", "the decade of a date", function, lambda date: f"{date[year_at:][:3]}0s", suffix="decade")
+    periods = {"year": (year_at, 4), "month": (0, 7), "day": (0, 10)}
+    if year_at and any(int(date[3:5]) > 12 for date in dates):
+        periods["month"] = (0, 2)
+    elif year_at:
+        periods["month"] = (3, 7)
+
+    def spreads(period: str) -> bool:
+        start, length = periods[period]
+        counts = Counter[str]()
+        for date, count in dates.items():
+            counts[date[start:][:length]] += count
+        return max(counts.values()) <= 0.8 * counts.total()
+
+    period = next(filter(spreads, periods), "day")
+    start, length = periods[period]
+    function = f"substring(., {start + 1}, {length})"
+    return Kind("date", f"the {period} of a date", function, lambda date: date[start:][:length], suffix=period)
+
+
+def _number(tally: Tally, sample: Counter[str], name: str) -> Kind | None:
+    if tally.strays is None or tally.distinct - len(tally.strays) <= FEW_NUMBERS:
+        return None
+    numbers = [value for value in sample if value not in tally.strays]
+    if not numbers or sum(sample[value] for value in numbers) < sample.total() / 2:
+        return None
+    if names_an_id(name) or (all(map(str.isdecimal, numbers)) and _are_labels(numbers, tally)):
+        return Kind("id" if tally.distinct > 0.9 * tally.count else "code")
+    strays = sorted(tally.strays)
+    with_comma = [number for number in numbers if "," in number]
+    if not with_comma and (not tally.has_comma or tally.is_exact):
+        return Kind("number", "a number", exclude=tuple(strays))
+    point = "" if with_comma and all(map(_THOUSANDS.fullmatch, with_comma)) else "."
+    return Kind(
+        "number",
+        f"a number with {'a decimal comma' if point else 'commas between thousands'}",
+        f'translate(., ",", "{point}")',
+        lambda text: text.replace(",", point),
+        exclude=tuple(stray.replace(",", point) for stray in strays),
+    )
+
+
+def _are_labels(numbers: list[str], tally: Tally) -> bool:
+    """Whole numbers that measure nothing: with leading zeros, counting up, or long and of nearly one length."""
+    lengths = [len(number) for number in numbers]
+    span = max(map(int, numbers)) - min(map(int, numbers))
+    return (
+        any(number[0] == "0" and len(number) > 2 for number in numbers)
+        or (tally.is_unique and span < 1.2 * tally.count)
+        or (min(lengths) >= 6 and fmean(lengths) >= 7.5 and pstdev(lengths) < 0.6)
+    )
+
+
+def _list(sample: Counter[str]) -> Kind | None:
+    """A list's entries come back in other combinations, and never twice in one value."""
+    for separators in _SEPARATORS:
+        if sum(separators[0] in value for value in sample) < 0.2 * len(sample):
+            continue
+        lists = [_split(value, separators) for value in sample]
+        sizes, entries = [len(own) for own in lists], {entry for own in lists for entry in own}
+        is_spaced = separators == (" ",)
+        if (
+            entries
+            and sum(sizes) >= (5 if is_spaced else 1.6) * len(entries)
+            and pstdev(sizes) >= (0.7 if is_spaced else 0.2)
+            and sum(len({*own}) for own in lists) >= 0.99 * sum(sizes)
+            and sum(value.endswith((".", "?", "!")) for value in sample) < 0.2 * len(sample)
+            and fmean(map(len, entries)) < 30
+        ):
+            return Kind("list", "a packed list", split=separators)
+    return None
+
+
+def _split(text: str, separators: tuple[str, ...]) -> list[str]:
+    parts = re.split("|".join(map(re.escape, separators)), text) if separators else [text]
+    return [part.strip() for part in parts if part.strip()]

@@ -1,0 +1,57 @@
+"""Finds the elements that could be the records."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from xarframe.reading.census import Node
+
+ENOUGH = 30  # with so many, an element is a record rather than a folder of records
+_SAMPLE = 4000
+_MOST_INSIDE = 100
+
+
+@dataclass(frozen=True)
+class Records:
+    """One path, or several siblings that are built alike. The most frequent comes first."""
+
+    nodes: tuple[Node, ...]
+
+    @property
+    def count(self) -> int:
+        return sum(node.count for node in self.nodes)
+
+    @property
+    def path(self) -> str:
+        first = self.nodes[0]
+        if len(self.nodes) == 1 or not first.parent:
+            return first.path
+        if len(self.nodes) == len(first.parent.children):
+            return f"{first.parent.path}/*"
+        return f"{first.parent.path}/({' | '.join(node.name for node in self.nodes)})"
+
+    def sample_sizes(self) -> dict[Node, int]:
+        return {node: min(node.count, -(-node.count * _SAMPLE // self.count)) for node in self.nodes}
+
+
+def possible_records(parent: Node) -> Iterator[Records]:
+    """The outermost elements that repeat, and those inside them if they are few or very large."""
+    left = sorted(parent.children.values(), key=lambda node: -node.count)
+    while left:
+        first = left[0]
+        records = Records(tuple(node for node in left if node is first or _are_alike(first, node)))
+        left = [node for node in left if node not in records.nodes]
+        repeats = first.repeats or len(records.nodes) > 1
+        if repeats:
+            yield records
+        largest = max((node.count for node in first.walk() if node.repeats), default=0)
+        if not repeats or records.count < ENOUGH or largest > _MOST_INSIDE * first.count:
+            for node in records.nodes:
+                yield from possible_records(node)
+
+
+def _are_alike(one: Node, other: Node) -> bool:
+    own, others = (
+        {name for name, child in node.children.items() if child.holders * 2 > node.count} for node in (one, other)
+    )
+    shared = {name for name in own | others if name in one.children and name in other.children}
+    return len(shared) >= 3 and len(shared) >= len(own | others) / 2

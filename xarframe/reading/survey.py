@@ -1,0 +1,217 @@
+"""Takes the census of some documents in one pass: threads parse the pieces, and this one walks them."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+
+from xarframe.columns.tally import shortened
+from xarframe.errors import InputError, LimitError, XarframeError
+from xarframe.query.reach import Reach
+from xarframe.reading.census import TEXT, Census, Leaf, Node
+from xarframe.reading.documents import Document
+from xarframe.reading.pairs import Values, find_pair
+from xarframe.reading.parsing import Element, PieceParser
+from xarframe.reading.pieces import Cutter, Piece
+from xarframe.runtime.run import Run
+
+MOST_PATHS = 5000
+_MOST_NAMES = 300  # of one element's children, of its attributes, and of its keys
+_DEEPEST = 40
+_BATCH_BYTES = 1 << 20
+_ROOM_BYTES = 60_000_000  # shared among the paths, once for counts and once for samples
+_ROOM_PER_PATH = 3_500_000
+_XML = "http://www.w3.org/XML/1998/namespace"
+_per_thread = threading.local()
+
+
+def survey(documents: Sequence[Document], encoding: str | None, run: Run) -> Census:
+    walker, size = _Walker(), sum(document.unpacked_size() for document in documents) or 1
+    done, skipped = 0, list[XarframeError]()
+    for document, piece, root in run.map(_parsed, _pieces(documents, encoding, run), ""):
+        if isinstance(root, XarframeError):
+            if not run.skip_bad_files:
+                raise root
+            skipped.append(root)
+            if any(own[-1] is document for own in walker.census.documents.values()) and len(documents) > 1:
+                # Its first pieces are counted already.
+                return survey([other for other in documents if other is not document], encoding, run)
+        elif piece:
+            walker.add(piece, root)
+            done += len(piece.data)
+            run.report("Profiling", min(done / size, 1))
+    if skipped and (len(documents) == 1 or not walker.census.documents):
+        raise InputError(f"no document can be read. {str(skipped[0]).splitlines()[0]}")
+    walker.flush()
+    return walker.census
+
+
+def _pieces(
+    documents: Sequence[Document], encoding: str | None, run: Run
+) -> Iterator[tuple[Document, Piece | XarframeError]]:
+    """A failure in cutting travels as a piece, so that errors come in the order of the documents."""
+    cutter = Cutter(Reach((), ()), encoding, run)
+    for document in documents:
+        try:
+            for piece in cutter.pieces(document):
+                yield document, piece
+        except InputError as error:
+            yield document, error
+
+
+def _parsed(task: tuple[Document, Piece | XarframeError]) -> tuple[Document, Piece | None, Element | XarframeError]:
+    document, piece = task
+    if isinstance(piece, XarframeError):
+        return document, None, piece
+    if not hasattr(_per_thread, "parser"):
+        _per_thread.parser = PieceParser()
+    try:
+        return document, piece, _per_thread.parser.parse(piece)
+    except (InputError, LimitError) as error:
+        return document, None, error
+
+
+class _Batch:
+    """One path's elements since the last flush."""
+
+    __slots__ = ("attributes", "by_tag", "depth", "node", "parents", "steps", "texts")
+
+    def __init__(self, node: Node, depth: int) -> None:
+        self.node, self.depth = node, depth
+        self.by_tag: dict[object, _Batch] = {}
+        self.steps: dict[str, str] = {}
+        self.parents: list[int] = []
+        self.attributes: list[dict[str, str] | None] = []
+        self.texts: list[str | None] = []
+
+
+class _Walker:
+    def __init__(self) -> None:
+        self.census = Census()
+        self._top = _Batch(self.census.top, 0)
+        self._batches: dict[Node, _Batch] = {}
+        self._paths = self._pending = 0
+        self._prefixes = {_XML: "xml"}
+        self._seen_prefixes: dict[str, str] = {}
+
+    def add(self, piece: Piece, root: Element) -> None:
+        self._walk([root], self._top, piece.reopened)
+        if not piece.reopened and (batch := self._top.by_tag.get(root.tag)):
+            self.census.documents[batch.node].append(piece.document)
+        self._pending += len(piece.data)
+        if self._pending >= _BATCH_BYTES:
+            self.flush()
+
+    def _walk(self, elements: Element | list[Element], outer: _Batch, reopened: int = 0) -> None:
+        """The first elements, `reopened` levels down, were counted with an earlier piece."""
+        by_tag, parent, rest = outer.by_tag, outer.node.count - 1, iter(elements)
+        if reopened and (batch := by_tag.get((first := next(rest)).tag)):
+            self._walk(first, batch, reopened - 1)
+        for element in rest:
+            batch = by_tag.get(element.tag) or self._batch(element, outer)
+            if batch is None:
+                continue
+            batch.node.count += 1
+            batch.parents.append(parent)
+            attributes = element.items()
+            if attributes:
+                batch.attributes.append(dict(attributes))
+                if len(attributes) != len(batch.steps) and len(batch.parents) == 1:
+                    self._see_prefixes(element)
+            else:
+                batch.attributes.append(None)
+            text = element.text
+            if len(element):
+                batch.texts.append("".join(element.itertext()) if text and not text.isspace() else None)
+                self._walk(element, batch)
+            else:
+                batch.texts.append(text)
+
+    def _batch(self, element: Element, outer: _Batch) -> _Batch | None:
+        siblings = outer.node.children
+        if len(outer.by_tag) >= _MOST_NAMES or outer.depth >= _DEEPEST or self._paths >= MOST_PATHS:
+            self.census.unlisted += 1
+            outer.node.is_partial = True
+            return None
+        uri, _, name = str(element.tag).lstrip("{").rpartition("}")
+        if element.prefix and not str(element.getroottree().getroot().tag).startswith(f"{{{uri}}}"):
+            name = f"{self._prefix(uri, element.prefix)}:{name}"
+        if name not in siblings:
+            node = siblings[name] = Node(name, outer.node)
+            self._batches[node] = _Batch(node, outer.depth + 1)
+            self._paths += 1
+        outer.by_tag[element.tag] = self._batches[siblings[name]]
+        return outer.by_tag[element.tag]
+
+    def _see_prefixes(self, element: Element) -> None:
+        if len(self._seen_prefixes) < MOST_PATHS:
+            self._seen_prefixes.update({uri: prefix for prefix, uri in element.nsmap.items() if prefix})
+
+    def _prefix(self, uri: str, written: str) -> str:
+        """One prefix for each namespace, whatever the documents call it."""
+        if uri not in self._prefixes:
+            taken = self.census.namespaces
+            self._prefixes[uri] = written if written not in taken else f"{written}_{len(taken)}"
+            taken[self._prefixes[uri]] = uri
+        return self._prefixes[uri]
+
+    def flush(self) -> None:
+        """Move the batches into the census, a whole column at a time."""
+        room = min(_ROOM_PER_PATH, _ROOM_BYTES // max(self._paths, 1))
+        filled = [batch for batch in self._batches.values() if batch.parents]
+        for batch in filled:
+            node, parts = batch.node, self._parts(batch)
+            numbers = range(node.count - len(batch.parents), node.count)
+            node.add_parents(batch.parents, room)
+            for step, values in parts.items():
+                if step not in node.leaves:
+                    node.leaves[step] = Leaf(node, step)
+                node.leaves[step].add(numbers, values, room)
+            if node.pair or not numbers.start:
+                self._add_pairs(batch, parts | self._children_texts(node, numbers), numbers, room)
+        for batch in filled:
+            batch.parents, batch.attributes, batch.texts = [], [], []
+        self._pending = 0
+
+    def _parts(self, batch: _Batch) -> dict[str, Values]:
+        parts: dict[str, Values] = {}
+        for name in dict.fromkeys(chain.from_iterable(filter(None, batch.attributes))):
+            if name not in batch.steps and len(batch.steps) < _MOST_NAMES and self._paths < MOST_PATHS:
+                uri, _, local = name.lstrip("{").rpartition("}")
+                prefix = f"{self._prefix(uri, self._seen_prefixes.get(uri, 'ns'))}:" if uri else ""
+                batch.steps[name] = f"@{prefix}{local}"
+                self._paths += 1
+            if name in batch.steps:
+                parts[batch.steps[name]] = [own.get(name) if own else None for own in batch.attributes]
+            else:
+                self.census.unlisted += 1
+        if not all(map(str.isspace, filter(None, batch.texts))):
+            parts[TEXT] = batch.texts
+        return parts
+
+    def _children_texts(self, node: Node, numbers: range) -> dict[str, Values]:
+        """For pairs that are written `<entry><key>...</key><value>...</value></entry>`."""
+        parts: dict[str, Values] = {}
+        for child in islice(node.children.values(), _MOST_NAMES if node.pair else 5):
+            batch = self._batches[child]
+            if any(batch.texts) and not child.children:
+                parts[child.name] = list(map(dict(zip(batch.parents, batch.texts, strict=True)).get, numbers))
+        return parts
+
+    def _add_pairs(self, batch: _Batch, parts: dict[str, Values], numbers: range, room: int) -> None:
+        node = batch.node
+        node.pair = node.pair or (find_pair(parts, batch.parents) if batch.depth > 1 else None)
+        if not node.pair or not {*node.pair} <= {*parts}:
+            return
+        (key_step, value_step), places = node.pair, defaultdict(list)
+        for place, key in enumerate(parts[key_step]):
+            places[key].append(place)
+        values = parts[value_step]
+        for written, own in places.items():
+            if not (key := shortened(written or "")):
+                continue
+            if key not in node.keyed and len(node.keyed) < _MOST_NAMES and self._paths < MOST_PATHS:
+                node.keyed[key] = Leaf(node, value_step, (key_step, key))
+                self._paths += 1
+            if leaf := node.keyed.get(key):
+                leaf.add([numbers.start + place for place in own], [values[place] for place in own], room)
