@@ -18,7 +18,7 @@ from xarframe.plugin import (
 )
 from xarframe_apriori.level_wise import search_level_wise
 
-DRAFT_OPTIONS = {"min_support": "2%", "max_length": 2}
+DRAFT_OPTIONS = {"min_support": "1%", "min_confidence": 0.3, "max_length": 2}
 
 
 class AprioriOptions(FrequencyOptions):

@@ -15,7 +15,7 @@ from xarframe.errors import counted
 from xarframe.reading.census import Census, Node
 
 _MOST_TRIED = 12
-_PLAIN_NAMES = {"id", "name", "code", "type", "value", "year", "month", "day", "percent", "ref"}
+_PLAIN_NAMES = {"id", "name", "code", "type", "value", "year", "month", "day", "percent", "ref", "note"}
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Draft:
         """By name: the last step, with as many before it as it takes to be clear."""
         fields = [field for field in self.fields if not field.left_out]
         parts = [[*([self.variables[field.join][1:]] if field.join else []), *field.names] for field in fields]
-        lengths = [1 + bool(field.join or field.names[-1].lower() in _PLAIN_NAMES) for field in fields]
+        lengths = [1 + bool(field.join or _needs_context(field)) for field in fields]
         for _ in range(max(map(len, parts))):
             names = [".".join(own[-length:]) for own, length in zip(parts, lengths, strict=True)]
             lengths = [length + (names.count(name) > 1) for name, length in zip(names, lengths, strict=True)]
@@ -69,7 +69,7 @@ def make_draft(census: Census) -> Draft | str:
             "If each document is one record, give several documents"
         )
     fields = {records: [*own_fields(records)] for records in possible}
-    scores = {records: _score(records, select(own)) for records, own in fields.items()}
+    scores = {records: _score(records, select(own)) * _size(records) ** 0.2 for records, own in fields.items()}
     ranked = sorted(possible, key=lambda records: -scores[records])
     for records in ranked:
         joins = find_joins(census, records.nodes[0]) if len(records.nodes) == 1 else []
@@ -82,6 +82,10 @@ def make_draft(census: Census) -> Draft | str:
         f"nothing is worth mining. A rule needs two values that come back in some records but not in all, and the "
         f"{counted(possible[0].count, 'element')} at {possible[0].path} have no such paths ({found})"
     )
+
+
+def _needs_context(field: Field) -> bool:
+    return not field.is_keyed and ("@" in field.path or field.names[-1].lower() in _PLAIN_NAMES)
 
 
 def _size(records: Records) -> int:

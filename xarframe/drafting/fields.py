@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from xarframe.columns.decimals import parse_number
 from xarframe.columns.tally import Tally
 from xarframe.drafting.joins import Join
-from xarframe.drafting.kinds import Kind, kind_of, names_an_id
+from xarframe.drafting.kinds import Kind, kind_of, names_an_id, words
 from xarframe.drafting.paths import Cells, cells_of, leaves_below, name_parts, relative_path, repetitions
 from xarframe.drafting.records import Records
 from xarframe.reading.census import SAMPLE, TEXT, Leaf, Node
@@ -22,6 +22,9 @@ _MOST_ITEMS = 100
 _MOST_PATHS = 400
 _COMMON = 0.05  # a value with this share of the records can carry a rule
 _RARE = 0.005
+_NAMES = {"name", "title", "label"}
+_ADDRESSES = {"street", "address", "postal", "phone", "telephone", "fax", "mail", "email", "url", "href"}
+_COORDINATES = {"lat", "lon", "lng", "latitude", "longitude"}
 
 
 @dataclass(eq=False)
@@ -73,12 +76,32 @@ class Field:
         common = max(_COMMON, min(4 / max(int(self.known.sum()), 1), 0.25))
         return min(1.0, float((self.shares * (1 - self.shares) * np.minimum(1, self.shares / common)).sum()))
 
+    @cached_property
+    def is_multiple(self) -> bool:
+        return self.counts.total() > 1.3 * sum(map(bool, self.cells))
+
     @property
+    def last_word(self) -> str:
+        return "".join(words(self.names[-1])[-1:])
+
+    @property
+    def is_time(self) -> bool:
+        return self.kind.name == "date" or self.last_word in ("year", "month")
+
+    @cached_property
     def worth(self) -> float:
         """A person would rather read names than codes, and categories than bins or dates."""
         is_code = self.kind.name == "code" or names_an_id(self.names[-1])
-        weight = 0.6 if is_code or self.kind.name == "date" else 0.7 if self.kind.name == "number" else 1
-        return float(self.spread**0.5 * weight * 0.75**self.distance)
+        is_wordy = self.kind.name != "list" and self.tally.mean_length > 30
+        weight = 0.6 if is_code or is_wordy or self.is_time else 0.75 if self.kind.name == "number" else 1
+        if {*words(self.names[-1])} & (_ADDRESSES | _COORDINATES):
+            weight = 0.3
+        elif self.join:
+            weight *= 1.5 if self.last_word == "name" else 1
+        elif self.kind.name in ("category", "code", "id"):
+            weight *= 1 - 0.8 * self.tally.distinct / self.tally.count
+        balance = 4 * (self.shares * (1 - self.shares)).max(initial=0)
+        return float(self.spread**0.4 * balance**0.25 * weight * 0.75**self.distance)
 
 
 def own_fields(records: Records) -> Iterator[Field]:
@@ -104,15 +127,25 @@ def own_fields(records: Records) -> Iterator[Field]:
 def joined_fields(records: Records, join: Join) -> Iterator[Field]:
     (size,) = records.sample_sizes().values()
     for leaf in [*leaves_below(join.table)][:_MOST_PATHS]:
-        if leaf is not join.far and not repetitions(join.table, leaf):
+        is_usual = leaf.tally.count >= join.table.count / 2 and leaf.tally.distinct > 1
+        if is_usual and not repetitions(join.table, leaf) and leaf is not join.far and _says_more(leaf):
             cells = join.gathered(cells_of(join.table, leaf, min(join.table.count, SAMPLE)))
             yield _field(relative_path(join.table, leaf), join.table, [leaf], cells[:size], join)
+
+
+def _says_more(leaf: Leaf) -> bool:
+    """What differs in every row of a table only repeats its key, though a name does so more readably."""
+    name = name_parts(leaf)[-1]
+    is_label = leaf.tally.distinct > 0.9 * leaf.tally.count and kind_of(leaf.tally, name).name not in ("number", "date")
+    return not is_label or bool({*words(name)} & _NAMES)
 
 
 def _field(path: str, start: Node, leaves: Sequence[Leaf], cells: Cells, join: Join | None) -> Field:
     leaf, tally = leaves[0], Tally.merged(leaf.tally for leaf in leaves)
     names = name_parts(leaf)
     kind = kind_of(tally, names[-1])
+    if kind.name == "text" and join and tally.mean_length < 40:
+        kind = Kind("category")  # unique in its table, but not among the records
     if kind.name == "number" and not all(map(_is_fully_counted, leaves)):
         kind = Kind("text")
     values = {text: kind.values(text) for text in set().union(*filter(None, cells))}
@@ -121,7 +154,9 @@ def _field(path: str, start: Node, leaves: Sequence[Leaf], cells: Cells, join: J
     cells = [cell and {value for text in cell for value in values[text]} for cell in cells]
     depth = len(start.lineage())
     distance = max(0, repetitions(start, leaf) - 0.5) + max(0, len(names) - depth - 2) / 5
-    distance += 0.5 + len(join.chain()) / 4 if join else 0
+    if leaf.step != TEXT and not leaf.key and TEXT in leaf.node.leaves and leaf.node is not start:
+        distance += 1.5  # it only qualifies its element's text
+    distance += 0.5 + len(join.chain()) / 4 + repetitions(join.start, join.near) / 2 if join else 0
     return Field(names[depth:] or names[-1:], path, kind, tally, cells, join, distance, bool(leaf.key))
 
 

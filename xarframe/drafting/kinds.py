@@ -16,7 +16,7 @@ _YEAR_FIRST = re.compile(r"[12]\d{3}([-/.])[01]\d(\1[0-3]\d([T Z+-].*)?)?")
 _YEAR_LAST = re.compile(r"[0-3]\d([-/.])[0-3]\d\1[12]\d{3}([T ].*)?")
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+")
 _SEPARATORS = (("<", ">"), ("|",), (";",), (",",), (" ",))
-_LONGEST_CATEGORY = 70
+_LONGEST_CATEGORY = 60
 _MOST_PERIODS = 25
 
 
@@ -113,12 +113,13 @@ def _number(tally: Tally, sample: Counter[str], name: str) -> Kind | None:
 
 
 def _are_labels(numbers: list[str], tally: Tally) -> bool:
-    """Whole numbers that measure nothing: with leading zeros, counting up, or long and of nearly one length."""
+    """Whole numbers that measure nothing: with leading zeros, counting up, or long and repeated or of one length."""
     lengths = [len(number) for number in numbers]
     span = max(map(int, numbers)) - min(map(int, numbers))
     return (
         any(number[0] == "0" and len(number) > 2 for number in numbers)
         or (tally.is_unique and span < 1.2 * tally.count)
+        or (min(lengths) >= 6 and tally.distinct < 0.2 * tally.count and not all(own[-1] == "0" for own in numbers))
         or (min(lengths) >= 6 and fmean(lengths) >= 7.5 and pstdev(lengths) < 0.6)
     )
 

@@ -35,7 +35,7 @@ class Records:
 
 def possible_records(parent: Node) -> Iterator[Records]:
     """The outermost elements that repeat, and those inside them if they are few or very large."""
-    left = sorted(parent.children.values(), key=lambda node: -node.count)
+    left = sorted(filter(_could_be_a_record, parent.children.values()), key=lambda node: -node.count)
     while left:
         first = left[0]
         records = Records(tuple(node for node in left if node is first or _are_alike(first, node)))
@@ -47,6 +47,11 @@ def possible_records(parent: Node) -> Iterator[Records]:
         if not repeats or records.count < ENOUGH or largest > _MOST_INSIDE * first.count:
             for node in records.nodes:
                 yield from possible_records(node)
+
+
+def _could_be_a_record(node: Node) -> bool:
+    """A key/value element only describes its parent."""
+    return not node.pair or not all(child.pair for child in node.children.values())
 
 
 def _are_alike(one: Node, other: Node) -> bool:

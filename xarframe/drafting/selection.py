@@ -12,6 +12,7 @@ MOST_FIELDS = 12
 _LEAST_SPREAD = 0.03
 _MOST_COMPARED = 60
 _DETERMINES = 0.9
+_TWINS = 0.6
 
 
 def select(fields: Sequence[Field]) -> list[Field]:
@@ -21,7 +22,8 @@ def select(fields: Sequence[Field]) -> list[Field]:
     ranked = sorted((field for field in fields if not field.left_out), key=lambda field: -round(field.worth, 2))
     kept: list[Field] = []
     for field in ranked[:_MOST_COMPARED]:
-        _admit(field, kept)
+        if len(kept) <= MOST_FIELDS:
+            _admit(field, kept)
     if len(kept) == 1 and len(ranked) > 1:  # that they go together is then all there is to find
         kept = ranked[:2]
     for field in ranked:
@@ -35,13 +37,15 @@ def can_give_rules(fields: Sequence[Field]) -> bool:
 
 def _flaw(field: Field) -> str:
     kind = field.kind.name
-    if kind == "text" and (not field.join or field.tally.mean_length > 40):
+    if kind == "text":
         return "free text"
+    if field.last_word in ("day", "hour", "minute", "second") and kind == "number":
+        return "a small part of a date"
     if kind == "constant" and not (field.is_keyed and field.coverage < 0.9):
         return "constant"
     if kind == "number" and sum(field.counts.values()) > 1.7 * sum(map(bool, field.cells)):
         return "many numbers in each record"
-    if field.spread >= _LEAST_SPREAD or _varies_later(field):
+    if field.spread >= _LEAST_SPREAD or _varies_later(field) or _forms_baskets(field):
         return ""
     if kind == "id":
         return "an id"
@@ -56,48 +60,65 @@ def _varies_later(field: Field) -> bool:
     return field.kind.name == "category" and len(field.counts) == 1 and field.coverage > 0.9 and 0.05 < top < 0.9
 
 
+def _forms_baskets(field: Field) -> bool:
+    """Values that are each rare may still go together, as authors do."""
+    return field.is_multiple and not field.join and sum(count >= 4 for count in field.counts.values()) >= 5
+
+
 def _admit(field: Field, kept: list[Field]) -> None:
     losers = {other: _redundant(field, other) for other in kept}
-    for other, loser in losers.items():
-        if loser is field:
-            field.left_out = f"restates {other.names[-1]}"
-            return
-    if field.kind.name == "date" and any(other.kind.name == "date" for other in kept):
-        field.left_out = "one date is enough"
-        return
-    for other, loser in losers.items():
-        if loser is other:
-            other.left_out = f"restates {field.names[-1]}"
-            kept.remove(other)
-    kept.append(field)
+    winner = next((other for other, loser in losers.items() if loser is field), None)
+    staying = [other for other, loser in losers.items() if loser is not other]
+    field.left_out = f"restates {winner.names[-1]}" if winner else _crowding(field, staying)
+    if not field.left_out:
+        for other in kept:
+            other.left_out = "" if other in staying else f"restates {field.names[-1]}"
+        kept[:] = [*staying, field]
+
+
+def _crowding(field: Field, kept: list[Field]) -> str:
+    """Rules between two dates, or inside a joined table, would say little about the records."""
+    if field.is_time and any(other.is_time for other in kept):
+        return "one date is enough"
+    alike = (other for other in kept if (other.kind.name == "number") == (field.kind.name == "number"))
+    if field.join and field.join.far.tally.is_unique and any(other.join is field.join for other in alike):
+        return "one category and one number of a joined table are enough"
+    return ""
 
 
 def _redundant(new: Field, old: Field) -> Field | None:
     """Which of two fields to drop, if one follows from the other, as a country does from a city."""
-    known = new.known & old.known
-    if known.sum() < ENOUGH:
+    if (new.known & old.known).sum() < ENOUGH:
         return None
-    new_decides, old_decides = (_decides(one, other) >= _DETERMINES for one, other in ((new, old), (old, new)))
-    if new_decides and old_decides:
-        return new
-    if not new_decides and not old_decides:
-        return None
+    are_numbers = new.kind.name == old.kind.name == "number"
+    if are_numbers or ((new.is_multiple or old.is_multiple) and not (new.join and old.join)):
+        # Bins never agree fully, and among many values some always fit by chance, so look for twins.
+        is_twin = min(_follows(new, old, mutually=True), _follows(old, new, mutually=True)) >= _TWINS
+        return new if is_twin else None
+    sparse, full = sorted((new, old), key=lambda field: field.coverage)
+    if sparse.coverage < 0.8 * full.coverage:
+        only_says_which_have_it = len(full.shares) <= 5 and _follows(sparse, full) >= _DETERMINES
+        return full if only_says_which_have_it and sparse.coverage > 0.2 and not full.is_keyed else None
+    new_decides, old_decides = (_follows(one, other) >= _DETERMINES for one, other in ((new, old), (old, new)))
+    if new_decides == old_decides:
+        return new if new_decides else None
     fine, coarse = (new, old) if new_decides else (old, new)
-    if fine.coverage < 0.8 * coarse.coverage:
-        # The coarse field only says which records have the other.
-        return coarse if fine.coverage > 0.25 and len(coarse.shares) <= 5 else None
-    return fine if fine.worth < 0.9 * coarse.worth else coarse
+    if not (fine.join or coarse.join) and fine.names[:-1] != coarse.names[:-1]:
+        return None  # between different subtrees, that is a finding
+    if coarse.kind.name == "number" or coarse.is_time:
+        return fine if fine.kind.name == "code" or fine.last_word == "id" else None
+    return fine if fine.worth < coarse.worth else coarse
 
 
-def _decides(one: Field, other: Field) -> float:
+def _follows(one: Field, other: Field, mutually: bool = False) -> float:
     """How surely a value of one field brings a value of the other: 0 by chance, 1 always."""
     known = one.known & other.known
     own, theirs = one.matrix[known], other.matrix[known]
-    shares = theirs.mean(0)
-    theirs, shares = theirs[:, shares < 0.9], shares[shares < 0.9]
-    counts = own.sum(0)
-    weights = counts * (1 - counts / len(own)) * (counts >= 3)
+    theirs = theirs[:, theirs.mean(0) < 0.9]
+    counts, shares = own.sum(0), theirs.mean(0)
+    weights = counts * (counts >= 3) * (counts < 0.9 * len(own))
     if not weights.sum() or not len(shares):
         return 0
-    confidences = own.T @ theirs / np.maximum(counts, 1)[:, None]
-    return float(np.average(((confidences - shares) / (1 - shares)).max(1), weights=weights))
+    together = own.T @ theirs
+    totals = np.maximum(counts[:, None], theirs.sum(0)) if mutually else counts[:, None]
+    return float(np.average(((together / np.maximum(totals, 1) - shares) / (1 - shares)).max(1), weights=weights))

@@ -90,7 +90,7 @@ class _Walker:
         self.census = Census()
         self._top = _Batch(self.census.top, 0)
         self._batches: dict[Node, _Batch] = {}
-        self._paths = self._pending = 0
+        self._paths = self._keys = self._pending = 0
         self._prefixes = {_XML: "xml"}
         self._seen_prefixes: dict[str, str] = {}
 
@@ -157,7 +157,7 @@ class _Walker:
 
     def flush(self) -> None:
         """Move the batches into the census, a whole column at a time."""
-        room = min(_ROOM_PER_PATH, _ROOM_BYTES // max(self._paths, 1))
+        room = min(_ROOM_PER_PATH, _ROOM_BYTES // max(self._paths + self._keys, 1))
         filled = [batch for batch in self._batches.values() if batch.parents]
         for batch in filled:
             node, parts = batch.node, self._parts(batch)
@@ -201,7 +201,8 @@ class _Walker:
     def _add_pairs(self, batch: _Batch, parts: dict[str, Values], numbers: range, room: int) -> None:
         node = batch.node
         node.pair = node.pair or (find_pair(parts, batch.parents) if batch.depth > 1 else None)
-        if not node.pair or not {*node.pair} <= {*parts}:
+        is_nested = any(outer.pair for outer in node.lineage()[:-1])
+        if not node.pair or is_nested or not {*node.pair} <= {*parts}:
             return
         (key_step, value_step), places = node.pair, defaultdict(list)
         for place, key in enumerate(parts[key_step]):
@@ -210,8 +211,8 @@ class _Walker:
         for written, own in places.items():
             if not (key := shortened(written or "")):
                 continue
-            if key not in node.keyed and len(node.keyed) < _MOST_NAMES and self._paths < MOST_PATHS:
+            if key not in node.keyed and len(node.keyed) < _MOST_NAMES and self._keys < MOST_PATHS:
                 node.keyed[key] = Leaf(node, value_step, (key_step, key))
-                self._paths += 1
+                self._keys += 1
             if leaf := node.keyed.get(key):
                 leaf.add([numbers.start + place for place in own], [values[place] for place in own], room)
