@@ -10,8 +10,9 @@ import pytest
 from lxml import etree
 
 import xarframe
+from routes import fast_route
 from xarframe.columns.tally import Tally
-from xarframe.reading import extraction, pieces, survey
+from xarframe.reading import census, pieces, survey
 
 DATA = Path(os.environ.get("XARFRAME_DATA", Path(__file__).parents[2] / "shared/data")) / "xml"
 
@@ -26,9 +27,8 @@ def plain(generator, number):
 
 
 @pytest.fixture
-def drafted(write, monkeypatch):
+def drafted(write):
     """The saved draft of records with two plain fields and one more part, and the items that it reads fast."""
-    monkeypatch.setattr(extraction, "GeneralRoute", lambda *_: pytest.fail("a draft must stay on the fast route"))
 
     def draft(part, size=120):
         write("d.xml", document(lambda g, n: f"{plain(g, n)[:-2]}>{part(g, n)}</r>", size))
@@ -38,7 +38,8 @@ def drafted(write, monkeypatch):
         assert items == [*xarframe.load(profile.spec).transactions()]
         return {item for own in items for item in own if not item.startswith(("a=", "b="))}
 
-    return draft
+    with fast_route():
+        yield draft
 
 
 @pytest.mark.parametrize("piece_bytes", [None, 50])
@@ -109,8 +110,9 @@ def test_any_key_is_quoted_safely(drafted, key):
     assert len(drafted(lambda g, n: f'<tag k={quoteattr(key)} v="{n % 2}"/>')) == 2
 
 
-def test_stray_text_beyond_the_sample_does_not_break_the_bins(drafted):
-    items = drafted(lambda g, n: f"<n>{'n/a' if n == 30_500 else g.randrange(50)}</n>", 31_000)
+def test_stray_text_beyond_the_sample_does_not_break_the_bins(drafted, monkeypatch):
+    monkeypatch.setattr(census, "SAMPLE", 60)
+    items = drafted(lambda g, n: f"<n>{'n/a' if n == 100 else g.randrange(50)}</n>")
     assert len(items) == 3
     assert "n/a" in Path("draft.yaml").read_text()
 

@@ -112,10 +112,10 @@ class Tally:
 def _cleaned(values: Sequence[str | None]) -> tuple[Counter[str], str]:
     """The counts of the values as a spec sees them, and those values between NULs, which XML never holds."""
     counts = Counter(filter(None, values))
-    joined = "\0".join(["", *counts, ""])
-    is_tidy = not any(sign in joined for sign in _UNTIDY) and unicodedata.is_normalized("NFC", joined)
-    if is_tidy and max(map(len, counts), default=0) <= LONGEST:
-        return counts, joined
+    if max(map(len, counts), default=0) <= LONGEST:
+        joined = "\0".join(["", *counts, ""])
+        if not any(sign in joined for sign in _UNTIDY) and unicodedata.is_normalized("NFC", joined):
+            return counts, joined
     tidy: Counter[str] = Counter()
     for value, count in counts.items():
         tidy[shortened(value)] += count

@@ -94,7 +94,7 @@ def _size(records: Records) -> int:
 
 def _score(records: Records, fields: list[Field]) -> float:
     """Good records have much to say, and are many."""
-    return sum(field.worth for field in fields) * math.log(records.count) * min(1, records.count / ENOUGH) ** 0.5
+    return sum(field.worth for field in fields) * math.log(records.count) * math.sqrt(min(1, records.count / ENOUGH))
 
 
 def _variable(node: Node) -> str:

@@ -114,7 +114,7 @@ def own_fields(records: Records) -> Iterator[Field]:
     by_path: dict[str, dict[Node, Leaf]] = defaultdict(dict)
     for node in records.nodes:
         above = (leaf for outer in node.lineage()[:-1] if outer.count > 1 for leaf in outer.leaves.values())
-        for leaf in [*leaves_below(node), *(leaf for leaf in above if leaf.step != TEXT)]:
+        for leaf in [*leaves_below(node), *(leaf for leaf in above if leaf.step != TEXT and not _is_id(leaf))]:
             by_path[relative_path(node, leaf)][node] = leaf
     most_used = sorted(by_path, key=lambda path: -sum(leaf.tally.count for leaf in by_path[path].values()))
     for path in filter({*most_used[:_MOST_PATHS]}.__contains__, by_path):
@@ -131,6 +131,10 @@ def joined_fields(records: Records, join: Join) -> Iterator[Field]:
         if is_usual and not repetitions(join.table, leaf) and leaf is not join.far and _says_more(leaf):
             cells = join.gathered(cells_of(join.table, leaf, min(join.table.count, SAMPLE)))
             yield _field(relative_path(join.table, leaf), join.table, [leaf], cells[:size], join)
+
+
+def _is_id(leaf: Leaf) -> bool:
+    return leaf.tally.is_unique and names_an_id(leaf.step)
 
 
 def _says_more(leaf: Leaf) -> bool:

@@ -11,6 +11,7 @@ from xarframe.drafting.paths import Cells, cells_of, leaves_below, literal, name
 from xarframe.reading.census import SAMPLE, Census, Leaf, Node
 
 _LEAST_OVERLAP = 0.8
+_KEY_KINDS = ("id", "code", "category")
 _MOST_HOPS = 3
 _MOST_JOINS = 6
 _MOST_TABLES = 40
@@ -47,7 +48,8 @@ class Join:
             for key in keys or ():
                 index[key].append(row)
         is_whole = len(far) == self.table.count and None not in far
-        found = (keys and [row for key in keys for row in index[key]] for keys in self._keys(self.start, self.near))
+        near = self._keys(self.start, self.near)
+        found = (None if keys is None else [row for key in keys for row in index[key]] for keys in near)
         return [rows or ([] if is_whole and rows is not None else None) for rows in found]
 
     def _keys(self, node: Node, leaf: Leaf) -> list[list[Hashable] | None]:
@@ -118,17 +120,12 @@ def _joins(outer: Join | None, start: Node, table: Node, origin: str) -> Iterato
 def _keys(table: Node, leaves: list[Leaf]) -> Iterator[Leaf]:
     """The leaves that tell a table's elements apart, at least within one document."""
     for leaf in leaves:
-        tally, documents = leaf.tally, table.lineage()[0].count
-        is_unique = tally.is_unique or (documents > 1 and tally.distinct * documents >= tally.count and _is_id(leaf))
-        if is_unique and tally.count == table.count and kind_of(tally, name_parts(leaf)[-1]).name in _KEY_KINDS:
+        tally, name, documents = leaf.tally, name_parts(leaf)[-1], table.lineage()[0].count
+        is_unique = tally.is_unique or (
+            documents > 1 and tally.distinct * documents >= tally.count and names_an_id(name)
+        )
+        if is_unique and tally.count == table.count and kind_of(tally, name).name in _KEY_KINDS:
             yield leaf
-
-
-_KEY_KINDS = ("id", "code", "category")
-
-
-def _is_id(leaf: Leaf) -> bool:
-    return names_an_id(name_parts(leaf)[-1])
 
 
 def _refers(leaf: Leaf, key: Leaf, table: Node) -> float:

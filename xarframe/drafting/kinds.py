@@ -17,6 +17,7 @@ _YEAR_LAST = re.compile(r"[0-3]\d([-/.])[0-3]\d\1[12]\d{3}([T ].*)?")
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+")
 _SEPARATORS = (("<", ">"), ("|",), (";",), (",",), (" ",))
 _LONGEST_CATEGORY = 60
+_LIST_CHARACTERS = 60_000
 _MOST_PERIODS = 25
 
 
@@ -91,7 +92,7 @@ def _period(dates: Counter[str], year_at: int) -> Kind:
 
 
 def _number(tally: Tally, sample: Counter[str], name: str) -> Kind | None:
-    if tally.strays is None or tally.distinct - len(tally.strays) <= FEW_NUMBERS:
+    if tally.strays is None or tally.distinct - len(tally.strays) <= min(FEW_NUMBERS, max(tally.count - 1, 3)):
         return None
     numbers = [value for value in sample if value not in tally.strays]
     if not numbers or sum(sample[value] for value in numbers) < sample.total() / 2:
@@ -124,8 +125,10 @@ def _are_labels(numbers: list[str], tally: Tally) -> bool:
     )
 
 
-def _list(sample: Counter[str]) -> Kind | None:
+def _list(values: Counter[str]) -> Kind | None:
     """A list's entries come back in other combinations, and never twice in one value."""
+    most = int(_LIST_CHARACTERS / fmean(map(len, values)))
+    sample = list(values)[:most]
     for separators in _SEPARATORS:
         if sum(separators[0] in value for value in sample) < 0.2 * len(sample):
             continue

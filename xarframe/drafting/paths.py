@@ -1,5 +1,6 @@
 """Writes the paths of a census in XPath, and follows them in its sample."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -57,7 +58,10 @@ def cells_of(outer: Node, leaf: Leaf, size: int) -> Cells:
     if leaf.node in outer.lineage()[:-1] and outer.parent:
         above = cells_of(outer.parent, leaf, outer.parents[:size][-1] + 1)
         return [*(above[parent] for parent in outer.parents[:size]), *[None] * (size - len(outer.parents))]
-    owners, sampled = leaf.owners, leaf.sampled
+    needed = size
+    for node in between(outer, leaf.node):
+        needed = bisect_left(node.parents, needed)
+    owners, sampled = leaf.owners[: bisect_left(leaf.owners, needed)], leaf.sampled
     for node in reversed(between(outer, leaf.node)):
         known = len(node.parents)
         if sampled < node.count or known < node.count:
@@ -65,8 +69,6 @@ def cells_of(outer: Node, leaf: Leaf, size: int) -> Cells:
         owners = [node.parents[owner] for owner in owners if owner < known]
     found = defaultdict(set)
     for owner, value in zip(owners, leaf.values, strict=False):
-        if owner >= size:
-            break
         found[owner].add(value)
     tidy = {value: shortened(value) for value in set().union(*found.values())}
     return [{tidy[value] for value in found[row]} - {""} if row < sampled else None for row in range(size)]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from xarframe.reading.census import Node
 
 ENOUGH = 30  # with so many, an element is a record rather than a folder of records
+FEW = 8
 _SAMPLE = 4000
 _MOST_INSIDE = 100
 
@@ -44,7 +45,8 @@ def possible_records(parent: Node) -> Iterator[Records]:
         if repeats:
             yield records
         largest = max((node.count for node in first.walk() if node.repeats), default=0)
-        if not repeats or records.count < ENOUGH or largest > _MOST_INSIDE * first.count:
+        most_inside = _MOST_INSIDE if records.count >= ENOUGH else 10 if records.count >= FEW else 0
+        if not repeats or largest > most_inside * first.count:
             for node in records.nodes:
                 yield from possible_records(node)
 

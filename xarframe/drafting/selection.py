@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from xarframe.drafting.fields import Field
-from xarframe.drafting.records import ENOUGH
+from xarframe.drafting.paths import name_parts
+from xarframe.drafting.records import ENOUGH, FEW
 
 MOST_FIELDS = 12
 
@@ -88,7 +89,7 @@ def _crowding(field: Field, kept: list[Field]) -> str:
 
 def _redundant(new: Field, old: Field) -> Field | None:
     """Which of two fields to drop, if one follows from the other, as a country does from a city."""
-    if (new.known & old.known).sum() < ENOUGH:
+    if (new.known & old.known).sum() < (FEW if _is_looked_up(new, old) or _is_looked_up(old, new) else ENOUGH):
         return None
     are_numbers = new.kind.name == old.kind.name == "number"
     if are_numbers or ((new.is_multiple or old.is_multiple) and not (new.join and old.join)):
@@ -108,6 +109,10 @@ def _redundant(new: Field, old: Field) -> Field | None:
     if coarse.kind.name == "number" or coarse.is_time:
         return fine if fine.kind.name == "code" or fine.last_word == "id" else None
     return fine if fine.worth < coarse.worth else coarse
+
+
+def _is_looked_up(field: Field, reference: Field) -> bool:
+    return field.join is not None and reference.names[-1] == name_parts(field.join.near)[-1]
 
 
 def _follows(one: Field, other: Field, mutually: bool = False) -> float:

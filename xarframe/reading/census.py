@@ -34,7 +34,7 @@ class Leaf:
         most = min(SAMPLE, room // (BYTES_PER_VALUE + int(self.tally.mean_length)))
         if self.sampled == float("inf"):
             self.owners += islice(compress(owners, values), most + 1)
-            self.values += (value[:LONGEST] for value in islice(filter(None, values), most + 1))
+            self.values += [value[:LONGEST] for value in islice(filter(None, values), most + 1)]
         if len(self.owners) > most:
             self.sampled = self.owners[most]
             del self.owners[most:], self.values[most:]

@@ -3,7 +3,7 @@
 import threading
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 
 from xarframe.columns.tally import shortened
 from xarframe.errors import InputError, LimitError, XarframeError
@@ -22,6 +22,7 @@ _BATCH_BYTES = 1 << 20
 _ROOM_BYTES = 60_000_000  # shared among the paths, once for counts and once for samples
 _ROOM_PER_PATH = 3_500_000
 _XML = "http://www.w3.org/XML/1998/namespace"
+_NO_ATTRIBUTES: dict[str, str] = {}
 _per_thread = threading.local()
 
 
@@ -81,7 +82,7 @@ class _Batch:
         self.by_tag: dict[object, _Batch] = {}
         self.steps: dict[str, str] = {}
         self.parents: list[int] = []
-        self.attributes: list[dict[str, str] | None] = []
+        self.attributes: list[dict[str, str]] = []
         self.texts: list[str | None] = []
 
 
@@ -116,10 +117,10 @@ class _Walker:
             attributes = element.items()
             if attributes:
                 batch.attributes.append(dict(attributes))
-                if len(attributes) != len(batch.steps) and len(batch.parents) == 1:
+                if len(batch.parents) == 1:
                     self._see_prefixes(element)
             else:
-                batch.attributes.append(None)
+                batch.attributes.append(_NO_ATTRIBUTES)
             text = element.text
             if len(element):
                 batch.texts.append("".join(element.itertext()) if text and not text.isspace() else None)
@@ -175,14 +176,14 @@ class _Walker:
 
     def _parts(self, batch: _Batch) -> dict[str, Values]:
         parts: dict[str, Values] = {}
-        for name in dict.fromkeys(chain.from_iterable(filter(None, batch.attributes))):
+        for name in dict.fromkeys(chain.from_iterable(batch.attributes)):
             if name not in batch.steps and len(batch.steps) < _MOST_NAMES and self._paths < MOST_PATHS:
                 uri, _, local = name.lstrip("{").rpartition("}")
                 prefix = f"{self._prefix(uri, self._seen_prefixes.get(uri, 'ns'))}:" if uri else ""
                 batch.steps[name] = f"@{prefix}{local}"
                 self._paths += 1
             if name in batch.steps:
-                parts[batch.steps[name]] = [own.get(name) if own else None for own in batch.attributes]
+                parts[batch.steps[name]] = list(map(dict.get, batch.attributes, repeat(name)))
             else:
                 self.census.unlisted += 1
         if not all(map(str.isspace, filter(None, batch.texts))):
