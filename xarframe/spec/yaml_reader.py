@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from xarframe.errors import Place, SpecError, quoted
+from xarframe.errors import Place, SpecError, nearest, quoted
 from xarframe.spec.places import Keys, Places
 
 _MOST_NODES = 200_000
@@ -29,7 +29,9 @@ def read_yaml_file(path: Path) -> tuple[dict[str, Any], Places]:
         with path.open("rb") as file:
             content = file.read(_MOST_BYTES + 1)
     except OSError as error:
-        raise SpecError(f"cannot read the spec: {error.strerror}", Place(str(path))) from None
+        similar = [] if path.exists() else nearest(path.name, (own.name for own in path.parent.glob("*")), most=1)
+        hint = f"Did you mean {quoted(str(path.with_name(similar[0])))}?" if similar else ""
+        raise SpecError(f"cannot read the spec: {error.strerror}", Place(str(path)), hint) from None
     if len(content) > _MOST_BYTES:
         raise SpecError("this is too large for a spec", Place(str(path)))
     data, places = read_yaml(content, str(path))
