@@ -120,7 +120,7 @@ def _are_labels(numbers: list[str], tally: Tally) -> bool:
     return (
         any(number[0] == "0" and len(number) > 2 for number in numbers)
         or (tally.is_unique and span < 1.2 * tally.count)
-        or (min(lengths) >= 6 and tally.distinct < 0.2 * tally.count and not all(own[-1] == "0" for own in numbers))
+        or (fmean(lengths) >= 6.5 and tally.distinct < 0.2 * tally.count and not all(own[-1] == "0" for own in numbers))
         or (min(lengths) >= 6 and fmean(lengths) >= 7.5 and pstdev(lengths) < 0.6)
     )
 

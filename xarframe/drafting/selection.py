@@ -14,6 +14,8 @@ _LEAST_SPREAD = 0.03
 _MOST_COMPARED = 60
 _DETERMINES = 0.9
 _TWINS = 0.6
+_NAMESAKES = 0.3
+_SUMS = {"amount", "total", "sum"}
 
 
 def select(fields: Sequence[Field]) -> list[Field]:
@@ -81,9 +83,8 @@ def _crowding(field: Field, kept: list[Field]) -> str:
     """Rules between two dates, or inside a joined table, would say little about the records."""
     if field.is_time and any(other.is_time for other in kept):
         return "one date is enough"
-    alike = (other for other in kept if (other.kind.name == "number") == (field.kind.name == "number"))
-    if field.join and field.join.far.tally.is_unique and any(other.join is field.join for other in alike):
-        return "one category and one number of a joined table are enough"
+    if field.join and field.join.far.tally.is_unique and any(other.join is field.join for other in kept):
+        return "one field of a joined table is enough"
     return ""
 
 
@@ -91,11 +92,13 @@ def _redundant(new: Field, old: Field) -> Field | None:
     """Which of two fields to drop, if one follows from the other, as a country does from a city."""
     if (new.known & old.known).sum() < (FEW if _is_looked_up(new, old) or _is_looked_up(old, new) else ENOUGH):
         return None
+    is_namesake = new.names[-1] == old.names[-1] or {new.last_word, old.last_word} <= _SUMS
+    if is_namesake and _likeness(new, old) >= _NAMESAKES:
+        return new
     are_numbers = new.kind.name == old.kind.name == "number"
     if are_numbers or ((new.is_multiple or old.is_multiple) and not (new.join and old.join)):
         # Bins never agree fully, and among many values some always fit by chance, so look for twins.
-        is_twin = min(_follows(new, old, mutually=True), _follows(old, new, mutually=True)) >= _TWINS
-        return new if is_twin else None
+        return new if _likeness(new, old) >= _TWINS else None
     sparse, full = sorted((new, old), key=lambda field: field.coverage)
     if sparse.coverage < 0.8 * full.coverage:
         only_says_which_have_it = len(full.shares) <= 5 and _follows(sparse, full) >= _DETERMINES
@@ -113,6 +116,10 @@ def _redundant(new: Field, old: Field) -> Field | None:
 
 def _is_looked_up(field: Field, reference: Field) -> bool:
     return field.join is not None and reference.names[-1] == name_parts(field.join.near)[-1]
+
+
+def _likeness(one: Field, other: Field) -> float:
+    return min(_follows(one, other, mutually=True), _follows(other, one, mutually=True))
 
 
 def _follows(one: Field, other: Field, mutually: bool = False) -> float:
