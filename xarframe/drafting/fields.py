@@ -116,10 +116,12 @@ def own_fields(records: Records) -> Iterator[Field]:
         above = (leaf for outer in node.lineage()[:-1] if outer.count > 1 for leaf in outer.leaves.values())
         for leaf in [*leaves_below(node), *(leaf for leaf in above if leaf.step != TEXT and not _is_id(leaf))]:
             by_path[relative_path(node, leaf)][node] = leaf
-    most_used = sorted(by_path, key=lambda path: -sum(leaf.tally.count for leaf in by_path[path].values()))
-    for path in filter({*most_used[:_MOST_PATHS]}.__contains__, by_path):
+    counts = Counter({path: sum(leaf.tally.count for leaf in own.values()) for path, own in by_path.items()})
+    most_used = {path for path, _ in counts.most_common(_MOST_PATHS)}
+    for path in filter(most_used.__contains__, by_path):
         leaves, cells = by_path[path], Cells()
-        for node, size in sizes.items():
+        is_rare = counts[path] < _RARE * records.count and not path.startswith("/..")
+        for node, size in () if is_rare else sizes.items():
             cells += cells_of(node, leaves[node], size) if node in leaves else [set()] * size
         yield _field(path, next(iter(leaves)), [*leaves.values()], cells, None)
 

@@ -71,4 +71,9 @@ def cells_of(outer: Node, leaf: Leaf, size: int) -> Cells:
     for owner, value in zip(owners, leaf.values, strict=False):
         found[owner].add(value)
     tidy = {value: shortened(value) for value in set().union(*found.values())}
-    return [{tidy[value] for value in found[row]} - {""} if row < sampled else None for row in range(size)]
+    known = int(min(size, sampled))
+    cells: Cells = [set()] * known  # most paths are rare, so their empty cells are one object
+    for row, values in found.items():
+        if row < known:
+            cells[row] = {tidy[value] for value in values} - {""}
+    return cells + [None] * (size - known)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from xarframe.drafting.fields import Field
+from xarframe.drafting.kinds import names_an_id
 from xarframe.drafting.paths import name_parts
 from xarframe.drafting.records import ENOUGH, FEW
 
@@ -40,6 +41,10 @@ def can_give_rules(fields: Sequence[Field]) -> bool:
 
 def _flaw(field: Field) -> str:
     kind = field.kind.name
+    if not field.cells:
+        return "too rare"
+    if names_an_id(field.names[-1]) and field.is_multiple and field.counts["1"] > 0.6 * sum(map(bool, field.cells)):
+        return "a line number"
     if kind == "text":
         return "free text"
     if field.last_word in ("day", "hour", "minute", "second") and kind == "number":
