@@ -43,7 +43,7 @@ def _flaw(field: Field) -> str:
     kind = field.kind.name
     if not field.cells:
         return "too rare"
-    if names_an_id(field.names[-1]) and field.is_multiple and field.counts["1"] > 0.6 * sum(map(bool, field.cells)):
+    if names_an_id(field.names[-1]) and field.is_multiple and field.counts["1"] > 0.3 * sum(map(bool, field.cells)):
         return "a line number"
     if kind == "text":
         return "free text"
