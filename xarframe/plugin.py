@@ -18,9 +18,13 @@ from xarframe.mining.counting import Counter
 from xarframe.mining.empty import why_no_items, why_nothing_frequent
 from xarframe.mining.findings import Findings, Itemsets, Label, Rules
 from xarframe.mining.frequent import frequent_itemsets
+from xarframe.mining.graph import Graph, join_graph
 from xarframe.mining.index import ItemsetIndex, find_itemset, index_itemsets
 from xarframe.mining.options import ConfidenceOptions, Count, FrequencyOptions, Options, Share, reaches_share
+from xarframe.mining.rule_options import RuleOptions
 from xarframe.mining.rules import Splits, confident_splits
+from xarframe.mining.semijoins import climb, count_items, follow_trail, new_trail, partner_bounds
+from xarframe.mining.top import selected_rules
 from xarframe.mining.trees import TOO_MANY_ITEMSETS, Bounds, put_node, search_from_each, with_room
 from xarframe.result.measures import Counts, Measure
 from xarframe.result.result import Result
@@ -42,6 +46,7 @@ __all__ = [
     "Findings",
     "Floats",
     "FrequencyOptions",
+    "Graph",
     "InnerKernel",
     "InputError",
     "Ints",
@@ -61,6 +66,7 @@ __all__ = [
     "Ragged",
     "Refinement",
     "Result",
+    "RuleOptions",
     "Rules",
     "Run",
     "Share",
@@ -72,23 +78,30 @@ __all__ = [
     "Writer",
     "binned",
     "bit",
+    "climb",
     "closed_itemsets",
     "confident_splits",
+    "count_items",
     "counted",
     "did_you_mean",
     "find_itemset",
+    "follow_trail",
     "frequent_itemsets",
     "grown",
     "hookimpl",
     "index_itemsets",
+    "join_graph",
     "lowest_bit",
+    "new_trail",
     "offsets_of",
+    "partner_bounds",
     "popcount",
     "printable",
     "put_node",
     "quoted",
     "reaches_share",
     "search_from_each",
+    "selected_rules",
     "stopped",
     "to_arrow",
     "to_numpy",

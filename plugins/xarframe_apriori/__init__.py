@@ -7,19 +7,21 @@ from pydantic import Field
 from xarframe.plugin import (
     Dataset,
     Findings,
-    FrequencyOptions,
     Miner,
+    OptionError,
+    RuleOptions,
     Run,
     closed_itemsets,
     confident_splits,
     frequent_itemsets,
     hookimpl,
+    selected_rules,
     why_nothing_frequent,
 )
 from xarframe_apriori.level_wise import search_level_wise
 
 
-class AprioriOptions(FrequencyOptions):
+class AprioriOptions(RuleOptions):
     find: Literal["rules", "itemsets", "closed", "maximal"] = Field("rules", description="What to look for.")
     search: Literal["depth-first", "level-wise"] = Field(
         "depth-first", description="Both give the same answer; level-wise is the classic, slower way."
@@ -27,7 +29,12 @@ class AprioriOptions(FrequencyOptions):
 
 
 def mine(dataset: Dataset, options: AprioriOptions, run: Run) -> Findings:
-    min_count, tables = options.least_count(len(dataset)), {}
+    if options.search == "level-wise" and options.selectors:
+        message = f"the level-wise search lists all frequent itemsets, and cannot apply {options.selectors[0]}"
+        raise OptionError("search", message, "Leave `search` out.")
+    if options.search == "depth-first" and options.selects_rules:
+        return selected_rules(dataset, options, run)
+    min_count, tables = options.itemset_threshold(len(dataset), run), {}
     if options.search == "level-wise":
         itemsets, tables["levels"] = search_level_wise(
             dataset.baskets, min_count, options.max_length, options.find, run

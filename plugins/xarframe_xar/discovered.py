@@ -10,16 +10,19 @@ from xarframe.plugin import (
     Dataset,
     Findings,
     Itemsets,
+    Ragged,
     Run,
     confident_splits,
+    count_items,
     frequent_itemsets,
+    join_graph,
     search_from_each,
+    selected_rules,
     why_nothing_frequent,
 )
-from xarframe_xar.graph import join_graph
 from xarframe_xar.options import XarOptions
-from xarframe_xar.paper import holds, paper_columns, tuple_supports
-from xarframe_xar.search import count_items, search
+from xarframe_xar.paper import Support, holds, paper_columns, tuple_supports
+from xarframe_xar.search import search
 
 _TRY_APRIORI = (
     "xar finds items that one subtree holds together, and under `group by` each merged subtree stays a row "
@@ -28,20 +31,39 @@ _TRY_APRIORI = (
 
 
 def discover(dataset: Dataset, options: XarOptions, run: Run) -> Findings:
-    itemsets = _row_itemsets(dataset, options.least_count(len(dataset)), options.max_length, run)
+    if options.selects_rules:
+        findings = selected_rules(dataset, options, run, in_one_row=not _has_one_row_per_record(dataset))
+    else:
+        findings = _all_frequent(dataset, options, run)
+    if options.paper_measures:
+        findings = _with_paper_measures(findings, dataset, options, run)
+    why_empty = findings.why_empty and f"{findings.why_empty} {_about_rows(dataset, findings)}".rstrip()
+    return replace(findings, scope="row", why_empty=why_empty)
+
+
+def _all_frequent(dataset: Dataset, options: XarOptions, run: Run) -> Findings:
+    itemsets = _row_itemsets(dataset, options.itemset_threshold(len(dataset), run), options.max_length, run)
     rules = None
     if options.find == "rules":
-        splits = confident_splits(itemsets, options.min_confidence, options.max_consequent, run)
-        rules = splits.rules(itemsets, run)
-    if options.paper_measures:
-        supports = tuple_supports(dataset, itemsets.items, run)
-        itemsets = replace(itemsets, columns={"xar_support": np.array([float(own.share) for own in supports])})
-        if rules is not None:
-            wholes, lefts = ([supports[row] for row in rows.tolist()] for rows in (splits.wholes, splits.antecedents))
-            rules = replace(rules, columns={**paper_columns(wholes, lefts), "holds": holds(wholes, lefts, options)})
+        rules = confident_splits(itemsets, options.min_confidence, options.max_consequent, run).rules(itemsets, run)
     is_empty = not len(itemsets if rules is None else rules)
-    why_empty = _why_empty(dataset, options, itemsets, run) if is_empty else ""
-    return Findings(len(dataset), itemsets, rules, scope="row", why_empty=why_empty)
+    why_empty = why_nothing_frequent(dataset, options, itemsets, run) if is_empty else ""
+    return Findings(len(dataset), itemsets, rules, why_empty=why_empty)
+
+
+def _with_paper_measures(findings: Findings, dataset: Dataset, options: XarOptions, run: Run) -> Findings:
+    itemsets, rules = findings.itemsets, findings.rules
+    assert itemsets is not None
+    sides = [] if rules is None else [Ragged.union([rules.antecedents, rules.consequents]), rules.antecedents]
+    places, distinct = Ragged.stacked([itemsets.items, *sides], len(dataset.items)).distinct_rows()
+    counted = tuple_supports(dataset, distinct, run)
+    supports: list[Support] = [counted[place] for place in places.tolist()]
+    shares = np.array([float(own.share) for own in supports[: len(itemsets)]])
+    if rules is not None:
+        wholes, lefts = supports[len(itemsets) :][: len(rules)], supports[len(itemsets) + len(rules) :]
+        columns = {**rules.columns, **paper_columns(wholes, lefts), "holds": holds(wholes, lefts, options)}
+        rules = replace(rules, columns=columns)
+    return replace(findings, itemsets=replace(itemsets, columns={"xar_support": shares}), rules=rules)
 
 
 def _row_itemsets(dataset: Dataset, min_count: int, max_length: int | None, run: Run) -> Itemsets:
@@ -62,10 +84,10 @@ def _has_one_row_per_record(dataset: Dataset) -> bool:
     return all(table.link.is_to_one() for table in dataset.tables if table.link)
 
 
-def _why_empty(dataset: Dataset, options: XarOptions, itemsets: Itemsets, run: Run) -> str:
-    reason = why_nothing_frequent(dataset, options, itemsets, run)
+def _about_rows(dataset: Dataset, findings: Findings) -> str:
     if not dataset.tables[0].name.startswith("$"):
-        return f"{reason} {_TRY_APRIORI}"
-    if itemsets.items.longest() == 1 and not _has_one_row_per_record(dataset):
-        return f"{reason} xar needs them in one row; the miner apriori takes them anywhere in the record."
-    return reason
+        return _TRY_APRIORI
+    longest = findings.itemsets.items.longest() if findings.itemsets else 0
+    if (longest == 1 or findings.is_ranked) and not _has_one_row_per_record(dataset):
+        return "xar needs the items in one row; the miner apriori takes them anywhere in the record."
+    return ""

@@ -4,10 +4,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from xarframe.plugin import FrequencyOptions
+from xarframe.plugin import RuleOptions
 
 
-class XarOptions(FrequencyOptions):
+class XarOptions(RuleOptions):
     find: Literal["rules", "itemsets"] = Field("rules", description="What to look for.")
     paper_measures: bool = Field(
         False,

@@ -9,6 +9,7 @@ from xarframe.dataset.dataset import Dataset
 from xarframe.errors import counted
 from xarframe.mining.findings import Itemsets
 from xarframe.mining.options import FrequencyOptions, percent
+from xarframe.mining.rule_options import RuleOptions
 from xarframe.mining.rules import confident_splits
 from xarframe.runtime.run import Run
 
@@ -34,10 +35,8 @@ def why_nothing_frequent(dataset: Dataset, options: FrequencyOptions, itemsets: 
         )
     if not len(itemsets):
         return "Every itemset of the kind asked for is longer than max_length. Raise it, or leave it out."
-    if options.max_length == 1:
-        return "A rule needs two items. Raise max_length, or ask for `find: itemsets`."
-    if dataset.baskets.longest() < 2:
-        return "No record has two items. Add fields, take larger subtrees as records, or merge them with `group by`."
+    if reason := _why_no_pairs(dataset, options):
+        return reason
     if itemsets.items.longest() < 2:
         advice = f"Try min_count: {max(1, least // 4)}." if least > 1 else ""
         return f"No two items occur together in {counted(least, 'record')}. {advice}".rstrip()
@@ -47,3 +46,23 @@ def why_nothing_frequent(dataset: Dataset, options: FrequencyOptions, itemsets: 
         f"No rule reaches a confidence of {percent(options.min_confidence)}; the best has {percent(best)}. "
         f"Try min_confidence: {math.floor(best * 100) / 100:g}."
     )
+
+
+def why_none_selected(dataset: Dataset, options: RuleOptions) -> str:
+    """The reason why `selected_rules` found none."""
+    if reason := _why_no_pairs(dataset, options):
+        return reason
+    demands = [name for name in ("min_support", "min_count", "min_confidence") if getattr(options, name)]
+    demands += [name for name in options.selectors if name != "top"]
+    if not demands:
+        return "No two items occur together."
+    chance = " What patterns there are in these records may be chance." if options.significance else ""
+    return f"No rule passes {' and '.join(demands)}.{chance} Loosen or leave out {'one' if demands[1:] else 'that'}."
+
+
+def _why_no_pairs(dataset: Dataset, options: FrequencyOptions) -> str:
+    if options.max_length == 1:
+        return "A rule needs two items. Raise max_length, or ask for `find: itemsets`."
+    if dataset.baskets.longest() < 2:
+        return "No record has two items. Add fields, take larger subtrees as records, or merge them with `group by`."
+    return ""

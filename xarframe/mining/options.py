@@ -67,7 +67,7 @@ class FrequencyOptions(ConfidenceOptions):
 
     min_support: Annotated[Share, AfterValidator(_above_zero)] | None = Field(
         None,
-        description="The least share of the records, such as 0.05 or 5%. It is 10% if min_count is not set either.",
+        description="The least share of the records, such as 0.05 or 5%.",
     )
     min_count: Count | None = Field(None, description="The least number of records.")
     max_length: Count | None = Field(None, description="The most items in an itemset or a rule.")

@@ -1,4 +1,4 @@
-"""Lays the join tree out for the search: all rows and all join keys as bits of one long bitmap.
+"""Lays the join tree out for a search: all rows and all join keys as bits of one long bitmap.
 
 A *level* is a table, or the keys that lie between a table and its parent. With the keys as a level of
 their own, a many-to-many join has as many edges as it has rows, not as many as it has pairs.
@@ -8,7 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xarframe.plugin import Dataset, Ints, Ragged, offsets_of
+from xarframe.columns.arrays import Ints, offsets_of
+from xarframe.columns.ragged import Ragged
+from xarframe.dataset.dataset import Dataset
+from xarframe.runtime.arrays import bit
+from xarframe.runtime.kernel import InnerKernel
+
+_DENSE = 8  # an item with a record for every so many words is faster to count with all its words
 
 
 class Bitsets(NamedTuple):
@@ -89,3 +95,35 @@ def _bitsets(sets: Ragged) -> Bitsets:
     begins[sets.offsets[:-1][sets.lengths() > 0]] = True
     bits = np.bitwise_or.reduceat(np.int64(1) << (sets.values & 63), np.flatnonzero(begins))
     return Bitsets(offsets_of(begins)[sets.offsets], words[begins], bits)
+
+
+def basket_graph(baskets: Ragged, items: Ints, counts: Ints) -> Graph:
+    """The graph of one level for some items, which have these counts. A rare item may list a word twice."""
+    words = (baskets.rows + 63) // 64
+    offsets = offsets_of(np.where(_DENSE * counts >= words, words, counts))
+    holders = Bitsets(offsets, np.zeros(offsets[-1], np.int32), np.zeros(offsets[-1], np.int64))
+    held = Ragged(np.zeros(baskets.rows + 1, np.int64), np.empty(int(counts.sum()) + 1, np.int32), len(items))
+    numbers = np.full(baskets.width, -1, np.int32)
+    numbers[items] = np.arange(len(items))
+    _fill(baskets, numbers, holders, held, offsets.copy())
+    no_edges = Ragged(np.zeros(baskets.rows + 1, np.int64), np.empty(0, np.int32), 0)
+    up = Bitsets(no_edges.offsets, no_edges.values, np.empty(0, np.int64))
+    return Graph(np.array([0, words]), np.array([-1]), up, no_edges, holders, held, np.zeros(len(items), np.int64))
+
+
+@InnerKernel
+def _fill(baskets: Ragged, numbers: Ints, holders: Bitsets, held: Ragged, cursors: Ints) -> None:
+    records, size = len(baskets.offsets) - 1, 0
+    for record in range(records):
+        for entry in range(baskets.offsets[record], baskets.offsets[record + 1]):
+            number = numbers[np.uint32(baskets.values[np.uint64(entry)])]
+            held.values[np.uint64(size)] = number
+            size += int(number >= 0)
+        held.offsets[record + 1] = size
+        for entry in range(held.offsets[record], size):
+            item = np.uint32(held.values[np.uint64(entry)])
+            is_dense = holders.offsets[item + 1] - holders.offsets[item] == (records + 63) >> 6
+            place = np.uint64(holders.offsets[item] + (record >> 6) if is_dense else cursors[item])
+            cursors[item] += 1
+            holders.words[place] = record >> 6
+            holders.bits[place] |= bit(record)

@@ -1,0 +1,197 @@
+"""Searches the rules depth first, by branch and bound. A rule grows by one item at a time, on either side."""
+
+import heapq
+from typing import NamedTuple
+
+import numpy as np
+
+from xarframe.columns.arrays import Ints
+from xarframe.mining.graph import Graph
+from xarframe.mining.improvement import improves
+from xarframe.mining.rule_bounds import (
+    COUNT,
+    ITEM,
+    SIDE,
+    STEP_COLUMNS,
+    WITHIN_REACH,
+    Border,
+    Demands,
+    beats,
+    has_hope,
+    least_hopeful_count,
+    passes,
+)
+from xarframe.mining.rule_steps import (
+    CONSEQUENT_LENGTH,
+    CURSOR,
+    END,
+    NEEDS,
+    RULE_COLUMNS,
+    START,
+    Scratch,
+    bound_steps,
+    list_steps,
+)
+from xarframe.mining.semijoins import count_with, narrow, new_trail
+from xarframe.mining.templates import ANTECEDENT, BOTH, CONSEQUENT
+from xarframe.runtime.arrays import grown
+from xarframe.runtime.kernel import InnerKernel, Kernel, stopped
+
+
+class Pass(NamedTuple):
+    """One search. It keeps the `top` rules that beat `border`, or all if that is 0, but looks only where
+    a leverage of `aim` is possible. It gives up beyond `max_tries`, `max_rules` or `max_entries`.
+    """
+
+    top: int
+    border: Border
+    aim: int
+    max_tries: int
+    max_rules: int
+    max_entries: int
+    stop: Ints
+
+
+class Harvest(NamedTuple):
+    """Per rule, `counts` has those of the antecedent, the consequent and both, and then the length.
+
+    `entries` has `2 * item + side` for the items of each rule. Rules that better ones displaced are still there.
+    """
+
+    counts: Ints
+    entries: Ints
+    tries: int
+
+
+class _Stack(NamedTuple):
+    """`rules[d]` is the current rule's first `d` items. `states[d]` has its three states, and its steps lie
+    from its START to its END. They are taken from the last to the first, and CURSOR is the current one.
+    """
+
+    rules: Ints
+    states: Ints
+    steps: Ints
+
+
+@Kernel
+def search_rules(graph: Graph, demands: Demands, firsts: Ints, everything: Ints, task: Pass) -> Harvest:
+    """`firsts` are the steps from the empty rule, whose state is `everything`."""
+    words, border = len(everything), task.border
+    scratch = Scratch(new_trail(graph), np.empty((2, words), np.int64), task.stop)
+    rules = np.zeros((demands.max_length + 2, RULE_COLUMNS), np.int64)
+    states, steps = np.empty(12 * words, np.int64), grown(firsts.ravel(), firsts.size, 4 * firsts.size)
+    for place in range(3 * words):
+        states[place], rules[0, place // words] = everything[place % words], demands.records
+    rules[0, NEEDS], rules[0, CURSOR], rules[0, END] = demands.needs, len(firsts), len(firsts)
+    counts, entries, antecedent = np.empty(256, np.int32), np.empty(256, np.int32), np.empty(len(rules), np.int64)
+    best = [(border.leverage, -border.length)]  # a heap whose first rule is the border, once it is full
+    depth = found = used = tries = 0
+    while depth >= 0 and tries <= task.max_tries and found <= task.max_rules and used <= task.max_entries:
+        if 3 * (depth + 2) * words > len(states):
+            states = grown(states, len(states), 0)
+        if (2 * rules[depth, END] - rules[depth, START]) * STEP_COLUMNS > len(steps):
+            steps = grown(steps, len(steps), 0)
+        stack = _Stack(rules, states.reshape((-1, 3, words)), steps.reshape((-1, STEP_COLUMNS)))
+        depth, length, tries = _advance(graph, demands, stack, depth, border, task, scratch, tries)
+        if not length:
+            continue
+        if used + length > len(entries):
+            entries = grown(entries, used, used + length)
+        size = _spell_out(stack, length, entries[used:], antecedent)
+        left, right, both = rules[length, ANTECEDENT], rules[length, CONSEQUENT], rules[length, BOTH]
+        if demands.improving and not improves(
+            graph,
+            antecedent[:size],
+            everything,
+            stack.states[length, CONSEQUENT],
+            (both, left),
+            scratch.trail,
+            task.stop,
+        ):
+            continue
+        if 4 * found == len(counts):
+            counts = grown(counts, len(counts), 0)
+        for column in range(4):
+            counts[4 * found + column] = rules[length, column] if column <= BOTH else length
+        found, used = found + 1, used + length
+        if task.top:
+            heapq.heappush(best, (demands.records * both - left * right, -length))
+            if len(best) > task.top or found == 1:
+                heapq.heappop(best)
+            if len(best) == task.top:
+                border = Border(best[0][0], -best[0][1])
+    return Harvest(counts[: 4 * found], entries[:used], tries)
+
+
+@InnerKernel
+def _advance(
+    graph: Graph, demands: Demands, stack: _Stack, depth: int, border: Border, task: Pass, scratch: Scratch, tries: int
+) -> tuple[int, int, int]:
+    """Go on until a rule passes, the stack is full, or the depth is -1 and the search is over.
+
+    Returns the depth, the length of the rule that passed or else 0, and the new `tries`.
+    """
+    rules, states, steps = stack
+    aim = border if border.leverage >= task.aim else Border(task.aim, len(rules))
+    while depth >= 0 and tries <= task.max_tries and not stopped(task.stop):
+        parent, rule, length = rules[depth], rules[depth + 1], depth + 1
+        if parent[CURSOR] == parent[START]:
+            depth -= 1
+            continue
+        if length == len(states) or 2 * parent[END] - parent[START] > len(steps):
+            return depth, 0, tries
+        parent[CURSOR] -= 1
+        step = steps[parent[CURSOR]]
+        if depth and (parent[NEEDS] & ~step[WITHIN_REACH] or not has_hope(demands, step, step[COUNT], length, aim)):
+            continue
+        tries += 1
+        _take(graph, demands, stack, depth, scratch)
+        left, right, both = rule[ANTECEDENT], rule[CONSEQUENT], rule[BOTH]
+        is_new = not rule[NEEDS] and beats(demands.records * both - left * right, length, border)
+        is_new = is_new and passes(demands, length, both, left, right)
+        least = least_hopeful_count(demands, step, length + 1, aim) if length < demands.max_length else both + 1
+        is_open = least <= both and parent[CURSOR] + 1 < parent[END] and not parent[NEEDS] & ~step[WITHIN_REACH]
+        if is_open or (is_new and demands.improving):
+            _narrow_states(graph, step, states[depth], states[length], scratch)
+        if is_open:
+            later, own = steps[parent[CURSOR] + 1 : parent[END]], steps[parent[END] :]
+            size = list_steps(graph, demands, rule, states[length], later, step[ITEM], least, own, scratch)
+            bound_steps(graph, demands, rule, states[length], own[:size], length + 1 == demands.max_length, scratch)
+            rule[START], rule[CURSOR], rule[END] = parent[END], parent[END] + size, parent[END] + size
+            depth += 1
+        if is_new:
+            return depth, length, tries
+    return -1, 0, tries
+
+
+@InnerKernel
+def _take(graph: Graph, demands: Demands, stack: _Stack, depth: int, scratch: Scratch) -> None:
+    """Put the counts of the rule that the current step gives on the stack."""
+    parent, rule = stack.rules[depth], stack.rules[depth + 1]
+    step = stack.steps[parent[CURSOR]]
+    item, side = step[ITEM], step[SIDE]
+    rule[side] = count_with(graph, item, stack.states[depth, side], scratch.trail)
+    rule[1 - side], rule[BOTH] = parent[1 - side], step[COUNT]
+    rule[CONSEQUENT_LENGTH] = parent[CONSEQUENT_LENGTH] + side
+    rule[NEEDS] = parent[NEEDS] & ~demands.marks[side, item]
+
+
+@InnerKernel
+def _narrow_states(graph: Graph, step: Ints, before: Ints, states: Ints, scratch: Scratch) -> None:
+    for part in range(3):
+        if part == 1 - step[SIDE]:
+            for word in range(states.shape[1]):
+                states[part, word] = before[part, word]
+        else:
+            narrow(graph, step[ITEM], before[part], states[part], scratch.trail)
+
+
+@InnerKernel
+def _spell_out(stack: _Stack, length: int, entries: Ints, antecedent: Ints) -> int:
+    """Write the current rule's entries and its antecedent, and return the length of that."""
+    size = 0
+    for depth in range(length):
+        step = stack.steps[stack.rules[depth, CURSOR]]
+        entries[depth], antecedent[size] = 2 * step[ITEM] + step[SIDE], step[ITEM]
+        size += int(step[SIDE] == ANTECEDENT)
+    return size
