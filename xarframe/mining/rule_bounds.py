@@ -12,7 +12,7 @@ from xarframe.mining.graph import Graph
 from xarframe.mining.semijoins import Trail, count_within, narrow
 from xarframe.mining.significance import log_chance, log_p_value
 from xarframe.mining.templates import ANTECEDENT, BOTH, CONSEQUENT
-from xarframe.runtime.kernel import InnerKernel, stopped
+from xarframe.runtime.kernel import InnerKernel, LargeKernel, stopped
 
 # A *step* adds an item to a side, and is a row with these columns. From LEAST on they speak of every rule
 # that takes this step and any later ones: the least counts of the antecedent, the consequent and both, the
@@ -100,7 +100,7 @@ def least_hopeful_count(demands: Demands, step: Ints, length: int, border: Borde
     return low
 
 
-@InnerKernel
+@LargeKernel
 def set_least_counts(graph: Graph, steps: Ints, states: Ints, part: int, spare: Ints, trail: Trail, stop: Ints) -> None:
     """Fill in the least counts of one part of the rule with these states: those left after all later steps."""
     state, turn = states[part], 0

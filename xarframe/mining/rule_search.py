@@ -25,6 +25,7 @@ from xarframe.mining.rule_steps import (
     CONSEQUENT_LENGTH,
     CURSOR,
     END,
+    LENGTH,
     NEEDS,
     RULE_COLUMNS,
     START,
@@ -35,7 +36,7 @@ from xarframe.mining.rule_steps import (
 from xarframe.mining.semijoins import count_with, narrow, new_trail
 from xarframe.mining.templates import ANTECEDENT, BOTH, CONSEQUENT
 from xarframe.runtime.arrays import grown
-from xarframe.runtime.kernel import InnerKernel, Kernel, stopped
+from xarframe.runtime.kernel import InnerKernel, Kernel, LargeKernel, stopped
 
 
 class Pass(NamedTuple):
@@ -77,7 +78,7 @@ class _Stack(NamedTuple):
 def search_rules(graph: Graph, demands: Demands, firsts: Ints, everything: Ints, task: Pass) -> Harvest:
     """`firsts` are the steps from the empty rule, whose state is `everything`."""
     words, border = len(everything), task.border
-    scratch = Scratch(new_trail(graph), np.empty((2, words), np.int64), task.stop)
+    scratch = Scratch(new_trail(graph), np.empty((2, words), np.int64), np.full(1, -1, np.int64), task.stop)
     rules = np.zeros((demands.max_length + 2, RULE_COLUMNS), np.int64)
     states, steps = np.empty(12 * words, np.int64), grown(firsts.ravel(), firsts.size, 4 * firsts.size)
     for place in range(3 * words):
@@ -85,7 +86,7 @@ def search_rules(graph: Graph, demands: Demands, firsts: Ints, everything: Ints,
     rules[0, NEEDS], rules[0, CURSOR], rules[0, END] = demands.needs, len(firsts), len(firsts)
     counts, entries, antecedent = np.empty(256, np.int32), np.empty(256, np.int32), np.empty(len(rules), np.int64)
     best = [(border.leverage, -border.length)]  # a heap whose first rule is the border, once it is full
-    depth = found = used = tries = 0
+    depth = found = used = tries = len(best) - 1  # a literal 0 would make Numba compile `_advance` twice
     while depth >= 0 and tries <= task.max_tries and found <= task.max_rules and used <= task.max_entries:
         if 3 * (depth + 2) * words > len(states):
             states = grown(states, len(states), 0)
@@ -112,7 +113,7 @@ def search_rules(graph: Graph, demands: Demands, firsts: Ints, everything: Ints,
         if 4 * found == len(counts):
             counts = grown(counts, len(counts), 0)
         for column in range(4):
-            counts[4 * found + column] = rules[length, column] if column <= BOTH else length
+            counts[4 * found + column] = rules[length, column]
         found, used = found + 1, used + length
         if task.top:
             heapq.heappush(best, (demands.records * both - left * right, -length))
@@ -123,7 +124,7 @@ def search_rules(graph: Graph, demands: Demands, firsts: Ints, everything: Ints,
     return Harvest(counts[: 4 * found], entries[:used], tries)
 
 
-@InnerKernel
+@LargeKernel
 def _advance(
     graph: Graph, demands: Demands, stack: _Stack, depth: int, border: Border, task: Pass, scratch: Scratch, tries: int
 ) -> tuple[int, int, int]:
@@ -142,7 +143,7 @@ def _advance(
             return depth, 0, tries
         parent[CURSOR] -= 1
         step = steps[parent[CURSOR]]
-        if depth and (parent[NEEDS] & ~step[WITHIN_REACH] or not has_hope(demands, step, step[COUNT], length, aim)):
+        if parent[NEEDS] & ~step[WITHIN_REACH] or not has_hope(demands, step, step[COUNT], max(length, 2), aim):
             continue
         tries += 1
         _take(graph, demands, stack, depth, scratch)
@@ -150,7 +151,7 @@ def _advance(
         is_new = not rule[NEEDS] and beats(demands.records * both - left * right, length, border)
         is_new = is_new and passes(demands, length, both, left, right)
         least = least_hopeful_count(demands, step, length + 1, aim) if length < demands.max_length else both + 1
-        is_open = least <= both and parent[CURSOR] + 1 < parent[END] and not parent[NEEDS] & ~step[WITHIN_REACH]
+        is_open = least <= both and parent[CURSOR] + 1 < parent[END]
         if is_open or (is_new and demands.improving):
             _narrow_states(graph, step, states[depth], states[length], scratch)
         if is_open:
@@ -172,7 +173,7 @@ def _take(graph: Graph, demands: Demands, stack: _Stack, depth: int, scratch: Sc
     item, side = step[ITEM], step[SIDE]
     rule[side] = count_with(graph, item, stack.states[depth, side], scratch.trail)
     rule[1 - side], rule[BOTH] = parent[1 - side], step[COUNT]
-    rule[CONSEQUENT_LENGTH] = parent[CONSEQUENT_LENGTH] + side
+    rule[LENGTH], rule[CONSEQUENT_LENGTH] = depth + 1, parent[CONSEQUENT_LENGTH] + side
     rule[NEEDS] = parent[NEEDS] & ~demands.marks[side, item]
 
 

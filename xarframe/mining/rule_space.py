@@ -25,13 +25,15 @@ _ASK_FOR_LESS = (
 )
 _TOO_MANY = f"Set `top`. Or: {_ASK_FOR_LESS}"
 _BYTES_PER_ENTRY = 48
+_QUICK_TRIES = 5  # for each first step
 
 
 class Found(NamedTuple):
-    """Rules, best first."""
+    """Rules, best first. A search that ran out of patience is not complete."""
 
     rules: Rules
     leverages: Ints
+    is_complete: bool
 
 
 class RuleSpace:
@@ -47,7 +49,7 @@ class RuleSpace:
         self._tries_left = max(run.limits.rows, Limits().rows)
         self._prepared: tuple[Ints, Graph] | None = None
 
-    def search(self, top: int, border: Border, aim: int, max_length: int) -> Found:
+    def search(self, top: int, border: Border, aim: int, max_length: int, is_patient: bool = True) -> Found:
         """The best rules that beat the border. None is missed that has a leverage of `aim` or more."""
         run, records = self._run, self.demands.records
         # A rule's leverage is less than its support.
@@ -55,10 +57,9 @@ class RuleSpace:
         items, graph = self._graph(least)
         demands = self.demands._replace(max_length=max_length, marks=np.ascontiguousarray(self.demands.marks[:, items]))
         most_rules = 1 << 40 if top else min(run.limits.rows, 1 << 40)
-        task = Pass(
-            top, border, aim, min(self._tries_left, 1 << 60), most_rules, run.limits.bytes // _BYTES_PER_ENTRY, run.stop
-        )
         firsts = _first_steps(demands, self._counts[items], least)
+        tries = min(self._tries_left, 1 << 60 if is_patient else _QUICK_TRIES * (len(firsts) + 100))
+        task = Pass(top, border, aim, tries, most_rules, run.limits.bytes // _BYTES_PER_ENTRY, run.stop)
         harvest = run.call(partial(search_rules, graph, demands, firsts, _everything(graph, records), task))
         run.check_rows(min(len(harvest.counts) // 4, top or 1 << 62), "rules", _TOO_MANY)
         run.check_memory(_BYTES_PER_ENTRY * len(harvest.entries), "the rules", _TOO_MANY)
@@ -68,7 +69,7 @@ class RuleSpace:
                 f"the search has tried {max(run.limits.rows, Limits().rows):,} rules and is not done",
                 hint=f"{_ASK_FOR_LESS}\nTo let it go on, raise the limit with --max-rows.",
             )
-        return _ranked(harvest, top, records, items, len(self._dataset.items))
+        return Found(*_ranked(harvest, top, records, items, len(self._dataset.items)), harvest.tries <= tries)
 
     def _graph(self, least: int) -> tuple[Ints, Graph]:
         """The graph of at least the allowed items that have `least` records, rarest first."""
@@ -128,7 +129,7 @@ def _everything(graph: Graph, records: int) -> Ints:
     return state
 
 
-def _ranked(harvest: Harvest, top: int, records: int, items: Ints, width: int) -> Found:
+def _ranked(harvest: Harvest, top: int, records: int, items: Ints, width: int) -> tuple[Rules, Ints]:
     columns = harvest.counts.reshape(-1, 4).astype(np.int64).T
     left, right, both, lengths = columns[ANTECEDENT], columns[CONSEQUENT], columns[BOTH], columns[3]
     leverages = records * both - left * right
@@ -139,4 +140,4 @@ def _ranked(harvest: Harvest, top: int, records: int, items: Ints, width: int) -
     antecedents, consequents = (
         Ragged.from_pairs(own.owners(), items[own.values >> 1], own.rows, width) for own in parts
     )
-    return Found(Rules(antecedents, consequents, both[kept], left[kept], right[kept]), leverages[kept])
+    return Rules(antecedents, consequents, both[kept], left[kept], right[kept]), leverages[kept]

@@ -24,20 +24,21 @@ from xarframe.mining.rule_bounds import (
 )
 from xarframe.mining.semijoins import Trail, count_with, narrow, partner_bounds
 from xarframe.mining.templates import ANTECEDENT, BOTH, CONSEQUENT
-from xarframe.runtime.kernel import InnerKernel, stopped
+from xarframe.runtime.kernel import InnerKernel, LargeKernel, stopped
 
 # A rule on the stack is a row: the counts of its antecedent, its consequent and both, and then these.
-CONSEQUENT_LENGTH, NEEDS, START, CURSOR, END, RULE_COLUMNS = 3, 4, 5, 6, 7, 8
+LENGTH, CONSEQUENT_LENGTH, NEEDS, START, CURSOR, END, RULE_COLUMNS = range(3, 10)
 _NOT_URGENT = 1 << 40
 
 
 class Scratch(NamedTuple):
     trail: Trail
     states: Ints
+    screened: Ints  # the item that the trail has the partner bounds of, or -1
     stop: Ints
 
 
-@InnerKernel
+@LargeKernel
 def list_steps(
     graph: Graph,
     demands: Demands,
@@ -55,8 +56,10 @@ def list_steps(
     """
     trail, size, counted, count = scratch.trail, 0, -1, 0
     is_screened = _screening_pays(graph, rule[BOTH], len(later), demands.records)
-    if is_screened:
-        partner_bounds(graph, states[BOTH], trail, least)
+    only_item = taken if rule[LENGTH] == 1 else -1  # it is screened once for both sides
+    if is_screened and (only_item < 0 or only_item != scratch.screened[0]):
+        partner_bounds(graph, states[BOTH], trail, demands.records)
+        scratch.screened[0] = only_item
     for index in range(len(later)):
         item, side = later[index, ITEM], later[index, SIDE]
         if item == taken or (is_screened and trail.at_most[item] < least):
@@ -76,7 +79,7 @@ def list_steps(
     return size
 
 
-@InnerKernel
+@LargeKernel
 def bound_steps(
     graph: Graph, demands: Demands, rule: Ints, states: Ints, steps: Ints, are_last: bool, scratch: Scratch
 ) -> None:
@@ -97,7 +100,7 @@ def bound_steps(
 def _screening_pays(graph: Graph, count: int, steps: int, records: int) -> bool:
     """Whether going through the items of `count` records costs less than a count for each step."""
     if len(graph.above) > 1:
-        return steps * records > 8 * count * len(graph.item_levels) // 64 and steps > 16
+        return steps > 16 and 8 * count < records
     per_record = 4 + len(graph.items.values) // records
     return bool(8 * count * per_record + len(graph.item_levels) < steps * graph.starts[1])
 

@@ -12,7 +12,7 @@ import numpy as np
 from xarframe.columns.arrays import Ints
 from xarframe.mining.graph import Graph
 from xarframe.runtime.arrays import bit
-from xarframe.runtime.kernel import InnerKernel, Kernel, lowest_bit, popcount, stopped
+from xarframe.runtime.kernel import InnerKernel, Kernel, LargeKernel, lowest_bit, popcount, stopped
 
 
 class Trail(NamedTuple):
@@ -53,7 +53,7 @@ def count_items(graph: Graph, stop: Ints) -> Ints:
     return counts
 
 
-@InnerKernel
+@LargeKernel
 def climb(graph: Graph, item: int, state: Ints, trail: Trail) -> int:
     """The number of records of the state's itemset with one more item. The trail gets the nodes on the way."""
     words, bits, reached = trail.words, trail.bits, trail.reached
@@ -92,7 +92,7 @@ def climb(graph: Graph, item: int, state: Ints, trail: Trail) -> int:
     return count
 
 
-@InnerKernel
+@LargeKernel
 def follow_trail(graph: Graph, level: int, trail: Trail, before: Ints, state: Ints) -> None:
     """`state` becomes `before`, with the trail's nodes on the levels from `level` up."""
     for word in range(len(state)):
@@ -105,7 +105,7 @@ def follow_trail(graph: Graph, level: int, trail: Trail, before: Ints, state: In
         level = graph.above[level]
 
 
-@InnerKernel
+@LargeKernel
 def partner_bounds(graph: Graph, state: Ints, trail: Trail, enough: int) -> None:
     """`trail.at_most` gets, for each item, a number that reaches `enough` if its count with the state's itemset does.
 
@@ -119,17 +119,20 @@ def partner_bounds(graph: Graph, state: Ints, trail: Trail, enough: int) -> None
         left = state[word]
         while left:
             queue[size] = 64 * word + lowest_bit(left)
-            paths[queue[size]] = 1
             size += 1
             left &= left - 1
+    records, has_joins = size, len(graph.above) > 1
     # Breadth first, so all paths to a node are in before it is taken.
     taken = 0
     while taken < size:
         node = queue[taken]
+        own = 1 if taken < records else min(paths[node], enough)
         taken += 1
-        own, paths[node] = min(paths[node], enough), 0
         for entry in range(graph.items.offsets[node], graph.items.offsets[node + 1]):
             at_most[np.uint32(graph.items.values[np.uint64(entry)])] += own
+        if not has_joins:
+            continue
+        paths[node] = 0
         for edge in range(graph.down.offsets[node], graph.down.offsets[node + 1]):
             child = graph.down.values[edge]
             if state[child >> 6] & bit(child):
@@ -155,7 +158,7 @@ def count_with(graph: Graph, item: int, state: Ints, trail: Trail) -> int:
     return count
 
 
-@InnerKernel
+@LargeKernel
 def narrow(graph: Graph, item: int, before: Ints, state: Ints, trail: Trail) -> None:
     """`state` becomes that of the itemset of `before`, which is another array, with one more item."""
     offsets, words, bits = graph.holders

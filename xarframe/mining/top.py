@@ -1,6 +1,5 @@
 """Finds the rules of highest leverage, or all rules, among those that pass the options' filters."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +10,7 @@ from xarframe.mining.empty import why_no_items, why_none_selected
 from xarframe.mining.findings import Findings, Itemsets, Rules
 from xarframe.mining.rule_bounds import Border
 from xarframe.mining.rule_options import DEFAULT_TOP, RuleOptions
-from xarframe.mining.rule_space import RuleSpace
+from xarframe.mining.rule_space import Found, RuleSpace
 from xarframe.mining.significance import p_values
 from xarframe.runtime.run import Run
 
@@ -43,25 +42,34 @@ def selected_rules(dataset: Dataset, options: RuleOptions, run: Run, in_one_row:
 
 
 def _best(space: RuleSpace, top: int, lowest: int) -> Rules:
-    """Aim high first, and at short rules first. Such searches are cheap, and raise the border for the next."""
-    border, longest = Border(lowest, _ANY_LENGTH), space.demands.max_length
-    for aim in _aims(space.demands.records, lowest):
-        for length in [*(short for short in _SHORT_LENGTHS if short < longest), longest]:
-            rules, leverages = space.search(top, border, aim, length)
-            if len(rules) == top:
-                last_length = rules.antecedents.lengths()[-1] + rules.consequents.lengths()[-1]
-                border = Border(int(leverages[-1]), int(last_length) + 1)
-        if len(rules) == top and border.leverage >= aim:
-            break
-    return rules
-
-
-def _aims(records: int, lowest: int) -> Iterator[int]:
+    """Aim high first. Such searches are cheap, and what they find raises the border for the next."""
+    border, records = Border(lowest, _ANY_LENGTH), space.demands.records
     aim = records**2 // 8
-    while aim > records:
-        yield aim
-        aim //= 3
-    yield lowest
+    while True:
+        aim = aim if aim > records else lowest
+        rules, border = _best_from(space, top, border, aim)
+        if aim <= border.leverage:
+            return rules
+        aim //= 3 if len(rules) == top else 9
+
+
+def _best_from(space: RuleSpace, top: int, border: Border, aim: int) -> tuple[Rules, Border]:
+    """If the search is not over quickly, the best short rules raise the border for a second attempt."""
+    longest = space.demands.max_length
+    found = space.search(top, border, aim, longest, is_patient=False)
+    if not found.is_complete:
+        for length in [*(short for short in _SHORT_LENGTHS if short < longest), longest]:
+            border = _raised(border, found, top)
+            found = space.search(top, border, aim, length)
+    return found.rules, _raised(border, found, top)
+
+
+def _raised(border: Border, found: Found, top: int) -> Border:
+    """The border that lets the last of the best rules pass again."""
+    if len(found.rules) < top:
+        return border
+    length = found.rules.antecedents.lengths()[-1] + found.rules.consequents.lengths()[-1]
+    return Border(int(found.leverages[-1]), int(length) + 1)
 
 
 def _itemsets_of(rules: Rules) -> Itemsets:

@@ -14,7 +14,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-_OPTIONS = {"nogil": True, "error_model": "numpy", "forceinline": True, "no_cfunc_wrapper": True}
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _lock = threading.RLock()
 
 
@@ -76,7 +76,7 @@ def _compile(kernel: Any) -> tuple[Any, frozenset[str]]:
     copy = FunctionType(function.__code__, names, function.__name__, function.__defaults__)
     # Numba's cache watches only the kernel's own file, so the name stands for the helpers' files too.
     copy.__qualname__ = f"{function.__name__}_{_digest(frozenset(files))}"
-    options = {**_OPTIONS, "_nrt": kernel.makes_arrays}
+    options = {**_OPTIONS, "_nrt": kernel.makes_arrays, "forceinline": kernel.is_inlined}
     try:
         return numba.njit(cache=True, **options)(copy), frozenset(files)
     except RuntimeError:  # no cache folder is writable

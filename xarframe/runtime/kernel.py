@@ -44,6 +44,7 @@ class Kernel(Generic[Arguments, Answer]):
 
     __name__: str
     makes_arrays = True
+    is_inlined = True
 
     def __init__(self, function: Callable[Arguments, Answer]) -> None:
         functools.update_wrapper(self, function)
@@ -87,6 +88,12 @@ class InnerKernel(Kernel[Arguments, Answer]):
     """A kernel that neither makes nor returns arrays. It counts no references, which hot loops would feel."""
 
     makes_arrays = False
+
+
+class LargeKernel(InnerKernel[Arguments, Answer]):
+    """An inner kernel that does much work in a call. It is not copied into its callers, which compile faster for it."""
+
+    is_inlined = False
 
 
 def stopped(stop: Ints) -> bool:

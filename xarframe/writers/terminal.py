@@ -13,6 +13,7 @@ from xarframe.columns.arrays import to_arrow, to_numpy
 from xarframe.columns.decimals import number_text
 from xarframe.errors import counted, printable
 from xarframe.hookspecs import Drawing, WriteOptions
+from xarframe.result.ranking import best_rules
 from xarframe.result.result import LABEL_LIST, Result
 from xarframe.writers.grid import GridColumn, grid_lines
 
@@ -42,7 +43,7 @@ def _lines(result: Result, options: WriteOptions) -> Iterator[tuple[str, bool]]:
             columns = _columns(result, name, order, abridge=not options.rows)
             yield from ((line, False) for line in grid_lines(columns, options.width))
             if len(order) < size:
-                yield f"The {basis.format(len(order))}, of {size:,}. --rows N shows more; -o FILE saves all.", False
+                yield f"The {basis}. --rows N shows more; -o FILE saves all.", False
 
 
 def _title(result: Result) -> str:
@@ -75,15 +76,20 @@ def _query(result: Result) -> Iterator[str]:
 
 
 def _first_rows(result: Result, name: str, rows: int) -> tuple[np.ndarray, str]:
+    """The rows to show, and the words for them."""
     table = result.tables[name]
-    ranking = {"rules": ("leverage", "confidence"), "itemsets": ("count",)}.get(name)
-    if result.is_ranked or not ranking:
-        return np.arange(min(rows, len(table))), "first {}"
-    keys = table.select(ranking).append_column("row", to_arrow(np.arange(len(table))))
-    order = pc.select_k_unstable(
-        keys, min(rows, len(table)), [*((key, "descending") for key in ranking), ("row", "ascending")]
-    )
-    return to_numpy(order), f"{{}} with the highest {ranking[0]}"
+    if name == "rules":
+        order, redundant = best_rules(result, rows)
+        if redundant:
+            return order, f"best {len(order):,} that are not redundant; there are {len(table) - len(order):,} more"
+        basis = f"first {len(order):,}" if result.is_ranked else f"{len(order):,} with the highest leverage"
+        return order, f"{basis}, of {len(table):,}"
+    shown = min(rows, len(table))
+    if result.is_ranked or name != "itemsets":
+        return np.arange(shown), f"first {shown:,}, of {len(table):,}"
+    keys = table.select(["count"]).append_column("row", to_arrow(np.arange(len(table))))
+    order = pc.select_k_unstable(keys, shown, [("count", "descending"), ("row", "ascending")])
+    return to_numpy(order), f"{shown:,} with the highest count, of {len(table):,}"
 
 
 def _columns(result: Result, name: str, order: np.ndarray, abridge: bool) -> list[GridColumn]:
