@@ -77,7 +77,6 @@ class RuleOptions(FrequencyOptions):
         """The least count for a list of all frequent itemsets. The user is told if it is the default."""
         least = self.least_count(records)
         if not self.has_threshold:
-            run.note(
-                f"no min_support or min_count is set, so min_support is {percent(DEFAULT_SUPPORT)}: {counted(least, 'record')}"
-            )
+            share, count = percent(DEFAULT_SUPPORT), counted(least, "record")
+            run.note(f"no min_support or min_count is set, so min_support is {share}: {count}")
         return least

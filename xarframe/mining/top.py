@@ -25,7 +25,9 @@ def selected_rules(dataset: Dataset, options: RuleOptions, run: Run, in_one_row:
         run.note(f"no min_support or min_count is set, so this finds the rules of highest leverage, with top: {top}")
     if reason := why_no_items(dataset):
         none, no_counts = Ragged.from_lists([], 0), np.empty(0, np.int64)
-        rules = Rules(none, none, no_counts, no_counts, no_counts)
+        rules = Rules(
+            none, none, no_counts, no_counts, no_counts, {"p_value": np.empty(0)} if options.significance else {}
+        )
         return Findings(len(dataset), Itemsets(none, no_counts), rules, is_ranked=True, why_empty=reason)
     space = RuleSpace(dataset, options, run, in_one_row)
     # Both filters ask for more confidence than the consequent has alone, which is a positive leverage.

@@ -50,8 +50,8 @@ def _best_first(rules: pa.Table, leverages: Floats, size: int) -> Ints:
     """The start of the ranking, with at least `size` rows if there are as many."""
     least = np.partition(leverages, -size)[-size] if size < len(rules) else -np.inf
     rows = np.flatnonzero(leverages >= least)
-    lengths = sum(np.diff(to_numpy(in_one_piece(rules[side]).offsets))[rows] for side in ("antecedent", "consequent"))
-    return rows[np.lexsort((-_numbers(rules, "confidence")[rows], lengths, -leverages[rows]))]
+    left, right = (np.diff(to_numpy(in_one_piece(rules[side]).offsets))[rows] for side in ("antecedent", "consequent"))
+    return rows[np.lexsort((-_numbers(rules, "confidence")[rows], left + right, -leverages[rows]))]
 
 
 def _not_redundant(ranked: pa.Table, most: int) -> Ints:
