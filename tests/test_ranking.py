@@ -28,7 +28,7 @@ def test_the_best_rules_that_are_not_redundant_come_first(monkeypatch, baskets, 
 
 
 def test_the_terminal_says_how_many_more_rules_there_are():
-    text = str(Dataset.from_transactions(["abcd", "abcd", "e"]).mine("apriori", min_count=2))
+    text = str(Dataset.from_transactions([range(4), range(4), [9]]).mine("apriori", min_count=2))
     assert text.endswith(
         "The best 12 that are not redundant; there are 38 more. --rows N shows more; -o FILE saves all."
     )

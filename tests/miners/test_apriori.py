@@ -120,7 +120,7 @@ def test_the_row_limit_is_inclusive_and_covers_rules():
         ([["a"], ["b"]], {}, "No record has two items"),
         ([["a", "b"], ["a"], ["b"]], {"min_count": 2}, "No two items occur together in 2 records"),
         ([["a", "b"]], {"max_length": 1}, "Raise max_length"),
-        ([["a", "b"], ["a"], ["a"], ["b"], ["b"]], {}, "the best has 33.3%. Try min_confidence: 0.33"),
+        ([["a", "b"], ["a"], ["a"], ["b"], ["b"]], {"min_count": 1}, "the best has 33.3%. Try min_confidence: 0.33"),
     ],
 )
 def test_an_empty_result_says_why(baskets, options, reason):

@@ -14,8 +14,6 @@ from xarframe.dataset.dataset import Dataset
 from xarframe.runtime.arrays import bit
 from xarframe.runtime.kernel import InnerKernel
 
-_DENSE = 8  # an item with a record for every so many words is faster to count with all its words
-
 
 class Bitsets(NamedTuple):
     """Sets of nodes. Set `s` has `bits[e]` in word `words[e]`, for `e` from `offsets[s]` to `offsets[s + 1]`."""
@@ -98,9 +96,12 @@ def _bitsets(sets: Ragged) -> Bitsets:
 
 
 def basket_graph(baskets: Ragged, items: Ints, counts: Ints) -> Graph:
-    """The graph of one level for some items, which have these counts. A rare item may list a word twice."""
+    """The graph of one level for some items, which have these counts.
+
+    A common item lists every word. A rare one lists a word for each record, so perhaps one word twice.
+    """
     words = (baskets.rows + 63) // 64
-    offsets = offsets_of(np.where(_DENSE * counts >= words, words, counts))
+    offsets = offsets_of(np.minimum(counts, words))
     holders = Bitsets(offsets, np.zeros(offsets[-1], np.int32), np.zeros(offsets[-1], np.int64))
     held = Ragged(np.zeros(baskets.rows + 1, np.int64), np.empty(int(counts.sum()) + 1, np.int32), len(items))
     numbers = np.full(baskets.width, -1, np.int32)

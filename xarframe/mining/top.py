@@ -52,7 +52,7 @@ def _best(space: RuleSpace, top: int, lowest: int) -> Rules:
         rules, border = _best_from(space, top, border, aim)
         if aim <= border.leverage:
             return rules
-        aim //= 3 if len(rules) == top else 9
+        aim //= 3 if len(rules) == top else 5
 
 
 def _best_from(space: RuleSpace, top: int, border: Border, aim: int) -> tuple[Rules, Border]:
