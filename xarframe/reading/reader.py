@@ -17,7 +17,7 @@ from xarframe.runtime.run import Run
 
 # A task that lxml does alone takes a small part of this. A slower one spends its time in Python,
 # where threads only take turns.
-SLOW_TASK_SECONDS = 0.25
+SLOW_TASK_SECONDS = 0.4
 _TASKS_TO_REPAY_PROCESSES = 4
 _BYTES_WHEN_LOADED_PER_BYTE = 3
 
