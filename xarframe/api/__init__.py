@@ -22,6 +22,7 @@ from xarframe.result.saved import read_result
 from xarframe.runtime.files import replacing
 from xarframe.runtime.run import Run, RunOptions
 from xarframe.spec import SpecLike, load_spec
+from xarframe.writers.notebook import notebook_html
 
 PathLike = str | os.PathLike[str]
 Sources = PathLike | Iterable[PathLike] | None
@@ -90,6 +91,10 @@ def write_result(result: Result, writer: Writer, stream: IO[bytes], options: Wri
     result.table(options.table)
     with blaming(f"the writer {writer.name}"):
         writer.write(result, stream, options)
+
+
+def result_html(result: Result) -> str:
+    return notebook_html(result)
 
 
 def result_text(result: Result) -> str:
