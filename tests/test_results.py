@@ -112,7 +112,7 @@ def test_a_miners_own_columns_keep_their_types_and_never_become_formulas(write):
     ],
 )
 def test_a_damaged_result_is_refused(write, damage, problem):
-    Dataset.from_transactions([["a", "b"]]).mine("apriori").save("r.json")
+    Dataset.from_transactions([["a", "b"]]).mine("apriori", min_count=1).save("r.json")
     write("r.json", damage(Path("r.json").read_text()))
     with pytest.raises(InputError, match=f"(?s)r.json.*{problem}"):
         xarframe.load_result("r.json")
