@@ -21,9 +21,13 @@ from xarframe.mining.database import Database, prepare
 from xarframe.mining.empty import why_no_items, why_nothing_frequent
 from xarframe.mining.findings import Findings, Itemsets, Label, Rules
 from xarframe.mining.frequent import frequent_itemsets
+from xarframe.mining.graph import Graph, join_graph
 from xarframe.mining.index import ItemsetIndex, find_itemset, index_itemsets
 from xarframe.mining.options import ConfidenceOptions, Count, FrequencyOptions, Options, Share, Support, reaches_share
+from xarframe.mining.rule_options import RuleOptions
 from xarframe.mining.rules import Splits, confident_splits
+from xarframe.mining.semijoins import climb, count_items, follow_trail, new_trail, partner_bounds
+from xarframe.mining.top import selected_rules
 from xarframe.mining.trees import TOO_MANY_ITEMSETS, Bounds, put_node, search_from_each, with_room
 from xarframe.result.measures import Counts, Measure
 from xarframe.result.result import Result
@@ -46,6 +50,7 @@ __all__ = [
     "Findings",
     "Floats",
     "FrequencyOptions",
+    "Graph",
     "InnerKernel",
     "InputError",
     "Ints",
@@ -67,6 +72,7 @@ __all__ = [
     "Ragged",
     "Refinement",
     "Result",
+    "RuleOptions",
     "Rules",
     "Run",
     "Share",
@@ -82,20 +88,26 @@ __all__ = [
     "bit",
     "bitmaps_of",
     "clean",
+    "climb",
     "closed_itemsets",
     "confident_splits",
+    "count_items",
     "counted",
     "did_you_mean",
     "empty_hash_table",
     "find_itemset",
+    "follow_trail",
     "frequent_itemsets",
     "grown",
     "hookimpl",
     "index_itemsets",
     "intersect",
+    "join_graph",
     "lowest_bit",
     "mixed",
+    "new_trail",
     "offsets_of",
+    "partner_bounds",
     "popcount",
     "prepare",
     "printable",
@@ -105,6 +117,7 @@ __all__ = [
     "reaches_share",
     "renumbered",
     "search_from_each",
+    "selected_rules",
     "shared_records",
     "stopped",
     "to_arrow",
