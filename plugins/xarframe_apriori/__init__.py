@@ -20,7 +20,14 @@ from xarframe.plugin import (
 )
 from xarframe_apriori.level_wise import search_level_wise
 
-DRAFT_OPTIONS = {"min_support": "1%", "min_confidence": 0.3, "max_length": 2}
+DRAFT_OPTIONS = {
+    "top": 100,
+    "improving": True,
+    "significance": 0.05,
+    "min_confidence": 0.3,
+    "max_length": 3,
+    "max_consequent": 1,
+}
 
 
 class AprioriOptions(RuleOptions):

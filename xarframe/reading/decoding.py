@@ -31,7 +31,7 @@ _MEANT = {
 }
 _LABELS_THAT_PYTHON_LACKS = {"windows-31j": "cp932", "windows-874": "cp874", "iso-8859-8-i": "iso8859-8"}
 # Windows reads the five bytes that cp1252 leaves out as Latin-1 does.
-codecs.register_error("xarframe-latin-1", lambda error: (chr(error.object[error.start]), error.start + 1))  # type: ignore[attr-defined, arg-type]
+codecs.register_error("xarframe-latin-1", lambda error: (chr(error.object[error.start]), error.start + 1))  # type: ignore[arg-type]
 
 
 def utf8_chunks(document: Document, encoding: str | None) -> Generator[bytes, None, None]:
