@@ -24,7 +24,7 @@ class Miner(Generic[MinerOptions]):
     """`view` is what the miner works on; the core checks that the spec gives it before reading.
 
     `describe` gives lines of text that the terminal shows above the result's tables.
-    With `draft_options`, drafted specs name this miner with those options.
+    With `draft_options`, drafted specs name this miner, with the options that it gives for their number of records.
     """
 
     name: str
@@ -33,7 +33,7 @@ class Miner(Generic[MinerOptions]):
     mine: Callable[[Dataset, MinerOptions, Run], Findings]
     view: Literal["baskets", "utilities", "tables", "nodes"] = "baskets"
     describe: Callable[[Result], Iterable[str]] | None = None
-    draft_options: Mapping[str, Any] | None = None
+    draft_options: Callable[[int], Mapping[str, Any]] | None = None
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Apriori: frequent itemsets, and the rules between their parts."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -20,14 +20,7 @@ from xarframe.plugin import (
 )
 from xarframe_apriori.level_wise import search_level_wise
 
-DRAFT_OPTIONS = {
-    "top": 100,
-    "improving": True,
-    "significance": 0.05,
-    "min_confidence": 0.3,
-    "max_length": 3,
-    "max_consequent": 1,
-}
+_FEWEST_RECORDS_TO_TEST = 30  # in fewer, hardly any rule could be significant
 
 
 class AprioriOptions(RuleOptions):
@@ -60,6 +53,11 @@ def mine(dataset: Dataset, options: AprioriOptions, run: Run) -> Findings:
     return Findings(len(dataset), itemsets, rules, tables, why_empty=why_empty)
 
 
+def draft_options(records: int) -> dict[str, Any]:
+    options = {"top": 100, "improving": True, "min_confidence": 0.3, "max_length": 3, "max_consequent": 1}
+    return {**options, "significance": 0.05} if records >= _FEWEST_RECORDS_TO_TEST else options
+
+
 @hookimpl
 def xarframe_miners() -> list[Miner[AprioriOptions]]:
     return [
@@ -68,6 +66,6 @@ def xarframe_miners() -> list[Miner[AprioriOptions]]:
             "Frequent itemsets and rules over each record's items.",
             AprioriOptions,
             mine,
-            draft_options=DRAFT_OPTIONS,
+            draft_options=draft_options,
         )
     ]

@@ -65,8 +65,8 @@ class Profile:
     @property
     def spec(self) -> dict[str, Any]:
         """The draft, for `mine` and `load`."""
-        miners = registry().miners.values()
-        mine = {miner.name: dict(miner.draft_options) for miner in miners if miner.draft_options is not None}
+        miners, records = registry().miners.values(), sum(node.count for node in self._draft.records.nodes)
+        mine = {miner.name: dict(miner.draft_options(records)) for miner in miners if miner.draft_options}
         encoding = {"encoding": self._encoding} if self._encoding else {}
         query = spec_data(self._draft, self._census.namespaces)
         return {"source": self._record_sources(), **encoding, **query, "mine": mine}

@@ -10,11 +10,13 @@ import yaml
 from xarframe.columns.arrays import Ints, to_numpy
 from xarframe.errors import XarframeError, printable
 from xarframe.result.evidence import Evidence
+from xarframe.result.ranking import best_rules
 from xarframe.result.result import Result
 from xarframe.writers.report.columns import column_content
 from xarframe.writers.terminal import names_subtrees, query_lines
 
 _EXPLAINED_RULES = 200
+_RULES_IN_THE_TERMINAL = 20
 _EXAMPLES = 3
 _RANKINGS = {"rules": ("leverage", "confidence"), "itemsets": ("count",)}
 _TREE_COLUMNS = {"id", "parent", "condition"}
@@ -26,8 +28,14 @@ def report_content(result: Result) -> dict[str, Any]:
         "summary": _summary(result),
         "labels": _labels(result),
         "tables": [*tables.values()],
-        "evidence": _evidence(result, tables["rules"]["order"][:_EXPLAINED_RULES]) if len(result.rules) else {},
+        "evidence": _evidence(result, _explained_rows(result, tables["rules"]["order"])) if len(result.rules) else {},
     }
+
+
+def _explained_rows(result: Result, order: Ints) -> Ints:
+    """The rules that the terminal shows, and then the first of the page's own order."""
+    rows = [*best_rules(result, _RULES_IN_THE_TERMINAL).rows.tolist(), *order[:_EXPLAINED_RULES].tolist()]
+    return np.array(list(dict.fromkeys(rows))[:_EXPLAINED_RULES])
 
 
 def _summary(result: Result) -> dict[str, Any]:
