@@ -1,6 +1,6 @@
 """Columns in the narrowest integer types, which is how they are kept while a large input is read."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,7 +12,7 @@ from xarframe.columns.arrays import Ints, Mask
 from xarframe.columns.ragged import Ragged, frequencies
 from xarframe.columns.texts import Column, shared_codes
 
-_ROWS_AT_ONCE = 1 << 16
+_ROWS_AT_ONCE = 1 << 15
 
 
 @dataclass(frozen=True)
@@ -79,12 +79,13 @@ def narrowed(numbers: Ints) -> NDArray[Any]:
     return numbers.astype(np.min_scalar_type(numbers.max(initial=0)))
 
 
-def united(columns: Sequence[PackedColumn], rows: int, width: int) -> Ragged:
+def united(
+    columns: Sequence[PackedColumn], rows: int, width: int, map_: Callable[..., Iterable[Ragged]] = map
+) -> Ragged:
     """Row by row, the distinct codes of some columns that share their texts, in rising order."""
     offsets, values = np.zeros(rows + 1, np.int64), np.empty(sum(len(column.codes) for column in columns), np.int32)
     row = 0
-    for blocks in zip(*(column.blocks() for column in columns), strict=True):
-        block = Ragged.union(blocks)
+    for block in map_(Ragged.union, zip(*(column.blocks() for column in columns), strict=True)):
         values[offsets[row] :][: len(block.values)] = block.values
         offsets[row : row + block.rows + 1] = block.offsets + offsets[row]
         row += block.rows

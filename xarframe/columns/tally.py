@@ -106,7 +106,9 @@ class Tally:
     def _add_hashes(self, hashes: Ints) -> None:
         if len(self.hashes) == _HASHES:
             hashes = hashes[hashes < self.hashes[-1]]
-        self.hashes = np.union1d(self.hashes, hashes)[:_HASHES].copy()
+        if len(hashes):
+            merged = np.sort(np.concatenate([self.hashes, hashes]))
+            self.hashes = merged[np.diff(merged, prepend=-1) != 0][:_HASHES].copy()
 
 
 def _cleaned(values: Sequence[str | None]) -> tuple[Counter[str], str]:

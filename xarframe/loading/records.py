@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -46,7 +47,7 @@ def load_records(query: Query, corpus: Corpus, run: Run) -> Dataset:
         columns = [field.column for field in coded if field.field.table == number]
         link = own.link and replace(own.link, parent=own.link.parent + shift)
         variable = own.node.variable
-        cells = united(columns, len(own), len(items))
+        cells = united(columns, len(own), len(items), partial(run.map, label="Collecting items"))
         tables.append(Table(variable.name, variable.path.text, cells, corpus.size(variable), link))
     if query.group_by:
         _warn_of_aggregates(query, run)

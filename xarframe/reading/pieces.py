@@ -18,11 +18,12 @@ from xarframe.reading.documents import Document
 from xarframe.reading.tags import DEEPEST, empty_spans, next_start_tag
 from xarframe.runtime.run import Run
 
-PIECE_BYTES = 1 << 18  # the tree of a piece this size stays in the processor's cache
+PIECE_BYTES = 1 << 16  # the tree of a piece this size stays in the processor's cache
 UNCUT_BYTES = 1 << 22  # a smaller document is parsed before the cutter would have loaded
 BODY_PER_WRAPPER = 8  # a long DTD is parsed again with each piece
 TREE_BYTES_PER_BYTE = 12
 
+_SAMPLE_BYTES, _BYTES_PER_DENSE_NODE, _SPARSEST = 8192, 16, 8
 _WORTH_A_NOTE_BYTES = 20_000_000
 _TAG_NAME = re.compile(rb"<([^\s/>]*)")
 
@@ -61,7 +62,7 @@ class Cutter:
         line, checksum = 1, xxh3_64(doctype.text)
         while not stream.ended:
             opening, reopened = doctype.text + b"".join(stream.open_tags), len(stream.open_tags)
-            self._find_cut(stream, max(PIECE_BYTES, BODY_PER_WRAPPER * len(opening)), document)
+            self._find_cut(stream, max(PIECE_BYTES * stream.sparseness(), BODY_PER_WRAPPER * len(opening)), document)
             body, names = stream.take(), [] if stream.ended else stream.open_names()
             closing = b"".join(b"</%b>" % name for name in reversed(names))
             checksum.update(body)
@@ -120,6 +121,12 @@ class _Stream:
 
     def pending(self) -> int:
         return len(self._buffer) - self._start
+
+    def sparseness(self) -> int:
+        """How many times fewer nodes than usual lie ahead. Long text makes a small tree, so its pieces can be larger."""
+        sample = memoryview(self._buffer)[self._start : self._start + _SAMPLE_BYTES]
+        nodes = stringzilla.count(sample, b"<") + 2 * stringzilla.count(sample, b"=") if sample else 0
+        return max(1, min(len(sample) // (_BYTES_PER_DENSE_NODE * nodes + 1), _SPARSEST))
 
     def find_start_tag(self, size: int, deepest: int) -> bool:
         data = np.frombuffer(self._buffer, np.uint8)

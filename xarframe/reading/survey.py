@@ -1,8 +1,10 @@
 """Takes the census of some documents in one pass: threads parse the pieces, and this one walks them."""
 
+import gc
 import threading
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain, islice, repeat
 
 from xarframe.columns.tally import shortened
@@ -26,6 +28,19 @@ _NO_ATTRIBUTES: dict[str, str] = {}
 _per_thread = threading.local()
 
 
+@contextmanager
+def _without_cycle_collection() -> Iterator[None]:
+    """The walk makes millions of containers and no garbage cycles, and the collector would keep looking for some."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_cycle_collection()
 def survey(documents: Sequence[Document], encoding: str | None, run: Run) -> Census:
     walker, size = _Walker(), sum(document.unpacked_size() for document in documents) or 1
     done, skipped = 0, list[XarframeError]()
