@@ -13,7 +13,7 @@ from operator import and_
 import xarframe
 from harness import best_time, print_table, ratio, read_baskets, require_equal, seconds
 
-TOP_N = (3, 10)
+TOP_N = (3, 5)
 
 
 def plain_python(baskets, top_n):

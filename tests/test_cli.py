@@ -51,7 +51,7 @@ def test_the_terminal_says_what_it_leaves_out(spec, cli):
     ("arguments", "problem"),
     [
         (["mine", "nothing.yaml"], "cannot read the spec"),
-        (["mine", "d.xml"], "this is not a spec"),
+        (["extract", "d.xml"], "this is not a spec"),
         (["mien"], 'Did you mean "mine"?'),
         (["mine", "s.yaml", "--set", "min_cont=1"], '--set min_cont=1: unknown option "min_cont"'),
         (["mine", "s.yaml", "--set", "min_count"], "KEY=VALUE"),

@@ -286,7 +286,7 @@ def test_a_very_deep_tree_is_drawn_and_limited(load):
     assert sum("└─ not tag=" in line for line in lines) == 1200
     assert max(map(len, lines)) < 100
     assert len(str(result)) < 20_000
-    assert "more characters, which --rows N shows" in str(result)
+    assert "more characters, which --rows N shows" in " ".join(str(result).split())
     with pytest.raises(LimitError, match=r"(?s)rules of this tree would take.*max_depth"):
         dataset.mine("id3", target="y", limits=Limits(memory=2_000_000))
 

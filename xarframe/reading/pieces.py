@@ -123,7 +123,7 @@ class _Stream:
         return len(self._buffer) - self._start
 
     def sparseness(self) -> int:
-        """How many times fewer nodes than usual lie ahead. Long text makes a small tree, so its pieces can be larger."""
+        """How many times fewer nodes than usual lie ahead. Long text makes a small tree, so its pieces can grow."""
         sample = memoryview(self._buffer)[self._start : self._start + _SAMPLE_BYTES]
         nodes = stringzilla.count(sample, b"<") + 2 * stringzilla.count(sample, b"=") if sample else 0
         return max(1, min(len(sample) // (_BYTES_PER_DENSE_NODE * nodes + 1), _SPARSEST))
