@@ -29,7 +29,7 @@ def mine(shape, folder, megabytes):
     command = [sys.executable, "-c", MINE, "mine", spec, "-q", "-o", folder / "rules.json"]
     start = time.perf_counter()
     peak = subprocess.check_output(
-        command, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (CAP_BYTES, CAP_BYTES))
+        command, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (CAP_BYTES, CAP_BYTES))
     )
     return source.stat().st_size / 1e6, time.perf_counter() - start, int(peak) * 1024 / 1e6
 

@@ -60,7 +60,7 @@ def _frequencies(baskets: Ragged) -> Ints:
 def _rank_and_merge(baskets: Ragged, ranks: Ints, ranked: Ragged) -> Ints:
     """Fill `ranked` with the distinct rows of ranks, and return how often each occurs."""
     size = len(baskets.offsets) - 1
-    slots, hashes, copies = empty_hash_table(size), np.empty(size, np.int64), np.zeros(size, np.int64)
+    slots, hashes, copies = empty_hash_table(size), np.empty(size, np.int64), np.zeros(size, np.int32)
     salts = np.empty(len(ranks), np.int64)
     for number in range(len(ranks)):
         salts[number] = mixed(number) if ranks[number] >= 0 else 0

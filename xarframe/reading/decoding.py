@@ -11,7 +11,7 @@ from xarframe.reading.documents import Document
 
 ENCODING_HINT = "If the file is in another encoding than its label says, name it in the spec: `encoding: windows-1252`."
 
-CHUNK_BYTES = 1 << 20
+CHUNK_BYTES = 1 << 19
 _LONGEST_DECLARATION = 10_000
 _DECLARATION = re.compile(rb"(?:\xef\xbb\xbf)*\s*<\?xml\s[^>]*\?>")
 _LABEL = re.compile(rb"""\s*<\?xml\s[^>]*?encoding\s*=\s*["']([^"']*)""")

@@ -58,7 +58,12 @@ def _parts(plan: Plan, documents: Sequence[Document], run: Run) -> Iterator[Part
     worker, tasks = Worker(plan, run.limits, run.skip_bad_files, run.stop), make_tasks(documents, plan.cutter(run), run)
     size = sum(document.unpacked_size() for document in documents)
     is_slow = False
-    if run.jobs > 1 and not run.client and size > (run.jobs + _TASKS_TO_REPAY_PROCESSES) * TASK_BYTES:
+    if (
+        run.jobs > 1
+        and not run.client
+        and not plan.is_plain()
+        and size > (run.jobs + _TASKS_TO_REPAY_PROCESSES) * TASK_BYTES
+    ):
 
         def timed(task: Task) -> tuple[list[Part], float]:
             start = time.thread_time()

@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from xarframe.columns.arrays import Ints
 from xarframe.errors import InputError, LimitError, XarframeError
+from xarframe.query.meaning import VALUES
 from xarframe.query.model import Dialect, Probe, Variable
 from xarframe.query.reach import Reach
+from xarframe.query.syntax import Op
 from xarframe.reading.documents import Document
 from xarframe.reading.extraction import Extractor
 from xarframe.reading.pieces import Cutter, Piece
@@ -31,6 +33,12 @@ class Plan:
     probes: tuple[Probe, ...]
     dialect: Dialect
     name: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    def is_plain(self) -> bool:
+        """Whether it only reads the values on paths with no predicates, which leaves nothing for Python to do."""
+        exprs = [*(variable.path for variable in self.variables), *(probe.expr for probe in self.probes)]
+        plain = (Op.ROOT, Op.VARIABLE, Op.PATH, Op.STEP)
+        return all(part.op in plain or part.is_call(VALUES) for expr in exprs for part in expr.walk())
 
     def cutter(self, run: Run) -> Cutter:
         return Cutter(Reach(self.variables, self.probes), self.dialect.encoding, run)
