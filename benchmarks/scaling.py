@@ -1,6 +1,6 @@
-"""Time and peak memory of the whole `xarframe mine` process, at one size and at ten times that size.
+"""Time and peak memory of the whole `xarframe mine` process, at two sizes.
 
-usage: python benchmarks/scaling.py [MEGABYTES]    (Linux)
+usage: python benchmarks/scaling.py    (Linux)
 """
 
 import json
@@ -34,11 +34,9 @@ def mine(shape, folder, megabytes):
     return source.stat().st_size / 1e6, time.perf_counter() - start, int(peak) * 1024 / 1e6
 
 
-def compare(name, shape, folder, megabytes):
+def compare(name, shape, folder, sizes):
     mine(shape, folder, 10)  # compiles the kernels
-    (size, spent, peak), (big_size, big_spent, big_peak) = (
-        mine(shape, folder, own) for own in (megabytes, 10 * megabytes)
-    )
+    (size, spent, peak), (big_size, big_spent, big_peak) = (mine(shape, folder, own) for own in sizes)
     return (
         name,
         f"{size:,.0f} MB: {seconds(spent)}, {peak:.0f} MB",
@@ -50,11 +48,8 @@ def compare(name, shape, folder, megabytes):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        megabytes = float(sys.argv[1]) if sys.argv[1:] else 200
+        cases = (("Nested elements", ORDERS, (200, 2000)), ("Attribute rows", ROWS, (100, 400)))
         print_table(
             ("Input", "Small: time, peak", "Large: time, peak", "Time grows", "Memory per added MB"),
-            (
-                compare(name, shape, Path(scratch), megabytes)
-                for name, shape in (("Nested elements", ORDERS), ("Attribute rows", ROWS))
-            ),
+            (compare(name, shape, Path(scratch), sizes) for name, shape, sizes in cases),
         )
