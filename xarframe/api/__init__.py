@@ -12,6 +12,7 @@ from typing import IO, TYPE_CHECKING, Any, Unpack, cast
 from xarframe.api.choice import choose_miner
 from xarframe.api.explain import explain_rules as explain_rules
 from xarframe.api.sniffing import names_documents
+from xarframe.api.sources import PathLike, Sources, listed
 from xarframe.dataset.dataset import Dataset
 from xarframe.errors import Place, SpecError, did_you_mean
 from xarframe.hookspecs import WriteOptions, Writer
@@ -28,9 +29,6 @@ from xarframe.writers.notebook import notebook_html
 if TYPE_CHECKING:
     from xarframe.api.profiling import Profile
 
-PathLike = str | os.PathLike[str]
-Sources = PathLike | Iterable[PathLike] | None
-
 
 def load(spec: SpecLike, sources: Sources = None, **how: Unpack[RunOptions]) -> Dataset:
     """Read the documents once. `spec` is a YAML file or a dict; `sources` replace the spec's.
@@ -41,7 +39,7 @@ def load(spec: SpecLike, sources: Sources = None, **how: Unpack[RunOptions]) -> 
     loaded = load_spec(spec)
     query = compile_query(loaded)
     with Run.started(how) as run:
-        return load_dataset(loaded, query, _names(sources), run)
+        return load_dataset(loaded, query, listed(sources), run)
 
 
 def profile(sources: Sources, encoding: str | None = None, **how: Unpack[RunOptions]) -> "Profile":
@@ -51,7 +49,7 @@ def profile(sources: Sources, encoding: str | None = None, **how: Unpack[RunOpti
     _require_run_options("profile", how)
     load_spec({"encoding": encoding})
     with Run.started(how) as run:
-        return Profile.of(_names(sources) or [], encoding, run)
+        return Profile.of(listed(sources) or [], encoding, run)
 
 
 def mine(spec: SpecLike, sources: Sources = None, miner: str | None = None, **options: Any) -> Result:
@@ -74,7 +72,7 @@ def mine_spec(
     """`places` says where the user typed the options."""
     notes = []
     if not isinstance(spec, Mapping) and names_documents(os.fspath(spec)):
-        drafted = profile([spec, *(_names(sources) or [])], **how)
+        drafted = profile([spec, *(listed(sources) or [])], **how)
         spec, sources = drafted.spec, None
         notes = [*drafted.choices, "to change these choices, save the draft: xarframe profile SOURCE... -o SPEC"]
     loaded = load_spec(spec)
@@ -83,7 +81,7 @@ def mine_spec(
     query = replace(query, lists_nodes=choice.miner.view == "nodes")
     with Run.started(how) as run:
         run.notes += notes
-        return choice.mine(load_dataset(loaded, query, _names(sources), run), run)
+        return choice.mine(load_dataset(loaded, query, listed(sources), run), run)
 
 
 def mine_dataset(dataset: Dataset, miner: str | None = None, **options: Any) -> Result:
@@ -135,9 +133,3 @@ def _require_run_options(function: str, how: RunOptions) -> None:
 
 def _take_run_options(options: dict[str, Any]) -> RunOptions:
     return cast(RunOptions, {name: options.pop(name) for name in RunOptions.__annotations__ if name in options})
-
-
-def _names(sources: Sources) -> list[str] | None:
-    if sources is None:
-        return None
-    return [os.fspath(sources)] if isinstance(sources, str | os.PathLike) else [os.fspath(source) for source in sources]

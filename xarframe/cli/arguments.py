@@ -38,7 +38,7 @@ def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
 
     extract = command("extract", "show the records and items that a spec gives")
     _add_spec(extract)
-    extract.add_argument("--format", choices=["table", "jsonl"], help="jsonl gives file, line, path and items")
+    extract.add_argument("--format", metavar="F", help="table, jsonl, csv, parquet or spmf")
     _add_run(extract)
 
     explain = command("explain", "list the records that support a saved rule, and its exceptions")
@@ -49,6 +49,14 @@ def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
     explain.add_argument("--format", choices=["table", "json"], help="json lists every record")
     explain.add_argument("-o", "--output", metavar="FILE", type=Path, help="write every record here")
     _add_run(explain)
+
+    export = command("export", "write a saved result in another format")
+    export.add_argument("result", metavar="RESULT", help="a result that was saved as JSON")
+    export.add_argument(
+        "-o", "--output", metavar="FILE", type=Path, help="write here, in the format of the file's ending"
+    )
+    export.add_argument("--format", metavar="F", help="schematron, xquery, pmml, dot, or any format of mine")
+    export.add_argument("--table", metavar="NAME", help="the table to put in CSV or Parquet")
 
     profile = command("profile", "show what is in some documents, and draft a spec for them")
     profile.add_argument(

@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import IO, Any
 
 from xarframe.errors import SpecError, printable
+from xarframe.hookspecs import Writer
+from xarframe.registry import registry
 from xarframe.runtime.files import replacing, require_folder
 from xarframe.runtime.run import Limits, RunOptions
 
@@ -34,6 +36,15 @@ def running(options: argparse.Namespace) -> Iterator[RunOptions]:
         )
     finally:
         bar.close()
+
+
+def chosen_writer(options: argparse.Namespace) -> Writer:
+    writer = registry().writer(options.format, options.output)
+    if writer.is_binary and not options.output and sys.stdout.isatty():
+        raise SpecError(
+            f"{writer.name} is not for a terminal", hint=f"Write it to a file: -o result{writer.endings[0]}"
+        )
+    return writer
 
 
 def output_stream(path: Path | None, inputs: Iterable[str] = ()) -> AbstractContextManager[IO[bytes]]:

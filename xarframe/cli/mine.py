@@ -6,20 +6,15 @@ import sys
 from typing import Any
 
 from xarframe.api import mine_spec, write_result
-from xarframe.cli.console import output_stream, print_notes, running
+from xarframe.cli.console import chosen_writer, output_stream, print_notes, running
 from xarframe.errors import Place, SpecError
 from xarframe.hookspecs import WriteOptions
-from xarframe.registry import registry
 from xarframe.spec.yaml_reader import read_yaml
 
 
 def run_command(options: argparse.Namespace) -> int:
-    writer = registry().writer(options.format, options.output)
+    writer = chosen_writer(options)
     is_terminal = not options.output and sys.stdout.isatty()
-    if writer.is_binary and is_terminal:
-        raise SpecError(
-            f"{writer.name} is not for a terminal", hint=f"Write it to a file: -o result{writer.endings[0]}"
-        )
     overrides, places = _settings(options.set)
     with running(options) as how:
         result = mine_spec(options.spec, options.sources or None, options.miner, overrides, places, how)

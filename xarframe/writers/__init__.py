@@ -3,6 +3,7 @@
 from xarframe.hookspecs import Writer, hookimpl
 from xarframe.result.measures import BUILT_IN_MEASURES, Measure
 from xarframe.writers.files import write_csv, write_json, write_parquet
+from xarframe.writers.queries import QUERY_WRITERS
 from xarframe.writers.report import write_html
 from xarframe.writers.terminal import write_text
 
@@ -21,6 +22,7 @@ def xarframe_writers() -> list[Writer]:
             write_html,
             is_binary=True,
         ),
+        *QUERY_WRITERS,
     ]
 
 

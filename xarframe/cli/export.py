@@ -1,0 +1,16 @@
+"""`xarframe export`"""
+
+import argparse
+import sys
+
+from xarframe.api import load_result, write_result
+from xarframe.cli.console import chosen_writer, output_stream
+from xarframe.hookspecs import WriteOptions
+
+
+def run_command(options: argparse.Namespace) -> int:
+    writer = chosen_writer(options)
+    result = load_result(options.result)
+    with output_stream(options.output, [options.result]) as stream:
+        write_result(result, writer, stream, WriteOptions(options.table, rows=sys.maxsize))
+    return 0

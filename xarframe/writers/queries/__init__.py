@@ -1,0 +1,5 @@
+"""Rules in the query languages of XML."""
+
+from xarframe.hookspecs import Writer
+
+QUERY_WRITERS: list[Writer] = []
