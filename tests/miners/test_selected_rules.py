@@ -11,7 +11,7 @@ import brute_force
 import xarframe
 from join_worlds import items_of, worlds
 from xarframe import Dataset, LimitError, Limits, SpecError
-from xarframe.mining import rule_space
+from xarframe.mining import rule_space, top
 
 SIDES = ("antecedent", "consequent")
 TEMPLATES = [f"{side}_{kind}" for side in SIDES for kind in ("has", "only")]
@@ -98,11 +98,11 @@ def check(dataset, miner, counts, options):
         assert result.rules["p_value"].to_pylist() == pytest.approx(exact, rel=1e-9, abs=0)
 
 
-@pytest.mark.parametrize("quick_tries", [0, 5])
+@pytest.mark.parametrize("hard_effort", [0, 10])
 @settings(max_examples=2 * settings().max_examples)
 @given(brute_force.baskets | brute_force.many_baskets, st.data())
-def test_selected_rules_match_brute_force(both_kernel_modes, monkeypatch, quick_tries, baskets, data):
-    monkeypatch.setattr(rule_space, "_QUICK_TRIES", quick_tries)
+def test_selected_rules_match_brute_force(both_kernel_modes, monkeypatch, hard_effort, baskets, data):
+    monkeypatch.setattr(top, "_HARD_EFFORT", hard_effort)
     options = draw_options(data, sorted({item for basket in baskets for item in basket}))
     check(Dataset.from_transactions(baskets), "apriori", brute_force.count_itemsets([own] for own in baskets), options)
 

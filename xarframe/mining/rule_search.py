@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xarframe.columns.arrays import Ints
+from xarframe.columns.arrays import Ints, Mask
 from xarframe.mining.graph import Graph
+from xarframe.mining.harvest import FIRST_STEP, HARVEST_COLUMNS, Harvest
 from xarframe.mining.improvement import improves
 from xarframe.mining.rule_bounds import (
     COUNT,
@@ -42,6 +43,7 @@ from xarframe.runtime.kernel import InnerKernel, Kernel, LargeKernel, stopped
 class Pass(NamedTuple):
     """One search. It keeps the `top` rules that beat `border`, or all if that is 0, but looks only where
     a leverage of `aim` is possible. It gives up beyond `max_tries`, `max_rules` or `max_entries`.
+    It takes only the first steps that are `owned`; other tasks take the rest.
     """
 
     top: int
@@ -51,17 +53,7 @@ class Pass(NamedTuple):
     max_rules: int
     max_entries: int
     stop: Ints
-
-
-class Harvest(NamedTuple):
-    """Per rule, `counts` has those of the antecedent, the consequent and both, and then the length.
-
-    `entries` has `2 * item + side` for the items of each rule. Rules that better ones displaced are still there.
-    """
-
-    counts: Ints
-    entries: Ints
-    tries: int
+    owned: Mask
 
 
 class _Stack(NamedTuple):
@@ -84,7 +76,7 @@ def search_rules(graph: Graph, demands: Demands, firsts: Ints, everything: Ints,
     for place in range(3 * words):
         states[place], rules[0, place // words] = everything[place % words], demands.records
     rules[0, NEEDS], rules[0, CURSOR], rules[0, END] = demands.needs, len(firsts), len(firsts)
-    counts, entries, antecedent = np.empty(256, np.int32), np.empty(256, np.int32), np.empty(len(rules), np.int64)
+    rows, entries, antecedent = np.empty(256, np.int32), np.empty(256, np.int32), np.empty(len(rules), np.int64)
     best = [(border.leverage, -border.length)]  # a heap whose first rule is the border, once it is full
     depth = found = used = tries = len(best) - 1  # a literal 0 would make Numba compile `_advance` twice
     while depth >= 0 and tries <= task.max_tries and found <= task.max_rules and used <= task.max_entries:
@@ -110,10 +102,10 @@ def search_rules(graph: Graph, demands: Demands, firsts: Ints, everything: Ints,
             task.stop,
         ):
             continue
-        if 4 * found == len(counts):
-            counts = grown(counts, len(counts), 0)
-        for column in range(4):
-            counts[4 * found + column] = rules[length, column]
+        if HARVEST_COLUMNS * (found + 1) > len(rows):
+            rows = grown(rows, len(rows), 0)
+        for column in range(HARVEST_COLUMNS):
+            rows[HARVEST_COLUMNS * found + column] = rules[0, CURSOR] if column == FIRST_STEP else rules[length, column]
         found, used = found + 1, used + length
         if task.top:
             heapq.heappush(best, (demands.records * both - left * right, -length))
@@ -121,7 +113,7 @@ def search_rules(graph: Graph, demands: Demands, firsts: Ints, everything: Ints,
                 heapq.heappop(best)
             if len(best) == task.top:
                 border = Border(best[0][0], -best[0][1])
-    return Harvest(counts[: 4 * found], entries[:used], tries)
+    return Harvest(rows[: HARVEST_COLUMNS * found], entries[:used], tries)
 
 
 @LargeKernel
@@ -143,6 +135,8 @@ def _advance(
             return depth, 0, tries
         parent[CURSOR] -= 1
         step = steps[parent[CURSOR]]
+        if not depth and not task.owned[parent[CURSOR]]:
+            continue
         if parent[NEEDS] & ~step[WITHIN_REACH] or not has_hope(demands, step, step[COUNT], max(length, 2), aim):
             continue
         tries += 1

@@ -1,23 +1,23 @@
 """Prepares a dataset for searches among its rules, and runs them within the limits."""
 
+import math
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from xarframe.columns.arrays import Ints
-from xarframe.columns.ragged import Ragged
+from xarframe.columns.arrays import Ints, Mask
 from xarframe.dataset.dataset import Dataset
 from xarframe.errors import LimitError
-from xarframe.mining.findings import Rules
 from xarframe.mining.graph import Graph, basket_graph, join_graph
+from xarframe.mining.harvest import HARVEST_COLUMNS, Harvest, Ranking
 from xarframe.mining.options import largest_totals
 from xarframe.mining.rule_bounds import COUNT, ITEM, SIDE, STEP_COLUMNS, WITHIN_REACH, Border, Demands
 from xarframe.mining.rule_options import RuleOptions
-from xarframe.mining.rule_search import Harvest, Pass, search_rules
+from xarframe.mining.rule_search import Pass, search_rules
 from xarframe.mining.semijoins import count_items
 from xarframe.mining.significance import log_factorials, log_levels
-from xarframe.mining.templates import ANTECEDENT, BOTH, CONSEQUENT, NOT_EMPTY, template_of
+from xarframe.mining.templates import CONSEQUENT, NOT_EMPTY, template_of
 from xarframe.runtime.run import Limits, Run
 
 _ASK_FOR_LESS = (
@@ -25,14 +25,14 @@ _ASK_FOR_LESS = (
 )
 _TOO_MANY = f"Set `top`. Or: {_ASK_FOR_LESS}"
 _BYTES_PER_ENTRY = 48
-_QUICK_TRIES = 5  # for each first step
+_ROUTINE_TRIES = 2  # for each first step
 
 
-class Found(NamedTuple):
-    """Rules, best first. A search that ran out of patience is not complete."""
+class Outcome(NamedTuple):
+    """`effort` is the number of rules that a search tried, beyond the few that any search tries."""
 
-    rules: Rules
-    leverages: Ints
+    ranking: Ranking
+    effort: int
     is_complete: bool
 
 
@@ -49,27 +49,43 @@ class RuleSpace:
         self._tries_left = max(run.limits.rows, Limits().rows)
         self._prepared: tuple[Ints, Graph] | None = None
 
-    def search(self, top: int, border: Border, aim: int, max_length: int, is_patient: bool = True) -> Found:
-        """The best rules that beat the border. None is missed that has a leverage of `aim` or more."""
+    def search(self, top: int, border: Border, aim: int, max_length: int, patience: int = 1 << 60) -> Outcome:
+        """The best rules that beat the border. If it is complete, none is missed that has a leverage of `aim` or more.
+
+        The search is left incomplete when its effort passes `patience`.
+        """
         run, records = self._run, self.demands.records
-        # A rule's leverage is less than its support.
-        least = max(self.demands.min_count, max(aim, border.leverage) // records)
+        least = max(self.demands.min_count, _least_count(max(aim, border.leverage), records))
         items, graph = self._graph(least)
         demands = self.demands._replace(max_length=max_length, marks=np.ascontiguousarray(self.demands.marks[:, items]))
-        most_rules = 1 << 40 if top else min(run.limits.rows, 1 << 40)
         firsts = _first_steps(demands, self._counts[items], least)
-        tries = min(self._tries_left, 1 << 60 if is_patient else _QUICK_TRIES * (len(firsts) + 100))
-        task = Pass(top, border, aim, tries, most_rules, run.limits.bytes // _BYTES_PER_ENTRY, run.stop)
-        harvest = run.call(partial(search_rules, graph, demands, firsts, _everything(graph, records), task))
-        run.check_rows(min(len(harvest.counts) // 4, top or 1 << 62), "rules", _TOO_MANY)
-        run.check_memory(_BYTES_PER_ENTRY * len(harvest.entries), "the rules", _TOO_MANY)
-        self._tries_left -= harvest.tries
+        shares = _shares(firsts, run.jobs)
+        routine = _ROUTINE_TRIES * len(firsts)
+        tries, most_rules = min(self._tries_left, routine + patience), 1 << 40 if top else min(run.limits.rows, 1 << 40)
+        most_entries = run.limits.bytes // _BYTES_PER_ENTRY
+        tasks = [Pass(top, border, aim, tries, most_rules, most_entries, run.stop, owned) for owned in shares]
+        harvests: list[Harvest] = []
+        for harvest in run.map(partial(search_rules, graph, demands, firsts, _everything(graph, records)), tasks):
+            harvests.append(harvest)
+            self._tries_left -= harvest.tries
+            self._check_limits(harvests, top)
+        spent = [harvest.tries for harvest in harvests]
+        ranking = Ranking(harvests, top, records, items, len(self._dataset.items))
+        return Outcome(ranking, max(sum(spent) - routine, 0), max(spent) <= tries)
+
+    def could_reach(self, leverage: int) -> int:
+        """The number of items that are common enough for a rule of this leverage."""
+        return int(np.count_nonzero(self._counts >= _least_count(leverage, self.demands.records)))
+
+    def _check_limits(self, harvests: list[Harvest], top: int) -> None:
+        run, rules = self._run, sum(len(harvest.rows) for harvest in harvests) // HARVEST_COLUMNS
+        run.check_rows(min(rules, top or rules), "rules", _TOO_MANY)
+        run.check_memory(_BYTES_PER_ENTRY * sum(len(harvest.entries) for harvest in harvests), "the rules", _TOO_MANY)
         if self._tries_left < 0:
             raise LimitError(
                 f"the search has tried {max(run.limits.rows, Limits().rows):,} rules and is not done",
                 hint=f"{_ASK_FOR_LESS}\nTo let it go on, raise the limit with --max-rows.",
             )
-        return Found(*_ranked(harvest, top, records, items, len(self._dataset.items)), harvest.tries <= tries)
 
     def _graph(self, least: int) -> tuple[Ints, Graph]:
         """The graph of at least the allowed items that have `least` records, rarest first."""
@@ -122,22 +138,19 @@ def _first_steps(demands: Demands, counts: Ints, least: int) -> Ints:
     return steps
 
 
+def _shares(firsts: Ints, jobs: int) -> list[Mask]:
+    """The first steps of each task. Items are dealt out in turn, as neighbours in frequency take similar work."""
+    tasks = max(1, min(jobs, len(firsts) // 2))
+    return [firsts[:, ITEM] % tasks == task for task in range(tasks)]
+
+
+def _least_count(leverage: int, records: int) -> int:
+    """No rule of fewer records reaches the leverage: one of c records has at most `c * (records - c)`."""
+    return (records - math.isqrt(max(records**2 - 4 * leverage, 0))) // 2
+
+
 def _everything(graph: Graph, records: int) -> Ints:
     state = np.full(graph.starts[-1], -1, np.int64)
     if records % 64:
         state[records // 64] = (1 << records % 64) - 1
     return state
-
-
-def _ranked(harvest: Harvest, top: int, records: int, items: Ints, width: int) -> tuple[Rules, Ints]:
-    columns = harvest.counts.reshape(-1, 4).astype(np.int64).T
-    left, right, both, lengths = columns[ANTECEDENT], columns[CONSEQUENT], columns[BOTH], columns[3]
-    leverages = records * both - left * right
-    kept = np.lexsort((lengths, -leverages))[: top or None]
-    kept = kept[np.lexsort((-both[kept] / left[kept], lengths[kept], -leverages[kept]))]
-    entries = Ragged.from_lengths(lengths, harvest.entries, 2 * len(items)).take(kept)
-    parts = (entries.only_entries(entries.values & 1 == side) for side in (ANTECEDENT, CONSEQUENT))
-    antecedents, consequents = (
-        Ragged.from_pairs(own.owners(), items[own.values >> 1], own.rows, width) for own in parts
-    )
-    return Rules(antecedents, consequents, both[kept], left[kept], right[kept]), leverages[kept]

@@ -35,7 +35,7 @@ def new_trail(graph: Graph) -> Trail:
         np.empty(size, np.int64),
         np.zeros(len(graph.above), np.int64),
         np.zeros(size, np.int64),
-        np.zeros(64 * size, np.int64),
+        np.zeros(64 * size if len(graph.above) > 1 else 0, np.int64),
         np.empty(64 * size, np.int32),
         np.empty(len(graph.item_levels), np.int64),
     )

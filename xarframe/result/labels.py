@@ -1,13 +1,14 @@
 """The table that says what each label of a result means."""
 
 from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from xarframe.columns.arrays import Ints, to_arrow, to_texts
+from xarframe.columns.arrays import Ints, Mask, in_one_piece, to_arrow, to_texts
 from xarframe.columns.ragged import Ragged
 from xarframe.dataset.dataset import Dataset
 from xarframe.mining.findings import Label
@@ -17,6 +18,7 @@ from xarframe.runtime.run import Run
 
 Answer = TypeVar("Answer")
 
+_WORTH_KERNELS = 50_000
 _WORTH_THREADS = 1_000_000
 _MOST_ENTRIES = (1 << 31) - 1
 
@@ -26,29 +28,42 @@ class LabelCoder:
 
     def __init__(self, dataset: Dataset, others: Sequence[Label], columns: Sequence[Ragged], run: Run) -> None:
         self._run = run
-        used = np.zeros(len(dataset.items) + len(others), np.int32)
+        used = np.zeros(len(dataset.items) + len(others), bool)
         for column in columns:
             if len(column.values) > _MOST_ENTRIES:
                 raise MemoryError
-            if not self._mark(column.values, used):
-                raise ValueError("a row holds a number that is neither an item nor one of the findings' labels")
+            used |= self._labels_in(column.values, len(used))
         self._numbers = np.cumsum(used, dtype=np.int32) - 1
         items, extra = np.split(used, [len(dataset.items)])
-        other_rows = [others[index] for index in np.flatnonzero(extra).tolist()]
-        self.table = pa.concat_tables(
-            [_of_items(dataset, np.flatnonzero(items)), _of_others(dataset, other_rows)]
-        ).combine_chunks()
-        self._texts = pa.concat_arrays([pa.nulls(0, pa.string()), *self.table["label"].chunks])
+        self.table = _of_items(dataset, np.flatnonzero(items))
+        if other_rows := [others[index] for index in np.flatnonzero(extra).tolist()]:
+            self.table = pa.concat_tables([self.table, _of_others(dataset, other_rows)]).combine_chunks()
+        self._texts = in_one_piece(self.table["label"])
 
     def column(self, rows: Ragged) -> pa.Array:
-        numbers = rows.values
-        if len(self.table) < len(self._numbers):
-            numbers = np.empty_like(rows.values)
-            self._in_parts(lambda part: _renumber(rows.values[part], self._numbers, numbers[part]), len(numbers))
+        numbers = self._renumbered(rows.values) if len(self.table) < len(self._numbers) else rows.values
         return label_lists(to_arrow(rows.offsets.astype(np.int32)), to_arrow(numbers), self._texts)
 
-    def _mark(self, values: Ints, used: Ints) -> bool:
-        return all(self._in_parts(lambda part: _mark(values[part], used), len(values)))
+    def _labels_in(self, values: Ints, labels: int) -> Mask:
+        def mark(part: slice) -> Mask:
+            used = np.zeros(labels + 1, bool)  # the last stands for all numbers that are out of range
+            if len(values) < _WORTH_KERNELS:
+                used[np.minimum(values.astype(np.uint32), labels)] = True
+            else:
+                _mark(values[part], used)
+            return used
+
+        used: Mask = reduce(np.logical_or, self._in_parts(mark, len(values)))
+        if used[-1]:
+            raise ValueError("a row holds a number that is neither an item nor one of the findings' labels")
+        return used[:-1]
+
+    def _renumbered(self, values: Ints) -> Ints:
+        if len(values) < _WORTH_KERNELS:
+            return self._numbers[values]
+        numbers = np.empty_like(values)
+        self._in_parts(lambda part: _renumber(values[part], self._numbers, numbers[part]), len(numbers))
+        return numbers
 
     def _in_parts(self, work: Callable[[slice], Answer], size: int) -> list[Answer]:
         if size < _WORTH_THREADS:
@@ -82,14 +97,10 @@ def _of_others(dataset: Dataset, labels: Sequence[Label]) -> pa.Table:
 
 
 @InnerKernel
-def _mark(values: Ints, used: Ints) -> bool:
-    """Returns whether all values are in range."""
-    for value in values:
-        if np.uint32(value) >= len(used):
-            return False
-        if not used[np.uint32(value)]:  # threads that only read share the cache line in peace
-            used[np.uint32(value)] = 1
-    return True
+def _mark(values: Ints, used: Mask) -> None:
+    last = np.uint32(len(used) - 1)
+    for entry in range(len(values)):
+        used[min(np.uint32(values[entry]), last)] = True
 
 
 @InnerKernel
