@@ -14,13 +14,12 @@ from xarframe.dataset.utilities import Utilities
 from xarframe.errors import InputError, LimitError, OptionError, counted, did_you_mean, printable, quoted
 from xarframe.hookspecs import Drawing, Miner, WriteOptions, Writer, hookimpl
 from xarframe.loading.bins import binned
-from xarframe.mining.bitmaps import Projection, Workspace, bitmaps_of, intersect, project, shared_records, workspace
-from xarframe.mining.closed import closed_itemsets
+from xarframe.mining.bitmaps import Projection, Workspace, bitmaps_of, intersect, project, shared_records, tally_items, workspace
 from xarframe.mining.counting import Counter
 from xarframe.mining.database import Database, prepare
 from xarframe.mining.empty import why_no_items, why_nothing_frequent
 from xarframe.mining.findings import Findings, Itemsets, Label, Rules
-from xarframe.mining.frequent import frequent_itemsets
+from xarframe.mining.frequent import closed_itemsets, frequent_itemsets
 from xarframe.mining.graph import Graph, join_graph
 from xarframe.mining.index import ItemsetIndex, find_itemset, index_itemsets
 from xarframe.mining.options import ConfidenceOptions, Count, FrequencyOptions, Options, Share, Support, reaches_share
@@ -120,6 +119,7 @@ __all__ = [
     "selected_rules",
     "shared_records",
     "stopped",
+    "tally_items",
     "to_arrow",
     "to_numpy",
     "to_texts",

@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from xarframe.plugin import (
+    Counter,
     Dataset,
     Findings,
     Ints,
@@ -30,7 +31,8 @@ def mine(dataset: Dataset, options: ConstrainArmOptions, run: Run) -> Findings:
     subsets = subsets_of(dataset.baskets, constraints, run)
     itemsets, sets_of = search(subsets, options, run)
     mined = Mined(constraints, subsets.sizes, itemsets, offsets_of(sets_of))
-    rules = best_rules(mined, dataset.baskets, options, run)
+    counter = Counter(dataset.baskets, run, prepared=(subsets.database, subsets.items))
+    rules = best_rules(mined, counter, options, run)
     why_empty = "" if len(rules) else no_items or why_no_sets(subsets, options, run)
     tables = {"subsets": _subsets_table(mined, dataset)}
     return Findings(len(dataset), _with_columns(mined), rules, tables, is_ranked=True, why_empty=why_empty)

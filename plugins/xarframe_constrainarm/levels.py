@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xarframe.plugin import InnerKernel, Ints, Projection, Workspace, intersect, mixed, shared_records, stopped
+from xarframe.plugin import InnerKernel, Ints, Workspace, intersect, mixed, shared_records, stopped
 from xarframe_constrainarm.ranking import KEY, NAME, SCORE, Level, offer, union_name, union_parts
 
 _KEY_BITS = 63
@@ -31,19 +31,6 @@ class Groups(NamedTuple):
     slots: Ints
     digests: Ints
     earlier: Ints
-
-
-@InnerKernel
-def tally_items(projection: Projection, space: Workspace) -> int:
-    """Count the items of a projection in `space.tally`, list them in `space.met`, and return their number."""
-    distinct = 0
-    for entry in range(len(projection.items)):
-        item = np.uint32(projection.items[entry])
-        before = space.tally[item]
-        space.tally[item] = before + projection.weights[np.uint32(projection.bits[entry] >> 6)]
-        space.met[np.uint64(distinct)] = item
-        distinct += int(before == 0)
-    return distinct
 
 
 @InnerKernel

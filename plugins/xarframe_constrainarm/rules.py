@@ -37,12 +37,11 @@ class Mined(NamedTuple):
     starts: Ints
 
 
-def best_rules(mined: Mined, baskets: Ragged, options: ConstrainArmOptions, run: Run) -> Rules:
+def best_rules(mined: Mined, counter: Counter, options: ConstrainArmOptions, run: Run) -> Rules:
     """The rules by constraint, then by side, best first."""
     sides, itemsets = options.sides, mined.itemsets
     per_side = np.minimum(np.diff(mined.starts), options.top_n)
     check_rules(int(per_side.sum()) * len(sides), run)
-    counter = Counter(baskets, run, options.min_count)
     # Only X => c is ranked by the count of X alone, so c => X needs that count for the chosen few.
     alone = counter.count(itemsets.items) if "consequent" in sides else None
     rows = _ranked_rows(mined, per_side, alone, options, run)

@@ -21,9 +21,10 @@ from xarframe.plugin import (
     offsets_of,
     project,
     stopped,
+    tally_items,
     workspace,
 )
-from xarframe_constrainarm.levels import Bitmaps, Groups, rank_items, rank_unions, spell_out_unions, tally_items
+from xarframe_constrainarm.levels import Bitmaps, Groups, rank_items, rank_unions, spell_out_unions
 from xarframe_constrainarm.limits import Bounds, bytes_for, check_size, refuse_the_hopeless, room_for_sets
 from xarframe_constrainarm.options import ConstrainArmOptions
 from xarframe_constrainarm.ranking import NAME, SCORE, Level, put_best_first

@@ -5,101 +5,122 @@ from typing import NamedTuple
 import numpy as np
 
 from xarframe.columns.arrays import Ints
+from xarframe.columns.ragged import Ragged
 from xarframe.mining.database import Database
 from xarframe.runtime.arrays import bit
 from xarframe.runtime.kernel import InnerKernel, Kernel, popcount
 
+_STRIDE = 8
+
 
 class Workspace(NamedTuple):
-    """Arrays with a place per item. Between uses, `tally` is all 0 and `place` all -1."""
+    """Arrays with a place per item. Between uses, `tally` is all 0 and `place` all -1; `scratch` holds anything."""
 
     tally: Ints
     place: Ints
     met: Ints
+    scratch: Ints
 
 
 class Projection(NamedTuple):
-    """The rows of one item, flat: `items[e]` occurs in the row of bit `bits[e]`. Each word has one weight."""
+    """The rows of one item, flat: `items[e]` occurs in the row of bit `bits[e]`. Each word has one weight.
+
+    The row of bit `b` has the entries from `starts[b]` to `starts[b + 1]`.
+    """
 
     items: Ints
     bits: Ints
+    starts: Ints
     weights: Ints
 
 
 @Kernel
 def workspace(database: Database) -> Workspace:
     items = len(database.counts)
-    return Workspace(np.zeros(items, np.int64), np.full(items, -1, np.int64), np.empty(items + 1, np.int64))
+    place = np.full(items, -1, np.int64)
+    return Workspace(np.zeros(items, np.int64), place, np.empty(items + 1, np.int64), np.zeros(items, np.int64))
+
+
+@Kernel
+def lay_out(database: Database, first: int) -> tuple[Ints, Ints]:
+    """The row of each bit, and the weight of each word. A new weight starts a new word; the bits between get -1."""
+    covers = database.covers
+    words = ((covers.offsets[first + 1] - covers.offsets[first]) >> 6) + 32
+    rows, weights = np.empty(64 * words, np.int32), np.empty(words, np.int64)
+    position = weight = 0
+    for entry in range(covers.offsets[first], covers.offsets[first + 1]):
+        row = np.uint32(covers.values[np.uint64(entry)])
+        while database.weights[row] != weight and position & 63:
+            rows[position] = -1
+            position += 1
+        weight = weights[np.uint64(position >> 6)] = database.weights[row]
+        rows[np.uint64(position)] = row
+        position += 1
+    return rows[:position], weights[: (position + 63) >> 6]
 
 
 @Kernel
 def project(database: Database, first: int, lowest: int) -> Projection:
     """The items from `lowest` up in the rows of `first`."""
-    offsets, values = database.rows.offsets, database.rows.values
-    rows = database.covers.values[database.covers.offsets[first] : database.covers.offsets[first + 1]]
-    room = 0
+    (offsets, values, _), (rows, weights) = database.rows, lay_out(database, first)
+    room = _STRIDE
     for row in rows:
-        # Touching each row's end here lets the processor fetch many rows at once.
-        room += offsets[row + 1] - offsets[row] + (values[offsets[row + 1] - 1] < 0)
-    items, bits, weights = np.empty(room, np.int32), np.empty(room, np.int32), np.empty((len(rows) >> 6) + 64, np.int64)
-    size = position = weight = 0
-    for row in rows:
-        if database.weights[row] != weight:
-            position, weight = (position + 63) & -64, database.weights[row]
-        weights[position >> 6] = weight
-        start, entry = offsets[row], offsets[row + 1] - 1
-        while entry >= start and values[np.uint64(entry)] >= lowest:
-            items[np.uint64(size)], bits[np.uint64(size)] = values[np.uint64(entry)], position
-            size += 1
-            entry -= 1
-        position += 1
-    return Projection(items[:size], bits[:size], weights[: (position + 63) >> 6])
-
-
-@Kernel
-def frequent_items(projection: Projection, min_count: int, space: Workspace) -> tuple[Ints, Ints]:
-    """The items that are frequent in a projection, in rising order, and their counts there."""
-    tally, met, size = space.tally, space.met, 0
-    for entry in range(len(projection.items)):
-        item = np.uint32(projection.items[entry])
-        met[np.uint64(size)] = item
-        size += tally[item] == 0
-        tally[item] += projection.weights[np.uint32(projection.bits[entry] >> 6)]
-    items, found = np.empty(size, np.int64), 0
-    for item in met[:size]:
-        if tally[item] >= min_count:
-            found = _insert(items, found, item)
-    counts = np.empty(found, np.int64)
-    for index in range(found):
-        counts[index] = tally[items[index]]
-    for item in met[:size]:
-        tally[item] = 0
-    return items[:found], counts
+        if row >= 0:  # touching each row's end here lets the processor fetch many rows at once
+            room += offsets[row + 1] - offsets[row] + (values[np.uint64(offsets[row + 1] - 1)] < 0)
+    items, bits, starts = np.empty(room, np.int32), np.empty(room, np.int32), np.empty(len(rows) + 1, np.int64)
+    _copy_rows(database.rows, rows, lowest, Projection(items, bits, starts, weights))
+    return Projection(items[: starts[-1]], bits[: starts[-1]], starts, weights)
 
 
 @InnerKernel
-def _insert(rising: Ints, size: int, value: int) -> int:
-    """An insertion sort costs less than the pairs of items that are tried next, and compiles fast."""
-    position = size
-    while position and rising[np.uint64(position - 1)] > value:
-        rising[np.uint64(position)] = rising[np.uint64(position - 1)]
-        position -= 1
-    rising[position] = value
-    return size + 1
+def _copy_rows(source: Ragged, rows: Ints, lowest: int, projection: Projection) -> None:
+    """Rows are read from their ends in fixed strides. Copying too much costs less than a branch for each item."""
+    (offsets, values, _), (items, bits, starts, _) = source, projection
+    size = starts[0] = 0
+    for position in range(len(rows)):
+        if rows[position] >= 0:
+            start, entry = offsets[np.uint32(rows[position])], offsets[np.uint32(rows[position] + 1)] - 1
+            while True:
+                kept = 0
+                for step in range(_STRIDE):
+                    item = items[np.uint64(size + step)] = values[np.uint64(max(entry - step, start))]
+                    kept += int(item >= lowest)
+                for step in range(_STRIDE):
+                    bits[np.uint64(size + step)] = position
+                kept = min(kept, entry + 1 - start)
+                size, entry = size + kept, entry - _STRIDE
+                if kept < _STRIDE:
+                    break
+        starts[position + 1] = size
+
+
+@InnerKernel
+def tally_items(projection: Projection, space: Workspace) -> int:
+    """Count the projection's items into `space.tally`. Returns how many of `space.met` they are."""
+    (items, bits, _, weights), last, met = projection, space.scratch, 0
+    for entry in range(len(items)):
+        space.tally[np.uint32(items[entry])] += weights[np.uint32(bits[entry] >> 6)]
+        last[np.uint32(items[entry])] = entry
+    # In one loop with the above, each step would wait for the one before.
+    for entry in range(len(items)):
+        space.met[np.uint64(met)] = items[entry]
+        met += int(last[np.uint32(items[entry])] == entry)
+    return met
 
 
 @Kernel
 def bitmaps_of(projection: Projection, items: Ints, space: Workspace) -> Ints:
-    """A flat pool with a bitmap for each of the items, and a spare one at the end."""
+    """A flat pool with a bitmap for each of the items, and a spare one at the end, where all other items land."""
+    words = len(projection.weights)
+    pool = np.zeros((len(items) + 1) * words, np.int64)
     for place in range(len(items)):
         space.place[items[place]] = place
-    pool = np.zeros((len(items) + 1, len(projection.weights)), np.int64)
     for entry in range(len(projection.items)):
-        position = projection.bits[entry]
-        pool[space.place[np.uint32(projection.items[entry])], np.uint32(position >> 6)] |= bit(position)
+        position, place = projection.bits[entry], space.place[np.uint32(projection.items[entry])]
+        pool[place * words + (position >> 6)] |= bit(position)
     for item in items:
         space.place[item] = -1
-    return pool.ravel()
+    return pool
 
 
 @InnerKernel

@@ -1,110 +1,90 @@
-"""Finds the closed or the maximal itemsets without going through all frequent ones."""
-
-from functools import partial
+"""The tests that keep a search for closed or maximal itemsets from going through all frequent ones."""
 
 import numpy as np
 
 from xarframe.columns.arrays import Ints
-from xarframe.columns.ragged import Ragged
-from xarframe.mining.bitmaps import bitmaps_of, frequent_items, intersect, project, shared_records, workspace
-from xarframe.mining.database import Database, prepare
-from xarframe.mining.findings import Itemsets
-from xarframe.mining.trees import Bounds, put_node, search_from_each, with_room
-from xarframe.runtime.arrays import grown
-from xarframe.runtime.kernel import Kernel, stopped
-from xarframe.runtime.run import Run
+from xarframe.mining.bitmaps import Projection, intersect, shared_records
+from xarframe.mining.extensions import CURSOR, END, LENGTH, START, Stack, tally_rows
+from xarframe.runtime.kernel import InnerKernel, LargeKernel, lowest_bit, popcount
 
 
-def closed_itemsets(
-    baskets: Ragged, min_count: int, max_length: int | None, run: Run, maximal: bool = False
-) -> Itemsets:
-    """The frequent itemsets with no superset of the same count or, if `maximal`, with no frequent one.
+@LargeKernel
+def has_earlier_extension(
+    stack: Stack, depth: int, entry: int, needed: int, projection: Projection, tally: Ints
+) -> bool:
+    """Whether `needed` records of an entry share an item that the search has passed over on its way there.
 
-    Supersets of any length count; `max_length` only leaves long itemsets out.
+    The entry is the current one of the frame at `depth`, perhaps with some of the later ones added.
     """
-    database, items = run.call(partial(prepare, baskets, min_count))
-    search = partial(_search, database, Bounds.of(min_count, max_length, run), maximal)
-    return search_from_each(search, items, baskets.width, run)
+    if needed <= stack.unlisted:
+        return _other_items_reaching(stack, depth, entry, needed, projection, tally) > 0
+    slack = stack.counts[entry] - needed
+    # The latest entries are the commonest, and so the likeliest.
+    for level in range(depth, -1, -1):
+        for other in range(stack.frames[level, CURSOR] - 2, stack.frames[level, START] - 1, -1):
+            if stack.counts[np.uint64(other)] < needed:
+                break  # a frame is sorted by count
+            if _loses_at_most(stack.pool, entry, other, slack, projection.weights):
+                return True
+    return False
 
 
-@Kernel
-def _search(database: Database, bounds: Bounds, maximal: bool, firsts: tuple[int, int]) -> Ints:
-    space, tree, size, room = workspace(database), np.empty(3 * 256, np.int32), 0, bounds.max_itemsets
-    for first in range(firsts[0], firsts[1]):
-        if room < 0 or stopped(bounds.stop):
-            break
-        projection = project(database, first, 0)
-        items, counts = frequent_items(projection, bounds.min_count, space)
-        own = 0
-        while items[own] < first:
-            own += 1
-        stacks = (items, counts, bitmaps_of(projection, items, space))
-        tree, size, room = _extend(stacks, own, projection.weights, bounds, maximal, tree, size, room)
-    return tree[: 3 * size]
+@InnerKernel
+def look_ahead(stack: Stack, start: int, end: int, spare: int, min_count: int, weights: Ints) -> int:
+    """The earliest entry of a frame that is frequent together with all later ones.
 
-
-@Kernel
-def _extend(
-    stacks: tuple[Ints, Ints, Ints],
-    first: int,
-    weights: Ints,
-    bounds: Bounds,
-    maximal: bool,
-    tree: Ints,
-    size: int,
-    room: int,
-) -> tuple[Ints, int, int]:
-    """Add the closed itemsets that hold entry `first` and no entry before it.
-
-    At each depth, the items that are frequent with the current itemset lie from `starts[depth]` to
-    `ends[depth]` of the stacks. Those before `cursors[depth]` belong to earlier branches. If one of
-    them is in all of an extension's records, that branch has found the extension's closure already.
+    Nothing that starts after it can be maximal. If it is the first, the entry `spare` gets that whole union.
     """
-    items, counts, pool = stacks
-    words, levels = len(weights), len(items) + 2
-    starts, cursors, ends = np.zeros(levels, np.int64), np.zeros(levels, np.int64), np.zeros(levels, np.int64)
-    itemset, lengths = np.empty(levels, np.int64), np.zeros(levels, np.int64)
-    depth, cursors[0], ends[0] = 0, first, len(items)
-    written = 0  # how much of `itemset` the tree's last path already spells
-    while depth >= 0 and room >= 0 and not stopped(bounds.stop):
-        current, end = cursors[depth], ends[depth]
-        if current == end or (depth == 0 and current > first):
-            depth -= 1
-            continue
-        cursors[depth] += 1
-        needed = 2 * end - starts[depth]
-        if needed > len(items):
-            items, counts = grown(items, end, needed), grown(counts, end, needed)
-            pool = grown(pool, end * words, len(items) * words)
-        top, cursor, length, is_new = end, end, lengths[depth], True
-        written = min(written, length)
-        for other in range(starts[depth], end):
-            count = shared_records(pool, current, other, weights)
-            if count == counts[current]:
-                if other < current:
-                    is_new = False
-                    break
-                itemset[length] = items[other]
-                length += 1
-            elif count >= bounds.min_count:
-                items[top], counts[top] = items[other], count
-                intersect(pool, top, current, other, words)
-                top += 1
-                cursor += other < current
-        if not is_new or length > bounds.max_length:
-            continue
-        if not maximal or top == end:
-            tree = with_room(tree, size, length - written)
-            for position in range(written, length):
-                put_node(
-                    tree,
-                    size,
-                    position + 1,
-                    itemset[position],
-                    counts[current] if position == length - 1 else 0,
-                )
-                size += 1
-            written, room = length, room - 1
-        depth += 1
-        starts[depth], cursors[depth], ends[depth], lengths[depth] = end, cursor, top, length
-    return tree, size, room
+    intersect(stack.pool, spare, end - 1, end - 1, len(weights))
+    stack.counts[spare] = stack.counts[end - 1]
+    for entry in range(end - 2, start - 1, -1):
+        stack.counts[spare] = shared_records(stack.pool, spare, entry, weights)
+        if stack.counts[spare] < min_count:
+            return entry + 1
+        intersect(stack.pool, spare, spare, entry, len(weights))
+    return start
+
+
+@InnerKernel
+def _other_items_reaching(stack: Stack, depth: int, entry: int, needed: int, projection: Projection, tally: Ints) -> int:
+    """The number of items in `needed` records of an entry, besides those of the current itemset and later entries.
+
+    Such an item is missing from few records, so it is in one of the first few. Only their items are looked at.
+    """
+    enough = stack.counts[entry] - needed + 1
+    _clear_first_rows(stack.pool, entry, enough, needed, projection, tally)
+    tally_rows(stack.pool, entry, projection, tally)
+    for later in range(stack.frames[depth, CURSOR], stack.frames[depth, END]):
+        tally[np.uint32(stack.items[np.uint64(later)])] = 0
+    reaching = _clear_first_rows(stack.pool, entry, enough, needed, projection, tally)
+    return reaching - int(stack.frames[depth, LENGTH]) - 1
+
+
+@InnerKernel
+def _clear_first_rows(pool: Ints, entry: int, records: int, needed: int, projection: Projection, tally: Ints) -> int:
+    """Clear the tallies of the items in an entry's first `records` records. Returns how many had reached `needed`."""
+    words, reaching = len(projection.weights), 0
+    for word in range(words):
+        left = pool[np.uint64(entry * words + word)]
+        while left:
+            row = 64 * word + lowest_bit(left)
+            left &= left - 1
+            for place in range(projection.starts[row], projection.starts[row + 1]):
+                item = np.uint32(projection.items[np.uint64(place)])
+                reaching += int(tally[item] >= needed)
+                tally[item] = 0
+            records -= projection.weights[word]
+            if records <= 0:
+                return reaching
+    return reaching
+
+
+@InnerKernel
+def _loses_at_most(pool: Ints, entry: int, other: int, slack: int, weights: Ints) -> bool:
+    """Whether at most `slack` records of an entry are not in the other. Most pairs fail within a few words."""
+    words = len(weights)
+    for word in range(words):
+        slack -= popcount(pool[np.uint64(entry * words + word)] & ~pool[np.uint64(other * words + word)]) * weights[word]
+        if slack < 0:
+            return False
+    return True

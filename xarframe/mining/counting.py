@@ -15,11 +15,16 @@ _TASKS_PER_JOB = 8
 
 
 class Counter:
-    """Prepares the baskets once, to count many itemsets. Items rarer than `min_count` count as absent."""
+    """Prepares the baskets once, to count many itemsets. Items rarer than `min_count` count as absent.
 
-    def __init__(self, baskets: Ragged, run: Run, min_count: int = 1) -> None:
+    A caller that has called `prepare` itself can hand over what that gave.
+    """
+
+    def __init__(
+        self, baskets: Ragged, run: Run, min_count: int = 1, prepared: tuple[Database, Ints] | None = None
+    ) -> None:
         self._records, self._run = baskets.rows, run
-        self._database, items = run.call(partial(prepare, baskets, min_count))
+        self._database, items = prepared or run.call(partial(prepare, baskets, min_count))
         self._ranks = np.full(baskets.width, -1, np.int32)
         self._ranks[items] = np.arange(len(items))
 
@@ -27,7 +32,7 @@ class Counter:
         """The number of records that hold each itemset."""
         counts = np.where(itemsets.lengths() == 0, self._records, 0)
         ranked = Ragged(itemsets.offsets, self._ranks[itemsets.values], len(self._database.counts))
-        by_rarest = transposed(Ragged.from_singles(_rarest(ranked), ranked.width), np.arange(ranked.rows))
+        by_rarest = transposed(Ragged.from_singles(_rarest(ranked), ranked.width))
         tasks = self._run.jobs * _TASKS_PER_JOB
 
         def count_some(start: int) -> None:

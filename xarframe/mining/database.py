@@ -6,15 +6,17 @@ import numpy as np
 
 from xarframe.columns.arrays import Ints
 from xarframe.columns.ragged import Ragged
-from xarframe.runtime.arrays import empty_hash_table, mixed
+from xarframe.runtime.arrays import bit, empty_hash_table, mixed
 from xarframe.runtime.kernel import InnerKernel, Kernel
+
+_MOST_MERGED_ROWS = 1 << 21  # this bounds the memory that merging takes
 
 
 class Database(NamedTuple):
     """Items are ranks: 0 is the rarest. Each row is in rising order and stands for `weights[row]` records.
 
     Weights are powers of two and never fall, so a bitmap can give each word one weight.
-    `covers` lists the rows of each item, and `counts` its records.
+    `covers` lists the rows of each item in rising order, and `counts` its records.
     """
 
     rows: Ragged
@@ -25,90 +27,114 @@ class Database(NamedTuple):
 
 def prepare(baskets: Ragged, min_count: int) -> tuple[Database, Ints]:
     """The database of the items that occur at least `min_count` times, and the item of each rank."""
-    counts = _frequencies(baskets)
+    counts = np.zeros(baskets.width, np.int64)
+    _count_values(baskets.values, counts)
     frequent = np.flatnonzero(counts >= min_count)
     items = frequent[np.argsort(counts[frequent], kind="stable")]
     ranks = np.full(baskets.width, -1, np.int32)
     ranks[items] = np.arange(len(items))
-    ranked = Ragged(np.empty_like(baskets.offsets), np.empty(int(counts[items].sum()) + 1, np.int32), len(items))
-    copies = _rank_and_merge(baskets, ranks, ranked)
+    records, weights = _weighted_records(baskets, ranks, len(items))
+    rows = Ragged(*_ranked(baskets, ranks, records, int(counts[items].sum())), len(items))
+    del records  # each of these can be as large as the database
+    covers = transposed(rows)
+    del rows
+    return Database(transposed(covers), weights, covers, counts[items]), items
+
+
+def transposed(rows: Ragged) -> Ragged:
+    """As `Ragged.transposed`, but compiled, and with no memory beyond the answer."""
+    offsets, owners = np.zeros(rows.width + 2, np.int64), np.empty(len(rows.values), np.int32)
+    _count_values(rows.values, offsets[2:])
+    _scatter(rows, offsets[1:], owners)
+    return Ragged(offsets[:-1], owners, rows.rows)
+
+
+def _weighted_records(baskets: Ragged, ranks: Ints, items: int) -> tuple[Ints, Ints]:
+    """The record that each row copies, and the row's weight. Merging pays only if it halves the rows."""
+    most = min(baskets.rows // 2, _MOST_MERGED_ROWS)
+    examples, copies = _distinct_records(baskets, ranks, items <= 64, most)
     # A record that occurs five times becomes a row of weight 1 and a row of weight 4.
-    classes = [np.flatnonzero(copies >> power & 1) for power in range(int(copies.max(initial=1)).bit_length())]
-    chosen = np.concatenate(classes)
-    weights = np.repeat(1 << np.arange(len(classes)), [len(members) for members in classes])
-    if 2 * len(chosen) > baskets.rows:  # too little gain for the words that weights take up
-        chosen = np.repeat(np.arange(len(copies)), copies)
-        weights = np.ones(len(chosen), np.int64)
-    covers = transposed(ranked, chosen)
-    return Database(transposed(covers, np.arange(len(items))), weights, covers, counts[items]), items
-
-
-def transposed(rows: Ragged, chosen: Ints) -> Ragged:
-    """For each value, the places in `chosen` of the rows that hold it."""
-    return Ragged(*_transposed(rows, chosen), len(chosen))
-
-
-@Kernel
-def _frequencies(baskets: Ragged) -> Ints:
-    counts = np.zeros(baskets.width, np.int64)
-    for item in baskets.values:
-        counts[np.uint32(item)] += 1
-    return counts
-
-
-@Kernel
-def _rank_and_merge(baskets: Ragged, ranks: Ints, ranked: Ragged) -> Ints:
-    """Fill `ranked` with the distinct rows of ranks, and return how often each occurs."""
-    size = len(baskets.offsets) - 1
-    slots, hashes, copies = empty_hash_table(size), np.empty(size, np.int64), np.zeros(size, np.int32)
-    salts = np.empty(len(ranks), np.int64)
-    for number in range(len(ranks)):
-        salts[number] = mixed(number) if ranks[number] >= 0 else 0
-    offsets, values = ranked.offsets, ranked.values
-    distinct = offsets[0] = 0
-    for record in range(size):
-        start = end = offsets[distinct]
-        digest = np.int64(0)
-        for entry in range(baskets.offsets[record], baskets.offsets[record + 1]):
-            item = np.uint32(baskets.values[np.uint64(entry)])
-            values[np.uint64(end)] = ranks[item]
-            end += ranks[item] >= 0
-            digest += salts[item]
-        slot = digest & (len(slots) - 1)
-        while slots[slot] >= 0:
-            if hashes[slots[slot]] == digest and _same(offsets, values, slots[slot], start, end):
-                break
-            slot = (slot + 1) & (len(slots) - 1)
-        if slots[slot] < 0:
-            slots[slot], hashes[distinct], offsets[distinct + 1] = distinct, digest, end
-            distinct += 1
-        copies[slots[slot]] += 1
-    return copies[:distinct]
+    classes = [examples[copies >> power & 1 == 1] for power in range(int(copies.max(initial=0)).bit_length())]
+    sizes = [len(members) for members in classes]
+    if not 0 < sum(sizes) <= baskets.rows // 2:
+        return np.arange(baskets.rows, dtype=np.int32), np.ones(baskets.rows, np.int32)
+    return np.concatenate(classes), np.repeat(1 << np.arange(len(classes), dtype=np.int32), sizes)
 
 
 @InnerKernel
-def _same(offsets: Ints, values: Ints, row: int, start: int, end: int) -> bool:
-    if offsets[row + 1] - offsets[row] != end - start:
-        return False
-    differences, other = 0, offsets[row]
-    for position in range(end - start):
-        differences |= values[np.uint64(other + position)] ^ values[np.uint64(start + position)]
-    return differences == 0
+def _count_values(values: Ints, counts: Ints) -> None:
+    for entry in range(len(values)):
+        counts[np.uint32(values[entry])] += 1
 
 
 @Kernel
-def _transposed(rows: Ragged, chosen: Ints) -> tuple[Ints, Ints]:
-    offsets = np.zeros(rows.width + 2, np.int64)
-    for row in chosen:
+def _distinct_records(baskets: Ragged, ranks: Ints, fit_in_a_word: bool, most: int) -> tuple[Ints, Ints]:
+    """One record for each distinct set of ranks, and how often that occurs; or none if there are more than `most`.
+
+    If the ranks fit in a word, a record's digest has a bit for each, and equal digests need no second look.
+    """
+    slots, digests = empty_hash_table(most), np.empty(most, np.int64)
+    examples, copies, salts = np.empty(most, np.int32), np.zeros(most, np.int32), np.zeros(len(ranks), np.int64)
+    for item in range(len(ranks)):
+        if ranks[item] >= 0:
+            salts[item] = bit(ranks[item]) if fit_in_a_word else mixed(item)
+    distinct = 0
+    for record in range(len(baskets.offsets) - 1):
+        digest = np.int64(0)
+        for entry in range(baskets.offsets[record], baskets.offsets[record + 1]):
+            digest ^= salts[np.uint32(baskets.values[np.uint64(entry)])]
+        slot = mixed(digest) & (len(slots) - 1)
+        while slots[slot] >= 0:
+            if digests[slots[slot]] == digest and (fit_in_a_word or _same(baskets, ranks, examples[slots[slot]], record)):
+                break
+            slot = (slot + 1) & (len(slots) - 1)
+        if slots[slot] < 0:
+            if distinct == most:
+                return examples[:0], copies[:0]
+            slots[slot], digests[distinct], examples[distinct] = distinct, digest, record
+            distinct += 1
+        copies[slots[slot]] += 1
+    return examples[:distinct], copies[:distinct]
+
+
+@InnerKernel
+def _same(baskets: Ragged, ranks: Ints, record: int, other: int) -> bool:
+    """Whether two records, whose items are in rising order, differ only in items that have no rank."""
+    offsets, values, _ = baskets
+    left, right = offsets[record], offsets[other]
+    while left < offsets[record + 1] or right < offsets[other + 1]:
+        one = values[np.uint64(left)] if left < offsets[record + 1] else len(ranks)
+        another = values[np.uint64(right)] if right < offsets[other + 1] else len(ranks)
+        if one != another and ranks[min(one, another)] >= 0:
+            return False
+        left, right = left + (one <= another), right + (another <= one)
+    return True
+
+
+@Kernel
+def _ranked(baskets: Ragged, ranks: Ints, records: Ints, most_entries: int) -> tuple[Ints, Ints]:
+    """The offsets and the values of the rows of ranks that some records give."""
+    room = 0
+    for record in records:
+        room += baskets.offsets[record + 1] - baskets.offsets[record]
+    offsets, values = np.empty(len(records) + 1, np.int64), np.empty(min(room, most_entries) + 1, np.int32)
+    size = offsets[0] = 0
+    for row in range(len(records)):
+        for entry in range(baskets.offsets[records[row]], baskets.offsets[records[row] + 1]):
+            rank = ranks[np.uint32(baskets.values[np.uint64(entry)])]
+            values[np.uint64(size)] = rank
+            size += int(rank >= 0)
+        offsets[row + 1] = size
+    return offsets, values[:size]
+
+
+@InnerKernel
+def _scatter(rows: Ragged, cursors: Ints, owners: Ints) -> None:
+    """List each row under its values. `cursors[v + 1]` comes as the count of v; `cursors[v]` leaves as its end."""
+    for value in range(1, len(cursors)):
+        cursors[value] += cursors[value - 1]
+    for row in range(len(rows.offsets) - 1):
         for entry in range(rows.offsets[row], rows.offsets[row + 1]):
-            offsets[np.uint32(rows.values[np.uint64(entry)] + 2)] += 1
-    for value in range(1, len(offsets)):
-        offsets[value] += offsets[value - 1]
-    places = np.empty(offsets[-1], np.int32)
-    # While it is filled, `offsets[v + 1]` moves from the start of value v to its end.
-    for place in range(len(chosen)):
-        for entry in range(rows.offsets[chosen[place]], rows.offsets[chosen[place] + 1]):
-            after = np.uint32(rows.values[np.uint64(entry)] + 1)
-            places[np.uint64(offsets[after])] = place
-            offsets[after] += 1
-    return offsets[:-1], places
+            value = np.uint32(rows.values[np.uint64(entry)])
+            owners[np.uint64(cursors[value])] = row
+            cursors[value] += 1

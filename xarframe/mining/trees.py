@@ -17,7 +17,7 @@ from xarframe.runtime.kernel import InnerKernel, Kernel
 from xarframe.runtime.run import Run
 
 TOO_MANY_ITEMSETS = "Raise min_support or min_count, set max_length, or use `find: closed` where the miner has it."
-_TASKS_PER_JOB = 12
+_TASKS_PER_JOB = 8
 
 
 class Bounds(NamedTuple):
@@ -43,6 +43,17 @@ def with_room(tree: Ints, size: int, nodes: int) -> Ints:
 @InnerKernel
 def put_node(tree: Ints, index: int, depth: int, item: int, count: int) -> None:
     tree[3 * index], tree[3 * index + 1], tree[3 * index + 2] = depth, item, count
+
+
+@InnerKernel
+def repeat_below(tree: Ints, root: int, nodes: int, item: int, size: int) -> None:
+    """Give node `root` a last child with this item, under which the first `nodes` of its subtree come again."""
+    for node in range(nodes):
+        source, target = np.uint64(3 * (root + node)), np.uint64(3 * (size + node))
+        tree[target] = tree[source] + 1
+        tree[target + np.uint64(1)] = tree[source + np.uint64(1)]
+        tree[target + np.uint64(2)] = tree[source + np.uint64(2)]
+    tree[3 * size + 1] = item
 
 
 def search_from_each(search: Callable[[tuple[int, int]], Ints], items: Ints, width: int, run: Run) -> Itemsets:
