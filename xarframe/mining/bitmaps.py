@@ -99,12 +99,15 @@ def tally_items(projection: Projection, space: Workspace) -> int:
     """Count the projection's items into `space.tally`. Returns how many of `space.met` they are."""
     (items, bits, _, weights), last, met = projection, space.scratch, 0
     for entry in range(len(items)):
-        space.tally[np.uint32(items[entry])] += weights[np.uint32(bits[entry] >> 6)]
-        last[np.uint32(items[entry])] = entry
+        item = np.uint32(items[entry])
+        space.tally[item] += weights[np.uint32(bits[entry] >> 6)]
+        last[item] = entry
     # In one loop with the above, each step would wait for the one before.
     for entry in range(len(items)):
-        space.met[np.uint64(met)] = items[entry]
-        met += int(last[np.uint32(items[entry])] == entry)
+        item = np.uint32(items[entry])
+        is_last = last[item] == entry
+        space.met[np.uint64(met)] = item
+        met += int(is_last)
     return met
 
 

@@ -17,7 +17,8 @@ from xarframe.runtime.kernel import InnerKernel, lowest_bit
 # From END to TOP lie the *implied* items, which all records of the frame's itemset have; they get no bitmaps.
 # That itemset has LENGTH items, and its nodes in the tree begin at NODE.
 START, CURSOR, LAST, END, TOP, LENGTH, NODE, FRAME_COLUMNS = range(8)
-_WORDS_PER_ROW = 32  # comparing this many words of two bitmaps costs about as much as tallying a row
+# What it costs to tally a row, and to begin comparing two bitmaps, in words compared.
+_WORDS_PER_ROW, _WORDS_PER_CALL = 48, 16
 
 
 class Stack(NamedTuple):
@@ -33,7 +34,7 @@ class Stack(NamedTuple):
 @InnerKernel
 def break_even(projection: Projection, bitmaps: int) -> int:
     """The count below which going through an itemset's rows, if they are listed, beats comparing some bitmaps."""
-    return bitmaps * len(projection.weights) // _WORDS_PER_ROW if len(projection.items) else 0
+    return bitmaps * (len(projection.weights) + _WORDS_PER_CALL) // _WORDS_PER_ROW if len(projection.items) else 0
 
 
 @InnerKernel
@@ -59,7 +60,7 @@ def count_extensions(
     each has only a key in `counts`: its count times 2**32, plus the entry that it comes from.
     """
     top, siblings = start, end - current - 1
-    by_rows = siblings > 8 and stack.counts[current] < break_even(projection, siblings)
+    by_rows = stack.counts[current] < break_even(projection, siblings)
     if by_rows:
         for sibling in range(current + 1, end):
             tally[np.uint32(stack.items[np.uint64(sibling)])] = 0

@@ -39,7 +39,7 @@ def closed_itemsets(
 def _itemsets(kind: int, baskets: Ragged, bounds: Bounds, run: Run) -> Itemsets:
     database, items = run.call(partial(prepare, baskets, bounds.min_count))
     search = partial(_search, kind, database, row_masks(database.rows), bounds)
-    return search_from_each(search, items, baskets.width, run)
+    return search_from_each(search, items, baskets.width, run, database.counts)
 
 
 class _Walk(NamedTuple):

@@ -6,17 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xarframe.columns.arrays import Ints, offsets_of
+from xarframe.columns.arrays import Ints
 from xarframe.columns.ragged import Ragged
 from xarframe.mining.findings import Itemsets, Rules
-from xarframe.mining.index import ItemsetIndex, find_itemset, index_itemsets
+from xarframe.mining.index import ItemsetIndex, digest_of, index_itemsets, row_with
 from xarframe.mining.options import largest_totals
 from xarframe.runtime.arrays import grown
 from xarframe.runtime.kernel import InnerKernel, Kernel, stopped
 from xarframe.runtime.run import Run
 
 _TOO_MANY = "Raise min_confidence, min_support or min_count, or set max_length or `max_consequent: 1`."
-_ITEMSETS_PER_TASK = 1 << 14
+_ITEMSETS_PER_TASK = 1 << 13
+_RULES_PER_TASK = 1 << 16
 _BYTES_PER_RULE = 120
 
 
@@ -28,20 +29,20 @@ class Splits(NamedTuple):
     consequents: Ints
 
     def rules(self, itemsets: Itemsets, run: Run) -> Rules:
-        lengths = itemsets.items.lengths()
-        run.check_memory(
-            _BYTES_PER_RULE * len(self.wholes) + 4 * int(lengths[self.wholes].sum()), "the rules", _TOO_MANY
-        )
+        size, counts = len(self.wholes), itemsets.counts.astype(np.int64, copy=False)
+        left, right = (_side_offsets(itemsets.items.offsets, rows) for rows in (self.antecedents, self.consequents))
+        run.check_memory(_BYTES_PER_RULE * size + 4 * int(left[-1] + right[-1]), "the rules", _TOO_MANY)
+        sides = [Ragged(offsets, np.empty(offsets[-1], np.int32), itemsets.items.width) for offsets in (left, right)]
+        both, *alone = (np.empty(size, np.int64) for _ in range(3))
 
-        def gather(rows: Ints) -> Ragged:
-            offsets = offsets_of(lengths[rows])
-            side = Ragged(offsets, np.empty(offsets[-1], np.int32), itemsets.items.width)
-            _gather(itemsets.items, rows, side)
-            return side
+        def gather(span: slice) -> None:
+            np.take(counts, self.wholes[span], out=both[span], mode="clip")
+            for rows, side, own in zip((self.antecedents, self.consequents), sides, alone, strict=True):
+                _gather(itemsets.items, counts, rows[span], side.offsets[span], side.values, own[span])
 
-        antecedents, consequents = run.map(gather, [self.antecedents, self.consequents], "Collecting rules")
-        counts = itemsets.counts
-        return Rules(antecedents, consequents, counts[self.wholes], counts[self.antecedents], counts[self.consequents])
+        step = max(_RULES_PER_TASK, -(-size // run.jobs))
+        list(run.map(gather, [slice(start, start + step) for start in range(0, size, step)], "Collecting rules"))
+        return Rules(sides[0], sides[1], both, alone[0], alone[1])
 
 
 class _Wanted(NamedTuple):
@@ -65,76 +66,87 @@ def confident_splits(itemsets: Itemsets, min_confidence: Fraction, max_consequen
         min(run.limits.rows, 1 << 40),
         run.stop,
     )
-    spans = [
-        (start, min(start + _ITEMSETS_PER_TASK, len(itemsets))) for start in range(0, len(itemsets), _ITEMSETS_PER_TASK)
-    ]
+    step = _ITEMSETS_PER_TASK
+    spans = [(start, min(start + step, len(itemsets))) for start in range(0, len(itemsets), step)]
     parts, total = [np.empty((0, 3), np.int32)], 0
-    for part in run.map(partial(_split, index, wanted), spans, "Finding rules"):
+    for part, is_sound in run.map(partial(_split, index, wanted), spans, "Finding rules"):
+        if not is_sound:
+            raise ValueError("rules need the counts of all subsets of each itemset")
         parts.append(part.reshape(-1, 3))
         total += len(parts[-1])
         run.check_rows(total, "rules", _TOO_MANY)
-        if part.min(initial=0) < 0:
-            raise ValueError("rules need the counts of all subsets of each itemset")
     return Splits(*(np.concatenate([part[:, side] for part in parts]) for side in range(3)))
 
 
 @Kernel
-def _split(index: ItemsetIndex, wanted: _Wanted, span: tuple[int, int]) -> Ints:
-    """Three numbers per rule, as in `Splits`.
-
-    Consequents grow item by item. Moving an item across can only lower the confidence, so a
-    consequent that fails is not grown.
-    """
-    offsets, values = index.itemsets.offsets, index.itemsets.values
-    longest = 0
+def _split(index: ItemsetIndex, wanted: _Wanted, span: tuple[int, int]) -> tuple[Ints, bool]:
+    """Three numbers per rule, as in `Splits`, and whether all sides were among the itemsets."""
+    offsets, longest = index.itemsets.offsets, 0
     for whole in range(span[0], span[1]):
         longest = max(longest, offsets[whole + 1] - offsets[whole])
-    moved, antecedent, consequent = (
-        np.empty(longest + 1, np.int64),
-        np.empty(longest, np.int32),
-        np.empty(longest, np.int32),
-    )
-    rules, size = np.empty(3 * 1024, np.int32), 0
-    for whole in range(span[0], span[1]):
-        start, length = offsets[whole], offsets[whole + 1] - offsets[whole]
-        most = min(wanted.max_consequent, length - 1)
-        last = 0 if most > 0 else -1  # the consequent is the items at `moved[0]` to `moved[last]`
-        moved[0] = 0
-        while last >= 0:
-            if moved[last] == length:
-                last -= 1
-                moved[max(last, 0)] += 1
-                continue
-            if size > 3 * wanted.max_rules or stopped(wanted.stop):
-                return rules[:size]
-            kept = taken = 0
-            for position in range(length):
-                if taken <= last and position == moved[taken]:
-                    consequent[taken] = values[start + position]
-                    taken += 1
-                else:
-                    antecedent[kept] = values[start + position]
-                    kept += 1
-            row = find_itemset(index, antecedent, kept)
-            if row < 0 or wanted.counts[row] <= wanted.largest[whole]:
-                if size == len(rules):
-                    rules = grown(rules, size, size + 3)
-                rules[size], rules[size + 1], rules[size + 2] = (
-                    whole,
-                    row,
-                    find_itemset(index, consequent, taken),
-                )
-                size += 3
-                if taken < most:
-                    last += 1
-                    moved[last] = moved[last - 1]
-            moved[last] += 1
-    return rules[:size]
+    path, rules = np.empty((longest + 1, 2), np.int64), np.empty(12 * (span[1] - span[0]), np.int32)
+    whole, size = span[0], span[0] * 0  # a literal 0 would make Numba compile `_split_from` twice
+    while True:
+        whole, size = _split_from(index, wanted, whole, span[1], path, rules, size)
+        if size < 0 or size > 3 * wanted.max_rules or whole == span[1] or stopped(wanted.stop):
+            return rules[: max(size, 0)], size >= 0
+        rules = grown(rules, size, 0)
 
 
 @InnerKernel
-def _gather(itemsets: Ragged, rows: Ints, side: Ragged) -> None:
+def _split_from(
+    index: ItemsetIndex, wanted: _Wanted, first: int, end: int, path: Ints, rules: Ints, size: int
+) -> tuple[int, int]:
+    """Split itemsets until `rules` is full. Returns the next itemset and the new size, or -1 if a side is missing.
+
+    Consequents grow item by item. Moving an item across can only lower the confidence, so a consequent that
+    fails is not grown. `path[n]` has the next entry to move, and the digest, of the antecedent that has lost `n`.
+    """
+    offsets, values, _ = index.itemsets
+    for whole in range(first, end):
+        begun, moved, last = size, 0, offsets[whole + 1]
+        most = min(wanted.max_consequent, last - offsets[whole] - 1)
+        entry, digest = offsets[whole] if most > 0 else last, index.digests[whole]
+        while entry < last or moved:
+            if entry == last:
+                moved -= 1
+                entry, digest = path[moved, 0], path[moved, 1]
+                continue
+            if size > 3 * wanted.max_rules:
+                return whole, size
+            if size == len(rules) or stopped(wanted.stop):
+                return whole, begun
+            rest = digest - digest_of(index, values, entry, entry + 1)
+            entry += 1
+            antecedent = row_with(index, rest)
+            if antecedent >= 0 and wanted.counts[np.uint32(antecedent)] > wanted.largest[whole]:
+                continue
+            consequent = row_with(index, index.digests[whole] - rest)
+            if antecedent < 0 or consequent < 0:
+                return whole, -1
+            rules[size], rules[size + 1], rules[size + 2] = whole, antecedent, consequent
+            size += 3
+            if moved + 1 < most:
+                path[moved, 0], path[moved, 1], digest = entry, digest, rest
+                moved += 1
+    return end, size
+
+
+@Kernel
+def _side_offsets(itemset_offsets: Ints, rows: Ints) -> Ints:
+    offsets = np.empty(len(rows) + 1, np.int64)
+    total = offsets[0] = 0
     for rule in range(len(rows)):
-        source, target = itemsets.offsets[rows[rule]], side.offsets[rule]
-        for position in range(side.offsets[rule + 1] - target):
-            side.values[np.uint64(target + position)] = itemsets.values[np.uint64(source + position)]
+        total += itemset_offsets[np.uint32(rows[rule] + 1)] - itemset_offsets[np.uint32(rows[rule])]
+        offsets[rule + 1] = total
+    return offsets
+
+
+@InnerKernel
+def _gather(itemsets: Ragged, counts: Ints, rows: Ints, starts: Ints, values: Ints, side_counts: Ints) -> None:
+    """Copy the items and the counts of some itemsets to one side of their rules."""
+    for rule in range(len(rows)):
+        row = np.uint32(rows[rule])
+        source, target, side_counts[rule] = itemsets.offsets[row], starts[rule], counts[row]
+        for position in range(itemsets.offsets[row + 1] - source):
+            values[np.uint64(target + position)] = itemsets.values[np.uint64(source + position)]

@@ -5,11 +5,12 @@ and its count, which is 0 for a node that is only on the way to others.
 """
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from xarframe.columns.arrays import Ints
+from xarframe.columns.arrays import Ints, offsets_of
 from xarframe.columns.ragged import Ragged
 from xarframe.mining.findings import Itemsets
 from xarframe.runtime.arrays import grown
@@ -56,13 +57,18 @@ def repeat_below(tree: Ints, root: int, nodes: int, item: int, size: int) -> Non
     tree[3 * size + 1] = item
 
 
-def search_from_each(search: Callable[[tuple[int, int]], Ints], items: Ints, width: int, run: Run) -> Itemsets:
+def search_from_each(
+    search: Callable[[tuple[int, int]], Ints], items: Ints, width: int, run: Run, counts: Ints | None = None
+) -> Itemsets:
     """Run `search((start, stop))` over runs of first items. A tree's item `i` is the dataset's `items[i]`.
 
     `search` must pickle, as a `partial` of a kernel does, so that it can run on a cluster.
+    Given the `counts` of the items, the runs of common items are shorter.
     """
-    step = max(1, len(items) // (run.jobs * _TASKS_PER_JOB))
-    spans = [(start, min(start + step, len(items))) for start in range(0, len(items), step)]
+    work = np.arange(len(items) + 1)
+    if counts is not None:  # half by records, half by items, as dense data has most itemsets under its rare ones
+        work = work * int(counts.sum()) // max(len(items), 1) + offsets_of(counts)
+    spans = even_spans(work, run.jobs * _TASKS_PER_JOB)
     trees, rows, entries = [], [0], [0]
     for tree in run.map(search, spans, portable=True):
         own_rows, own_entries = _size(tree)
@@ -74,6 +80,12 @@ def search_from_each(search: Callable[[tuple[int, int]], Ints], items: Ints, wid
     return _spelled_out(trees, rows, entries, items.astype(np.int32), width, run)
 
 
+def even_spans(work: Ints, parts: int) -> list[tuple[int, int]]:
+    """At most `parts` runs that cover all places, with about equal work. `work[p]` is the work before place `p`."""
+    cuts = np.searchsorted(work, np.arange(1, parts) * (work[-1] / parts))
+    return list(pairwise(sorted({0, *cuts.tolist(), len(work) - 1})))
+
+
 def _spelled_out(
     trees: Sequence[Ints], rows: list[int], entries: list[int], items: Ints, width: int, run: Run
 ) -> Itemsets:
@@ -81,12 +93,11 @@ def _spelled_out(
     counts = np.empty(rows[-1], np.int64)
     offsets[0] = 0
 
-    def spell_out(indexes: Ints) -> None:
-        for index in indexes.tolist():
+    def spell_out(span: tuple[int, int]) -> None:
+        for index in range(*span):
             _spell_out(trees[index], items, offsets[rows[index] + 1 :], values, counts[rows[index] :], entries[index])
 
-    shares = np.array(entries[:-1], np.int64) * 2 * run.jobs // max(entries[-1], 1)
-    list(run.map(spell_out, [np.flatnonzero(shares == share) for share in np.unique(shares)], "Collecting itemsets"))
+    list(run.map(spell_out, even_spans(np.array(entries), 2 * run.jobs), "Collecting itemsets"))
     return Itemsets(Ragged(offsets, values, width), counts)
 
 
