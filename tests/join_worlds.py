@@ -94,6 +94,12 @@ def items_of(row):
     return {f"f{variable}={value}" for variable, own in enumerate(row) if own for value in own.values}
 
 
+def holds(labels, rows, miner):
+    """For xar in one of a record's rows, and for apriori anywhere in it."""
+    views = [items_of(row) for row in rows]
+    return any({*labels} <= view for view in (views if miner == "xar" else [set().union(*views)]))
+
+
 @st.composite
 def worlds(draw, plain=False):
     ties = [(-1, ())]

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import xarframe
-from join_worlds import items_of, worlds
+from join_worlds import holds, worlds
 from routes import tiny_pieces
 from xarframe import InputError
 from xarframe.plugin import Findings, Label, Miner, Options, Ragged, Rules
@@ -38,12 +38,10 @@ def test_the_rules_of_every_miner_recount(write, spec):
 def test_the_records_are_those_of_brute_force(tmp_path, world, miner):
     dataset = xarframe.load(world.spec(tmp_path))
     result = dataset.mine(miner, min_count=1, min_confidence=0, max_length=3)
-    places = [location[:3] for location in dataset.locate()]
+    places = list(dataset.locate())
 
     def holding(labels):
-        rows = ([items_of(row) for row in rows] for rows in world.records())
-        views = (own if miner == "xar" else [set().union(*own)] for own in rows)
-        return [place for place, view in zip(places, views, strict=True) if any({*labels} <= row for row in view)]
+        return [place for place, rows in zip(places, world.records(), strict=True) if holds(labels, rows, miner)]
 
     numbers = range(1, len(result.rules) + 1, 7)
     for rule, own in zip(result.rules.to_pylist()[::7], result.explanations(numbers), strict=True):

@@ -7,40 +7,37 @@ from pathlib import Path
 
 import numpy as np
 
+from xarframe.api.saved_query import require_spec, saved_spec
+from xarframe.applying.selection import require_rules
 from xarframe.dataset.dataset import Dataset
-from xarframe.dataset.locations import Location, Locator
-from xarframe.errors import InputError, SpecError, counted
+from xarframe.dataset.locations import Locator, locations
+from xarframe.errors import InputError
 from xarframe.loading import load_dataset
 from xarframe.query import compile_query
+from xarframe.reading.documents import STANDARD_INPUT, Source
 from xarframe.result.evidence import Evidence, Explanation, RuleEvaluator, Verdict, expression_fields
 from xarframe.result.result import Result
 from xarframe.runtime.run import Run, RunOptions
-from xarframe.spec import load_spec
 
 
 def explain_rules(
     result: Result, numbers: Sequence[int], most: int | None, sources: list[str] | None, how: RunOptions
 ) -> list[Explanation]:
-    for number in numbers:
-        if not 1 <= number <= len(result.rules):
-            raise SpecError(
-                f"there is no rule {number}: the result has {counted(len(result.rules), 'rule')}, counted from 1"
-            )
-    if result.spec is None or result.provenance is None:
-        raise SpecError("this result was mined from transactions, not from documents")
+    require_rules(result, numbers)
+    require_spec(result)
     rules = [result.rules.slice(number - 1, 1).to_pylist()[0] for number in numbers]
     labels = [rule["antecedent"] + rule["consequent"] for rule in rules]
-    dataset = _dataset_of(result, expression_fields(result, {label for own in labels for label in own}), sources, how)
-    evaluator = RuleEvaluator(result, dataset)
     totals, verdicts = [], []
-    for rule in rules:
-        verdict = evaluator.verdict(rule["antecedent"], rule["consequent"])
-        totals.append((len(verdict.supporting), len(verdict.exceptions)))
-        verdicts.append(Verdict(verdict.supporting[:most].copy(), verdict.exceptions[:most].copy(), verdict.locator))
-    located = _locate(verdicts)
+    with Run.started(how) as run:
+        evaluator = RuleEvaluator(result, _dataset_of(result, {label for own in labels for label in own}, sources, run))
+        for rule in rules:
+            supporting, exceptions, locator = evaluator.verdict(rule["antecedent"], rule["consequent"])
+            totals.append((len(supporting), len(exceptions)))
+            verdicts.append(Verdict(supporting[:most].copy(), exceptions[:most].copy(), locator))
+        located = _locate(verdicts, run)
 
     def evidence(records: list[int], verdict: Verdict, own: list[str]) -> list[Evidence]:
-        return [Evidence(*located[id(verdict.locator), record], evaluator.items_for(record, own)) for record in records]
+        return [Evidence(*located[verdict.locator, record], evaluator.items_for(record, own)) for record in records]
 
     return [
         Explanation(number, *total, *(evidence(side.tolist(), verdict, own) for side in verdict[:2]))
@@ -48,36 +45,38 @@ def explain_rules(
     ]
 
 
-def _locate(verdicts: list[Verdict]) -> dict[tuple[int, int], Location]:
-    """One pass over the documents for all rules that count the same subtrees."""
-    locators: dict[int, Locator] = {id(verdict.locator): verdict.locator for verdict in verdicts if verdict.locator}
-    located = {}
-    for key, locator in locators.items():
+def _locate(verdicts: list[Verdict], run: Run) -> dict[tuple[Locator | None, int], tuple[str, int, str, str]]:
+    """One search for all rules that count the same subtrees."""
+    located: dict[tuple[Locator | None, int], tuple[str, int, str, str]] = {}
+    for locator in filter(None, {verdict.locator for verdict in verdicts}):
         records = np.unique(np.concatenate([side for own in verdicts if own.locator is locator for side in own[:2]]))
-        for record, location in zip(records.tolist(), locator.locate(records, excerpts=True), strict=True):
-            located[key, record] = location
+        places = locations(locator.places(records, run))
+        for record, place, excerpt in zip(records.tolist(), places, locator.excerpts(records), strict=True):
+            located[locator, record] = (*place, excerpt)
     return located
 
 
-def _dataset_of(result: Result, more_fields: dict[str, str], sources: list[str] | None, how: RunOptions) -> Dataset:
-    if result.dataset is not None and not more_fields and sources is None:
-        return result.dataset
-    assert result.spec is not None and result.provenance is not None
-    spec = load_spec({**result.spec, "return": {**result.spec.get("return", {}), **more_fields}})
-    working_folder, spec_folder = (Path(result.provenance[key]) for key in ("working_folder", "spec_folder"))
+def _dataset_of(result: Result, labels: set[str], sources: Sequence[Source] | None, run: Run) -> Dataset:
+    if result.dataset is not None and sources is None:
+        if not expression_fields(result, labels):
+            return result.dataset
+        sources = result.dataset.held_sources or None
+    assert result.provenance is not None
+    spec = saved_spec(result, labels)
     if sources is None and spec.model.source:
-        if "-" in spec.model.source:
-            raise InputError(
-                "this result was mined from the standard input", hint="Name the document after the result."
-            )
+        if STANDARD_INPUT in spec.model.source:
+            problem = "this result was mined from the standard input, or from memory"
+            raise InputError(problem, hint="Name the document after the result.")
         # If the folder is gone, the result has moved, and the documents may have moved with it.
+        working_folder = Path(result.provenance["working_folder"])
         start = os.path.relpath(working_folder) if working_folder.is_dir() else ""
         sources = [os.fspath(Path(start, source)) for source in spec.model.source]
-    with Run.started(how | {"skip_bad_files": "skipped" in result.tables}) as run:
-        dataset = load_dataset(replace(spec, folder=spec_folder), compile_query(spec), sources, run)
+    run.skip_bad_files = "skipped" in result.tables
+    dataset = load_dataset(spec, replace(compile_query(spec), locates=True), sources, run)
     if dataset.provenance and dataset.provenance["checksum"] != result.provenance["checksum"]:
+        names = ", ".join(source for source in sources or () if isinstance(source, str))
         raise InputError(
-            f"the documents have changed since this result was mined: {', '.join(sources or ())}".removesuffix(": "),
+            f"the documents have changed since this result was mined: {names}".removesuffix(": "),
             hint="Mine again, or name the documents as they were after the result.",
         )
     return dataset

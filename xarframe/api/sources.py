@@ -1,13 +1,33 @@
-"""The forms in which users name documents."""
+"""The forms in which users give documents."""
 
 import os
 from collections.abc import Iterable
+from typing import IO, Any, Protocol, TypeAlias
+
+from xarframe.reading.documents import Source
+from xarframe.reading.memory import Parsed, held_document
+
+
+class Frame(Protocol):
+    """A table of pandas, Polars, Arrow or any other library that speaks Arrow."""
+
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> Any: ...
+
 
 PathLike = str | os.PathLike[str]
-Sources = PathLike | Iterable[PathLike] | None
+OneSource: TypeAlias = PathLike | bytes | IO[bytes] | Parsed | Frame
+Sources: TypeAlias = OneSource | Iterable[OneSource] | None
 
 
-def listed(sources: Sources) -> list[str] | None:
+def listed(sources: Any) -> list[Source] | None:
+    """Each source as a name, or as a document in memory."""
     if sources is None:
         return None
-    return [os.fspath(sources)] if isinstance(sources, str | os.PathLike) else [os.fspath(source) for source in sources]
+    # Bytes, files, elements and frames can be iterated too, and are one source all the same.
+    is_one = isinstance(sources, str | bytes | bytearray | memoryview) or not isinstance(sources, Iterable)
+    if is_one or any(hasattr(sources, sign) for sign in ("read", "tag", "__arrow_c_stream__")):
+        sources = [sources]
+    return [
+        os.fspath(source) if isinstance(source, str | os.PathLike) else held_document(source, number)
+        for number, source in enumerate(sources, 1)
+    ]

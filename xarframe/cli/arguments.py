@@ -9,7 +9,8 @@ from pathlib import Path
 import xarframe
 from xarframe.errors import did_you_mean
 
-_EXIT_STATUS = "exit status: 0 done, 2 bad usage, spec or input, 3 a limit was reached"
+_EXIT_STATUS = "exit status: 0 done, 1 check found violations, 2 bad usage, spec or input, 3 a limit was reached"
+_MOST_NUMBERS = 10_000_000
 _UNITS = {"K": 10**3, "M": 10**6, "G": 10**9, "T": 10**12}
 
 
@@ -50,11 +51,20 @@ def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
     explain.add_argument("-o", "--output", metavar="FILE", type=Path, help="write every record here")
     _add_run(explain)
 
+    check = command("check", "list the records that break saved or written rules")
+    _add_applying(check, "a result that was saved as JSON, or a spec with written rules", "text, json or junit")
+    check.add_argument("--tolerate", metavar="RATE", help="the share of exceptions that a rule may have, such as 2%%")
+    _add_run(check)
+
+    predict = command("predict", "give each record its class from a tree, or its missing items from rules")
+    _add_applying(predict, "a result that was saved as JSON", "text, json, csv or parquet")
+    predict.add_argument("--field", metavar="NAME", help="suggest only this field's items")
+    predict.add_argument("--top", metavar="N", type=_positive, help="the most items for a record (default: all)")
+    _add_run(predict)
+
     export = command("export", "write a saved result in another format")
     export.add_argument("result", metavar="RESULT", help="a result that was saved as JSON")
-    export.add_argument(
-        "-o", "--output", metavar="FILE", type=Path, help="write here, in the format of the file's ending"
-    )
+    _add_output(export)
     export.add_argument("--format", metavar="F", help="schematron, xquery, pmml, dot, or any format of mine")
     export.add_argument("--table", metavar="NAME", help="the table to put in CSV or Parquet")
 
@@ -91,6 +101,22 @@ def _add_spec(parser: argparse.ArgumentParser, meaning: str = "the query, in YAM
         default=[],
         help="files, folders or globs that replace the spec's; - is the standard input",
     )
+    _add_output(parser)
+
+
+def _add_applying(parser: argparse.ArgumentParser, meaning: str, formats: str) -> None:
+    parser.add_argument("result", metavar="RESULT", help=meaning)
+    parser.add_argument("sources", metavar="SOURCE", nargs="+", help="files, folders or globs; - is the standard input")
+    _add_output(parser)
+    parser.add_argument("--format", metavar="F", help=formats)
+    parser.add_argument(
+        "--rule", dest="rules", metavar="N", type=_numbers, action="extend", help="only these rules, such as 1,4-9"
+    )
+    parser.add_argument("--min-confidence", metavar="SHARE", help="only rules that were mined with this confidence")
+    parser.add_argument("--min-count", metavar="N", type=_positive, help="only rules that were mined with this count")
+
+
+def _add_output(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", metavar="FILE", type=Path, help="write here, in the format of the file's ending"
     )
@@ -112,6 +138,17 @@ def _positive(text: str) -> int:
     if not text.replace("_", "").isdecimal() or not int(text):
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
     return int(text)
+
+
+def _numbers(text: str) -> list[int]:
+    numbers: list[int] = []
+    for part in text.split(","):
+        first, _, last = part.strip().partition("-")
+        span = range(_positive(first), _positive(last or first) + 1)
+        if not 0 < span.stop - span.start <= _MOST_NUMBERS:
+            raise argparse.ArgumentTypeError(f"{part!r} is not a range such as 4-9")
+        numbers += span
+    return numbers
 
 
 def _size(text: str) -> int:

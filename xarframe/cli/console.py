@@ -40,11 +40,14 @@ def running(options: argparse.Namespace) -> Iterator[RunOptions]:
 
 def chosen_writer(options: argparse.Namespace) -> Writer:
     writer = registry().writer(options.format, options.output)
-    if writer.is_binary and not options.output and sys.stdout.isatty():
-        raise SpecError(
-            f"{writer.name} is not for a terminal", hint=f"Write it to a file: -o result{writer.endings[0]}"
-        )
+    if writer.is_binary:
+        refuse_terminal(options, writer.name, writer.endings[0])
     return writer
+
+
+def refuse_terminal(options: argparse.Namespace, format_: str, ending: str) -> None:
+    if not options.output and sys.stdout.isatty():
+        raise SpecError(f"{format_} is not for a terminal", hint=f"Write it to a file: -o result{ending}")
 
 
 def output_stream(path: Path | None, inputs: Iterable[str] = ()) -> AbstractContextManager[IO[bytes]]:

@@ -1,6 +1,6 @@
 """The dataset: read once, mined often."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
@@ -11,7 +11,7 @@ from xarframe.columns.arrays import Ints
 from xarframe.columns.ragged import Ragged
 from xarframe.columns.texts import Column
 from xarframe.dataset.items import Field, Items
-from xarframe.dataset.locations import Location, Locator
+from xarframe.dataset.locations import Location, Locator, locations
 from xarframe.dataset.nodes import Nodes
 from xarframe.dataset.patterns import Patterns
 from xarframe.dataset.tables import Table, baskets_of
@@ -29,8 +29,11 @@ UTILITY_HINT = """Give a field a utility under `return`, for example:
 _ROWS_AT_ONCE = 10_000
 
 
-class Source(Locator, Protocol):
+class Source(Protocol):
     """What only the documents can tell. It is worked out when someone asks."""
+
+    @property
+    def locator(self) -> Locator: ...
 
     def utilities(self, run: Run) -> Utilities: ...
 
@@ -50,6 +53,7 @@ class Dataset:
     skipped: dict[str, str] = field(default_factory=dict)  # why each file that was left out could not be read
     provenance: dict[str, str] | None = None  # the folders that paths start at, and a checksum of the documents
     source: Source | None = None
+    held_sources: tuple[Any, ...] = ()  # the sources, if some are in memory and so cannot be named in the spec
     _utilities: tuple[Utilities, list[str]] | None = field(default=None, init=False)
     _nodes: Nodes | None = field(default=None, init=False)
 
@@ -64,6 +68,16 @@ class Dataset:
         if utilities is not None:
             dataset._utilities = code_utilities(utilities, listed), []
         return dataset
+
+    @staticmethod
+    def from_frame(frame: Any, fields: Mapping[str, Mapping[str, Any]] | None = None) -> "Dataset":
+        """A record for each row of a pandas, Polars or Arrow table, and a field for each column.
+
+        `fields` gives columns the keys of a spec's field, as in `{"age": {"bins": 4}}`.
+        """
+        from xarframe.api.frames import load_frame
+
+        return load_frame(frame, fields or {})
 
     def __len__(self) -> int:
         return len(self.tables[0]) if self.tables else 0
@@ -107,7 +121,7 @@ class Dataset:
         """Where all records, or those given, begin. This reads the documents again."""
         if self.source is None:
             raise SpecError("these records do not come from documents")
-        return self.source.locate(np.arange(len(self)) if records is None else records)
+        return locations(self.source.locator.places(np.arange(len(self)) if records is None else records, Run()))
 
     def mine(self, miner: str | None = None, **options: Any) -> "Result":
         """Run a miner, by default the spec's first. Options override the spec's; see `xarframe.mine`."""

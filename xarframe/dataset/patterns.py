@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xarframe.columns.arrays import Ints, Mask
+from xarframe.columns.ragged import Ragged
 from xarframe.dataset.locations import Locator
 from xarframe.dataset.tables import Link, matching_records
 from xarframe.dataset.tuples import TupleCounter
@@ -38,7 +39,7 @@ class Conjunction:
 
     def matches(self) -> Ints:
         """The first variable's subtrees that have an answer."""
-        return np.unique(self.subtrees[matching_records(self.links, self.wanted)])
+        return np.unique(self.subtrees[matching_records(self.links, self.wanted, Ragged.values_in)])
 
     def counts(self, run: Run) -> PatternCounts:
         tuples = TupleCounter(self.links, run).count(dict(enumerate(self.wanted)))

@@ -1,12 +1,16 @@
 """One table per variable, tied to its parent by keys. The rows of a join are never built."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar, cast
 
-import numpy as np
+from numpy.typing import NDArray
 
 from xarframe.columns.arrays import Mask
 from xarframe.columns.ragged import Ragged
+
+RowSet = TypeVar("RowSet", bound=NDArray[Any])  # a mask, or a set of bits
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,10 @@ class Link:
     keys: Ragged
     number: int
     text: str = ""
+
+    @cached_property
+    def parents_by_key(self) -> Ragged:
+        return self.parent_keys.transposed()
 
     def parents_of(self, rows: Mask) -> Mask:
         return self.parent_keys.rows_with(self.keys.values_in(rows))
@@ -63,18 +71,22 @@ def baskets_of(tables: Sequence[Table]) -> Ragged:
             gathered[link.parent].append(link.parent_keys.then(link.keys.transposed().then(items)))
 
 
-def matching_records(links: Sequence[Link | None], wanted: Sequence[Mask | None]) -> Mask | None:
+def matching_records(
+    links: Sequence[Link | None], wanted: Sequence[RowSet | None], values_in: Callable[[Ragged, RowSet], RowSet]
+) -> RowSet | None:
     """The records that have one row in which each table's subtree is a wanted one.
 
     None stands for a table that may be anything, or empty; and in the answer, for all records.
     """
-    masks = list(wanted)
-    open_keys: dict[int, Mask] = {}
+    sets = list(wanted)
+    open_keys: dict[int, RowSet] = {}
     for index, link in reversed(list(enumerate(links))):
-        if link is None or (mask := masks[index]) is None:
+        if link is None or (rows := sets[index]) is None:
             continue
-        keys = link.keys.values_in(mask) & open_keys.get(link.number, np.True_)
-        open_keys[link.number] = keys
-        parents, before = link.parent_keys.rows_with(keys), masks[link.parent]
-        masks[link.parent] = parents if before is None else parents & before
-    return masks[0]
+        keys = open_keys[link.number] = _shared(values_in(link.keys, rows), open_keys.get(link.number))
+        sets[link.parent] = _shared(values_in(link.parents_by_key, keys), sets[link.parent])
+    return sets[0]
+
+
+def _shared(one: RowSet, other: RowSet | None) -> RowSet:
+    return one if other is None else cast(RowSet, one & other)

@@ -10,11 +10,12 @@ from xarframe.loading.corpus import read_corpus
 from xarframe.loading.patterns import load_patterns
 from xarframe.loading.records import load_records
 from xarframe.query.model import Query
+from xarframe.reading.documents import Source
 from xarframe.runtime.run import Run
 from xarframe.spec import Spec
 
 
-def load_dataset(spec: Spec, query: Query, sources: Sequence[str] | None, run: Run) -> Dataset:
+def load_dataset(spec: Spec, query: Query, sources: Sequence[Source] | None, run: Run) -> Dataset:
     """`sources`, if given, replace the spec's and start at the working folder."""
     corpus = read_corpus(spec, query, sources, run)
     run.report("Joining")
@@ -22,6 +23,8 @@ def load_dataset(spec: Spec, query: Query, sources: Sequence[str] | None, run: R
     if query.conjunctions:
         dataset.patterns = load_patterns(tuple(spec.model.patterns), query, corpus, run)
     dataset.spec = spec.resolved(corpus.sources, {field.name: field.edges for field in dataset.fields})
+    if sources and not all(isinstance(source, str) for source in sources):
+        dataset.held_sources = tuple(sources)
     folders = {"working_folder": str(Path.cwd()), "spec_folder": str(spec.folder.resolve())}
     dataset.provenance = {**folders, "checksum": corpus.checksum()}
     if skipped := corpus.skipped():

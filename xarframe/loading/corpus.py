@@ -12,9 +12,10 @@ from xarframe.columns.arrays import Ints
 from xarframe.columns.packed import PackedColumn
 from xarframe.columns.ragged import Ragged
 from xarframe.errors import InputError, SpecError, counted
+from xarframe.loading.locating import SubtreeLocator
 from xarframe.query.model import Origin, Probe, Query, Variable
 from xarframe.query.syntax import Expr
-from xarframe.reading.documents import Document, distinct, find_documents, find_targets
+from xarframe.reading.documents import STANDARD_INPUT, Document, Source, distinct, find_documents, find_targets
 from xarframe.reading.outline import Outline
 from xarframe.reading.reader import read
 from xarframe.reading.reading import Reading
@@ -45,6 +46,9 @@ class Corpus:
     def column(self, probe: Probe) -> PackedColumn:
         return self.readings[probe.variable.origin].selected[probe.variable].columns[probe]
 
+    def locator(self, variable: Variable, subtrees: Ints | None = None) -> SubtreeLocator:
+        return SubtreeLocator(self.readings[variable.origin], variable, subtrees)
+
     def checksum(self) -> str:
         """Stands for the content of all documents, in their order."""
         return xxh3_128_hexdigest(
@@ -67,7 +71,7 @@ class Corpus:
         return self._outlines[variable.origin].hint(expr, variable.lineage())
 
 
-def read_corpus(spec: Spec, query: Query, sources: Sequence[str] | None, run: Run) -> Corpus:
+def read_corpus(spec: Spec, query: Query, sources: Sequence[Source] | None, run: Run) -> Corpus:
     variables, probes = query.variables(), query.probes()
     names, documents, home = _find_sources(spec, variables[0], sources, run)
     corpus = Corpus(names, {}, {})
@@ -79,23 +83,24 @@ def read_corpus(spec: Spec, query: Query, sources: Sequence[str] | None, run: Ru
             if origin in (home, Origin())
             else _file_sets(members[0], documents, spec.folder, run)
         )
-        plan = Plan(members, tuple(probe for probe in probes if probe.variable in members), query.dialect)
+        located = tuple(variable for variable in members if variable in query.counted() and query.locates)
+        plan = Plan(members, tuple(probe for probe in probes if probe.variable in members), query.dialect, located)
         corpus.readings[origin] = read(plan, files.documents, run)
-    for variable in variables:
-        _require_matches(variable, corpus)
+    _require_matches(query, corpus, run)
     _report_documents_without_records(variables[0], corpus, run)
     return corpus
 
 
 def _find_sources(
-    spec: Spec, first: Variable, given: Sequence[str] | None, run: Run
+    spec: Spec, first: Variable, given: Sequence[Source] | None, run: Run
 ) -> tuple[list[str], list[Document], Origin]:
     """The sources as the working folder sees them, their documents, and the origin that they stand for."""
     if given is not None:
         if not given:
             raise SpecError("the list of sources is empty")
         found = [document for source in given for document in find_documents(source, Path(), None, run.note)]
-        return list(given), distinct(found), Origin() if spec.model.source else first.origin
+        names = [source if isinstance(source, str) else STANDARD_INPUT for source in given]
+        return names, distinct(found), Origin() if spec.model.source else first.origin
     if spec.model.source:
         found = [
             document
@@ -130,12 +135,16 @@ def _file_sets(variable: Variable, sources: list[Document], spec_folder: Path, r
     return FileSets(documents, Ragged.from_lists(sets, len(documents)), of_source)
 
 
-def _require_matches(variable: Variable, corpus: Corpus) -> None:
-    if not corpus.size(variable):
+def _require_matches(query: Query, corpus: Corpus, run: Run) -> None:
+    """Rules can be applied as long as there is anything to apply them to."""
+    may_be_empty = query.applies_rules and any(map(corpus.size, query.counted()))
+    for variable in (variable for variable in query.variables() if not corpus.size(variable)):
         documents = corpus.files[variable.origin].documents
         where = documents[0].name if len(documents) == 1 else f"any of the {len(documents):,} documents"
-        hint = corpus.path_hint(variable.path, variable)
-        raise InputError(f"{variable.path.text} matches nothing in {where}", variable.path.place, hint)
+        problem, hint = f"{variable.path.text} matches nothing in {where}", corpus.path_hint(variable.path, variable)
+        if not may_be_empty:
+            raise InputError(problem, variable.path.place, hint)
+        run.note(f"warning: {problem}. {hint}")
 
 
 def _report_documents_without_records(first: Variable, corpus: Corpus, run: Run) -> None:

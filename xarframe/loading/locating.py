@@ -4,22 +4,41 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 
-from xarframe.columns.arrays import Ints
-from xarframe.dataset.locations import Location
-from xarframe.loading.corpus import Corpus
+from xarframe.columns.arrays import Ints, to_arrow, to_texts
 from xarframe.query.model import Variable
+from xarframe.reading.reader import read_again
+from xarframe.reading.reading import Reading
+from xarframe.reading.tasks import Plan
+from xarframe.runtime.run import Run
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class SubtreeLocator:
-    """Locates a variable's subtrees by their numbers, which may come in any order."""
+    """Record `r` is the variable's subtree `subtrees[r]`, or subtree `r` if that is None."""
 
-    corpus: Corpus
+    reading: Reading
     variable: Variable
+    subtrees: Ints | None = None
 
-    def locate(self, records: Ints, excerpts: bool = False) -> Iterator[Location]:
-        wanted, places = np.unique(records, return_inverse=True)
-        found = self.corpus.readings[self.variable.origin].subtrees(self.variable, wanted)
-        locations = (Location(own.file, own.line, own.path, own.excerpt() if excerpts else "") for own in found)
-        return locations if np.array_equal(wanted, records) else map(list(locations).__getitem__, places)
+    def places(self, records: Ints, run: Run) -> pa.Table:
+        reading, variable, rows = self.reading, self.variable, self._rows(records)
+        if variable not in reading.addresses:
+            plan = Plan(tuple(variable.lineage()), (), reading.plan.dialect, located=(variable,))
+            reading.addresses[variable] = read_again(reading, variable, plan, run).addresses[variable]
+        addresses = reading.addresses[variable]
+        documents = np.searchsorted(reading.rows_before_documents(variable), rows, "right") - 1
+        columns = {
+            "file": to_texts([document.name for document in reading.documents]).take(to_arrow(documents)),
+            "line": to_arrow(addresses.lines[rows].astype(np.int64)),
+            "path": addresses.paths(rows),
+        }
+        return pa.table(columns)
+
+    def excerpts(self, records: Ints) -> Iterator[str]:
+        wanted, places = np.unique(self._rows(records), return_inverse=True)
+        return map(list(self.reading.excerpts(self.variable, wanted)).__getitem__, places)
+
+    def _rows(self, records: Ints) -> Ints:
+        return records if self.subtrees is None else self.subtrees[records]

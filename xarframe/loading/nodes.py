@@ -1,7 +1,5 @@
 """Makes the node table of the records from the listings of their subtrees."""
 
-from dataclasses import replace
-
 import numpy as np
 import pyarrow.compute as pc
 
@@ -10,11 +8,10 @@ from xarframe.columns.packed import PackedColumn
 from xarframe.columns.ragged import Ragged
 from xarframe.columns.texts import Column
 from xarframe.dataset.nodes import Nodes
-from xarframe.errors import InputError, Place
 from xarframe.query.model import Dialect, Variable, nodes_probe
 from xarframe.reading.listing import ATTRIBUTE, CONTAINER, END, names_of
-from xarframe.reading.reader import read
-from xarframe.reading.reading import CHANGED, Reading
+from xarframe.reading.reader import read_again
+from xarframe.reading.reading import Reading
 from xarframe.reading.tasks import Plan
 from xarframe.runtime.run import Run
 
@@ -24,14 +21,9 @@ _BYTES_PER_ENTRY = 60
 def read_listings(reading: Reading, variable: Variable, run: Run) -> PackedColumn:
     """The listing of each of the variable's subtrees. Unless `reading` has them, its documents are read again."""
     probe = nodes_probe(variable)
-    if probe in reading.plan.probes:
-        return reading.selected[variable].columns[probe]
-    sizes = np.diff(reading.rows_before_documents(variable))
-    documents = [reading.documents[number] for number in np.flatnonzero(sizes).tolist()]
-    again = read(Plan((variable,), (probe,), reading.plan.dialect), documents, replace(run, skip_bad_files=False))
-    for number in np.flatnonzero(np.diff(again.rows_before_documents(variable)) != sizes[sizes > 0]):
-        raise InputError(CHANGED, Place(documents[number].name))
-    return again.selected[variable].columns[probe]
+    if probe not in reading.plan.probes:
+        reading = read_again(reading, variable, Plan((variable,), (probe,), reading.plan.dialect), run)
+    return reading.selected[variable].columns[probe]
 
 
 def node_table(listings: PackedColumn, owners: Ints, records: int, dialect: Dialect, run: Run) -> Nodes:

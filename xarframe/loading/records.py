@@ -1,16 +1,15 @@
 """Keeps the rows that `where` and `group by` allow, and makes the dataset's tables of them."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
-from xarframe.columns.arrays import Ints, Mask, renumbered
+from xarframe.columns.arrays import Mask, renumbered
 from xarframe.columns.packed import united
 from xarframe.columns.ragged import Ragged
 from xarframe.dataset.dataset import Dataset
-from xarframe.dataset.locations import Location
+from xarframe.dataset.locations import Locator
 from xarframe.dataset.nodes import Nodes
 from xarframe.dataset.tables import Link, Table
 from xarframe.dataset.utilities import Utilities
@@ -19,7 +18,6 @@ from xarframe.loading.corpus import Corpus
 from xarframe.loading.fields import CodedField, code_fields
 from xarframe.loading.join_reports import report_joins
 from xarframe.loading.joins import Rows, join_rows
-from xarframe.loading.locating import SubtreeLocator
 from xarframe.loading.nodes import node_table, read_listings
 from xarframe.loading.utilities import sum_utilities
 from xarframe.query.meaning import AGGREGATES
@@ -33,7 +31,7 @@ GROUPS = "group"  # the name of the first table under `group by`
 
 def load_records(query: Query, corpus: Corpus, run: Run) -> Dataset:
     joined = join_rows(query.tree, corpus, run)
-    report_joins(joined, run)
+    report_joins(joined, run, must_match=not query.applies_rules)
     report_unmet_conditions(query.tree, corpus, run)
     kept = _kept_rows(joined, query.group_by, run)
     for own, mask in zip(joined, kept, strict=True):
@@ -125,9 +123,10 @@ class _Documents:
         owners = link.keys.values if link else np.arange(len(first))
         return node_table(listings, owners, len(self.tables[0]), reading.plan.dialect, run)
 
-    def locate(self, records: Ints, excerpts: bool = False) -> Iterator[Location]:
+    @cached_property
+    def locator(self) -> Locator:
         number, first = next(iter(self.rows.items()))
-        subtrees = first.subtree_numbers()
+        subtrees = first.subtrees
         if link := self.tables[number].link:  # a group stands where its first subtree does
-            subtrees = subtrees[np.unique(link.keys.values, return_index=True)[1]]
-        return SubtreeLocator(first.corpus, first.node.variable).locate(subtrees[records], excerpts)
+            subtrees = first.subtree_numbers()[np.unique(link.keys.values, return_index=True)[1]]
+        return first.corpus.locator(first.node.variable, subtrees)

@@ -116,6 +116,13 @@ class Query:
     conjunctions: dict[tuple[str, ...], JoinTree] = field(default_factory=dict)
     rules: tuple[WrittenRule, ...] = ()
     lists_nodes: bool = False  # read the records' nodes in the same pass
+    locates: bool = False  # find the records' lines and paths in the same pass
+    applies_rules: bool = False  # the documents are new ones, in which later paths and joins may find nothing
+
+    def counted(self) -> list[Variable]:
+        """The variables whose subtrees are counted: the records, and the first of each written rule."""
+        trees = [self.tree, *(self.conjunctions[rule.antecedent] for rule in self.rules)]
+        return [tree[0].variable for tree in trees if tree]
 
     def variables(self) -> list[Variable]:
         """All variables, each after those that it is nested in."""

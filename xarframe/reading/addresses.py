@@ -1,56 +1,168 @@
-"""The XPath of an element in its document, worked out piece by piece."""
+"""The line and the XPath of each row. Workers find them for their own pieces; then the parts are joined."""
 
 from collections import Counter
-from itertools import pairwise
+from collections.abc import Sequence
+from typing import NamedTuple
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from lxml import etree
 
-from xarframe.reading.parsing import Element
+from xarframe.columns.arrays import Ints, Mask, text_scalar, to_arrow, to_texts
+from xarframe.columns.packed import narrowed
+from xarframe.query.model import Variable
+from xarframe.query.paths import DOWNWARD_AXES, start_and_steps
+from xarframe.query.syntax import Op
+from xarframe.reading.doctype import Doctype
+from xarframe.reading.extraction import Extractor
 from xarframe.reading.pieces import Piece
+from xarframe.reading.selected import Selected
+from xarframe.reading.start_tags import StartTags, lines_of, ordinals
+from xarframe.reading.tags import DEEPEST
 
 
-def written_name(element: Element) -> str:
-    local = str(element.tag).rpartition("}")[2]
-    return f"{element.prefix}:{local}" if element.prefix else local
+class Addresses(NamedTuple):
+    """Row `r` is element `elements[r]` of a tree that holds only the rows and their ancestors.
+
+    An element's rank counts from 1 among its siblings of the same name. A root has the parent -1.
+    """
+
+    elements: Ints
+    lines: Ints
+    parents: Ints
+    names: Ints
+    ranks: Ints
+    spellings: list[str]
+
+    def paths(self, rows: Ints) -> pa.LargeStringArray:
+        levels, elements = [], self.elements[rows]
+        while len(elements):
+            parents, places = np.unique(self.parents[elements], return_inverse=True)
+            has_root = parents[0] < 0
+            levels.append((elements, to_arrow(places + 1 - has_root)))
+            elements = parents[int(has_root) :]
+        paths = to_texts([])
+        for elements, places in reversed(levels):
+            paths = self._extended(pa.concat_arrays([to_texts([""]), paths]).take(places), elements)
+        return paths
+
+    def _extended(self, paths: pa.LargeStringArray, elements: Ints) -> pa.LargeStringArray:
+        is_root = self.parents[elements] < 0
+        steps = to_texts([f"/{name}{bracket}" for bracket in ("[", "") for name in self.spellings])
+        return pc.binary_join_element_wise(
+            paths,
+            steps.take(to_arrow(self.names[elements] + is_root * len(self.spellings))),
+            to_arrow(self.ranks[elements], is_root).cast(pa.large_string()),
+            to_texts(["]", ""]).take(to_arrow(is_root.view(np.int8))),
+            text_scalar(""),
+            null_handling="replace",
+        )
 
 
-class Addresses:
-    """Give it each piece of a document in order, and ask about the elements of the latest."""
+class Stretch(NamedTuple):
+    """The addresses in some pieces, as if nothing came before them.
 
-    def __init__(self) -> None:
-        self._open_counts: list[Counter[str]] = []
-        self._counts: dict[Element, Counter[str]] = {}
-        self._numbered: set[Element] = set()
-        self._paths: dict[Element, str] = {}
+    The first `reopened` elements began earlier. Those in `left_open` go on, and have had `children` of each name.
+    """
 
-    def enter(self, piece: Piece, root: Element) -> None:
-        reopened = _edge(root, piece.reopened, reverse=False)
-        self._counts = dict(zip(reopened, self._open_counts, strict=True))
-        for parent, child in pairwise(reopened):
-            self._counts[parent][written_name(child)] -= 1  # it was counted where it began
-        self._numbered, self._paths = set(), {root: f"/{written_name(root)}"}
-        self._open_counts = [self._number_children(element) for element in _edge(root, piece.left_open, reverse=True)]
-
-    def of(self, element: Element) -> str:
-        unknown = [] if element in self._paths else list(element.iterancestors())
-        for ancestor in reversed(unknown):
-            self._number_children(ancestor)
-        return self._paths[element]
-
-    def _number_children(self, parent: Element) -> Counter[str]:
-        counts = self._counts.setdefault(parent, Counter())
-        if parent not in self._numbered:
-            self._numbered.add(parent)
-            for child in parent.iterchildren(etree.Element):
-                name = written_name(child)
-                counts[name] += 1
-                self._paths[child] = f"{self._paths[parent]}/{name}[{counts[name]}]"
-        return counts
+    addresses: Addresses
+    reopened: int
+    left_open: Ints
+    children: list[Counter[str]]
 
 
-def _edge(root: Element, length: int, reverse: bool) -> list[Element]:
-    """The root, its first (or last) child, that one's, and so on."""
-    edge = [root]
-    while len(edge) < length:
-        edge.append(next(edge[-1].iterchildren(etree.Element, reversed=reverse)))
-    return edge[:length]
+def find_addresses(pieces: Sequence[Piece], variable: Variable, rows: Selected, extractor: Extractor) -> Stretch:
+    """The tags alone tell the rows if just as many could be on the path as lxml has found there."""
+    depth, names = _depth_and_names(variable)
+    if names and not any(piece.doctype.has_elements for piece in pieces):
+        tags = StartTags.of(pieces, depth or DEEPEST)
+        fits = np.array(["*" in names or name.rpartition(":")[2] in names for name in tags.spellings.to_pylist()])
+        candidates = np.flatnonzero(fits[tags.names] & (tags.depths >= depth))
+        candidates = candidates[candidates >= tags.firsts[0]]
+        if depth and rows.passed is not None and len(candidates) == len(rows.passed):
+            candidates = candidates[rows.passed]
+        if len(candidates) == rows.size:
+            return _stretch(tags, candidates, tags.lines[candidates], pieces, depth or DEEPEST)
+    return _stretch(*_found_by_parsing(pieces, variable, extractor), pieces, depth or DEEPEST)
+
+
+def joined(stretches: Sequence[Stretch]) -> Addresses:
+    """The addresses in consecutive stretches, with ranks that count on from one to the next."""
+    codes: dict[str, int] = {}
+    parts, size = [], 0
+    open_elements, open_children = np.empty(0, np.int32), list[Counter[str]]()
+    for own, reopened, left_open, children in stretches:
+        numbers = np.arange(size - reopened, size - reopened + len(own.parents) + 1, dtype=np.int32)
+        numbers[:reopened], numbers[-1] = open_elements, -1
+        ranks = own.ranks.astype(np.int32)
+        for parent, earlier in enumerate(open_children):
+            is_child = own.parents == parent
+            ranks[is_child] += np.array([earlier[name] for name in own.spellings], np.int32)[own.names[is_child]]
+            if parent < len(left_open) and left_open[parent] == parent:
+                children[parent] += earlier
+        names = narrowed(np.array([codes.setdefault(name, len(codes)) for name in own.spellings], int))[own.names]
+        new = slice(reopened, None)
+        parts.append((numbers[own.elements], own.lines, numbers[own.parents[new]], names[new], ranks[new]))
+        open_elements, open_children, size = numbers[left_open], children, size + len(own.parents) - reopened
+    elements, lines, parents, names, ranks = map(np.concatenate, zip(*parts, strict=True))
+    return Addresses(elements, lines, parents, names, ranks, list(codes))
+
+
+def _depth_and_names(variable: Variable) -> tuple[int, set[str]]:
+    """The depth of all rows, or 0; and the local names that they can have, or none if they need not be elements."""
+    start, steps = start_and_steps(variable.path)
+    if start.op is not Op.ROOT or not steps or steps[-1].axis not in DOWNWARD_AXES or ")" in steps[-1].name:
+        return 0, set()
+    names = {test.rpartition("}")[2].rpartition(":")[2] for test in steps[-1].tests()}
+    return len(steps) * all(step.axis == "child" for step in steps), names
+
+
+def _found_by_parsing(
+    pieces: Sequence[Piece], variable: Variable, extractor: Extractor
+) -> tuple[StartTags, Ints, Ints]:
+    """All tags, those of the rows, and their lines."""
+    spelled_out, found, lines = [], [], []
+    for piece in pieces:
+        root = extractor.parser.parse(piece)
+        elements = extractor.elements(root, piece, variable)
+        found.append(ordinals(root, elements) - piece.reopened)
+        lines.append(lines_of(piece, elements))
+        if piece.doctype.has_elements:
+            piece = piece._replace(doctype=Doctype(), data=etree.tostring(root, encoding="utf-8"))
+        spelled_out.append(piece)
+    tags = StartTags.of(spelled_out)
+    return tags, np.concatenate(found) + np.repeat(tags.firsts, list(map(len, found))), np.concatenate(lines)
+
+
+def _stretch(tags: StartTags, rows: Ints, lines: Ints, pieces: Sequence[Piece], deepest: int) -> Stretch:
+    reopened, left_open = min(pieces[0].reopened, deepest), tags.last_chain[: min(pieces[-1].left_open, deepest)]
+    is_kept = _with_ancestors(tags.parents, np.concatenate([np.arange(reopened), left_open, rows]))
+    siblings = np.flatnonzero(is_kept[tags.parents[reopened:]]) + reopened
+    ranks = np.zeros(len(tags.parents), np.int64)
+    ranks[siblings] = _ranks(tags.parents[siblings] * len(tags.spellings) + tags.names[siblings])
+    spellings = tags.spellings.to_pylist()
+    counts = (np.bincount(tags.names[siblings[tags.parents[siblings] == parent]]).tolist() for parent in left_open)
+    children = [Counter(dict(zip(spellings, own, strict=False))) for own in counts]
+    numbers, kept = np.cumsum(is_kept, dtype=np.int32) - 1, np.flatnonzero(is_kept)
+    numbers[-1] = -1
+    own = (narrowed(lines), numbers[tags.parents[kept]], narrowed(tags.names[kept]), narrowed(ranks[kept]))
+    return Stretch(Addresses(numbers[rows], *own, spellings), reopened, numbers[left_open], children)
+
+
+def _with_ancestors(parents: Ints, elements: Ints) -> Mask:
+    """It has a last entry, always false, for the parent of a root."""
+    is_kept = np.zeros(len(parents) + 1, bool)
+    while len(elements):
+        is_kept[elements] = True
+        elements = parents[elements]
+        elements = elements[(elements >= 0) & ~is_kept[elements]]
+    return is_kept
+
+
+def _ranks(keys: Ints) -> Ints:
+    """How often each key has occurred up to there."""
+    order = np.argsort(keys, kind="stable")
+    ranks = np.empty(len(keys), np.int64)
+    ranks[order] = np.arange(1, len(keys) + 1) - np.searchsorted(keys[order], keys[order])
+    return ranks

@@ -30,6 +30,7 @@ class Doctype:
     text: bytes = b""
     unread: tuple[str, ...] = ()
     external_entities: tuple[str, ...] = ()
+    has_elements: bool = False  # whether an entity may bring in elements, which then have no tags in the document
 
 
 _NO_DOCTYPE = Doctype()
@@ -66,6 +67,7 @@ class _DtdReader:
         self._declarations: list[str] = []
         self._unread: list[str] = []
         self._external: list[str] = []
+        self._has_markup = False
         self._files = 0
         self._parsers = [expat.ParserCreate("utf-8")]
 
@@ -83,7 +85,7 @@ class _DtdReader:
             self._texts[0] = (text[: end.args[0]], *self._texts[0][1:])
             self._require_entities_of_defaults()
             flat = f"<!DOCTYPE d [{''.join(self._declarations)}]>" if self._declarations else ""
-            return Doctype(flat.encode(), tuple(self._unread), tuple(self._external)), end.args[0]
+            return Doctype(flat.encode(), tuple(self._unread), tuple(self._external), self._has_markup), end.args[0]
         raise InputError("the DOCTYPE does not end", Place(self._document.name, lines_before + 1))
 
     def _parse(self, text: bytes, name: str, lines_before: int = 0) -> None:
@@ -102,6 +104,7 @@ class _DtdReader:
     ) -> None:
         if value is not None and not is_parameter:
             self._entities.add(name)
+            self._has_markup |= "<" in value
             self._declarations.append(f'<!ENTITY {name} "{value.translate(_ESCAPES)}">')
         elif not is_parameter:
             self._external.append(name)

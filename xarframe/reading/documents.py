@@ -4,6 +4,7 @@ import atexit
 import bz2
 import glob
 import gzip
+import io
 import lzma
 import os
 import posixpath
@@ -38,11 +39,12 @@ class Document(NamedTuple):
     size: int
     member: str = ""
     is_spooled: bool = False  # a copy of a pipe, which only this machine has
+    content: bytes | None = None  # if it is held in memory; `path` is then its name
 
     @property
     def folder(self) -> str:
         """Where its DTD and the targets of doc() are sought."""
-        return os.getcwd() if self.is_spooled else os.path.dirname(self.path)
+        return os.getcwd() if self.is_spooled or self.content is not None else os.path.dirname(self.path)
 
     @property
     def is_packed(self) -> bool:
@@ -68,6 +70,9 @@ class Document(NamedTuple):
 
     def chunks(self, size: int, unpacked: bool = True) -> Generator[bytes, None, None]:
         """The bytes, at most `size` at a time."""
+        if self.content is not None:
+            yield from iter(partial(io.BytesIO(self.content).read, size), b"")
+            return
         try:
             with _archive(self.path).open(self.member) if self.member else open(self.path, "rb", buffering=0) as file:
                 if unpacked and self.is_packed:
@@ -84,8 +89,13 @@ class Document(NamedTuple):
             raise InputError(f"cannot read this file: {problem}", Place(self.name)) from None
 
 
-def find_documents(source: str, folder: Path, place: Place | None, note: Callable[[str], None]) -> list[Document]:
+Source = str | Document
+
+
+def find_documents(source: Source, folder: Path, place: Place | None, note: Callable[[str], None]) -> list[Document]:
     """The documents of a file, folder or glob, in a fixed order. `-` is the standard input."""
+    if isinstance(source, Document):
+        return [source]
     if source == STANDARD_INPUT:
         return [_spooled("<stdin>", sys.stdin.buffer)]
     path = folder / os.path.expanduser(source)
@@ -208,6 +218,8 @@ def _open_archive(path: str, _stamp: object) -> zipfile.ZipFile:
 
 
 def _not_found(source: str, path: Path, place: Place | None, hint: str = "") -> InputError:
+    if source.lstrip().startswith("<"):
+        return InputError(f"there is no file {quoted(source)}", place, "To read XML from a string, encode it as bytes.")
     if "://" in source:
         return InputError(f"{quoted(source)} is not a local file", place, "Download it first; nothing is fetched.")
     if similar := nearest(path.name, glob.glob("*", root_dir=path.parent), most=1):

@@ -15,12 +15,12 @@ from xarframe.reading.evaluator import SEVERAL_VALUES
 from xarframe.reading.fast import FastRoute
 from xarframe.reading.functions import EvaluationError
 from xarframe.reading.general import Fault, GeneralRoute
-from xarframe.reading.lines import Lines
 from xarframe.reading.names import Names, Tree
 from xarframe.reading.parsing import Element, PieceParser
 from xarframe.reading.pieces import Piece
 from xarframe.reading.selected import Selected
 from xarframe.reading.selections import NotFastError
+from xarframe.reading.start_tags import lines_of
 
 
 class Extractor:
@@ -99,7 +99,7 @@ class Extractor:
             raise LimitError("from here on, a value is nested too deeply or a path matches too much", place) from None
 
     def _located(self, fault: Fault, piece: Piece) -> InputError:
-        line = piece.line if fault.element is None else Lines(piece, fault.element).of(fault.element)
+        line = piece.line if fault.element is None else int(lines_of(piece, [fault.element])[0])
         hint = f"It is needed by {fault.expr.text}" + (f" ({fault.expr.place})." if fault.expr.place else ".")
         if text := fault.error.text:
             other = "," if self._dialect.decimal == "." else "."

@@ -60,9 +60,11 @@ class FastRoute:
         for variable, selection in self._selections.items():
             counts = np.diff(offsets_of(kept[variable])[scan.offsets(selection.slot, selection.start)]).astype(np.int32)
             columns = {probe: read(scan) for probe, read in self._readers.items() if probe.variable == variable}
-            if not kept[variable].all():
-                columns = {probe: column.take(np.flatnonzero(kept[variable])) for probe, column in columns.items()}
-            selected[variable] = Selected.of(counts[kept[variable.outer]] if variable.outer else counts, columns)
+            passed = None if kept[variable].all() else kept[variable]
+            if passed is not None:
+                columns = {probe: column.take(np.flatnonzero(passed)) for probe, column in columns.items()}
+            counts = counts[kept[variable.outer]] if variable.outer else counts
+            selected[variable] = Selected.of(counts, columns, passed)
         return selected
 
     def elements(self, root: Element, data: bytes, variable: Variable) -> list[Element]:

@@ -56,7 +56,7 @@ class Cutter:
         if is_whole:
             yield Piece(document, doctype, doctype.text + head, checksum=xxh3_64_intdigest(doctype.text + head))
         else:
-            yield from self._cut(document, doctype, _Stream(head, chunks))
+            yield from self._cut(document._replace(content=None), doctype, _Stream(head, chunks))
 
     def _cut(self, document: Document, doctype: Doctype, stream: "_Stream") -> Iterator[Piece]:
         line, checksum = 1, xxh3_64(doctype.text)

@@ -2,15 +2,18 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 
 from xarframe.columns.arrays import offsets_of
-from xarframe.errors import InputError
+from xarframe.errors import InputError, Place
+from xarframe.query.model import Variable
+from xarframe.reading.addresses import joined
 from xarframe.reading.cache import CacheEntry
 from xarframe.reading.documents import Document
-from xarframe.reading.reading import Reading
+from xarframe.reading.reading import CHANGED, Reading
 from xarframe.reading.selected import Selected
 from xarframe.reading.tasks import TASK_BYTES, Part, Plan, Task, Worker, make_tasks
 from xarframe.runtime.run import Run
@@ -33,6 +36,16 @@ def read(plan: Plan, documents: Sequence[Document], run: Run) -> Reading:
     return reading
 
 
+def read_again(earlier: Reading, variable: Variable, plan: Plan, run: Run) -> Reading:
+    """More about a variable's rows, from the documents that have any."""
+    numbers = np.flatnonzero(np.diff(earlier.rows_before_documents(variable)))
+    documents = [earlier.documents[number] for number in numbers.tolist()]
+    again = read(plan, documents, replace(run, skip_bad_files=False, cache=None if plan.located else run.cache))
+    for number in np.flatnonzero(again.checksums != earlier.checksums[numbers]):
+        raise InputError(CHANGED, Place(documents[number].name))
+    return again
+
+
 def _read(plan: Plan, documents: Sequence[Document], run: Run) -> Reading:
     parts, size = [], 0
     for part in _parts(plan, documents, run):
@@ -43,14 +56,17 @@ def _read(plan: Plan, documents: Sequence[Document], run: Run) -> Reading:
     skipped = {part.first: part.failure for part in reversed(parts) if part.failure}
     if len(skipped) == len(documents):
         raise InputError(f"no document can be read. {skipped[0]}")
-    piece_counts, checksums, rows = np.zeros(len(documents), np.int64), np.zeros(len(documents), np.uint64), []
+    parts = [part for part in parts if part.first not in skipped]
+    piece_counts, checksums = np.zeros(len(documents), np.int64), np.zeros(len(documents), np.uint64)
     for part in parts:
-        if part.first not in skipped:
-            piece_counts[part.first :][: len(part.piece_counts)] += part.piece_counts
-            checksums[part.first :][: len(part.checksums)] = part.checksums
-            rows += part.rows
+        piece_counts[part.first :][: len(part.piece_counts)] += part.piece_counts
+        checksums[part.first :][: len(part.checksums)] = part.checksums
+    rows, stretches = [own for part in parts for own in part.rows], [own for part in parts for own in part.stretches]
+    addresses = {variable: joined([own.pop(variable) for own in stretches]) for variable in plan.located}
     selected = {variable: Selected.stacked([own.pop(variable) for own in rows]) for variable in plan.variables}
-    return Reading(plan, documents, offsets_of(piece_counts), checksums, selected, dict(sorted(skipped.items())))
+    return Reading(
+        plan, documents, offsets_of(piece_counts), checksums, selected, dict(sorted(skipped.items())), addresses
+    )
 
 
 def _parts(plan: Plan, documents: Sequence[Document], run: Run) -> Iterator[Part]:

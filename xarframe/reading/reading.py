@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice, pairwise
 
@@ -16,7 +16,6 @@ from xarframe.query.model import Probe, Variable
 from xarframe.reading.addresses import Addresses
 from xarframe.reading.documents import Document
 from xarframe.reading.functions import EvaluationError
-from xarframe.reading.lines import Lines
 from xarframe.reading.parsing import Element
 from xarframe.reading.pieces import Cutter
 from xarframe.reading.selected import Selected
@@ -29,26 +28,6 @@ CHANGED = "this file has changed since it was read"
 
 
 @dataclass(frozen=True)
-class Subtree:
-    """Where a subtree stands. `element` is its tree, which keeps one piece of the document in memory."""
-
-    file: str
-    path: str
-    element: Element
-    _lines: Lines
-
-    @property
-    def line(self) -> int:
-        return self._lines.of(self.element)
-
-    def excerpt(self) -> str:
-        """The start of its XML on one line, without indentation and namespace declarations."""
-        xml = etree.tostring(self.element, encoding="unicode", with_tail=False)[: 50 * _EXCERPT_LENGTH]
-        short = " ".join(_CLUTTER.sub("", xml).split())
-        return short if len(short) <= _EXCERPT_LENGTH else f"{short[:_EXCERPT_LENGTH]}..."
-
-
-@dataclass(frozen=True)
 class Reading:
     """The rows of a plan's variables. `pieces[d]` is the number of pieces before document `d`."""
 
@@ -58,6 +37,7 @@ class Reading:
     checksums: NDArray[np.uint64]
     selected: dict[Variable, Selected]
     skipped: dict[int, str]  # why a document could not be read, by its number
+    addresses: dict[Variable, Addresses] = field(default_factory=dict)
 
     def rows_before_pieces(self, variable: Variable) -> Ints:
         before = offsets_of(self.selected[variable].counts)
@@ -76,8 +56,8 @@ class Reading:
             return InputError(CHANGED, Place(self.documents[document].name))
         return self.plan.extractor().error(piece, probe, row - before[number], error)
 
-    def subtrees(self, variable: Variable, rows: Ints) -> Iterator[Subtree]:
-        """Read the documents again for the subtrees of some rows, given in rising order."""
+    def excerpts(self, variable: Variable, rows: Ints) -> Iterator[str]:
+        """Read the documents again for the start of the XML of some rows, given in rising order."""
         before, extractor = self.rows_before_pieces(variable), self.plan.extractor()
         bounds = np.searchsorted(rows, before)
         for document, checksum, (first, stop) in zip(
@@ -85,21 +65,23 @@ class Reading:
         ):
             if bounds[first] == bounds[stop]:
                 continue
-            addresses = Addresses()
             for number, piece in zip(range(first, stop), self._cutter.pieces(document), strict=False):
                 if number == stop - 1 and piece.checksum != checksum:
                     raise InputError(CHANGED, Place(document.name))
-                if bounds[number] == bounds[stop]:
-                    continue  # only the checksum is still wanted
-                root = extractor.parser.parse(piece)
-                addresses.enter(piece, root)
                 if bounds[number] < bounds[number + 1]:
-                    elements, lines = extractor.elements(root, piece, variable), Lines(piece, root)
+                    elements = extractor.elements(extractor.parser.parse(piece), piece, variable)
                     if len(elements) != before[number + 1] - before[number]:
                         raise InputError(CHANGED, Place(document.name))
                     for row in (rows[bounds[number] : bounds[number + 1]] - before[number]).tolist():
-                        yield Subtree(document.name, addresses.of(elements[row]), elements[row], lines)
+                        yield _excerpt(elements[row])
 
     @cached_property
     def _cutter(self) -> Cutter:
         return self.plan.cutter(Run())
+
+
+def _excerpt(element: Element) -> str:
+    """On one line, without indentation and namespace declarations."""
+    xml = etree.tostring(element, encoding="unicode", with_tail=False)[: 50 * _EXCERPT_LENGTH]
+    short = " ".join(_CLUTTER.sub("", xml).split())
+    return short if len(short) <= _EXCERPT_LENGTH else f"{short[:_EXCERPT_LENGTH]}..."

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from xarframe.columns.arrays import Ints
+from xarframe.columns.arrays import Ints, Mask
 from xarframe.columns.packed import PackedColumn, narrowed
 from xarframe.columns.texts import Column
 from xarframe.query.model import Probe
@@ -16,11 +16,12 @@ class Selected:
     """A row for each of a variable's subtrees, in the order of the documents.
 
     `counts` says how many of them lie in each piece or, for a nested variable, in each subtree of
-    the variable around it.
+    the variable around it. `passed` may say which of the nodes on its path passed the predicates there.
     """
 
     counts: Ints
     columns: dict[Probe, PackedColumn]
+    passed: Mask | None = None
 
     @staticmethod
     def stacked(parts: Sequence["Selected"]) -> "Selected":
@@ -30,10 +31,9 @@ class Selected:
         return Selected(np.concatenate([part.counts for part in parts]), columns)
 
     @staticmethod
-    def of(counts: Ints, columns: dict[Probe, Column]) -> "Selected":
-        return Selected(
-            narrowed(counts), {probe: PackedColumn.of(probe.refinement.apply(columns[probe])) for probe in columns}
-        )
+    def of(counts: Ints, columns: dict[Probe, Column], passed: Mask | None = None) -> "Selected":
+        packed = {probe: PackedColumn.of(probe.refinement.apply(column)) for probe, column in columns.items()}
+        return Selected(narrowed(counts), packed, passed)
 
     @property
     def nbytes(self) -> int:

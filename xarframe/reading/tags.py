@@ -11,7 +11,7 @@ import numpy as np
 from xarframe.columns.arrays import Bytes, Ints
 from xarframe.runtime.kernel import InnerKernel, find_byte
 
-DEEPEST = 2048  # libxml2's limit
+DEEPEST = 2050  # just past libxml2's limit
 
 _LESS, _GREATER, _SLASH, _BANG, _QUESTION, _DASH, _OPEN_BRACKET, _CLOSE_BRACKET = b"<>/!?-[]"
 _QUOTE, _APOSTROPHE, _SPACE = b"\"' "
@@ -63,6 +63,14 @@ def next_start_tag(data: Bytes, position: int, depth: int, spans: Ints, earliest
             break
         position = end
     return Stop(False, position, depth, kept)
+
+
+@InnerKernel
+def end_of_name(data: Bytes, position: int) -> int:
+    """Where the name of the start tag at `position` ends. The tag must be whole."""
+    while data[position] > _SPACE and data[position] != _GREATER and data[position] != _SLASH:
+        position += 1
+    return position
 
 
 @InnerKernel

@@ -12,6 +12,7 @@ from xarframe.query.meaning import VALUES
 from xarframe.query.model import Dialect, Probe, Variable
 from xarframe.query.reach import Reach
 from xarframe.query.syntax import Op
+from xarframe.reading.addresses import Stretch, find_addresses
 from xarframe.reading.documents import Document
 from xarframe.reading.extraction import Extractor
 from xarframe.reading.pieces import Cutter, Piece
@@ -27,11 +28,12 @@ _opening = threading.Lock()
 
 @dataclass(frozen=True)
 class Plan:
-    """Variables that share an origin, and what to read from them."""
+    """Variables that share an origin, what to read from them, and those whose addresses are wanted."""
 
     variables: tuple[Variable, ...]
     probes: tuple[Probe, ...]
     dialect: Dialect
+    located: tuple[Variable, ...] = ()
     name: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     def is_plain(self) -> bool:
@@ -66,6 +68,7 @@ class Part(NamedTuple):
     piece_counts: list[int]
     checksums: list[int]
     rows: list[dict[Variable, Selected]]
+    stretches: list[dict[Variable, Stretch]]
     failure: str = ""
 
 
@@ -83,7 +86,7 @@ class Worker:
             if not self.skips_bad_files:
                 raise
             if len(task.documents) == 1:
-                return [Part(task.first, [], [], [], str(error).partition("\n")[0])]
+                return [Part(task.first, [], [], [], [], str(error).partition("\n")[0])]
         half = len(task.documents) // 2
         return self(Task(task.first, task.documents[:half])) + self(Task(task.first + half, task.documents[half:]))
 
@@ -106,8 +109,12 @@ class Worker:
         batches = _batches(pieces())
         if not task.pieces and not task.documents[0].is_packed:
             batches = _in_turns(batches)
-        rows = [_per_thread.extractor.read(batch, self.stop) for batch in batches]
-        return Part(task.first, counts, checksums, rows)
+        part, extractor = Part(task.first, counts, checksums, [], []), _per_thread.extractor
+        for batch in batches:
+            rows = extractor.read(batch, self.stop)
+            part.rows.append(rows)
+            part.stretches.append({own: find_addresses(batch, own, rows[own], extractor) for own in self.plan.located})
+        return part
 
 
 def _in_turns(batches: Iterator[list[Piece]]) -> Iterator[list[Piece]]:
@@ -141,15 +148,15 @@ def make_tasks(documents: Sequence[Document], cutter: Cutter, run: Run) -> Itera
 
 
 def _cut(number: int, document: Document, cutter: Cutter, run: Run, bytes_left: range) -> Iterator[Task]:
-    done = 0
+    done, named = 0, [document._replace(content=None)]  # the pieces are all that must travel
     try:
         for batch in _batches(cutter.pieces(document)):
             done += sum(len(piece.data) for piece in batch)
             share = (bytes_left.start + min(done, document.size)) / bytes_left.stop
             run.report("Reading", None if document.is_packed else share)
-            yield Task(number, [document], batch)
+            yield Task(number, named, batch)
     except InputError as error:
-        yield Task(number, [document], failure=error)
+        yield Task(number, named, failure=error)
 
 
 def _batches(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:

@@ -2,20 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from xarframe.columns.arrays import Ints, Mask, to_arrow
+from xarframe.columns.arrays import Ints, to_arrow
 from xarframe.dataset.dataset import Dataset
+from xarframe.dataset.items import Field
 from xarframe.dataset.locations import Locator
+from xarframe.dataset.patterns import Conjunction
 from xarframe.dataset.tables import matching_records
+from xarframe.result.bitsets import Bits, bits_of, members, values_in
 
 if TYPE_CHECKING:
     from xarframe.result.result import Result
 
+Item = tuple[str, str | None]  # a field and a value, or None for any value
+
 _EXPRESSION_FIELD = "expression {}"
+_REMEMBERED_BYTES = 200_000_000
 
 
 class Evidence(NamedTuple):
@@ -65,59 +71,86 @@ class RuleEvaluator:
         self._meanings = {row["label"]: {**row, "number": n} for n, row in enumerate(result.labels.to_pylist())}
         self._field_numbers = {field.name: number for number, field in enumerate(dataset.fields)}
         self._covers = cache(lambda table: dataset.tables[table].items.transposed())
+        remember = lru_cache(_REMEMBERED_BYTES // (max(map(len, dataset.tables), default=0) // 8 + 1000))
+        self._rows_with, self._in_one_row = remember(self._find_rows_with), remember(self._find_in_one_row)
+        self._matches = remember(self._find_matches)
 
     def verdict(self, antecedent: Sequence[str], consequent: Sequence[str]) -> Verdict:
-        sides = (tuple(antecedent), (*antecedent, *consequent))
-        patterns = self._dataset.patterns
-        locator: Locator | None = self._dataset.source
-        if patterns and self._meanings[consequent[0]]["kind"] == "pattern":
-            left, both = (patterns.conjunctions[side].matches() for side in sides)
-            locator = patterns.conjunctions[sides[0]].locator
-        else:
-            left, both = (np.flatnonzero(self._holding(side)) for side in sides)
-        return Verdict(both, np.setdiff1d(left, both, assume_unique=True), locator)
+        left, both = self.holding(antecedent), self.holding([*antecedent, *consequent])
+        return Verdict(members(both), members(left & ~both), self.locator(antecedent))
+
+    def holding(self, labels: Sequence[str]) -> Bits:
+        """The records in which the labels hold together. Do not change the answer: it may be remembered."""
+        if self._are_patterns(labels):
+            return self._matches(tuple(labels))
+        records, joined = self._eligible, []
+        for label in labels:
+            meaning = self._meanings[label]
+            item = _field_and_value(meaning)
+            if meaning["kind"] == "absent":
+                records = records & ~self._in_one_row((item,))
+            elif self._result.scope == "row" and self._field(item[0]).table:
+                joined.append(item)
+            else:
+                records = records & self._in_one_row((item,))
+        return records & self._in_one_row(tuple(sorted(joined))) if joined else records
+
+    def locator(self, antecedent: Sequence[str]) -> Locator | None:
+        """A written rule counts the subtrees of its own first variable."""
+        if self._are_patterns(antecedent):
+            return self._conjunction(antecedent).locator
+        return self._dataset.source.locator if self._dataset.source else None
+
+    def fields_of(self, labels: Sequence[str]) -> list[int]:
+        """The dataset's fields that the labels speak of."""
+        return [self._field_numbers[name] for label in labels if (name := self._meanings[label]["field"])]
 
     def items_for(self, record: int, labels: Sequence[str]) -> tuple[str, ...]:
         """A record's items in the fields that the labels speak of."""
-        names = {self._meanings[label]["field"] for label in labels} - {None}
-        if not names:
+        if not (fields := self.fields_of(labels)):
             return ()
         items = self._dataset.baskets.row(record)
-        wanted = np.isin(self._dataset.items.fields[items], [self._field_numbers[name] for name in names])
+        wanted = np.isin(self._dataset.items.fields[items], fields)
         return tuple(self._dataset.items.labels.take(to_arrow(items[wanted])).to_pylist())
 
-    def _holding(self, labels: Sequence[str]) -> Mask:
-        records = np.ones(len(self._dataset), bool)
-        if self._result.required_field:
-            records &= self._records(dict([self._rows_with(self._result.required_field, None)]))
-        in_one_row: dict[int, Mask] = {}
-        for meaning in map(self._meanings.__getitem__, labels):
-            table, rows = self._rows_with(*_field_and_value(meaning))
-            if meaning["kind"] == "absent":
-                records &= ~self._records({table: rows})
-            elif self._result.scope == "row":
-                in_one_row[table] = rows & in_one_row.get(table, rows)
-            else:
-                records &= self._records({table: rows})
-        return records & self._records(in_one_row) if in_one_row else records
+    @cached_property
+    def _eligible(self) -> Bits:
+        required = self._result.required_field
+        return self._in_one_row(((required, None),)) if required else bits_of(slice(None), len(self._dataset))
 
-    def _rows_with(self, name: str, value: str | None) -> tuple[int, Mask]:
-        """The table of a field, and its rows that have this value there or, for None, any."""
-        number, items = self._field_numbers[name], self._dataset.items
-        field = self._dataset.fields[number]
-        found = items.of_field(number).tolist() if value is None else [items.find(field.prefix + value)]
-        rows = np.zeros(len(self._dataset.tables[field.table]), bool)
-        rows[self._covers(field.table).take(np.array([item for item in found if item is not None], int)).values] = True
-        return field.table, rows
+    def _are_patterns(self, labels: Sequence[str]) -> bool:
+        return bool(labels) and self._meanings[labels[0]]["kind"] == "pattern"
 
-    def _records(self, wanted: dict[int, Mask]) -> Mask:
+    def _conjunction(self, names: Sequence[str]) -> Conjunction:
+        assert self._dataset.patterns
+        return self._dataset.patterns.conjunctions[tuple(names)]
+
+    def _find_matches(self, names: tuple[str, ...]) -> Bits:
+        conjunction = self._conjunction(names)
+        return bits_of(conjunction.matches(), conjunction.on_paths[0])
+
+    def _field(self, name: str) -> Field:
+        return self._dataset.fields[self._field_numbers[name]]
+
+    def _find_in_one_row(self, items: tuple[Item, ...]) -> Bits:
         tables = self._dataset.tables
-        records = matching_records([table.link for table in tables], [wanted.get(n) for n in range(len(tables))])
+        wanted: list[Bits | None] = [None] * len(tables)
+        for item in items:
+            table, rows = self._field(item[0]).table, self._rows_with(item)
+            wanted[table] = rows if (earlier := wanted[table]) is None else rows & earlier
+        records = matching_records([table.link for table in tables], wanted, values_in)
         assert records is not None
         return records
 
+    def _find_rows_with(self, item: Item) -> Bits:
+        (name, value), items = item, self._dataset.items
+        field = self._field(name)
+        found = items.of_field(self._field_numbers[name]) if value is None else [items.find(field.prefix + value)]
+        rows = self._covers(field.table).take(np.array([own for own in found if own is not None], int)).values
+        return bits_of(rows, len(self._dataset.tables[field.table]))
 
-def _field_and_value(meaning: dict[str, Any]) -> tuple[str, str | None]:
+
+def _field_and_value(meaning: dict[str, Any]) -> Item:
     if meaning["kind"] == "expression":
         return _EXPRESSION_FIELD.format(meaning["number"]), "true"
     return meaning["field"], meaning["value"]

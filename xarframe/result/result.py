@@ -3,13 +3,18 @@
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
 from xarframe.dataset.dataset import Dataset
 from xarframe.errors import SpecError, did_you_mean, quoted
 from xarframe.result.evidence import Explanation
+
+if TYPE_CHECKING:
+    from xarframe.api.checking import Check
+    from xarframe.api.predicting import Predictions
+    from xarframe.api.sources import Sources
 
 LABEL_LIST = pa.list_(pa.dictionary(pa.int32(), pa.string()))
 LABELS_SCHEMA = pa.schema(
@@ -70,6 +75,18 @@ class Result:
         from xarframe.api import explain_rules
 
         return explain_rules(self, rules, most, None, {})
+
+    def check(self, sources: "Sources", **options: Any) -> "Check":
+        """The records of other documents that break these rules. The keywords are those of `xarframe.check`."""
+        from xarframe.api.checking import check
+
+        return check(self, sources, **options)
+
+    def predict(self, sources: "Sources", **options: Any) -> "Predictions":
+        """Classes or missing items for other documents. The keywords are those of `xarframe.predict`."""
+        from xarframe.api.predicting import predict
+
+        return predict(self, sources, **options)
 
     def __str__(self) -> str:
         from xarframe.api import result_text

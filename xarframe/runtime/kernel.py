@@ -20,6 +20,7 @@ Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer")
 
 _MOST_INTERPRETED_ELEMENTS = 5_000
+_BYTES_PER_ELEMENT = 16  # kernels pass over most bytes of a text
 
 
 class _Interpreter:
@@ -121,4 +122,6 @@ def find_byte(data: Bytes, byte: int, start: int) -> int:
 def _elements(value: object) -> int:
     if isinstance(value, tuple):
         return sum(map(_elements, value))
-    return value.size if isinstance(value, np.ndarray) else 0
+    if not isinstance(value, np.ndarray):
+        return 0
+    return value.size // _BYTES_PER_ELEMENT if value.dtype == np.uint8 else value.size

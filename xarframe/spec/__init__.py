@@ -23,7 +23,7 @@ class Spec:
     def resolved(self, sources: list[str], edges: Mapping[str, tuple[str, ...] | None]) -> "Spec":
         """The spec as it ran: with the sources that were read, and each field's bin edges."""
         fields = {
-            name: field if (own := edges[name]) is None else field.model_copy(update={"bins": list(own)})
+            name: field if (own := edges.get(name)) is None else field.model_copy(update={"bins": list(own)})
             for name, field in self.model.return_.items()
         }
         return replace(self, model=self.model.model_copy(update={"source": sources, "return_": fields}))

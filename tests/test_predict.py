@@ -1,0 +1,74 @@
+import csv
+import json
+from fractions import Fraction
+from pathlib import Path
+
+import pyarrow.parquet as pq
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+import xarframe
+from join_worlds import holds, worlds
+
+ROOT = Path(__file__).parents[1]
+SPEC = {"for": {"$b": "/d/b"}, "return": {"i": "$b/i", "shop": "$b/@shop"}}
+
+
+def document(*baskets):
+    return f"<d>{''.join(f'''<b>{''.join(f'<i>{item}</i>' for item in basket)}</b>''' for basket in baskets)}</d>"
+
+
+@given(worlds(), st.sampled_from(["apriori", "xar"]), st.none() | st.integers(1, 2))
+def test_missing_items_are_those_of_brute_force(tmp_path, world, miner, top):
+    spec = world.spec(tmp_path)
+    dataset = xarframe.load(spec)
+    result = dataset.mine(miner, min_count=1, min_confidence=0, max_length=3)
+    assume(len(result.rules))
+    ranked = sorted(
+        enumerate(result.rules.to_pylist(), 1),
+        key=lambda pair: (-Fraction(pair[1]["count"], pair[1]["antecedent_count"]), -pair[1]["count"]),
+    )
+    expected = []
+    for place, rows in zip(dataset.locate(), world.records(), strict=True):
+        best = {}
+        for number, rule in ranked:
+            for item in rule["consequent"]:
+                if holds(rule["antecedent"], rows, miner) and not holds([item], rows, miner):
+                    best.setdefault(item, (rule["confidence"], number, rule["antecedent"]))
+        expected += [(*place, rank, item, *best[item]) for rank, item in enumerate(best, 1)][:top]
+    assert [tuple(row.values()) for row in result.predict(spec["source"], top=top).table.to_pylist()] == expected
+
+
+@pytest.fixture
+def saved(write):
+    write("new.xml", document("a", "abc"))
+    old = write("old.xml", document(["a", "=b"], ["a", "=b", "c"], ["a", "=b", "c"]).replace("<b>", '<b shop="x">'))
+    xarframe.mine(SPEC, old, "apriori", min_count=2, max_length=2).save("r.json")
+    return "r.json"
+
+
+def test_every_format_has_the_same_rows(saved, cli):
+    for ending in ("json", "csv", "parquet", "txt"):
+        assert cli("predict", saved, "new.xml", "--field", "i", "-o", f"p.{ending}").status == 0
+    rows = json.loads(Path("p.json").read_text())["predictions"]
+    assert [(row["path"], row["rank"], row["item"]) for row in rows] == [
+        ("/d/b[1]", 1, "i==b"),
+        ("/d/b[1]", 2, "i=c"),
+        ("/d/b[2]", 1, "i==b"),
+    ]
+    assert pq.read_table("p.parquet").to_pylist() == rows
+    assert [row["item"] for row in csv.DictReader(Path("p.csv").read_text().splitlines())] == ["i==b", "i=c", "i==b"]
+    assert Path("p.txt").read_text().splitlines()[1] == f"new.xml:1  /d/b[1]  i=c  66.7%  rule {rows[1]['rule']}: i=a"
+
+
+def test_what_cannot_be_predicted_is_named(saved, cli):
+    assert 'Did you mean "shop"' in cli("predict", saved, "new.xml", "--field", "shops").err
+    cli("mine", ROOT / "specs/airforce.yaml", "-o", "written.json")
+    assert "lead to no items" in cli("predict", "written.json", ROOT / "examples/airforce.xml").err
+
+
+def test_a_missing_branch_of_a_subtree(write):
+    old = write("old.xml", "<d>" + "<b><i>a</i><j>1</j></b>" * 3 + "<b><i>a</i></b><b/></d>")
+    predictions = xarframe.mine({"for": SPEC["for"]}, old, "subtrees", min_count=2).predict(old).table
+    assert {(row["path"], row["item"]) for row in predictions.to_pylist()} == {("/d/b[4]", 'j="1"')}

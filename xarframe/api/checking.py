@@ -1,0 +1,107 @@
+"""`xarframe.check`"""
+
+import io
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import IO, Unpack
+
+import pyarrow as pa
+
+from xarframe.api import _require_run_options, load_result
+from xarframe.api.keywords import checked
+from xarframe.api.saved_query import load_new_records, require_spec, saved_spec
+from xarframe.api.sources import PathLike, Sources
+from xarframe.applying.selection import RuleChoice, choose_rules
+from xarframe.applying.violations import find_violations
+from xarframe.applying.written import written_rules
+from xarframe.mining.options import Share
+from xarframe.result.result import Result
+from xarframe.runtime.files import replacing
+from xarframe.runtime.run import Run, RunOptions
+from xarframe.spec import SpecLike, load_spec
+from xarframe.writers.violations import VIOLATION_FORMATS, Outcome
+
+
+class _CheckOptions(RuleChoice):
+    tolerate: Share = Fraction(0)
+
+
+@dataclass(frozen=True, repr=False)
+class Check:
+    """How some documents fared. It is true if they passed."""
+
+    _outcome: Outcome
+    notes: tuple[str, ...]
+
+    @property
+    def passed(self) -> bool:
+        return not len(self.violations)
+
+    @property
+    def violations(self) -> pa.Table:
+        """The `rule`, `file`, `line`, `path`, `expected` and `found` of each exception to a rule that failed."""
+        return self._outcome.violations
+
+    @property
+    def rules(self) -> pa.Table:
+        """For each `rule` that was checked, its sides, its `matches` and `exceptions`, and whether it `passed`."""
+        return self._outcome.rules
+
+    @property
+    def summary(self) -> str:
+        return self._outcome.summary()
+
+    def write(self, stream: IO[bytes], format: str = "text") -> None:
+        VIOLATION_FORMATS.named(format)(self._outcome, stream)
+
+    def save(self, path: PathLike, format: str | None = None) -> None:
+        """Write `text`, `json` or `junit`, by default as the file's ending says."""
+        name = VIOLATION_FORMATS.choose(format, Path(path))
+        with replacing(Path(path)) as stream:
+            self.write(stream, name)
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __str__(self) -> str:
+        self.write(stream := io.BytesIO())
+        return stream.getvalue().decode().rstrip()
+
+    def __repr__(self) -> str:
+        return f"<Check: {self.summary}>"
+
+
+def check(
+    result: Result | SpecLike,
+    sources: Sources,
+    *,
+    rules: Sequence[int] | None = None,
+    min_confidence: float | str | None = None,
+    min_count: int | None = None,
+    tolerate: float | str = 0,
+    **how: Unpack[RunOptions],
+) -> Check:
+    """Find the records that break the rules of a result, of a saved result, or of a spec with written rules.
+
+    `rules` (counted from 1), `min_confidence` and `min_count` choose among the rules. A rule passes if at most
+    the share `tolerate` of the records that hold its antecedent are exceptions. The rest is as for `load`.
+    """
+    _require_run_options("check", how)
+    given = {"rules": rules, "min_confidence": min_confidence, "min_count": min_count, "tolerate": tolerate}
+    options, spec = checked(_CheckOptions, given), None
+    if not isinstance(result, Result):
+        if isinstance(result, Mapping) or os.fspath(result).lower().endswith((".yaml", ".yml")):
+            spec = load_spec(result)
+            result = written_rules(spec)
+        else:
+            result = load_result(result)
+    require_spec(result)
+    chosen = choose_rules(result, options)
+    labels = chosen.labels("antecedent") | chosen.labels("consequent")
+    with Run.started(how) as run:
+        dataset = load_new_records(result, spec or saved_spec(result, labels), labels, sources, run)
+        found = find_violations(result, chosen, dataset, options.tolerate, run)
+    return Check(Outcome(*found, result, None if dataset.patterns else len(dataset)), dataset.notes)

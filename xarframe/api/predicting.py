@@ -1,0 +1,126 @@
+"""`xarframe.predict`"""
+
+import io
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import IO, Unpack
+
+import numpy as np
+import pyarrow as pa
+
+from xarframe.api import _require_run_options, load_result
+from xarframe.api.keywords import checked
+from xarframe.api.saved_query import load_new_records, require_spec, saved_spec
+from xarframe.api.sources import PathLike, Sources
+from xarframe.applying.missing_items import missing_items
+from xarframe.applying.selection import ChosenRules, RuleChoice, choose_rules
+from xarframe.columns.arrays import in_one_piece, to_numpy
+from xarframe.dataset.dataset import Dataset
+from xarframe.errors import SpecError, counted, did_you_mean, quoted
+from xarframe.mining.options import Count
+from xarframe.registry import blaming, registry
+from xarframe.result.result import Result
+from xarframe.runtime.files import replacing
+from xarframe.runtime.run import Run, RunOptions
+from xarframe.writers.predictions import PREDICTION_FORMATS
+
+
+class _PredictOptions(RuleChoice):
+    field: str | None = None
+    top: Count | None = None
+
+
+@dataclass(frozen=True, repr=False)
+class Predictions:
+    """`table` has a row for each record's class, or for each item that a record lacks."""
+
+    table: pa.Table
+    notes: tuple[str, ...]
+
+    def write(self, stream: IO[bytes], format: str = "text") -> None:
+        PREDICTION_FORMATS.named(format)(self.table, stream)
+
+    def save(self, path: PathLike, format: str | None = None) -> None:
+        """Write `text`, `json`, `csv` or `parquet`, by default as the file's ending says."""
+        name = PREDICTION_FORMATS.choose(format, Path(path))
+        with replacing(Path(path)) as stream:
+            self.write(stream, name)
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def __str__(self) -> str:
+        self.write(stream := io.BytesIO())
+        return stream.getvalue().decode().rstrip()
+
+    def __repr__(self) -> str:
+        return f"<{counted(len(self), 'prediction')}>"
+
+
+def predict(
+    result: Result | PathLike,
+    sources: Sources,
+    *,
+    rules: Sequence[int] | None = None,
+    min_confidence: float | str | None = None,
+    min_count: int | None = None,
+    field: str | None = None,
+    top: int | None = None,
+    **how: Unpack[RunOptions],
+) -> Predictions:
+    """Give each record its class from a tree, or from any other rules the items that it lacks, best first.
+
+    `rules`, `min_confidence` and `min_count` choose among the rules, as for `check`. `field` keeps to the items of
+    one field, and `top` to so many for a record. The rest is as for `load`.
+    """
+    _require_run_options("predict", how)
+    given = {"rules": rules, "min_confidence": min_confidence, "min_count": min_count, "field": field, "top": top}
+    options = checked(_PredictOptions, given)
+    result = result if isinstance(result, Result) else load_result(result)
+    require_spec(result)
+    chosen = choose_rules(result, options)
+    classify = getattr(registry().miners.get(result.miner), "classify", None)
+    with Run.started(how) as run:
+        if classify is None:
+            return _missing_items(result, chosen, options, sources, run)
+        for name in (name for name, value in given.items() if value is not None):
+            raise SpecError(f"the option {name} is for missing items; a result of {result.miner} gives classes")
+        return _classes(result, chosen, classify, sources, run)
+
+
+def _classes(
+    result: Result, chosen: ChosenRules, classify: Callable[[Result, Dataset], pa.Table], sources: Sources, run: Run
+) -> Predictions:
+    labels = chosen.labels("antecedent")
+    # The class is what the new records do not have yet.
+    dataset = load_new_records(replace(result, required_field=None), saved_spec(result, labels), labels, sources, run)
+    assert dataset.source is not None
+    table = dataset.source.locator.places(np.arange(len(dataset)), run)
+    with blaming(f"the miner {result.miner}"):
+        classes = classify(result, dataset)
+        for name in classes.column_names:
+            table = table.append_column(name, classes[name])
+        notes = list(dataset.notes)
+        if unruled := classes["rule"].null_count:
+            notes.append(f"no rule fits {counted(unruled, 'record')}; each has the class of most records like it")
+    return Predictions(table, tuple(notes))
+
+
+def _missing_items(
+    result: Result, chosen: ChosenRules, options: _PredictOptions, sources: Sources, run: Run
+) -> Predictions:
+    consequents = chosen.labels("consequent")
+    meanings = [own for own in result.labels.to_pylist() if own["label"] in consequents and own["kind"] != "absent"]
+    if not meanings or meanings[0]["kind"] == "pattern":
+        raise SpecError("these rules lead to no items", hint="`check` lists the records that break written rules.")
+    wanted = {own["label"] for own in meanings if options.field in (None, own["field"])}
+    if not wanted:
+        hint = did_you_mean(options.field or "", sorted({own["field"] for own in meanings} - {None}))
+        raise SpecError(f"no rule leads to the field {quoted(options.field or '')}", hint=hint)
+    labels = chosen.labels("antecedent") | wanted
+    dataset = load_new_records(result, saved_spec(result, labels), labels, sources, run)
+    table = missing_items(result, chosen, wanted, dataset, options.top, run)
+    lacking = np.count_nonzero(to_numpy(in_one_piece(table["rank"])) == 1)
+    summary = f"{counted(len(table), 'item')} suggested for {lacking:,} of {counted(len(dataset), 'record')}"
+    return Predictions(table, (*dataset.notes, summary))

@@ -1,0 +1,38 @@
+"""Reads documents the way that a result's were read."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from xarframe.api.sources import Sources, listed
+from xarframe.dataset.dataset import Dataset
+from xarframe.errors import SpecError
+from xarframe.loading import load_dataset
+from xarframe.query import compile_query
+from xarframe.result.evidence import expression_fields
+from xarframe.result.result import Result
+from xarframe.runtime.run import Run
+from xarframe.spec import Spec, load_spec
+
+
+def require_spec(result: Result) -> None:
+    if result.spec is None or result.provenance is None:
+        raise SpecError("this result was mined from transactions, not from documents")
+
+
+def saved_spec(result: Result, labels: set[str]) -> Spec:
+    """The result's spec, with the fields that it takes to test these labels."""
+    assert result.spec is not None and result.provenance is not None
+    fields = {**result.spec.get("return", {}), **expression_fields(result, labels)}
+    folder = Path(result.provenance["spec_folder"])
+    return replace(load_spec({**result.spec, "return": fields}), folder=folder if folder.is_dir() else Path())
+
+
+def load_new_records(result: Result, spec: Spec, labels: set[str], sources: Sources, run: Run) -> Dataset:
+    """Only the fields behind the labels are read, so the others cost nothing and cannot fail."""
+    if sources is None:
+        raise SpecError("name the documents to apply the rules to")
+    meanings = (own for own in result.labels.to_pylist() if own["label"] in labels)
+    needed = {*(own["field"] for own in meanings), *expression_fields(result, labels), result.required_field}
+    query = compile_query(spec)
+    fields = tuple(replace(field, utility=None) for field in query.fields if field.name in needed)
+    return load_dataset(spec, replace(query, fields=fields, locates=True, applies_rules=True), listed(sources), run)

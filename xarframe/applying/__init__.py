@@ -1,0 +1,1 @@
+"""Puts saved rules to work on new records: which break them, and what they lack."""

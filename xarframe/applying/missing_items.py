@@ -1,0 +1,52 @@
+"""Suggests for each record the items that it lacks, although it holds the antecedent of a rule for them."""
+
+import numpy as np
+import pyarrow as pa
+
+from xarframe.applying.hits import Hits
+from xarframe.applying.selection import ChosenRules
+from xarframe.columns.arrays import to_arrow, to_numpy, to_texts
+from xarframe.dataset.dataset import Dataset
+from xarframe.result.evidence import RuleEvaluator
+from xarframe.result.result import Result
+from xarframe.runtime.run import Run
+
+_ADVICE = "Apply fewer rules, with --min-confidence, --field or --rule."
+
+
+def missing_items(
+    result: Result, chosen: ChosenRules, wanted: set[str], dataset: Dataset, top: int | None, run: Run
+) -> pa.Table:
+    """A row per record and `wanted` label, with the best rule for it: by confidence, then count, then number."""
+    counts, totals = (to_numpy(chosen.table[name]) for name in ("count", "antecedent_count"))
+    confidences = counts / np.maximum(totals, 1)
+    order = np.lexsort((-counts, -confidences))
+    ranked, sides = chosen.take(order), []
+    suggestions: list[tuple[int, str]] = []  # a rule and one label of its consequent, best first
+    by_label: dict[str, list[int]] = {}
+    for place, (antecedent, consequent) in enumerate(ranked.sides(run, "")):
+        sides.append(antecedent)
+        for label in filter(wanted.__contains__, consequent):
+            by_label.setdefault(label, []).append(len(suggestions))
+            suggestions.append((place, label))
+
+    evaluator, hits = RuleEvaluator(result, dataset), Hits("suggestions", _ADVICE, run)
+    for done, (label, own) in enumerate(by_label.items()):
+        run.report("Predicting", done / len(by_label))
+        lacking = ~evaluator.holding([label])
+        for suggestion in own:
+            antecedent = sides[suggestions[suggestion][0]]
+            matching = lacking & evaluator.holding(antecedent)
+            hits.add(evaluator.locator(antecedent), matching, suggestion)
+            lacking ^= matching
+    listing = hits.listing(top)
+    places, labels = zip(*suggestions, strict=True)
+    rules = np.array(places)[listing.causes]
+    columns = {
+        "rank": to_arrow(listing.ranks),
+        "item": to_texts(labels).take(to_arrow(listing.causes)),
+        "confidence": to_arrow(confidences[order][rules]),
+        "rule": to_arrow(ranked.numbers[rules]),
+        "antecedent": ranked.table["antecedent"].take(to_arrow(rules)),
+    }
+    return pa.table({**{name: listing.places[name] for name in listing.places.column_names}, **columns})

@@ -1,0 +1,28 @@
+"""`xarframe check`"""
+
+import argparse
+
+from xarframe.api.checking import check
+from xarframe.cli.console import output_stream, print_notes, running
+from xarframe.writers.violations import VIOLATION_FORMATS
+
+_VIOLATED = 1
+
+
+def run_command(options: argparse.Namespace) -> int:
+    format_ = VIOLATION_FORMATS.choose(options.format, options.output)
+    with running(options) as how:
+        outcome = check(
+            options.result,
+            options.sources,
+            rules=options.rules,
+            min_confidence=options.min_confidence,
+            min_count=options.min_count,
+            tolerate=options.tolerate or 0,
+            **how,
+        )
+    with output_stream(options.output, [options.result, *options.sources]) as stream:
+        outcome.write(stream, format_)
+    is_summary_shown = format_ == "text" and not options.output
+    print_notes([*outcome.notes, *[outcome.summary] * (not is_summary_shown)], options.quiet)
+    return 0 if outcome.passed else _VIOLATED

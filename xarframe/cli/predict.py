@@ -1,0 +1,28 @@
+"""`xarframe predict`"""
+
+import argparse
+
+from xarframe.api.predicting import predict
+from xarframe.cli.console import output_stream, print_notes, refuse_terminal, running
+from xarframe.writers.predictions import PREDICTION_FORMATS
+
+
+def run_command(options: argparse.Namespace) -> int:
+    format_ = PREDICTION_FORMATS.choose(options.format, options.output)
+    if format_ == "parquet":
+        refuse_terminal(options, format_, ".parquet")
+    with running(options) as how:
+        predictions = predict(
+            options.result,
+            options.sources,
+            rules=options.rules,
+            min_confidence=options.min_confidence,
+            min_count=options.min_count,
+            field=options.field,
+            top=options.top,
+            **how,
+        )
+    with output_stream(options.output, [options.result, *options.sources]) as stream:
+        predictions.write(stream, format_)
+    print_notes(predictions.notes, options.quiet)
+    return 0
