@@ -35,7 +35,8 @@ def test_the_cache_skips_the_reading_but_is_never_stale(write):
     assert items(cache="cache") == ["f=a1"]
     with patch.object(reader, "_read", side_effect=AssertionError("it read again")):
         assert items(cache="cache") == ["f=a1"]
-        assert next(xarframe.load(SPEC, cache="cache").locate()).path == "/d/r[1]"
+        cached = xarframe.load(SPEC, cache="cache")
+    assert next(cached.locate()).path == "/d/r[1]"
     rewrite("in/a.xml", '<!DOCTYPE d SYSTEM "d.dtd"><d><r>b&e;</r></d>')
     assert items(cache="cache") == ["f=b1"]
     rewrite("in/d.dtd", '<!ENTITY e "2">')

@@ -39,16 +39,33 @@ def utf8_chunks(document: Document, encoding: str | None) -> Generator[bytes, No
     chunks: Iterator[bytes] = document.chunks(CHUNK_BYTES)
     head = next(chunks, b"")
     try:
-        codec = _codec(head[: head.find(b">", 0, _LONGEST_DECLARATION) + 1 or 4], encoding)
+        codec = _codec(_first_tag(head), encoding)
     except LookupError as error:
         raise InputError(f"unknown encoding {quoted(error.args[0])}", Place(document.name, 1), ENCODING_HINT) from None
     if codec != "utf-8":
         chunks = _transcoded(chain([head], chunks), codec, document)
         head = next(chunks)
-    if declaration := _DECLARATION.match(head):
-        head = b"\n" * declaration[0].count(b"\n") + head[declaration.end() :]
-    yield head.removeprefix(codecs.BOM_UTF8)
+    yield _without_declaration(head)
     yield from chunks
+
+
+def small_utf8(document: Document, encoding: str | None) -> bytes | None:
+    """The same at once and sooner, for a small file that is in UTF-8 already."""
+    content = document.read_at_once() if document.size < CHUNK_BYTES else None
+    try:
+        return _without_declaration(content) if content and _codec(_first_tag(content), encoding) == "utf-8" else None
+    except LookupError:
+        return None
+
+
+def _first_tag(head: bytes) -> bytes:
+    return head[: head.find(b">", 0, _LONGEST_DECLARATION) + 1 or 4]
+
+
+def _without_declaration(head: bytes) -> bytes:
+    if declaration := _DECLARATION.match(head):
+        return b"\n" * declaration[0].count(b"\n") + head[declaration.end() :]
+    return head.removeprefix(codecs.BOM_UTF8)
 
 
 @lru_cache(maxsize=64)

@@ -15,6 +15,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import lru_cache, partial
+from operator import attrgetter
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -26,7 +27,7 @@ STANDARD_INPUT = "-"
 _UNPACKERS: dict[str, Callable[[IO[bytes]], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _PACKED_ENDINGS = tuple(_UNPACKERS)
 _USUAL_PACKING = 15
-_SMALLEST_READ = 256
+_READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 _XML_ENDINGS = (".xml", *(f".xml{ending}" for ending in _UNPACKERS))
 _READ_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError)
 
@@ -70,23 +71,33 @@ class Document(NamedTuple):
 
     def chunks(self, size: int, unpacked: bool = True) -> Generator[bytes, None, None]:
         """The bytes, at most `size` at a time."""
-        if self.content is not None:
-            yield from iter(partial(io.BytesIO(self.content).read, size), b"")
-            return
         try:
-            with _archive(self.path).open(self.member) if self.member else open(self.path, "rb", buffering=0) as file:
-                if unpacked and self.is_packed:
-                    with _UNPACKERS[os.path.splitext(self.name)[1].lower()](file) as content:
-                        yield from iter(partial(content.read, size), b"")
-                    return
-                # One read is enough for a small file that still has the size it was listed with.
-                first = file.read(min(size, max(self.size + 1, _SMALLEST_READ)))
-                yield first
-                if len(first) != self.size or len(first) == size:
-                    yield from iter(partial(file.read, size), b"")
+            with self._opened() as file:
+                is_unpacked = unpacked and self.is_packed
+                with _UNPACKERS[os.path.splitext(self.name)[1].lower()](file) if is_unpacked else file as content:
+                    yield from iter(partial(content.read, size), b"")
         except _READ_ERRORS as error:
             problem = getattr(error, "strerror", None) or error
             raise InputError(f"cannot read this file: {problem}", Place(self.name)) from None
+
+    def read_at_once(self) -> bytes | None:
+        """The bytes of a plain file that has the size it was listed with. A file object would double the cost."""
+        if self.member or self.is_packed or self.content is not None:
+            return None
+        try:
+            descriptor = os.open(self.path, _READ_BYTES)
+            try:
+                content = os.read(descriptor, self.size + 1)
+            finally:
+                os.close(descriptor)
+        except OSError:
+            return None
+        return content if len(content) == self.size else None
+
+    def _opened(self) -> IO[bytes]:
+        if self.content is not None:
+            return io.BytesIO(self.content)
+        return _archive(self.path).open(self.member) if self.member else open(self.path, "rb", buffering=0)
 
 
 Source = str | Document
@@ -168,15 +179,16 @@ def _documents_at(path: str, others: list[str]) -> Iterator[Document]:
 
 
 def _documents_below(folder: str, others: list[str], above: set[str]) -> Iterator[Document]:
-    absolute = os.path.realpath(folder)
-    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
-        if entry.is_dir():
+    start = os.path.realpath(folder) + os.sep
+    for entry in sorted(os.scandir(folder), key=attrgetter("name")):
+        if entry.is_file() and _is_xml(entry.name):
+            yield Document(entry.path, start + entry.name, entry.stat().st_size)
+        elif entry.is_dir():
             if (real := os.path.realpath(entry.path)) not in above:
                 yield from _documents_below(entry.path, others, above | {real})
-        elif _is_xml(entry.name) and (entry.is_file() or not os.path.exists(entry.path)):
+        elif _is_xml(entry.name) and not os.path.exists(entry.path):
             # A link that leads nowhere is a document that cannot be read, not one to pass over.
-            size = entry.stat().st_size if entry.is_file() else 0
-            yield Document(entry.path, f"{absolute}{os.sep}{entry.name}", size)
+            yield Document(entry.path, start + entry.name, 0)
         else:
             others.append(entry.name)
 

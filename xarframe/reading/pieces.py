@@ -12,7 +12,7 @@ from xxhash import xxh3_64, xxh3_64_intdigest
 from xarframe.errors import quoted
 from xarframe.query.reach import Reach
 from xarframe.query.syntax import Expr
-from xarframe.reading.decoding import utf8_chunks
+from xarframe.reading.decoding import small_utf8, utf8_chunks
 from xarframe.reading.doctype import Doctype, DoctypeCache, split_doctype
 from xarframe.reading.documents import Document
 from xarframe.reading.tags import DEEPEST, empty_spans, next_start_tag
@@ -49,14 +49,17 @@ class Cutter:
         self._noted: set[Expr] = set()
 
     def pieces(self, document: Document) -> Iterator[Piece]:
-        chunks = utf8_chunks(document, self._encoding)
-        head = read_on(b"", chunks, UNCUT_BYTES)
-        is_whole = len(head) < UNCUT_BYTES
-        doctype, head = split_doctype(head, document, self._doctypes, self._encoding)
-        if is_whole:
-            yield Piece(document, doctype, doctype.text + head, checksum=xxh3_64_intdigest(doctype.text + head))
+        head = small_utf8(document, self._encoding) if document.size < UNCUT_BYTES else None
+        chunks = None
+        if head is None:
+            chunks = utf8_chunks(document, self._encoding)
+            head = read_on(b"", chunks, UNCUT_BYTES)
+        doctype, rest = split_doctype(head, document, self._doctypes, self._encoding)
+        if chunks and len(head) >= UNCUT_BYTES:
+            yield from self._cut(document._replace(content=None), doctype, _Stream(rest, chunks))
         else:
-            yield from self._cut(document._replace(content=None), doctype, _Stream(head, chunks))
+            data = doctype.text + rest
+            yield Piece(document, doctype, data, 1, 0, 0, xxh3_64_intdigest(data))
 
     def _cut(self, document: Document, doctype: Doctype, stream: "_Stream") -> Iterator[Piece]:
         line, checksum = 1, xxh3_64(doctype.text)
@@ -65,12 +68,12 @@ class Cutter:
             self._find_cut(stream, max(PIECE_BYTES * stream.sparseness(), BODY_PER_WRAPPER * len(opening)), document)
             body, names = stream.take(), [] if stream.ended else stream.open_names()
             closing = b"".join(b"</%b>" % name for name in reversed(names))
-            checksum.update(body)
-            data = b"".join([opening, body, closing])
+            data = b"".join([opening, *body, closing])
+            checksum.update(own := memoryview(data)[len(opening) : len(data) - len(closing)])
             yield Piece(
                 document, doctype, data, line, reopened, len(names), checksum.intdigest() if stream.ended else 0
             )
-            line += stringzilla.count(body, b"\n")
+            line += stringzilla.count(own, b"\n")
 
     def _find_cut(self, stream: "_Stream", size: int, document: Document) -> None:
         """Go on by at least `size` bytes, and then out of every element that is needed whole."""
@@ -114,13 +117,15 @@ class _Stream:
         self.ended = False
         self._buffer, self._chunks = head, chunks
         self._start = self._position = 0
+        self._passed: list[memoryview] = []  # what earlier buffers hold of the piece
+        self._passed_bytes = 0
         self._spans = empty_spans()
 
     def open_names(self) -> list[bytes]:
         return [match[1] for tag in self.open_tags if (match := _TAG_NAME.match(tag))]
 
     def pending(self) -> int:
-        return len(self._buffer) - self._start
+        return self._passed_bytes + len(self._buffer) - self._start
 
     def sparseness(self) -> int:
         """How many times fewer nodes than usual lie ahead. Long text makes a small tree, so its pieces can grow."""
@@ -130,24 +135,30 @@ class _Stream:
 
     def find_start_tag(self, size: int, deepest: int) -> bool:
         data = np.frombuffer(self._buffer, np.uint8)
-        stop = next_start_tag(data, self._position, len(self.open_tags), self._spans, self._start + size, deepest)
+        earliest = self._start + size - self._passed_bytes
+        stop = next_start_tag(data, self._position, len(self.open_tags), self._spans, earliest, deepest)
         opened = self._spans[stop.kept : stop.depth].tolist()
         self.open_tags[stop.kept :] = [self._buffer[start:end].replace(b"\n", b" ") for start, end in opened]
         self._position = stop.position
         return stop.found
 
     def read_on(self) -> None:
-        """Double what is pending at least, so that a large piece is copied only a few times."""
-        pending = self.pending()
-        self._buffer = read_on(self._buffer[self._start :], self._chunks, 2 * pending + 1)
-        self._start, self._position = 0, self._position - self._start
-        if len(self._buffer) == pending:
-            self.ended, self._position = True, pending
+        """Only unfinished markup is copied. It is doubled at least, so that a long comment is searched few times."""
+        self._pass_on()
+        unfinished = self._buffer[self._position :]
+        self._buffer = read_on(unfinished, self._chunks, 2 * len(unfinished) + 1)
+        self.ended = len(self._buffer) == len(unfinished)
+        self._start, self._position = 0, len(unfinished) * self.ended
 
-    def take(self) -> memoryview:
-        body = memoryview(self._buffer)[self._start : self._position]
-        self._start = self._position
+    def take(self) -> list[memoryview]:
+        self._pass_on()
+        body, self._passed, self._passed_bytes = self._passed, [], 0
         return body
+
+    def _pass_on(self) -> None:
+        self._passed.append(memoryview(self._buffer)[self._start : self._position])
+        self._passed_bytes += self._position - self._start
+        self._start = self._position
 
 
 def read_on(start: bytes, chunks: Iterator[bytes], size: int) -> bytes:

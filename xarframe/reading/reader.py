@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import islice
 
 import numpy as np
+import pyarrow as pa
 
 from xarframe.columns.arrays import offsets_of
 from xarframe.errors import InputError, Place
@@ -23,6 +24,7 @@ from xarframe.runtime.run import Run
 SLOW_TASK_SECONDS = 0.4
 _TASKS_TO_REPAY_PROCESSES = 4
 _BYTES_WHEN_LOADED_PER_BYTE = 3
+_WORTH_RELEASING_BYTES = 10_000_000
 
 
 def read(plan: Plan, documents: Sequence[Document], run: Run) -> Reading:
@@ -64,6 +66,8 @@ def _read(plan: Plan, documents: Sequence[Document], run: Run) -> Reading:
     rows, stretches = [own for part in parts for own in part.rows], [own for part in parts for own in part.stretches]
     addresses = {variable: joined([own.pop(variable) for own in stretches]) for variable in plan.located}
     selected = {variable: Selected.stacked([own.pop(variable) for own in rows]) for variable in plan.variables}
+    if size > _WORTH_RELEASING_BYTES:  # the parts lay in the workers' heaps, where later stages cannot reuse them
+        pa.system_memory_pool().release_unused()
     return Reading(
         plan, documents, offsets_of(piece_counts), checksums, selected, dict(sorted(skipped.items())), addresses
     )

@@ -21,7 +21,7 @@ Answer = TypeVar("Answer")
 Progress = Callable[[str, float | None], None]
 
 _POLL_SECONDS = 0.1
-_TASKS_AHEAD_PER_JOB = 4
+_TASKS_AHEAD_PER_JOB = 2
 _SURELY_AVAILABLE_BYTES = 100_000_000
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
