@@ -12,6 +12,8 @@ from xarframe.columns.ragged import Ragged
 from xarframe.runtime.arrays import empty_hash_table, mixed
 from xarframe.runtime.kernel import InnerKernel, Kernel
 
+_SPARE_ROWS = 1 << 19  # in an emptier table, look-ups seldom take a second step
+
 
 class ItemsetIndex(NamedTuple):
     """A hash table of the rows of `itemsets`. `seed` was chosen so that no two different ones share a digest."""
@@ -26,7 +28,8 @@ class ItemsetIndex(NamedTuple):
 def index_itemsets(itemsets: Ragged) -> ItemsetIndex:
     rows, seed = len(itemsets.offsets) - 1, 0
     while True:
-        index = ItemsetIndex(itemsets, empty_hash_table(rows), np.empty(rows, np.int64), seed)
+        slots = empty_hash_table(rows + min(3 * rows, _SPARE_ROWS))
+        index = ItemsetIndex(itemsets, slots, np.empty(rows, np.int64), seed)
         if _fill(index):
             return index
         seed += 1 << 32

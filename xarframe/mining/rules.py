@@ -8,6 +8,7 @@ import numpy as np
 
 from xarframe.columns.arrays import Ints
 from xarframe.columns.ragged import Ragged
+from xarframe.mining.buffers import empty_column
 from xarframe.mining.findings import Itemsets, Rules
 from xarframe.mining.index import ItemsetIndex, digest_of, index_itemsets, row_with
 from xarframe.mining.options import largest_totals
@@ -30,10 +31,12 @@ class Splits(NamedTuple):
 
     def rules(self, itemsets: Itemsets, run: Run) -> Rules:
         size, counts = len(self.wholes), itemsets.counts.astype(np.int64, copy=False)
-        left, right = (_side_offsets(itemsets.items.offsets, rows) for rows in (self.antecedents, self.consequents))
+        left, right = empty_column(size + 1, np.int64), empty_column(size + 1, np.int64)
+        _fill_offsets(itemsets.items.offsets, self.antecedents, left)
+        _fill_offsets(itemsets.items.offsets, self.consequents, right)
         run.check_memory(_BYTES_PER_RULE * size + 4 * int(left[-1] + right[-1]), "the rules", _TOO_MANY)
-        sides = [Ragged(offsets, np.empty(offsets[-1], np.int32), itemsets.items.width) for offsets in (left, right)]
-        both, *alone = (np.empty(size, np.int64) for _ in range(3))
+        sides = [Ragged(own, empty_column(own[-1], np.int32), itemsets.items.width) for own in (left, right)]
+        both, *alone = (empty_column(size, np.int64) for _ in range(3))
 
         def gather(span: slice) -> None:
             np.take(counts, self.wholes[span], out=both[span], mode="clip")
@@ -66,7 +69,7 @@ def confident_splits(itemsets: Itemsets, min_confidence: Fraction, max_consequen
         min(run.limits.rows, 1 << 40),
         run.stop,
     )
-    step = _ITEMSETS_PER_TASK
+    step = max(1, min(_ITEMSETS_PER_TASK, len(itemsets) // (2 * run.jobs)))
     spans = [(start, min(start + step, len(itemsets))) for start in range(0, len(itemsets), step)]
     parts, total = [np.empty((0, 3), np.int32)], 0
     for part, is_sound in run.map(partial(_split, index, wanted), spans, "Finding rules"):
@@ -75,7 +78,8 @@ def confident_splits(itemsets: Itemsets, min_confidence: Fraction, max_consequen
         parts.append(part.reshape(-1, 3))
         total += len(parts[-1])
         run.check_rows(total, "rules", _TOO_MANY)
-    return Splits(*(np.concatenate([part[:, side] for part in parts]) for side in range(3)))
+    rows = empty_column(3 * total, np.int32).reshape(3, total)
+    return Splits(*np.concatenate([part.T for part in parts], axis=1, out=rows))
 
 
 @Kernel
@@ -132,14 +136,12 @@ def _split_from(
     return end, size
 
 
-@Kernel
-def _side_offsets(itemset_offsets: Ints, rows: Ints) -> Ints:
-    offsets = np.empty(len(rows) + 1, np.int64)
+@InnerKernel
+def _fill_offsets(itemset_offsets: Ints, rows: Ints, offsets: Ints) -> None:
     total = offsets[0] = 0
     for rule in range(len(rows)):
         total += itemset_offsets[np.uint32(rows[rule] + 1)] - itemset_offsets[np.uint32(rows[rule])]
         offsets[rule + 1] = total
-    return offsets
 
 
 @InnerKernel

@@ -12,6 +12,7 @@ import numpy as np
 
 from xarframe.columns.arrays import Ints, offsets_of
 from xarframe.columns.ragged import Ragged
+from xarframe.mining.buffers import empty_column
 from xarframe.mining.findings import Itemsets
 from xarframe.runtime.arrays import grown
 from xarframe.runtime.kernel import InnerKernel, Kernel
@@ -89,8 +90,8 @@ def even_spans(work: Ints, parts: int) -> list[tuple[int, int]]:
 def _spelled_out(
     trees: Sequence[Ints], rows: list[int], entries: list[int], items: Ints, width: int, run: Run
 ) -> Itemsets:
-    offsets, values = np.empty(rows[-1] + 1, np.int64), np.empty(entries[-1], np.int32)
-    counts = np.empty(rows[-1], np.int64)
+    offsets, values = empty_column(rows[-1] + 1, np.int64), empty_column(entries[-1], np.int32)
+    counts = empty_column(rows[-1], np.int64)
     offsets[0] = 0
 
     def spell_out(span: tuple[int, int]) -> None:

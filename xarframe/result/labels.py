@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from xarframe.columns.arrays import Ints, Mask, in_one_piece, to_arrow, to_texts
 from xarframe.columns.ragged import Ragged
 from xarframe.dataset.dataset import Dataset
+from xarframe.mining.buffers import empty_column
 from xarframe.mining.findings import Label
 from xarframe.result.result import LABELS_SCHEMA, label_lists
 from xarframe.runtime.kernel import InnerKernel
@@ -42,7 +43,7 @@ class LabelCoder:
 
     def column(self, rows: Ragged) -> pa.Array:
         numbers = self._renumbered(rows.values) if len(self.table) < len(self._numbers) else rows.values
-        return label_lists(to_arrow(rows.offsets.astype(np.int32)), to_arrow(numbers), self._texts)
+        return label_lists(to_arrow(rows.offsets).cast(pa.int32(), safe=False), to_arrow(numbers), self._texts)
 
     def _labels_in(self, values: Ints, labels: int) -> Mask:
         def mark(part: slice) -> Mask:
@@ -61,7 +62,7 @@ class LabelCoder:
     def _renumbered(self, values: Ints) -> Ints:
         if len(values) < _WORTH_KERNELS:
             return self._numbers[values]
-        numbers = np.empty_like(values)
+        numbers = empty_column(len(values), np.int32)
         self._in_parts(lambda part: _renumber(values[part], self._numbers, numbers[part]), len(numbers))
         return numbers
 
