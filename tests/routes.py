@@ -4,7 +4,7 @@ from contextlib import contextmanager
 from unittest.mock import patch
 
 import xarframe
-from xarframe.reading import decoding, fast, general, pieces, tasks
+from xarframe.reading import decoding, fast, general, pieces, plain, tasks
 from xarframe.reading.selections import NotFastError
 
 
@@ -21,6 +21,10 @@ def general_route():
 def fast_route():
     with patch.object(general.GeneralRoute, "read", side_effect=AssertionError("the general route was taken")):
         yield
+
+
+def plain_selector(is_on):
+    return patch.object(plain, "WORTHWHILE_BYTES", range(10**9 * is_on))
 
 
 @contextmanager

@@ -18,6 +18,7 @@ from xarframe.reading.general import Fault, GeneralRoute
 from xarframe.reading.names import Names, Tree
 from xarframe.reading.parsing import Element, PieceParser
 from xarframe.reading.pieces import Piece
+from xarframe.reading.plain import PlainSelector
 from xarframe.reading.selected import Selected
 from xarframe.reading.selections import NotFastError
 from xarframe.reading.start_tags import lines_of
@@ -46,13 +47,18 @@ class Extractor:
                 FastRoute(*family(top))
                 self._fast_tops.append(top)
         self._fast = FastRoute(*family(*self._fast_tops))
-        self._bundler = Bundler(self.parser, dialect) if self._fast.takes_bundles() and not wants_comments else None
+        self._bundler = (
+            Bundler(self.parser, dialect) if self._fast.slots.stay_below_the_root() and not wants_comments else None
+        )
+        self._plain: PlainSelector | None = None
+        with suppress(NotFastError):
+            self._plain = None if wants_comments else PlainSelector(self._fast.slots.document, self.parser, dialect)
 
     def read(self, pieces: Sequence[Piece], stop: Ints) -> dict[Variable, Selected]:
         selected: dict[Variable, Selected] = {}
         if self._fast_tops:
             with suppress(NotFastError), self._reporting(pieces, stop, self._bundler) as trees:
-                selected = self._fast.read(trees)
+                selected = self._fast.read((self._plain and self._plain.scan(pieces)) or self._fast.slots.scan(trees))
         for top, route in self._general.items():
             if top not in selected:
                 with self._reporting(pieces, stop) as trees:

@@ -22,9 +22,10 @@ from xarframe.reading.evaluator import Evaluator
 from xarframe.reading.listing import listed
 from xarframe.reading.names import Names, Tree
 from xarframe.reading.parsing import Element
+from xarframe.reading.scan import Content, Scan, Slot
 from xarframe.reading.selected import Selected
 from xarframe.reading.selections import Focus, NotFastError, Reader, Selection, select
-from xarframe.reading.slots import MOST_SLOTS, Content, Scan, Slot, Slots
+from xarframe.reading.slots import MOST_SLOTS, Slots
 
 _CONTENTS = {VALUES: Content.VALUE, "name": Content.NAME, "local-name": Content.LOCAL_NAME}
 
@@ -34,7 +35,7 @@ class FastRoute:
 
     def __init__(self, variables: Sequence[Variable], probes: Iterable[Probe], dialect: Dialect) -> None:
         self._dialect = dialect
-        self._slots = Slots()
+        self.slots = Slots()
         self._selections: dict[Variable, Selection] = {}
         for variable in variables:
             focus = self._focus(variable.outer)
@@ -47,14 +48,10 @@ class FastRoute:
             )
             for probe in probes
         }
-        if self._slots.count > MOST_SLOTS:
+        if self.slots.count > MOST_SLOTS:
             raise NotFastError
 
-    def takes_bundles(self) -> bool:
-        return self._slots.stay_below_the_root()
-
-    def read(self, trees: Iterable[Tree]) -> dict[Variable, Selected]:
-        scan = self._slots.scan(trees)
+    def read(self, scan: Scan) -> dict[Variable, Selected]:
         kept = self._kept(scan)
         selected = {}
         for variable, selection in self._selections.items():
@@ -69,16 +66,16 @@ class FastRoute:
 
     def elements(self, root: Element, data: bytes, variable: Variable) -> list[Element]:
         names = Names.of(root, data, self._dialect)
-        elements = self._slots.elements(self._selections[variable].slot, root, names)
+        elements = self.slots.elements(self._selections[variable].slot, root, names)
         if not any(self._selections[outer].filters for outer in variable.lineage()):
             return elements
-        return list(compress(elements, self._kept(self._slots.scan([Tree(root, data, names)]))[variable]))
+        return list(compress(elements, self._kept(self.slots.scan([Tree(root, data, names)]))[variable]))
 
     def _focus(self, variable: Variable | None) -> Focus:
         if variable is None:
-            return Focus(self._slots, self._slots.document, {})
+            return Focus(self.slots, self.slots.document, {})
         slots = {outer.name: self._selections[outer].slot for outer in variable.lineage()}
-        return Focus(self._slots, slots[variable.name], slots)
+        return Focus(self.slots, slots[variable.name], slots)
 
     def _kept(self, scan: Scan) -> dict[Variable, np.ndarray]:
         kept: dict[Variable, np.ndarray] = {}

@@ -12,7 +12,7 @@ import stringzilla
 from xarframe.query.model import Dialect
 from xarframe.reading.parsing import Element
 
-_BUILT_IN = (("xml", "http://www.w3.org/XML/1998/namespace"),)
+XML = ("xml", "http://www.w3.org/XML/1998/namespace")
 
 
 class Names(NamedTuple):
@@ -31,7 +31,7 @@ class Names(NamedTuple):
             declared.get(root.prefix, ""),
             declared.get(None, ""),
             tuple((prefix, uri) for prefix, uri in declared.items() if prefix),
-            dialect.namespaces + _BUILT_IN,
+            (*dialect.namespaces, XML),
             stringzilla.count(data, b"xmlns") == len(declared),
         )
 
@@ -49,7 +49,7 @@ class Names(NamedTuple):
         def in_namespace(uri: str, local: str) -> tuple[str, str]:
             if uri:
                 return (
-                    f"{prefixes.setdefault(uri, 'xml' if uri == _BUILT_IN[0][1] else f'n{len(prefixes)}')}:{local}",
+                    f"{prefixes.setdefault(uri, 'xml' if uri == XML[1] else f'n{len(prefixes)}')}:{local}",
                     "",
                 )
             return (local, "") if local != "*" else ("*", "namespace-uri()=''")
@@ -85,6 +85,11 @@ class Tree(NamedTuple):
     data: bytes
     names: Names
     is_bundle: bool = False
+
+
+def written_name(element: Element) -> str:
+    local = str(element.tag).rpartition("}")[2]
+    return f"{element.prefix}:{local}" if element.prefix else local
 
 
 def literal(text: str) -> str:

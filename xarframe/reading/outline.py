@@ -12,6 +12,7 @@ from xarframe.query.paths import start_and_steps
 from xarframe.query.reach import Reach
 from xarframe.query.syntax import Expr, Op
 from xarframe.reading.documents import Document
+from xarframe.reading.names import written_name
 from xarframe.reading.parsing import Element, PieceParser
 from xarframe.reading.pieces import Cutter
 from xarframe.runtime.run import Run
@@ -74,7 +75,7 @@ def _paths(root: Element) -> Iterator[str]:
         if event == "end":
             open_paths.pop()
             continue
-        open_paths.append(f"{open_paths[-1]}/{_written_name(element)}")
+        open_paths.append(f"{open_paths[-1]}/{written_name(element)}")
         yield open_paths[-1]
         for name in map(str, element.attrib):
             uri, _, local = name[1:].rpartition("}") if name.startswith("{") else ("", "", name)
@@ -121,8 +122,3 @@ def _without_root_prefix(path: str) -> str:
 
 def _relative(path: str, inside: list[str], name: str) -> str:
     return next((name + path[len(outer) :] for outer in inside if path.startswith(f"{outer}/")), path)
-
-
-def _written_name(element: etree._Element) -> str:
-    local = str(element.tag).rpartition("}")[2]
-    return f"{element.prefix}:{local}" if element.prefix else local

@@ -15,7 +15,7 @@ from xarframe.query.syntax import Expr
 from xarframe.reading.decoding import small_utf8, utf8_chunks
 from xarframe.reading.doctype import Doctype, DoctypeCache, split_doctype
 from xarframe.reading.documents import Document
-from xarframe.reading.tags import DEEPEST, empty_spans, next_start_tag
+from xarframe.reading.tags import DEEPEST, empty_spans, next_start_tag, stayed_shallow
 from xarframe.runtime.run import Run
 
 PIECE_BYTES = 1 << 16  # the tree of a piece this size stays in the processor's cache
@@ -38,6 +38,7 @@ class Piece(NamedTuple):
     reopened: int = 0
     left_open: int = 0
     checksum: int = 0  # of the whole document and its DTD, on the last piece
+    is_shallow: bool = False  # known to stay well within the limit on depth
 
 
 class Cutter:
@@ -70,9 +71,8 @@ class Cutter:
             closing = b"".join(b"</%b>" % name for name in reversed(names))
             data = b"".join([opening, *body, closing])
             checksum.update(own := memoryview(data)[len(opening) : len(data) - len(closing)])
-            yield Piece(
-                document, doctype, data, line, reopened, len(names), checksum.intdigest() if stream.ended else 0
-            )
+            whole = checksum.intdigest() if stream.ended else 0
+            yield Piece(document, doctype, data, line, reopened, len(names), whole, stayed_shallow(stream.spans))
             line += stringzilla.count(own, b"\n")
 
     def _find_cut(self, stream: "_Stream", size: int, document: Document) -> None:
@@ -119,7 +119,7 @@ class _Stream:
         self._start = self._position = 0
         self._passed: list[memoryview] = []  # what earlier buffers hold of the piece
         self._passed_bytes = 0
-        self._spans = empty_spans()
+        self.spans = empty_spans()
 
     def open_names(self) -> list[bytes]:
         return [match[1] for tag in self.open_tags if (match := _TAG_NAME.match(tag))]
@@ -136,8 +136,8 @@ class _Stream:
     def find_start_tag(self, size: int, deepest: int) -> bool:
         data = np.frombuffer(self._buffer, np.uint8)
         earliest = self._start + size - self._passed_bytes
-        stop = next_start_tag(data, self._position, len(self.open_tags), self._spans, earliest, deepest)
-        opened = self._spans[stop.kept : stop.depth].tolist()
+        stop = next_start_tag(data, self._position, len(self.open_tags), self.spans, earliest, deepest)
+        opened = self.spans[stop.kept : stop.depth].tolist()
         self.open_tags[stop.kept :] = [self._buffer[start:end].replace(b"\n", b" ") for start, end in opened]
         self._position = stop.position
         return stop.found

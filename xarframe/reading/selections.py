@@ -9,7 +9,8 @@ from xarframe.columns.arrays import Ints, Mask, offsets_of
 from xarframe.columns.texts import Column
 from xarframe.query.paths import DOWNWARD_AXES, is_positional, start_and_steps
 from xarframe.query.syntax import Expr, Op
-from xarframe.reading.slots import Content, Scan, Slot, Slots
+from xarframe.reading.scan import Content, Scan, Slot
+from xarframe.reading.slots import Slots
 
 Reader = Callable[[Scan], Column]
 Filter = Callable[[Scan, Mask], Mask]

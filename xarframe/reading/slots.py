@@ -1,28 +1,24 @@
 """Selects nodes by structure alone, with one XSLT call per piece.
 
-A slot is a relative path below another slot. The stylesheet writes a token for each node of each
-slot, in nested order: a mark, the slot's number, and the node's text if that is wanted. Arrays then
-say which token lies in which. No Python object is made per node, and the GIL is free throughout.
+The stylesheet writes a token for each node of each slot, in nested order: a mark, the slot's number,
+and the node's text if that is wanted. Arrays then say which token lies in which. No Python object is
+made per node, and the GIL is free throughout.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-from enum import Enum
-from functools import cached_property
 from html import escape
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 import stringzilla
 from lxml import etree
 
-from xarframe.columns.arrays import Ints, cut_texts, to_arrow
-from xarframe.query.paths import DOWNWARD_AXES
+from xarframe.columns.arrays import cut_texts, to_arrow
 from xarframe.query.syntax import ANY_DEPTH, Expr
 from xarframe.reading.listing import listing_templates
 from xarframe.reading.names import Names, Tree
 from xarframe.reading.parsing import Element
+from xarframe.reading.scan import Content, Scan, Slot, starts_among
 from xarframe.reading.values import XSI, stylesheet, transform
 
 MOST_SLOTS = 64 * 64
@@ -40,37 +36,6 @@ _INSERT_MARKS = """
   </xsl:template>
 </xsl:stylesheet>
 """
-
-
-class Content(Enum):
-    NOTHING = ""
-    VALUE = "."
-    NAME = "name()"
-    LOCAL_NAME = "local-name()"
-    NODES = "nodes"
-
-
-@dataclass(eq=False)
-class Slot:
-    """The predicates of `steps` are constant positions, which mean the same in XPath 1.0."""
-
-    number: int
-    parent: "Slot | None" = None
-    steps: tuple[Expr, ...] = ()
-    content: Content = Content.NOTHING
-    children: list["Slot"] = field(default_factory=list)
-
-    def is_within(self, other: "Slot") -> bool:
-        return self is other or (self.parent is not None and self.parent.is_within(other))
-
-    def only_descends(self) -> bool:
-        is_downward = all(step.axis in (*DOWNWARD_AXES, "attribute", "self") for step in self.steps)
-        return is_downward and all(child.only_descends() for child in self.children)
-
-    def last_step(self) -> Expr | None:
-        if self.steps:
-            return self.steps[-1]
-        return self.parent.last_step() if self.parent else None
 
 
 class Slots:
@@ -92,7 +57,7 @@ class Slots:
         self.count += 1
         return parent.children[-1]
 
-    def scan(self, trees: Iterable[Tree]) -> "Scan":
+    def scan(self, trees: Iterable[Tree]) -> Scan:
         """Most values are the text of one node. The full rule for values runs only once that is not so."""
         outputs, is_careful = [], False
         for tree in trees:
@@ -103,7 +68,7 @@ class Slots:
                 is_careful = True
                 output = self._tokens(tree, is_careful)
             outputs.append(output)
-        return Scan(b"".join(outputs), self.count)
+        return _scan_of(b"".join(outputs), self.document)
 
     def stay_below_the_root(self) -> bool:
         """Whether no path could tell a document from the element that stands for it in a bundle."""
@@ -188,33 +153,13 @@ def _step(step: Expr, names: Names, prefixes: dict[str, str]) -> str:
     return f"{step.axis}::{test}" + "".join(f"[{position.xpath()}]" for position in step.args)
 
 
-class Scan:
-    """The tokens of some pieces. A slot's nodes are numbered in the order of their tokens."""
-
-    def __init__(self, output: bytes, slots: int) -> None:
-        self._data = np.frombuffer(output, np.uint8)
-        self._starts = np.flatnonzero(self._data == _MARK)
-        numbers = (self._data[self._starts + 1] - 48).astype(np.uint16) * 64 + (self._data[self._starts + 2] - 48)
-        self._tokens = np.split(np.argsort(numbers, kind="stable"), np.cumsum(np.bincount(numbers, minlength=slots)))
-        self._owners: dict[tuple[Slot, Slot], Ints] = {}
-
-    def size(self, slot: Slot) -> int:
-        return len(self._tokens[slot.number])
-
-    def owners(self, slot: Slot, outer: Slot) -> Ints:
-        """For each node of the slot, the node of a slot around it through which it was reached."""
-        if (slot, outer) not in self._owners:
-            self._owners[slot, outer] = np.repeat(np.arange(self.size(outer)), np.diff(self.offsets(slot, outer)))
-        return self._owners[slot, outer]
-
-    def offsets(self, slot: Slot, outer: Slot) -> Ints:
-        """Where the nodes reached through each node of `outer` begin, and where the last of them end."""
-        return np.append(np.searchsorted(self._tokens[slot.number], self._tokens[outer.number]), self.size(slot))
-
-    def texts(self, slot: Slot, nodes: Ints | slice) -> pa.LargeStringArray:
-        return self._heads_and_texts.take(to_arrow(2 * self._tokens[slot.number][nodes] + 1))
-
-    @cached_property
-    def _heads_and_texts(self) -> pa.LargeStringArray:
-        edges = np.column_stack([self._starts, self._starts + _TOKEN_HEAD]).ravel()
-        return cut_texts(self._data, np.append(edges, len(self._data)))
+def _scan_of(output: bytes, document: Slot) -> Scan:
+    """A slot's nodes are numbered in the order of their tokens."""
+    data, slots = np.frombuffer(output, np.uint8), document.descendants()
+    marks = np.flatnonzero(data == _MARK)
+    numbers = (data[marks + 1] - 48).astype(np.uint16) * 64 + (data[marks + 2] - 48)
+    tokens = np.split(np.argsort(numbers, kind="stable"), np.cumsum(np.bincount(numbers, minlength=len(slots) + 1)))
+    heads_and_texts = cut_texts(data, np.append(np.column_stack([marks, marks + _TOKEN_HEAD]), len(data)))
+    starts = {slot: starts_among(tokens[slot.number], tokens[slot.parent.number]) for slot in slots if slot.parent}
+    texts = {slot: heads_and_texts.take(to_arrow(2 * tokens[slot.number] + 1)) for slot in slots if slot.content.value}
+    return Scan({document: np.array([0, len(tokens[0])]), **starts}, texts)

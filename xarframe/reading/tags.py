@@ -12,6 +12,7 @@ from xarframe.columns.arrays import Bytes, Ints
 from xarframe.runtime.kernel import InnerKernel, find_byte
 
 DEEPEST = 2050  # just past libxml2's limit
+SHALLOW = 2000
 
 _LESS, _GREATER, _SLASH, _BANG, _QUESTION, _DASH, _OPEN_BRACKET, _CLOSE_BRACKET = b"<>/!?-[]"
 _QUOTE, _APOSTROPHE, _SPACE = b"\"' "
@@ -28,6 +29,11 @@ class Stop(NamedTuple):
 
 def empty_spans() -> Ints:
     return np.zeros((DEEPEST + 1, 2), np.int64)
+
+
+def stayed_shallow(spans: Ints) -> bool:
+    """Whether no search with these spans has gone deeper than `SHALLOW`."""
+    return not spans[SHALLOW, 1]
 
 
 @InnerKernel

@@ -1,0 +1,94 @@
+"""What a careful user would write without xarframe: a parser glued to pyfim. It writes the rules as JSON.
+
+usage: python xml_to_rules.py iterparse|xml2arrow SPEC OUTPUT     (a spec in JSON, as documents.py makes them)
+"""
+
+import gc
+import json
+import math
+import sys
+import tempfile
+from itertools import pairwise
+from pathlib import Path
+
+
+def by_iterparse(files, tag, paths):
+    """A tuned loop with compiled XPath. It leaves the values uncleaned and unlabelled."""
+    from lxml import etree
+
+    selectors = [etree.XPath(path if "@" in path else f"{path}/text()", smart_strings=False) for path in paths]
+    baskets = []
+    for file in files:
+        for _, record in etree.iterparse(str(file), tag=tag, collect_ids=False):
+            basket = []
+            for select in selectors:
+                basket += select(record)
+            baskets.append(tuple(basket))
+            record.clear()
+            while record.getprevious() is not None:
+                del record.getparent()[0]
+    return baskets
+
+
+def by_xml2arrow(files, tag, paths):
+    """Values stay in Arrow until they are coded, so that equal ones become one Python object."""
+    import numpy as np
+    import pyarrow as pa
+    from xml2arrow import XmlToArrowParser
+
+    def numbers(array):  # to_numpy would import pandas
+        return np.frombuffer(array.buffers()[1], np.int32, len(array))
+
+    def table(below, paths):
+        """Its rows are all children of its element, with nulls where they have other names."""
+        fields = [
+            {"name": own, "xml_path": f"/data/{tag}/{own}", "data_type": "Utf8", "nullable": True} for own in paths
+        ]
+        return {
+            "name": f"/data{below}",
+            "xml_path": f"/data{below}",
+            "levels": [tag, "child"][: 1 + bool(below)],
+            "fields": fields,
+        }
+
+    layouts = {
+        "row": [table("", paths)],
+        "order": [table("", paths[:-1]), table("/order/line", paths[-1:])],
+        "article": [table("", []), table("/article", paths)],
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "config.yaml").write_text(json.dumps({"tables": layouts[tag]}))
+        batches = XmlToArrowParser(Path(folder, "config.yaml")).parse(*files).values()
+    pairs = [
+        batch.select([f"<{tag}>", path]).drop_null()
+        for batch in batches
+        for path in paths
+        if path in batch.schema.names
+    ]
+    coded = pa.concat_arrays([pair[1] for pair in pairs]).dictionary_encode()
+    values = np.array(coded.dictionary.to_pylist(), object)[numbers(coded.indices)]
+    if tag == "row":
+        return list(zip(*(part.tolist() for part in np.split(values, len(paths))), strict=True))
+    owners = np.concatenate([numbers(pair[0]) for pair in pairs])
+    items = tuple(values[np.argsort(owners, kind="stable")].tolist())
+    return [items[start:end] for start, end in pairwise([0, *np.cumsum(np.bincount(owners)).tolist()])]
+
+
+def rules_of(baskets, options):
+    """Without an empty basket, pyfim leaves out the items that every basket has."""
+    import fim
+
+    least = math.ceil(options["min_support"] * len(baskets) - 1e-9)
+    baskets.append(())
+    return fim.fpgrowth(
+        baskets, target="r", supp=-least, conf=100 * options["min_confidence"], mode="o", zmin=2, report="ab"
+    )
+
+
+if __name__ == "__main__":
+    gc.disable()
+    spec = json.loads(Path(sys.argv[2]).read_text())
+    read = {"iterparse": by_iterparse, "xml2arrow": by_xml2arrow}[sys.argv[1]]
+    paths = [path.removeprefix("$r/") for path in spec["return"].values()]
+    baskets = read([spec["source"]], spec["for"]["$r"].rpartition("/")[2], paths)
+    Path(sys.argv[3]).write_text(json.dumps(rules_of(baskets, spec["mine"]["apriori"])))

@@ -1,0 +1,144 @@
+"""With xml2arrow as the selector, every answer and every refusal is lxml's."""
+
+from contextlib import nullcontext
+from unittest.mock import patch
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import xarframe
+from routes import plain_selector, tiny_pieces
+from xarframe import XarframeError
+from xarframe.reading.slots import Slots
+
+MORE = settings(max_examples=5 * settings().max_examples)
+
+texts = st.sampled_from(
+    ["", "", " ", "1", "2", " 1\r\n", "x &amp; y", "&#65;&#x20;&#10;", "é\u0085\u2028", "\ufeff>]", '"']
+)
+attributes = st.lists(
+    st.sampled_from(
+        [' k="1"', '\nk="2"', " k='/>'", ' k=""', ' k="a\t&lt;&#9;"', ' j="1"', ' p:k="3"', ' xml:id="1 1"']
+    ),
+    max_size=2,
+    unique_by=lambda attribute: attribute.strip().partition("=")[0],
+).map(lambda attributes: "".join(sorted(attributes, key=str.strip)))
+
+
+def element(name, attributes, content):
+    return f"<{name}{attributes}>{''.join(content)}</{name}>" if content else f"<{name}{attributes}/>"
+
+
+def elements(names, content, most):
+    return st.builds(element, st.sampled_from(names), attributes, st.lists(content, max_size=most))
+
+
+leaves = elements(["v", "v", "w", "p:v", "é"], texts, 1)
+lines = elements(["b", "b", "c"], leaves | leaves | texts, 3)
+records = elements(["a", "a", "a", "b", "z"], lines | lines | leaves | texts | st.just("<!-- c -->"), 4)
+roots = st.sampled_from(
+    [' xmlns:p="u"', ' xmlns:p="u" k="1"', '\nxmlns="d" xmlns:p="u"'] * 3 + [' xmlns="u" xmlns:p="u"']
+)
+contents = st.lists(records, min_size=2, max_size=5)
+documents = st.builds(element, st.just("r"), roots, contents)
+FLAWS = [
+    *(
+        "<",
+        ">",
+        "&",
+        '"',
+        "'",
+        "/",
+        "=",
+        " ",
+        "]]>",
+        "--",
+        "\x00",
+        "\x0c",
+        "\x1b",
+        "\ufffe",
+        "\uffff",
+        "\udced\udca0\udc80",
+    ),
+    *("\udcff", "\udcc0\udc80", "&x;", "&#0;", "&#x1F;", "&#xD800;", "&#65534;", "&#x110000;", "&#X41;", "&amp", "&#;"),
+    *("<a>", "</a>", "</r>", "<r>", "</r><r>", "<r/>", "<v/>", "<v>1</v>", "<q:v/>", "<1/>", "<a:b:c/>", "<b k=1/>"),
+    *(' k="9"', ' q:k="1"', 'j="1"', ' xmlns="o"', ' xmlns:p="o"', ' xmlns:p=""', ' xml:space="x"', "<_/>", "</_><_>"),
+    *("<![CDATA[<v>]]>", "<?p?>", '<?xml version="1.0"?>', "<!-- -- -->", "<!--->", "<!---->", "<!DOCTYPE r>", "\r"),
+    '<v xmlns:s="http://www.w3.org/2001/XMLSchema-instance" s:nil="true">1</v>',
+]
+VALUES = ["@k", "@p:k", "v", "w", "p:v", "é", "v/@k", "b/@k", "b/v", "b/v/@j", "c/w", "b", ".", "@xml:id"]
+FORMS = ["$r/{}"] * 6 + ["count($r/{})", "$r/b[{} = '1']/w", "($r/{})[2]", "string-join($r/{}, '+')", "$r/{} = /r/@k"]
+fields = st.builds(str.format, st.sampled_from(FORMS), st.sampled_from(VALUES))
+
+
+@st.composite
+def specs(draw):
+    spec = {"for": {"$r": draw(st.sampled_from(["/r/a", "/r/a", "/r/a", "/r/a/b", "/r", "/r/a[@k]", "/r/a/v"]))}}
+    spec["return"] = {f"f{number}": own for number, own in enumerate(draw(st.lists(fields, max_size=3)))}
+    if other := draw(st.sampled_from(["", "", "", "$r/b", "/r/b"])):
+        spec["for"]["$s"], spec["return"]["s"] = other, draw(st.sampled_from(["$s/v", "concat($s/@k, $s/@j)"]))
+        spec["where"] = ["$s/@k = $r/@k"] * other.startswith("/")
+    return spec | draw(st.sampled_from([{}] * 6 + [{"namespaces": {"p": "u"}}, {"namespaces": {"p": "d"}}]))
+
+
+def outcome(spec, sources, is_on):
+    with plain_selector(is_on):
+        try:
+            dataset = xarframe.load(spec, sources, jobs=1)
+        except XarframeError as error:
+            return str(error)
+        return list(dataset.transactions()), list(map(len, dataset.tables)), dataset.notes
+
+
+@MORE
+@given(roots, st.lists(contents, min_size=1, max_size=3), specs(), st.booleans())
+def test_sound_documents(root, contents, spec, is_cut):
+    sources = [element("r", root, content).encode() for content in contents]
+    with tiny_pieces(30, 2000) if is_cut else nullcontext():
+        assert outcome(spec, sources, True) == outcome(spec, sources, False)
+
+
+@MORE
+@given(documents, specs(), st.sampled_from([*FLAWS, ""]), st.randoms())
+def test_flawed_documents_after_sound_ones(text, spec, flaw, random):
+    start = random.randrange(len(text) + 1)
+    flawed = text[:start] + flaw + text[start + random.choice([0, 0, 0, 1, 4]) :]
+    sources = [own.encode(errors="surrogateescape") for own in (text, flawed, text)]
+    assert outcome(spec, sources, True) == outcome(spec, sources, False)
+
+
+SOUND = '<r xmlns:p="u"><a k="1" j="x"><b><v>1</v></b><z k="1">t</z><!-- c --></a></r>'
+SPEC = {"for": {"$r": "/r/a"}, "return": {"k": "$r/@k", "v": "$r/b/v"}}
+
+
+@pytest.mark.parametrize("flaw", FLAWS, ids=ascii)
+def test_each_flaw_in_each_kind_of_place(flaw):
+    places = ["<r", " xmlns", "><a", 'u">', '1" j', " j=", "><b>", "<b>", "1</v", "t</z", '1">t', ">t", "c --", "</r>"]
+    for start in [*map(SOUND.index, places), len(SOUND)]:
+        sources = [SOUND.encode(), (SOUND[:start] + flaw + SOUND[start:]).encode(errors="surrogateescape")]
+        assert outcome(SPEC, sources, True) == outcome(SPEC, sources, False), sources[1]
+
+
+@pytest.mark.parametrize("depth", [1500, 2040, 2100])
+@pytest.mark.parametrize("is_cut", [False, True])
+def test_the_limit_on_depth_holds(depth, is_cut):
+    source = SOUND.replace("t</z>", "<z>" * depth + "</z>" * (depth + 1)).encode()
+    with tiny_pieces(100) if is_cut else nullcontext():
+        found = outcome(SPEC, [SOUND.encode(), source], True)
+    assert "passes a limit" in found if depth > 2048 else found[0] == [["k=1", "v=1"]] * 2
+
+
+@pytest.mark.parametrize(
+    ("content", "fields", "expected"),
+    [
+        ('<a k="1"/><a/><a j="2" k="&lt;"/>', {"k": "$r/@k"}, [["k=1"], [], ["k=<"]]),
+        ('<a k="1"><b><v>1</v><v>é</v></b></a><a><b/></a>', SPEC["return"], [["k=1", "v=1", "v=é"], []]),
+        ('<a><b k="1"><v>1</v></b><b k="2"><v>2</v></b></a>', {"v": "$r/b[@k > 1]/v"}, [["v=2"]]),
+        ("<a><p:v>1</p:v><v>2</v><!-- c --></a>", {"v": "$r/p:v"}, [["v=1"]]),
+    ],
+)
+def test_ordinary_documents_are_not_left_to_lxml(content, fields, expected):
+    source = f'<?xml version="1.0"?>\n<r xmlns="d" xmlns:p="u">{content}</r>'.encode()
+    with patch.object(Slots, "scan", side_effect=AssertionError):
+        assert outcome(SPEC | {"return": fields}, source, True)[0] == expected

@@ -1,0 +1,81 @@
+"""The nodes that were selected in some pieces, by whichever library."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+
+import numpy as np
+import pyarrow as pa
+
+from xarframe.columns.arrays import Ints, to_arrow
+from xarframe.query.paths import DOWNWARD_AXES
+from xarframe.query.syntax import Expr
+
+
+class Content(Enum):
+    NOTHING = ""
+    VALUE = "."
+    NAME = "name()"
+    LOCAL_NAME = "local-name()"
+    NODES = "nodes"
+
+
+@dataclass(eq=False)
+class Slot:
+    """A relative path below another slot. The predicates of `steps` are constant positions.
+
+    A slot that wants values has no children, and may leave out or make up nodes whose value is empty.
+    """
+
+    number: int
+    parent: "Slot | None" = None
+    steps: tuple[Expr, ...] = ()
+    content: Content = Content.NOTHING
+    children: list["Slot"] = field(default_factory=list)
+
+    def is_within(self, other: "Slot") -> bool:
+        return self is other or (self.parent is not None and self.parent.is_within(other))
+
+    def only_descends(self) -> bool:
+        is_downward = all(step.axis in (*DOWNWARD_AXES, "attribute", "self") for step in self.steps)
+        return is_downward and all(child.only_descends() for child in self.children)
+
+    def last_step(self) -> Expr | None:
+        if self.steps:
+            return self.steps[-1]
+        return self.parent.last_step() if self.parent else None
+
+    def descendants(self) -> list["Slot"]:
+        """Each after its parent."""
+        return [slot for child in self.children for slot in (child, *child.descendants())]
+
+
+class Scan:
+    """`starts[slot]` says where the nodes of each node of the slot's parent begin, and where the last of them end."""
+
+    def __init__(self, starts: Mapping[Slot, Ints], texts: Mapping[Slot, pa.LargeStringArray]) -> None:
+        self._starts, self._texts = starts, texts
+        self._owners: dict[tuple[Slot, Slot], Ints] = {}
+
+    def size(self, slot: Slot) -> int:
+        return int(self._starts[slot][-1])
+
+    def owners(self, slot: Slot, outer: Slot) -> Ints:
+        """For each node of the slot, the node of a slot around it through which it was reached."""
+        if (slot, outer) not in self._owners:
+            self._owners[slot, outer] = np.repeat(np.arange(self.size(outer)), np.diff(self.offsets(slot, outer)))
+        return self._owners[slot, outer]
+
+    def offsets(self, slot: Slot, outer: Slot) -> Ints:
+        """Like `starts`, for any slot around this one."""
+        if slot is outer or slot.parent is None:
+            return np.arange(self.size(slot) + 1)
+        return self._starts[slot] if slot.parent is outer else self._starts[slot][self.offsets(slot.parent, outer)]
+
+    def texts(self, slot: Slot, nodes: Ints | slice) -> pa.LargeStringArray:
+        return self._texts[slot] if isinstance(nodes, slice) else self._texts[slot].take(to_arrow(nodes))
+
+
+def starts_among(places: Ints, outer_places: Ints) -> Ints:
+    """`Scan.starts` for nodes that each stand at or after their parent, on one rising scale."""
+    return np.append(np.searchsorted(places, outer_places), len(places))
