@@ -27,6 +27,17 @@ def frequent(counts, min_count, max_length=None):
     return {items: count for items, count in counts.items() if count >= min_count and len(items) <= (max_length or 99)}
 
 
+def condensed(itemsets, find):
+    """The closed or the maximal ones among all frequent itemsets."""
+    beaten = {
+        items - {item}
+        for items, count in itemsets.items()
+        for item in items
+        if find == "maximal" or itemsets.get(items - {item}) == count
+    }
+    return {items: count for items, count in itemsets.items() if items not in beaten}
+
+
 def rules(itemsets, min_confidence, max_consequent=None):
     return {
         (whole - right, right): (count, itemsets[whole - right], itemsets[right])

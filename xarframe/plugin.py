@@ -14,7 +14,16 @@ from xarframe.dataset.utilities import Utilities
 from xarframe.errors import InputError, LimitError, OptionError, counted, did_you_mean, printable, quoted
 from xarframe.hookspecs import Drawing, Miner, WriteOptions, Writer, hookimpl
 from xarframe.loading.bins import binned
-from xarframe.mining.bitmaps import Projection, Workspace, bitmaps_of, intersect, project, shared_records, tally_items, workspace
+from xarframe.mining.bitmaps import (
+    Projection,
+    Workspace,
+    bitmaps_of,
+    intersect,
+    project,
+    shared_records,
+    tally_items,
+    workspace,
+)
 from xarframe.mining.counting import Counter
 from xarframe.mining.database import Database, prepare
 from xarframe.mining.empty import why_no_items, why_nothing_frequent

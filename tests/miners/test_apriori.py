@@ -42,11 +42,7 @@ def test_itemsets_and_rules_match_brute_force(
 @given(any_baskets, st.integers(1, 5), lengths)
 def test_closed_and_maximal_match_brute_force(both_kernel_modes, search, find, baskets, min_count, length):
     every = brute_force.frequent(counts_of(baskets), min_count)
-    expected = {
-        items: count
-        for items, count in every.items()
-        if not any(items < other and (find == "maximal" or every[other] == count) for other in every)
-    }
+    expected = brute_force.condensed(every, find)
     result = Dataset.from_transactions(baskets).mine(
         "apriori", min_count=min_count, find=find, max_length=length, search=search
     )

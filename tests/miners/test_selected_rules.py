@@ -163,6 +163,20 @@ def test_ties_among_items_that_are_always_together_do_not_explode(others, option
     assert max((len(left | right) for left, right in rules), default=2) <= (5 if "consequent_has" in options else 3)
 
 
+@pytest.mark.parametrize("options", [{"top": 7}, {"top": 150}, {"min_count": 9, "improving": True}])
+@pytest.mark.parametrize("hard_effort", [0, 10])
+def test_ties_are_settled_alike_for_any_jobs_and_aims(monkeypatch, options, hard_effort):
+    # Each field has three copies, so every rule ties with many others.
+    rows = [(a, b, a & b) for a, b in product((0, 1), repeat=2)] * 9
+    dataset = Dataset.from_transactions([[f"{n}={v}" for n, v in enumerate(row * 3) if v] for row in rows])
+    expected = dataset.mine("apriori", jobs=1, **options)
+    monkeypatch.setattr(top, "_HARD_EFFORT", hard_effort)
+    for jobs in (2, 3, 16):
+        result = dataset.mine("apriori", jobs=jobs, **options)
+        assert result.rules.equals(expected.rules)
+        assert result.itemsets.equals(expected.itemsets)
+
+
 def test_exactly_independent_fields_give_the_shortest_rules():
     dataset = Dataset.from_transactions([[f"{n}={v}" for n, v in enumerate(row)] for row in product("xy", repeat=7)])
     result = dataset.mine("apriori")

@@ -46,7 +46,9 @@ def look_ahead(stack: Stack, start: int, end: int, spare: int, min_count: int, w
 
 
 @InnerKernel
-def _other_items_reaching(stack: Stack, depth: int, entry: int, needed: int, projection: Projection, tally: Ints) -> int:
+def _other_items_reaching(
+    stack: Stack, depth: int, entry: int, needed: int, projection: Projection, tally: Ints
+) -> int:
     """The number of items in `needed` records of an entry, besides those of the current itemset and later entries.
 
     Such an item is missing from few records, so it is in one of the first few. Only their items are looked at.
@@ -84,7 +86,9 @@ def _loses_at_most(pool: Ints, entry: int, other: int, slack: int, weights: Ints
     """Whether at most `slack` records of an entry are not in the other. Most pairs fail within a few words."""
     words = len(weights)
     for word in range(words):
-        slack -= popcount(pool[np.uint64(entry * words + word)] & ~pool[np.uint64(other * words + word)]) * weights[word]
+        slack -= (
+            popcount(pool[np.uint64(entry * words + word)] & ~pool[np.uint64(other * words + word)]) * weights[word]
+        )
         if slack < 0:
             return False
     return True

@@ -85,7 +85,9 @@ def _distinct_records(baskets: Ragged, ranks: Ints, fit_in_a_word: bool, most: i
             digest ^= salts[np.uint32(baskets.values[np.uint64(entry)])]
         slot = mixed(digest) & (len(slots) - 1)
         while slots[slot] >= 0:
-            if digests[slots[slot]] == digest and (fit_in_a_word or _same(baskets, ranks, examples[slots[slot]], record)):
+            if digests[slots[slot]] == digest and (
+                fit_in_a_word or _same(baskets, ranks, examples[slots[slot]], record)
+            ):
                 break
             slot = (slot + 1) & (len(slots) - 1)
         if slots[slot] < 0:
@@ -131,8 +133,8 @@ def _ranked(baskets: Ragged, ranks: Ints, records: Ints, most_entries: int) -> t
 @InnerKernel
 def _scatter(rows: Ragged, cursors: Ints, owners: Ints) -> None:
     """List each row under its values. `cursors[v + 1]` comes as the count of v; `cursors[v]` leaves as its end."""
-    for value in range(1, len(cursors)):
-        cursors[value] += cursors[value - 1]
+    for place in range(1, len(cursors)):
+        cursors[place] += cursors[place - 1]
     for row in range(len(rows.offsets) - 1):
         for entry in range(rows.offsets[row], rows.offsets[row + 1]):
             value = np.uint32(rows.values[np.uint64(entry)])
