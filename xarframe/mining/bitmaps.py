@@ -25,12 +25,13 @@ class Workspace(NamedTuple):
 class Projection(NamedTuple):
     """The rows of one item, flat: `items[e]` occurs in the row of bit `bits[e]`. Each word has one weight.
 
-    The row of bit `b` has the entries from `starts[b]` to `starts[b + 1]`.
+    Bit `b` stands for the database's row `rows[b]`, and has the entries from `starts[b]` to `starts[b + 1]`.
     """
 
     items: Ints
     bits: Ints
     starts: Ints
+    rows: Ints
     weights: Ints
 
 
@@ -68,14 +69,14 @@ def project(database: Database, first: int, lowest: int) -> Projection:
         if row >= 0:  # touching each row's end here lets the processor fetch many rows at once
             room += offsets[row + 1] - offsets[row] + (values[np.uint64(offsets[row + 1] - 1)] < 0)
     items, bits, starts = np.empty(room, np.int32), np.empty(room, np.int32), np.empty(len(rows) + 1, np.int64)
-    _copy_rows(database.rows, rows, lowest, Projection(items, bits, starts, weights))
-    return Projection(items[: starts[-1]], bits[: starts[-1]], starts, weights)
+    _copy_rows(database.rows, lowest, Projection(items, bits, starts, rows, weights))
+    return Projection(items[: starts[-1]], bits[: starts[-1]], starts, rows, weights)
 
 
 @InnerKernel
-def _copy_rows(source: Ragged, rows: Ints, lowest: int, projection: Projection) -> None:
+def _copy_rows(source: Ragged, lowest: int, projection: Projection) -> None:
     """Rows are read from their ends in fixed strides. Copying too much costs less than a branch for each item."""
-    (offsets, values, _), (items, bits, starts, _) = source, projection
+    (offsets, values, _), (items, bits, starts, rows, _) = source, projection
     size = starts[0] = 0
     for position in range(len(rows)):
         if rows[position] >= 0:
@@ -97,7 +98,7 @@ def _copy_rows(source: Ragged, rows: Ints, lowest: int, projection: Projection) 
 @InnerKernel
 def tally_items(projection: Projection, space: Workspace) -> int:
     """Count the projection's items into `space.tally`. Returns how many of `space.met` they are."""
-    (items, bits, _, weights), last, met = projection, space.scratch, 0
+    items, bits, weights, last, met = projection.items, projection.bits, projection.weights, space.scratch, 0
     for entry in range(len(items)):
         item = np.uint32(items[entry])
         space.tally[item] += weights[np.uint32(bits[entry] >> 6)]

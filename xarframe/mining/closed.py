@@ -1,32 +1,48 @@
-"""The tests that keep a search for closed or maximal itemsets from going through all frequent ones."""
+"""The tests that keep a search for closed or maximal itemsets from going through all frequent ones.
+
+The search extends an itemset only by later items. So it must ask whether an earlier item, one that it has
+passed over, is in `needed` of the itemset's records: in all of them, or in enough to be frequent.
+In dense data all earlier items have bitmaps on the stack. In sparse data they are too many, and the rows tell.
+"""
 
 import numpy as np
 
 from xarframe.columns.arrays import Ints
+from xarframe.columns.ragged import Ragged
 from xarframe.mining.bitmaps import Projection, intersect, shared_records
-from xarframe.mining.extensions import CURSOR, END, LENGTH, START, Stack, tally_rows
+from xarframe.mining.extensions import CURSOR, END, START, TOP, Stack, Walk
 from xarframe.runtime.kernel import InnerKernel, LargeKernel, lowest_bit, popcount
 
+_FEW_RECORDS = 64  # up to this count, the rows answer sooner than the stack
+_TALLIES_PER_ROW = 100  # clearing this many in one sweep costs as much as clearing those of one row
+_NEVER = -(1 << 40)  # a tally that no records can lift above 0
 
-@LargeKernel
-def has_earlier_extension(
-    stack: Stack, depth: int, entry: int, needed: int, projection: Projection, tally: Ints
-) -> bool:
-    """Whether `needed` records of an entry share an item that the search has passed over on its way there.
 
-    The entry is the current one of the frame at `depth`, perhaps with some of the later ones added.
-    """
-    if needed <= stack.unlisted:
-        return _other_items_reaching(stack, depth, entry, needed, projection, tally) > 0
-    slack = stack.counts[entry] - needed
-    # The latest entries are the commonest, and so the likeliest.
-    for level in range(depth, -1, -1):
-        for other in range(stack.frames[level, CURSOR] - 2, stack.frames[level, START] - 1, -1):
-            if stack.counts[np.uint64(other)] < needed:
-                break  # a frame is sorted by count
-            if _loses_at_most(stack.pool, entry, other, slack, projection.weights):
+@InnerKernel
+def stack_shows_extension(walk: Walk, stack: Stack, depth: int, entry: int, needed: int) -> bool:
+    """Whether an entry that the frames down to `depth` have passed over shares `needed` records with this one."""
+    count = stack.counts[entry]
+    for level in range(depth if walk.is_dense or count > _FEW_RECORDS else -1, -1, -1):
+        # A frame is sorted by count, so the likeliest come first this way, and the hopeless last.
+        other = stack.frames[level, CURSOR] - 2
+        while other >= stack.frames[level, START] and stack.counts[np.uint64(other)] >= needed:
+            if _loses_at_most(stack.pool, entry, other, count - needed, walk.projection.weights):
                 return True
+            other -= 1
     return False
+
+
+@InnerKernel
+def rows_show_extension(walk: Walk, stack: Stack, depth: int, entry: int, needed: int) -> bool:
+    """Whether, in sparse data, `needed` records of an entry share an item that the itemset of frame `depth` lacks."""
+    if walk.is_dense:
+        return False
+    tally = walk.space.tally
+    _set_own_items(stack.frames, stack.items, depth, tally, _NEVER)
+    bitmap = stack.pool[entry * len(walk.projection.weights) :]
+    is_found = _reaches(walk.rows, walk.projection, bitmap, stack.counts[entry], needed, tally, walk.visited)
+    _set_own_items(stack.frames, stack.items, depth, tally, 0)
+    return is_found
 
 
 @InnerKernel
@@ -46,49 +62,53 @@ def look_ahead(stack: Stack, start: int, end: int, spare: int, min_count: int, w
 
 
 @InnerKernel
-def _other_items_reaching(
-    stack: Stack, depth: int, entry: int, needed: int, projection: Projection, tally: Ints
-) -> int:
-    """The number of items in `needed` records of an entry, besides those of the current itemset and later entries.
-
-    Such an item is missing from few records, so it is in one of the first few. Only their items are looked at.
-    """
-    enough = stack.counts[entry] - needed + 1
-    _clear_first_rows(stack.pool, entry, enough, needed, projection, tally)
-    tally_rows(stack.pool, entry, projection, tally)
-    for later in range(stack.frames[depth, CURSOR], stack.frames[depth, END]):
-        tally[np.uint32(stack.items[np.uint64(later)])] = 0
-    reaching = _clear_first_rows(stack.pool, entry, enough, needed, projection, tally)
-    return reaching - int(stack.frames[depth, LENGTH]) - 1
-
-
-@InnerKernel
-def _clear_first_rows(pool: Ints, entry: int, records: int, needed: int, projection: Projection, tally: Ints) -> int:
-    """Clear the tallies of the items in an entry's first `records` records. Returns how many had reached `needed`."""
-    words, reaching = len(projection.weights), 0
-    for word in range(words):
-        left = pool[np.uint64(entry * words + word)]
-        while left:
-            row = 64 * word + lowest_bit(left)
-            left &= left - 1
-            for place in range(projection.starts[row], projection.starts[row + 1]):
-                item = np.uint32(projection.items[np.uint64(place)])
-                reaching += int(tally[item] >= needed)
-                tally[item] = 0
-            records -= projection.weights[word]
-            if records <= 0:
-                return reaching
-    return reaching
-
-
-@InnerKernel
 def _loses_at_most(pool: Ints, entry: int, other: int, slack: int, weights: Ints) -> bool:
     """Whether at most `slack` records of an entry are not in the other. Most pairs fail within a few words."""
     words = len(weights)
     for word in range(words):
-        slack -= (
-            popcount(pool[np.uint64(entry * words + word)] & ~pool[np.uint64(other * words + word)]) * weights[word]
-        )
+        lost = pool[np.uint64(entry * words + word)] & ~pool[np.uint64(other * words + word)]
+        slack -= popcount(lost) * weights[word]
         if slack < 0:
             return False
     return True
+
+
+@InnerKernel
+def _set_own_items(frames: Ints, items: Ints, depth: int, tally: Ints, value: int) -> None:
+    for level in range(depth):
+        tally[items[frames[level, CURSOR] - 1]] = value
+        for implied in range(frames[level + 1, END], frames[level + 1, TOP]):
+            tally[items[implied]] = value
+
+
+@LargeKernel
+def _reaches(
+    rows: Ragged, projection: Projection, bitmap: Ints, count: int, needed: int, tally: Ints, visited: Ints
+) -> bool:
+    """Whether some tally reaches `needed` over the `count` records of a bitmap. The first few mostly settle that."""
+    best = seen = word = 0
+    left = bitmap[0]
+    while best < needed <= best + count:
+        while not left:
+            word += 1
+            left = bitmap[np.uint64(word)]
+        row = visited[seen] = projection.rows[np.uint64(64 * word + lowest_bit(left))]
+        weight = projection.weights[word]
+        left, seen, count = left & (left - 1), seen + 1, count - weight
+        for place in range(rows.offsets[row], rows.offsets[row + 1]):
+            item = np.uint32(rows.values[np.uint64(place)])
+            total = tally[item] = tally[item] + weight
+            best = max(best, total)
+    _clear(tally, rows, visited[:seen])
+    return best >= needed
+
+
+@InnerKernel
+def _clear(tally: Ints, rows: Ragged, visited: Ints) -> None:
+    if len(tally) < _TALLIES_PER_ROW * len(visited):
+        for item in range(len(tally)):
+            tally[item] = 0
+        return
+    for row in visited:
+        for place in range(rows.offsets[row], rows.offsets[row + 1]):
+            tally[np.uint32(rows.values[np.uint64(place)])] = 0

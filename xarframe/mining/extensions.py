@@ -10,9 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from xarframe.columns.arrays import Ints
-from xarframe.mining.bitmaps import Projection, intersect, shared_records
+from xarframe.columns.ragged import Ragged
+from xarframe.mining.bitmaps import Projection, Workspace, intersect, shared_records
+from xarframe.mining.trees import Bounds
 from xarframe.runtime.kernel import InnerKernel, lowest_bit
 
+FREQUENT, CLOSED, MAXIMAL = range(3)  # the kinds of search
 # A frame is a row. Its entries lie from START to END, and those from CURSOR to LAST are yet to be taken.
 # From END to TOP lie the *implied* items, which all records of the frame's itemset have; they get no bitmaps.
 # That itemset has LENGTH items, and its nodes in the tree begin at NODE.
@@ -22,23 +25,29 @@ _WORDS_PER_ROW, _WORDS_PER_CALL = 48, 16
 
 
 class Stack(NamedTuple):
-    """Frame 0 has the first item, after some of the rarer ones. `unlisted` is the highest count of the rest."""
-
     items: Ints
     counts: Ints
     pool: Ints
     frames: Ints
-    unlisted: int
+
+
+class Walk(NamedTuple):
+    """What stays the same while the itemsets of one first item are searched.
+
+    `rows` are the database's. If the data `is_dense`, the projection lists no items. `visited` has room for its rows.
+    """
+
+    kind: int
+    bounds: Bounds
+    rows: Ragged
+    is_dense: bool
+    projection: Projection
+    space: Workspace
+    visited: Ints
 
 
 @InnerKernel
-def break_even(projection: Projection, bitmaps: int) -> int:
-    """The count below which going through an itemset's rows, if they are listed, beats comparing some bitmaps."""
-    return bitmaps * (len(projection.weights) + _WORDS_PER_CALL) // _WORDS_PER_ROW if len(projection.items) else 0
-
-
-@InnerKernel
-def tally_rows(pool: Ints, entry: int, projection: Projection, tally: Ints) -> None:
+def _tally_rows(pool: Ints, entry: int, projection: Projection, tally: Ints) -> None:
     """Add the items in the rows of an entry to the tally."""
     words = len(projection.weights)
     for word in range(words):
@@ -51,26 +60,25 @@ def tally_rows(pool: Ints, entry: int, projection: Projection, tally: Ints) -> N
 
 
 @InnerKernel
-def count_extensions(
-    stack: Stack, current: int, end: int, start: int, min_count: int, projection: Projection, tally: Ints
-) -> int:
+def count_extensions(walk: Walk, stack: Stack, current: int, end: int, start: int) -> int:
     """List the entries up to `end` that are frequent with the current one, from `start` on, and return their end.
 
     They are sorted by count, as taking the rarest first keeps the search small. Until `fill_in` is called,
     each has only a key in `counts`: its count times 2**32, plus the entry that it comes from.
     """
-    top, siblings = start, end - current - 1
-    by_rows = stack.counts[current] < break_even(projection, siblings)
+    projection, tally, top = walk.projection, walk.space.scratch, start
+    words = (end - current - 1) * (len(projection.weights) + _WORDS_PER_CALL)
+    by_rows = not walk.is_dense and stack.counts[current] * _WORDS_PER_ROW < words
     if by_rows:
         for sibling in range(current + 1, end):
             tally[np.uint32(stack.items[np.uint64(sibling)])] = 0
-        tally_rows(stack.pool, current, projection, tally)
+        _tally_rows(stack.pool, current, projection, tally)
     for sibling in range(current + 1, end):
         if by_rows:
             count = tally[np.uint32(stack.items[np.uint64(sibling)])]
         else:
             count = shared_records(stack.pool, current, sibling, projection.weights)
-        if count >= min_count:
+        if count >= walk.bounds.min_count:
             top = insert_sorted(stack.counts, start, top, (count << 32) + sibling)
     return top
 

@@ -14,37 +14,33 @@ from xarframe.mining.bitmaps import (
 )
 from xarframe.mining.database import Database
 from xarframe.mining.dense import all_bitmaps
-from xarframe.mining.extensions import CURSOR, END, FRAME_COLUMNS, LAST, TOP, Stack, break_even, insert_sorted
+from xarframe.mining.extensions import CURSOR, END, FRAME_COLUMNS, LAST, TOP, Stack, insert_sorted
 from xarframe.runtime.kernel import InnerKernel, Kernel
 
 
 @Kernel
 def first_frame(
-    database: Database, masks: Ints, first: int, lowest: int, min_count: int, space: Workspace
+    database: Database, masks: Ints, first: int, with_earlier: bool, min_count: int, space: Workspace
 ) -> tuple[Stack, Projection]:
-    """A stack whose frame 0 has the items from `lowest` up that are frequent with `first`, which is to be taken.
+    """A stack whose frame 0 has `first`, which is to be taken, and then the later items that are frequent with it.
 
-    If there are `masks`, the projection lists no rows and has only its weights.
+    Dense data has `masks`. Only there can the frame start `with_earlier` items, which serve to test itemsets.
     """
     if len(masks):
         rows, weights = lay_out(database, first)
-        projection = Projection(rows[:0], rows[:0], weights[:0], weights)
+        projection, lowest = Projection(rows[:0], rows[:0], weights[:0], rows, weights), 0 if with_earlier else first
         every, met = all_bitmaps(masks, rows, len(weights)), len(database.counts) - lowest
         for item in range(lowest, len(database.counts)):
             space.met[item - lowest], space.tally[item] = item, shared_records(every, item, item, weights)
     else:
-        projection = project(database, first, lowest)
+        projection = project(database, first, first)
         every, met = space.met[:0], tally_items(projection, space)
-    met = _keep_frequent(space, met, min_count)
-    items, counts = np.empty(met, np.int64), np.empty(met, np.int64)
-    own, size, unlisted = _arrange(space, met, first, break_even(projection, met), items, counts)
-    if len(masks):
-        pool = _chosen_bitmaps(every, items[:size], len(projection.weights))
-    else:
-        pool = bitmaps_of(projection, items[:size], space)
-    frames = np.zeros((size + 1, FRAME_COLUMNS), np.int64)
+    size, words = _keep_frequent(space, met, min_count), len(projection.weights)
+    items, counts = np.empty(size, np.int64), np.empty(size, np.int64)
+    own, frames = _arrange(space, first, items, counts), np.zeros((size + 1, FRAME_COLUMNS), np.int64)
     frames[0, CURSOR], frames[0, LAST], frames[0, END], frames[0, TOP] = own, own + 1, size, size
-    return Stack(items[:size], counts[:size], pool, frames, unlisted), projection
+    pool = _chosen_bitmaps(every, items, words) if len(masks) else bitmaps_of(projection, items, space)
+    return Stack(items, counts, pool, frames), projection
 
 
 @InnerKernel
@@ -60,27 +56,21 @@ def _keep_frequent(space: Workspace, met: int, min_count: int) -> int:
 
 
 @InnerKernel
-def _arrange(space: Workspace, met: int, first: int, least: int, items: Ints, counts: Ints) -> tuple[int, int, int]:
-    """List the earlier items by count, then `first`, then the later items. Returns its place, the end, and `unlisted`.
-
-    An earlier item serves only to test itemsets. One with fewer than `least` records is left out: it can
-    matter only to itemsets of as few records, and those are tested by their rows.
-    """
-    own = unlisted = 0
-    for item in space.met[:met]:
-        if item < first and space.scratch[item] >= least:
+def _arrange(space: Workspace, first: int, items: Ints, counts: Ints) -> int:
+    """List the earlier items by count, then `first`, then the later items. Returns the place of `first`."""
+    own, later = 0, len(items)
+    for index in range(len(items)):
+        item = space.met[index]
+        if item < first:
             own = insert_sorted(items, 0, own, (space.scratch[item] << 32) + item)
-        elif item < first:
-            unlisted = max(unlisted, space.scratch[item])
-    size, items[own] = own + 1, first
-    for item in space.met[:met]:
-        if item > first:
-            items[size] = item
-            size += 1
-    for entry in range(size):
+        elif item > first:
+            later -= 1
+            items[later] = item
+    items[own] = first
+    for entry in range(len(items)):
         items[entry] &= 0xFFFF_FFFF
         counts[entry] = space.scratch[items[entry]]
-    return own, size, unlisted
+    return own
 
 
 @Kernel
