@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import brute_force
 from xarframe import Dataset, LimitError, Limits
 from xarframe.mining import database, dense, index
-from xarframe.plugin import Itemsets, Ragged, Run, confident_splits, mixed, prepare
+from xarframe.plugin import InnerKernel, Itemsets, Ragged, Run, confident_splits, mixed, prepare
 
 FINDS = ["itemsets", "closed", "maximal"]
 
@@ -104,8 +104,9 @@ def test_rules_of_long_itemsets_outgrow_their_first_room(both_kernel_modes):
 @pytest.mark.parametrize("both_kernel_modes", ["interpreted"], indirect=True)
 def test_digests_that_collide_do_no_harm(both_kernel_modes, monkeypatch):
     monkeypatch.setattr(index, "mixed", lambda number: mixed(number) if number >> 32 else np.int64(number))
-    monkeypatch.setattr(database, "mixed", lambda number: np.int64(0))
+    monkeypatch.setattr(database, "mixed", InnerKernel(lambda number: 0 * number))
     baskets = [basket[:4] for basket in wide_baskets(1)]
+    assert len(expected_itemsets(baskets, "itemsets", 2, max_length=1)) > 64
     result = Dataset.from_transactions(baskets).mine("apriori", min_count=2)
     assert brute_force.rules_of(result) == brute_force.rules(expected_itemsets(baskets, "itemsets", 2), Fraction(1, 2))
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from xarframe.columns.arrays import Ints
 from xarframe.columns.ragged import Ragged
-from xarframe.runtime.arrays import bit, empty_hash_table, mixed
+from xarframe.runtime.arrays import mixed
 from xarframe.runtime.kernel import InnerKernel, Kernel
 
 _MOST_MERGED_ROWS = 1 << 21  # this bounds the memory that merging takes
@@ -49,10 +49,25 @@ def transposed(rows: Ragged) -> Ragged:
     return Ragged(offsets[:-1], owners, rows.rows)
 
 
+class _Groups(NamedTuple):
+    """A hash table of groups of equal records, each with a digest, one example, and its number of copies."""
+
+    slots: Ints
+    digests: Ints
+    examples: Ints
+    copies: Ints
+
+
 def _weighted_records(baskets: Ragged, ranks: Ints, items: int) -> tuple[Ints, Ints]:
     """The record that each row copies, and the row's weight. Merging pays only if it halves the rows."""
     most = min(baskets.rows // 2, _MOST_MERGED_ROWS)
-    examples, copies = _distinct_records(baskets, ranks, items <= 64, most)
+    slots = np.full(2 << max(most - 1, 1).bit_length(), -1, np.int32)
+    groups = _Groups(slots, np.empty(most, np.int64), np.empty(most, np.int32), np.zeros(most, np.int32))
+    # If the ranks fit in a word, a digest has a bit for each, and equal digests need no second look.
+    is_exact, numbers = items <= 64, ranks.astype(np.int64)
+    salts = np.where(ranks < 0, 0, 1 << (numbers & 63) if is_exact else mixed.function(numbers))
+    distinct = _group(baskets, ranks, salts, is_exact, groups)
+    examples, copies = groups.examples[:distinct], groups.copies[:distinct]
     # A record that occurs five times becomes a row of weight 1 and a row of weight 4.
     classes = [examples[copies >> power & 1 == 1] for power in range(int(copies.max(initial=0)).bit_length())]
     sizes = [len(members) for members in classes]
@@ -67,36 +82,26 @@ def _count_values(values: Ints, counts: Ints) -> None:
         counts[np.uint32(values[entry])] += 1
 
 
-@Kernel
-def _distinct_records(baskets: Ragged, ranks: Ints, fit_in_a_word: bool, most: int) -> tuple[Ints, Ints]:
-    """One record for each distinct set of ranks, and how often that occurs; or none if there are more than `most`.
-
-    If the ranks fit in a word, a record's digest has a bit for each, and equal digests need no second look.
-    """
-    slots, digests = empty_hash_table(most), np.empty(most, np.int64)
-    examples, copies, salts = np.empty(most, np.int32), np.zeros(most, np.int32), np.zeros(len(ranks), np.int64)
-    for item in range(len(ranks)):
-        if ranks[item] >= 0:
-            salts[item] = bit(ranks[item]) if fit_in_a_word else mixed(item)
-    distinct = 0
+@InnerKernel
+def _group(baskets: Ragged, ranks: Ints, salts: Ints, is_exact: bool, groups: _Groups) -> int:
+    """Group the records by their ranks. Returns the number of groups, or 0 if there is no room for them all."""
+    (slots, digests, examples, copies), distinct = groups, 0
     for record in range(len(baskets.offsets) - 1):
         digest = np.int64(0)
         for entry in range(baskets.offsets[record], baskets.offsets[record + 1]):
             digest ^= salts[np.uint32(baskets.values[np.uint64(entry)])]
         slot = mixed(digest) & (len(slots) - 1)
         while slots[slot] >= 0:
-            if digests[slots[slot]] == digest and (
-                fit_in_a_word or _same(baskets, ranks, examples[slots[slot]], record)
-            ):
+            if digests[slots[slot]] == digest and (is_exact or _same(baskets, ranks, examples[slots[slot]], record)):
                 break
             slot = (slot + 1) & (len(slots) - 1)
         if slots[slot] < 0:
-            if distinct == most:
-                return examples[:0], copies[:0]
+            if distinct == len(digests):
+                return 0
             slots[slot], digests[distinct], examples[distinct] = distinct, digest, record
             distinct += 1
         copies[slots[slot]] += 1
-    return examples[:distinct], copies[:distinct]
+    return distinct
 
 
 @InnerKernel

@@ -11,11 +11,11 @@ _FEWEST_ENTRIES = 5_000
 _ENTRIES_PER_WORD = 3  # a word of a mask costs about as much as this many entries of a row
 
 
-def row_masks(rows: Ragged) -> Ints:
-    """`masks[w, r]` has a bit for each item of row `r` from `64 * w` on. It is empty if that would not pay."""
+def row_masks(rows: Ragged) -> Ints | None:
+    """`masks[w, r]` has a bit for each item of row `r` from `64 * w` on. None if that would not pay."""
     words, entries = (rows.width + 63) // 64, len(rows.values)
     if entries < max(_FEWEST_ENTRIES, _ENTRIES_PER_WORD * words * rows.rows):
-        return np.empty((0, 0), np.int64)
+        return None
     masks = np.zeros((words, rows.rows), np.int64)
     _set_bits(rows, masks)
     return masks

@@ -15,7 +15,6 @@ from xarframe.mining.bitmaps import Projection, Workspace, intersect, shared_rec
 from xarframe.mining.trees import Bounds
 from xarframe.runtime.kernel import InnerKernel, lowest_bit
 
-FREQUENT, CLOSED, MAXIMAL = range(3)  # the kinds of search
 # A frame is a row. Its entries lie from START to END, and those from CURSOR to LAST are yet to be taken.
 # From END to TOP lie the *implied* items, which all records of the frame's itemset have; they get no bitmaps.
 # That itemset has LENGTH items, and its nodes in the tree begin at NODE.
@@ -37,7 +36,6 @@ class Walk(NamedTuple):
     `rows` are the database's. If the data `is_dense`, the projection lists no items. `visited` has room for its rows.
     """
 
-    kind: int
     bounds: Bounds
     rows: Ragged
     is_dense: bool

@@ -1,4 +1,8 @@
-"""Finds the frequent itemsets, or only the closed or the maximal ones, depth first."""
+"""Finds the frequent itemsets, or only the closed or the maximal ones, depth first.
+
+The kernels' `only` is one of the latter kinds, or None. Numba leaves out the branches that an argument
+of None rules out, so a run compiles just the search that it needs.
+"""
 
 from functools import partial
 
@@ -11,13 +15,10 @@ from xarframe.mining.closed import look_ahead, rows_show_extension, stack_shows_
 from xarframe.mining.database import Database, prepare
 from xarframe.mining.dense import row_masks
 from xarframe.mining.extensions import (
-    CLOSED,
     CURSOR,
     END,
-    FREQUENT,
     LAST,
     LENGTH,
-    MAXIMAL,
     NODE,
     START,
     TOP,
@@ -27,15 +28,17 @@ from xarframe.mining.extensions import (
     fill_in,
 )
 from xarframe.mining.findings import Itemsets
-from xarframe.mining.neighbours import first_frame
+from xarframe.mining.neighbours import dense_start, sparse_start
 from xarframe.mining.trees import Bounds, put_node, repeat_below, search_from_each, with_room
 from xarframe.runtime.arrays import grown
 from xarframe.runtime.kernel import InnerKernel, Kernel, LargeKernel, stopped
 from xarframe.runtime.run import Run
 
+_CLOSED, _MAXIMAL = range(2)
+
 
 def frequent_itemsets(baskets: Ragged, min_count: int, max_length: int | None, run: Run) -> Itemsets:
-    return _itemsets(FREQUENT, baskets, Bounds.of(min_count, max_length, run), run)
+    return _itemsets(None, baskets, Bounds.of(min_count, max_length, run), run)
 
 
 def closed_itemsets(
@@ -45,25 +48,42 @@ def closed_itemsets(
 
     Supersets of any length count; `max_length` only leaves long itemsets out.
     """
-    return _itemsets(MAXIMAL if maximal else CLOSED, baskets, Bounds.of(min_count, max_length, run), run)
+    return _itemsets(_MAXIMAL if maximal else _CLOSED, baskets, Bounds.of(min_count, max_length, run), run)
 
 
-def _itemsets(kind: int, baskets: Ragged, bounds: Bounds, run: Run) -> Itemsets:
+def _itemsets(only: int | None, baskets: Ragged, bounds: Bounds, run: Run) -> Itemsets:
     database, items = run.call(partial(prepare, baskets, bounds.min_count))
-    search = partial(_search, kind, database, row_masks(database.rows), bounds)
+    masks = row_masks(database.rows)
+    search = partial(_search, only, masks, True if masks is None else None, database, bounds)
     return search_from_each(search, items, baskets.width, run, database.counts)
 
 
 @Kernel
-def _search(kind: int, database: Database, masks: Ints, bounds: Bounds, firsts: tuple[int, int]) -> Ints:
-    """The tree of the itemsets whose rarest item is one of `firsts`. This part does all the allocating."""
+def _search(
+    only: int | None,
+    masks: Ints | None,
+    is_sparse: bool | None,
+    database: Database,
+    bounds: Bounds,
+    firsts: tuple[int, int],
+) -> Ints:
+    """The tree of the itemsets whose rarest item is one of `firsts`. This part does all the allocating.
+
+    One of `masks` and `is_sparse` is None, so that only one way to start is compiled.
+    """
     space, tree = workspace(database), np.empty(3 * 1024, np.int32)
     size = found = firsts[0] * 0  # a literal 0 would make Numba compile `_advance` twice
     for first in range(firsts[0], firsts[1]):
         if found > bounds.max_itemsets or stopped(bounds.stop):
             break
-        stack, projection = first_frame(database, masks, first, kind != FREQUENT, bounds.min_count, space)
-        walk = Walk(kind, bounds, database.rows, len(masks) > 0, projection, space, np.empty_like(projection.rows))
+        if is_sparse is not None:
+            stack, projection = sparse_start(database, first, bounds.min_count, space)
+        if masks is not None:
+            lowest = first if only is None else 0
+            stack, projection = dense_start(database, masks, first, lowest, bounds.min_count, space)
+        walk = Walk(
+            bounds, database.rows, masks is not None, projection, space, np.empty(len(projection.rows), np.int32)
+        )
         items, counts, pool, frames = stack
         depth, width, words = size * 0, len(items), len(projection.weights)
         while depth >= 0:
@@ -72,25 +92,27 @@ def _search(kind: int, database: Database, masks: Ints, bounds: Bounds, firsts: 
                 items, counts = grown(items, used, 2 * (used + width)), grown(counts, used, 2 * (used + width))
                 pool = grown(pool, used * words, len(items) * words)
             tree = with_room(tree, size, max(width, size - frames[depth, NODE] if depth else 0))
-            depth, size, found = _advance(walk, Stack(items, counts, pool, frames), depth, tree, size, found)
+            depth, size, found = _advance(only, walk, Stack(items, counts, pool, frames), depth, tree, size, found)
     return tree[: 3 * size]
 
 
 @LargeKernel
-def _advance(walk: Walk, stack: Stack, depth: int, tree: Ints, size: int, found: int) -> tuple[int, int, int]:
+def _advance(
+    only: int | None, walk: Walk, stack: Stack, depth: int, tree: Ints, size: int, found: int
+) -> tuple[int, int, int]:
     """Search until the stack or the tree is full, or the depth is -1. Returns depth, nodes and itemsets found."""
-    kind, bounds, frames, width = walk.kind, walk.bounds, stack.frames, stack.frames[0, END]
+    bounds, frames, width = walk.bounds, stack.frames, stack.frames[0, END]
     while depth >= 0 and found <= bounds.max_itemsets and not stopped(bounds.stop):
         frame = frames[depth]
         if frame[CURSOR] < frame[LAST]:
             if frame[TOP] + width >= len(stack.items) or 3 * (size + width) > len(tree):
                 return depth, size, found
             frame[CURSOR] += 1
-            if _open_frame(walk, stack, depth):
+            if _open_frame(only, walk, stack, depth):
                 depth += 1
-                size, is_itemset = _put_nodes(walk, stack, depth, tree, size)
+                size, is_itemset = _put_nodes(only, walk, stack, depth, tree, size)
                 found += is_itemset
-        elif kind == FREQUENT and frame[TOP] > frame[END]:
+        elif only is None and frame[TOP] > frame[END]:
             # An implied item can join any itemset found here, and leaves its count as it is.
             nodes = min(size - frame[NODE], bounds.max_itemsets + 1 - found)
             if 3 * (size + nodes) > len(tree):
@@ -106,7 +128,7 @@ def _advance(walk: Walk, stack: Stack, depth: int, tree: Ints, size: int, found:
 
 
 @InnerKernel
-def _open_frame(walk: Walk, stack: Stack, depth: int) -> bool:
+def _open_frame(only: int | None, walk: Walk, stack: Stack, depth: int) -> bool:
     """Put the extensions of the current entry in the next frame. Returns whether anything there may be wanted.
 
     If an earlier item is in all records of the entry, it is in those of all extensions too, and none is closed.
@@ -114,7 +136,7 @@ def _open_frame(walk: Walk, stack: Stack, depth: int) -> bool:
     parent, frame, max_length = stack.frames[depth], stack.frames[depth + 1], walk.bounds.max_length
     current, start, end, length = parent[CURSOR] - 1, parent[TOP], parent[END], parent[LENGTH] + 1
     count = implying = stack.counts[current]
-    if walk.kind == FREQUENT:
+    if only is None:
         end = end if length < max_length else current + 1
         if length + end - current - 1 > max_length:  # implied items would be added in combinations that are too long
             implying = -1
@@ -123,18 +145,20 @@ def _open_frame(walk: Walk, stack: Stack, depth: int) -> bool:
     top = count_extensions(walk, stack, current, end, start)
     end = fill_in(stack, current, start, top, implying, len(walk.projection.weights))
     frame[START], frame[CURSOR], frame[LAST], frame[END], frame[TOP] = start, start, end, end, top
-    frame[LENGTH] = length if walk.kind == FREQUENT else length + top - end
+    frame[LENGTH] = length if only is None else length + top - end
     if frame[LENGTH] > max_length:
         return False
-    return walk.kind == FREQUENT or not rows_show_extension(walk, stack, depth + 1, current, count)
+    return only is None or not rows_show_extension(walk, stack, depth + 1, current, count)
 
 
 @InnerKernel
-def _put_nodes(walk: Walk, stack: Stack, depth: int, tree: Ints, size: int) -> tuple[int, bool]:
+def _put_nodes(only: int | None, walk: Walk, stack: Stack, depth: int, tree: Ints, size: int) -> tuple[int, bool]:
     """Add the new frame's itemset to the tree. Returns the tree's size, and whether that itemset is wanted."""
     parent, frame = stack.frames[depth - 1], stack.frames[depth]
     current = parent[CURSOR] - 1
-    count = _maximal_count(walk, stack, depth) if walk.kind == MAXIMAL else stack.counts[current]
+    count = stack.counts[current]
+    if only is not None and only == _MAXIMAL:
+        count = _maximal_count(walk, stack, depth)
     frame[NODE], nodes = size, frame[LENGTH] - parent[LENGTH]
     for node in range(nodes):
         item = stack.items[frame[TOP] - node if node else current]

@@ -19,28 +19,38 @@ from xarframe.runtime.kernel import InnerKernel, Kernel
 
 
 @Kernel
-def first_frame(
-    database: Database, masks: Ints, first: int, with_earlier: bool, min_count: int, space: Workspace
-) -> tuple[Stack, Projection]:
-    """A stack whose frame 0 has `first`, which is to be taken, and then the later items that are frequent with it.
+def sparse_start(database: Database, first: int, min_count: int, space: Workspace) -> tuple[Stack, Projection]:
+    """A stack whose frame 0 has `first`, which is to be taken, and then the later items that are frequent with it."""
+    projection = project(database, first, first)
+    items, counts, frames = _first_frame(space, tally_items(projection, space), first, min_count)
+    return Stack(items, counts, bitmaps_of(projection, items, space), frames), projection
 
-    Dense data has `masks`. Only there can the frame start `with_earlier` items, which serve to test itemsets.
-    """
-    if len(masks):
-        rows, weights = lay_out(database, first)
-        projection, lowest = Projection(rows[:0], rows[:0], weights[:0], rows, weights), 0 if with_earlier else first
-        every, met = all_bitmaps(masks, rows, len(weights)), len(database.counts) - lowest
-        for item in range(lowest, len(database.counts)):
-            space.met[item - lowest], space.tally[item] = item, shared_records(every, item, item, weights)
-    else:
-        projection = project(database, first, first)
-        every, met = space.met[:0], tally_items(projection, space)
-    size, words = _keep_frequent(space, met, min_count), len(projection.weights)
+
+@Kernel
+def dense_start(
+    database: Database, masks: Ints, first: int, lowest: int, min_count: int, space: Workspace
+) -> tuple[Stack, Projection]:
+    """As `sparse_start`, but the frame begins with the earlier items from `lowest` up, which serve to test itemsets."""
+    rows, weights = lay_out(database, first)
+    every, words = all_bitmaps(masks, rows, len(weights)), len(weights)
+    for item in range(lowest, len(database.counts)):
+        space.met[item - lowest], space.tally[item] = item, shared_records(every, item, item, weights)
+    items, counts, frames = _first_frame(space, len(database.counts) - lowest, first, min_count)
+    pool = np.empty(len(items) * words, np.int64)
+    for entry in range(len(items)):
+        for word in range(words):
+            pool[np.uint64(entry * words + word)] = every[np.uint64(items[entry] * words + word)]
+    return Stack(items, counts, pool, frames), Projection(rows[:0], rows[:0], weights[:0], rows, weights)
+
+
+@Kernel
+def _first_frame(space: Workspace, met: int, first: int, min_count: int) -> tuple[Ints, Ints, Ints]:
+    """A stack's items, counts and frames, from the tallies of `met` items."""
+    size = _keep_frequent(space, met, min_count)
     items, counts = np.empty(size, np.int64), np.empty(size, np.int64)
     own, frames = _arrange(space, first, items, counts), np.zeros((size + 1, FRAME_COLUMNS), np.int64)
     frames[0, CURSOR], frames[0, LAST], frames[0, END], frames[0, TOP] = own, own + 1, size, size
-    pool = _chosen_bitmaps(every, items, words) if len(masks) else bitmaps_of(projection, items, space)
-    return Stack(items, counts, pool, frames), projection
+    return items, counts, frames
 
 
 @InnerKernel
@@ -71,12 +81,3 @@ def _arrange(space: Workspace, first: int, items: Ints, counts: Ints) -> int:
         items[entry] &= 0xFFFF_FFFF
         counts[entry] = space.scratch[items[entry]]
     return own
-
-
-@Kernel
-def _chosen_bitmaps(every: Ints, items: Ints, words: int) -> Ints:
-    pool = np.empty(len(items) * words, np.int64)
-    for place in range(len(items)):
-        for word in range(words):
-            pool[np.uint64(place * words + word)] = every[np.uint64(items[place] * words + word)]
-    return pool

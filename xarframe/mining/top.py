@@ -49,7 +49,10 @@ def selected_rules(dataset: Dataset, options: RuleOptions, run: Run, in_one_row:
 
 
 def _best(space: RuleSpace, top: int, lowest: int) -> Rules:
-    """Aim high first. Such searches are cheap, and what they find raises the border for the next."""
+    """Aim high first. Such searches are cheap, and what they find raises the border for the next.
+
+    The aims depend on the effort, and so on the jobs. The answer does not: it is that of any complete search.
+    """
     border, records = Border(lowest, _ANY_LENGTH), space.demands.records
     aim, factor, effort, hard = records**2 // 5, _GENTLEST, _LEAST_EFFORT, _HARD_EFFORT * (top + _LEAST_EFFORT)
     while aim > records and space.could_reach(aim) ** 2 < top:  # too few items to fill the list with pairs
