@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from xarframe.errors import InputError, LimitError, PluginError, SpecError, XarframeError
 
 if TYPE_CHECKING:
-    from xarframe.api import load, load_result, mine, profile
+    from xarframe.api import Registration, load, load_result, mine, profile, register
     from xarframe.dataset.dataset import Dataset
     from xarframe.result.result import Result
     from xarframe.runtime.run import Limits
@@ -17,6 +17,7 @@ __all__ = [
     "LimitError",
     "Limits",
     "PluginError",
+    "Registration",
     "Result",
     "SpecError",
     "XarframeError",
@@ -24,6 +25,7 @@ __all__ = [
     "load_result",
     "mine",
     "profile",
+    "register",
 ]
 
 _HOMES = {"Dataset": "dataset.dataset", "Limits": "runtime.run", "Result": "result.result"}

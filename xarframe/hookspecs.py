@@ -14,6 +14,7 @@ from xarframe.result.result import Result
 from xarframe.runtime.run import Run
 
 MinerOptions = TypeVar("MinerOptions", bound=Options)
+View = Literal["baskets", "utilities", "tables", "nodes"]
 
 hookspec = pluggy.HookspecMarker("xarframe")
 hookimpl = pluggy.HookimplMarker("xarframe")
@@ -31,7 +32,7 @@ class Miner(Generic[MinerOptions]):
     summary: str
     options: type[MinerOptions]
     mine: Callable[[Dataset, MinerOptions, Run], Findings]
-    view: Literal["baskets", "utilities", "tables", "nodes"] = "baskets"
+    view: View = "baskets"
     describe: Callable[[Result], Iterable[str]] | None = None
     draft_options: Callable[[int], Mapping[str, Any]] | None = None
 
@@ -69,6 +70,9 @@ class Writer:
     endings: tuple[str, ...]
     write: Callable[[Result, IO[bytes], WriteOptions], None]
     is_binary: bool = False
+
+
+Descriptor = Miner[Any] | Measure | Writer
 
 
 @hookspec

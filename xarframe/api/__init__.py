@@ -4,13 +4,15 @@ import io
 import os
 import shutil
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, Unpack, cast
 
-from xarframe.api.choice import choose_miner
+from xarframe.api.choice import MinerLike, choose_miner
 from xarframe.api.explain import explain_rules as explain_rules
+from xarframe.api.plugging import Registration as Registration
+from xarframe.api.plugging import register as register
 from xarframe.api.sniffing import names_documents
 from xarframe.api.sources import PathLike, Sources, listed
 from xarframe.dataset.dataset import Dataset
@@ -19,6 +21,7 @@ from xarframe.hookspecs import WriteOptions, Writer
 from xarframe.loading import load_dataset
 from xarframe.query import compile_query
 from xarframe.registry import blaming, registry
+from xarframe.result.blame import ContractError
 from xarframe.result.result import Result
 from xarframe.result.saved import read_result
 from xarframe.runtime.files import replacing
@@ -52,10 +55,10 @@ def profile(sources: Sources, encoding: str | None = None, **how: Unpack[RunOpti
         return Profile.of(listed(sources) or [], encoding, run)
 
 
-def mine(spec: SpecLike, sources: Sources = None, miner: str | None = None, **options: Any) -> Result:
+def mine(spec: SpecLike, sources: Sources = None, miner: MinerLike = None, **options: Any) -> Result:
     """Read the documents and run a miner, by default the spec's first. Given documents for a spec, draft one.
 
-    The keywords are the miner's options, which override the spec's, and those of `load`.
+    `miner` is a name or a `Miner`. The keywords are its options, which override the spec's, and those of `load`.
     """
     how = _take_run_options(options)
     return mine_spec(spec, sources, miner, options, {}, how)
@@ -64,7 +67,7 @@ def mine(spec: SpecLike, sources: Sources = None, miner: str | None = None, **op
 def mine_spec(
     spec: SpecLike,
     sources: Sources,
-    miner: str | None,
+    miner: MinerLike,
     options: Mapping[str, Any],
     places: Mapping[str, Place],
     how: RunOptions,
@@ -84,7 +87,7 @@ def mine_spec(
         return choice.mine(load_dataset(loaded, query, listed(sources), run), run)
 
 
-def mine_dataset(dataset: Dataset, miner: str | None = None, **options: Any) -> Result:
+def mine_dataset(dataset: Dataset, miner: MinerLike = None, **options: Any) -> Result:
     how = _take_run_options(options)
     choice = choose_miner(dataset.spec, miner, options, {})
     with Run.started(how) as run:
@@ -108,6 +111,8 @@ def write_result(result: Result, writer: Writer, stream: IO[bytes], options: Wri
     result.table(options.table)
     with blaming(f"the writer {writer.name}"):
         writer.write(result, stream, options)
+        if stream.closed:
+            raise ContractError("it closed the stream; call detach() on a TextIOWrapper, or write bytes")
 
 
 def result_html(result: Result) -> str:

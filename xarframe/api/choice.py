@@ -4,17 +4,20 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from xarframe.api.plugging import passed_miner
+from xarframe.api.settings import locator, settle
 from xarframe.dataset.dataset import UTILITY_HINT, Dataset
 from xarframe.errors import OptionError, Place, SpecError, did_you_mean, quoted
 from xarframe.hookspecs import Miner
-from xarframe.mining.findings import Findings
 from xarframe.mining.options import Options
 from xarframe.registry import blaming, registry
 from xarframe.result.assembly import assemble
 from xarframe.result.result import Result
 from xarframe.runtime.run import Run
 from xarframe.spec import Spec
-from xarframe.spec.validation import Locator, validate
+from xarframe.spec.validation import Locator
+
+MinerLike = str | Miner[Any] | None
 
 
 @dataclass(frozen=True)
@@ -32,37 +35,29 @@ class Choice:
                 findings = self.miner.mine(dataset, self.options, run)
             except OptionError as error:
                 raise SpecError(error.message, self.locate(error.option), error.hint) from None
-            if not isinstance(findings, Findings):
-                raise TypeError(f"it returned {type(findings).__name__}, not Findings")
-            options = self.options.model_dump(mode="json", exclude_none=True)
+            options = self.options.model_dump(mode="json", by_alias=True, exclude_none=True)
             result = assemble(name, options, findings, dataset, list(registry().measures.values()), run)
         return replace(result, describe=self.miner.describe)
 
 
 def choose_miner(
-    spec: Spec | None, name: str | None, overrides: Mapping[str, Any], places: Mapping[str, Place]
+    spec: Spec | None, wanted: MinerLike, overrides: Mapping[str, Any], places: Mapping[str, Place]
 ) -> Choice:
     sections = spec.model.mine if spec else {}
     miners = registry().miners
-    if name is None and not sections:
+    if not wanted and not sections:
         hint = f"Name one under `mine` in the spec, or with --miner. There are: {', '.join(miners)}."
         raise SpecError("no miner is named", spec.places.at("mine") if spec else None, hint)
-    chosen = name or next(iter(sections))
-    miner = registry().miner(chosen, spec.places.at("mine", chosen, key=True) if spec and not name else None)
-
-    def locate(*keys: str | int, key: bool = False) -> Place:
-        if keys and keys[0] in overrides:
-            return places.get(str(keys[0]), Place(chosen))
-        return spec.places.at("mine", chosen, *keys, key=key or not keys) if spec else Place(chosen)
-
-    replaced = {option for group in miner.options.alternatives if {*group} & {*overrides} for option in group}
-    written = {option: value for option, value in (sections.get(chosen) or {}).items() if option not in replaced}
-    given = {
-        option: value
-        for option, value in {**written, **overrides}.items()
-        if value is not None or option not in miner.options.model_fields
-    }
-    options = validate(miner.options, given, locate, "option")
+    if isinstance(wanted, Miner):
+        miner = passed_miner(wanted)
+    elif wanted is None or isinstance(wanted, str):
+        name = wanted or next(iter(sections))
+        miner = registry().miner(name, spec.places.at("mine", name, key=True) if spec and not wanted else None)
+    else:
+        hint = "To use a module with hooks, call xarframe.register(module) and name its miner."
+        raise SpecError(f"miner must be a name or a Miner, not {type(wanted).__name__}", hint=hint)
+    locate = locator(miner.name, spec, overrides, places)
+    options = settle(miner, sections.get(miner.name) or {}, overrides, locate)
     notes = [f"warning: {problem}" for problem in registry().problems]
     if spec:
         _require_view(miner, spec)
@@ -70,7 +65,7 @@ def choose_miner(
             f"warning: {spec.places.at('mine', other, key=True)}: unknown miner {quoted(other)}. "
             + did_you_mean(other, miners)
             for other in sections
-            if other not in miners
+            if other not in miners and other != miner.name
         ]
     return Choice(miner, options, locate, notes)
 

@@ -4,23 +4,38 @@ from typing import Any
 
 from pydantic.json_schema import models_json_schema
 
-from xarframe.registry import registry
+from xarframe.errors import PluginError
+from xarframe.hookspecs import Miner
+from xarframe.registry import blaming, registry
 from xarframe.spec.model import Model, SpecModel
 
 
-def spec_schema() -> dict[str, Any]:
-    miners = registry().miners
-    models: list[type[Model]] = [SpecModel, *(miner.options for miner in miners.values())]
+def spec_schema() -> tuple[dict[str, Any], list[str]]:
+    """The schema, and the problems of the plugins that it leaves out."""
+    miners, problems = miners_with_schema()
+    models: list[type[Model]] = [SpecModel, *(miner.options for miner in miners)]
     references, shared = models_json_schema([(model, "validation") for model in models])
-    schema: dict[str, Any] = shared["$defs"].pop(SpecModel.__name__)
+    schema: dict[str, Any] = shared["$defs"].pop(references[SpecModel, "validation"]["$ref"].rpartition("/")[2])
     schema["properties"]["mine"] |= {
-        "properties": {
-            name: {
-                "description": miner.summary,
-                "anyOf": [references[miner.options, "validation"], {"type": "null"}],
-            }
-            for name, miner in miners.items()
-        },
+        "properties": {miner.name: _section(miner, references[miner.options, "validation"]) for miner in miners},
         "additionalProperties": False,
     }
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema, **shared}
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema, **shared}, problems
+
+
+def miners_with_schema() -> tuple[list[Miner[Any]], list[str]]:
+    """Models are built on first use, so that a command starts fast; only then does a bad type show."""
+    miners, problems = [], [*registry().problems]
+    for miner in registry().miners.values():
+        try:
+            with blaming(f"the options of the miner {miner.name}"):
+                miner.options.model_json_schema()
+            miners.append(miner)
+        except PluginError as error:
+            problems.append(error.message)
+    return miners, problems
+
+
+def _section(miner: Miner[Any], reference: dict[str, Any]) -> dict[str, Any]:
+    may_be_empty = not any(field.is_required() for field in miner.options.model_fields.values())
+    return {"description": miner.summary, "anyOf": [reference, *[{"type": "null"}] * may_be_empty]}

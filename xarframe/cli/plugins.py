@@ -1,57 +1,83 @@
 """`xarframe plugins`"""
 
 import argparse
-from collections.abc import Iterator
-from typing import Any, Literal, get_args, get_origin
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, get_origin
 
 from pydantic.fields import FieldInfo
 from rich.console import Console
 from rich.padding import Padding
 from rich.table import Table
 
+from xarframe.api.schema import miners_with_schema
 from xarframe.cli.console import print_notes
 from xarframe.registry import registry
+from xarframe.registry.models import choices_of, is_model, members_of, nested_fields, spelled
+
+_KINDS: dict[Any, str] = {
+    **dict.fromkeys((list, tuple, set, frozenset), "list"),
+    **dict.fromkeys((float, Decimal), "number"),
+    dict: "mapping",
+    bool: "boolean",
+    int: "integer",
+    Fraction: "share",
+    str: "text",
+}
 
 
 def run_command(_options: argparse.Namespace) -> int:
     found = registry()
+    miners, problems = miners_with_schema()
     console = Console(markup=False, emoji=False, highlight=False)
     if not console.is_terminal:
         console.width = 200
 
-    def section(title: str, rows: list[tuple[str, str, str]]) -> None:
+    def section(title: str, rows: list[tuple[str, ...]]) -> None:
         grid = Table.grid(padding=(0, 2))
         for row in rows:
             grid.add_row(*row)
         console.print(title, style="bold")
         console.print(Padding(grid, (0, 0, 1, 2), expand=False))
 
-    for name, miner in found.miners.items():
-        options = [
-            (option, _default(field), _description(field)) for option, field in miner.options.model_fields.items()
-        ]
-        section(f"miner {name} (plugin {found.providers['xarframe_miners', name]}): {miner.summary}", options)
+    def origin(kind: str, name: str) -> str:
+        owner = found.owners.get((kind, name), "xarframe")
+        return "" if owner == "xarframe" else f" (plugin {owner})"
+
+    for miner in miners:
+        section(
+            f"miner {miner.name}{origin('miner', miner.name)}: {miner.summary}",
+            [
+                (".".join(keys), _kind(field), _default(field), _description(field))
+                for keys, field in nested_fields(miner.options)
+            ],
+        )
     section(
         "formats",
-        [(name, " ".join(writer.endings), writer.summary) for name, writer in found.writers.items()],
+        [(name, " ".join(own.endings), own.summary + origin("writer", name)) for name, own in found.writers.items()],
     )
-    section("measures", [(name, "", measure.summary) for name, measure in found.measures.items()])
-    print_notes(f"warning: {problem}" for problem in found.problems)
+    section("measures", [(name, own.summary + origin("measure", name)) for name, own in found.measures.items()])
+    print_notes(f"warning: {problem}" for problem in problems)
     return 0
+
+
+def _kind(field: FieldInfo) -> str:
+    for member in members_of(field.annotation):
+        if is_model(member):
+            return "mapping"
+        if isinstance(outer := get_origin(member) or member, type) and outer in _KINDS:
+            return _KINDS[outer]
+    return "choice" if choices_of(field.annotation) else ""
 
 
 def _default(field: FieldInfo) -> str:
     if field.is_required():
         return "(required)"
-    default = field.get_default(call_default_factory=True)
-    return "" if default is None else f"= {str(default).lower() if isinstance(default, bool) else default}"
+    default = None if field.default_factory_takes_validated_data else field.get_default(call_default_factory=True)
+    return "" if default is None else f"= {spelled(default)}"
 
 
 def _description(field: FieldInfo) -> str:
-    choices = ", ".join(_choices(field.annotation))
-    return f"{field.description or ''}{f' One of: {choices}.' if choices else ''}".strip()
-
-
-def _choices(annotation: Any) -> Iterator[str]:
-    for argument in get_args(annotation):
-        yield from [str(argument)] if get_origin(annotation) is Literal else _choices(argument)
+    choices = ", ".join(choices_of(field.annotation))
+    lead = "Any of" if _kind(field) == "list" else "One of"
+    return f"{field.description or ''}{f' {lead}: {choices}.' if choices else ''}".strip()

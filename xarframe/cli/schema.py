@@ -4,8 +4,11 @@ import argparse
 import json
 
 from xarframe.api.schema import spec_schema
+from xarframe.cli.console import print_notes
 
 
 def run_command(_options: argparse.Namespace) -> int:
-    print(json.dumps(spec_schema(), indent=2))
+    schema, problems = spec_schema()
+    print(json.dumps(schema, indent=2))
+    print_notes(f"warning: {problem}" for problem in problems)
     return 0

@@ -5,16 +5,18 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from xarframe.columns.arrays import Floats, Ints, in_one_piece, to_arrow, to_numpy, to_texts
 from xarframe.columns.ragged import Ragged
 from xarframe.dataset.dataset import Dataset
-from xarframe.errors import PluginError
+from xarframe.errors import quoted
 from xarframe.mining.findings import Columns, Findings, Itemsets, Rules
+from xarframe.result.blame import ContractError, blaming
 from xarframe.result.labels import LabelCoder
 from xarframe.result.measures import Counts, Measure
 from xarframe.result.result import Result
-from xarframe.result.saved import RESERVED_NAMES
+from xarframe.result.soundness import require_sound
 from xarframe.runtime.run import Run
 
 _NO_ROWS = Ragged.from_lists([], 0)
@@ -29,8 +31,7 @@ def assemble(
     measures: Sequence[Measure],
     run: Run,
 ) -> Result:
-    if reserved := {*findings.tables} & {*RESERVED_NAMES, "itemsets", "rules", "skipped"}:
-        raise ValueError(f"a miner's own table cannot be called {min(reserved)}")
+    require_sound(findings, dataset, [measure.name for measure in measures])
     records = np.nan if findings.records is None else float(findings.records)
     itemsets = Itemsets(_NO_ROWS, _NO_COUNTS) if findings.itemsets is None else findings.itemsets
     rules = Rules(_NO_ROWS, _NO_ROWS, _NO_COUNTS, _NO_COUNTS, _NO_COUNTS) if findings.rules is None else findings.rules
@@ -46,6 +47,8 @@ def assemble(
         }
     sides = [column for table in columns.values() for column in table.values() if isinstance(column, Ragged)]
     coder = LabelCoder(dataset, findings.labels, sides, run)
+    if findings.labels:
+        _require_distinct(coder.table["label"])
     tables = {name: _table(own, coder) for name, own in columns.items()}
     tables |= {
         name: _table(dict(zip(own.column_names, map(in_one_piece, own.columns), strict=True)), coder)
@@ -56,7 +59,7 @@ def assemble(
             {"file": to_texts([*dataset.skipped]), "error": to_texts([*dataset.skipped.values()])}
         )
     main_table = "itemsets" if findings.rules is None else "rules"
-    notes = [*dataset.notes, *run.notes]
+    notes = [*dataset.notes, *map(str, run.notes)]
     if not len(tables[main_table]):
         notes.append(f"no {main_table} found. {findings.why_empty}".rstrip())
     variables = [
@@ -67,13 +70,13 @@ def assemble(
     return Result(
         miner=miner,
         options=options,
-        records=findings.records,
+        records=None if findings.records is None else int(findings.records),
         tables=tables,
         main_table=main_table,
         labels=coder.table,
         scope=findings.scope,
         required_field=findings.required_field,
-        is_ranked=findings.is_ranked,
+        is_ranked=bool(findings.is_ranked),
         variables=variables,
         spec=spec,
         provenance=dataset.provenance,
@@ -92,20 +95,29 @@ def _rule_columns(rules: Rules, records: float, measures: Sequence[Measure]) -> 
         "count": _whole(rules.counts),
         "antecedent_count": _whole(rules.antecedent_counts),
         "consequent_count": pa.nulls(len(rules), pa.int64()) if known is None else _whole(known),
-        **{measure.name: _measured(measure, counts) for measure in measures},
+        **{measure.name: measured(measure, counts) for measure in measures},
         **rules.columns,
     }
 
 
-def _measured(measure: Measure, counts: Counts) -> Floats:
-    try:
-        return np.asarray(measure.compute(counts), np.float64).reshape(len(counts.both))
-    except Exception as error:
-        raise PluginError(f"the measure {measure.name} failed: {type(error).__name__}: {error}") from error
+def measured(measure: Measure, counts: Counts) -> Floats:
+    for shared in (counts.both, counts.antecedent, counts.consequent):
+        shared.setflags(write=False)  # or one measure could spoil the next
+    with blaming(f"the measure {measure.name}"):
+        values = np.asarray(measure.compute(counts), np.float64)
+        if values.shape != counts.both.shape:
+            raise ContractError(f"it must give an array of the shape {counts.both.shape}, not {values.shape}")
+        return values
+
+
+def _require_distinct(labels: pa.ChunkedArray) -> None:
+    if len(labels.unique()) < len(labels):
+        text = max(pc.value_counts(labels).to_pylist(), key=lambda entry: entry["counts"])["values"]
+        raise ContractError(f"two of its labels, or a label and an item, have the text {quoted(text)}")
 
 
 def _whole(counts: Ints) -> Ints:
-    return counts.astype(np.int64, casting="same_kind", copy=False)
+    return counts.astype(np.int64, copy=False)
 
 
 def _table(columns: Columns, coder: LabelCoder) -> pa.Table:

@@ -1,0 +1,5 @@
+source: orders.xml
+for: {$order: /orders/order}
+return: {item: $order/item}
+mine:
+  mutual: {min_confidence: 60%}

@@ -1,0 +1,111 @@
+"""Finds the plugins. One that is broken is named, and the others go on."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from xarframe import writers
+from xarframe.errors import Place, PluginError, SpecError, did_you_mean, quoted
+from xarframe.hookspecs import Descriptor, Miner, Writer
+from xarframe.registry.guards import guarded
+from xarframe.registry.offers import claims, kind_of, offers_of
+from xarframe.result.blame import ContractError, failure
+from xarframe.result.blame import blaming as blaming
+from xarframe.result.measures import Measure
+
+
+class Plugin(NamedTuple):
+    """`source` is the module, object or descriptor that was registered."""
+
+    name: str
+    source: object
+    offers: Sequence[Descriptor]
+    is_installed: bool
+
+
+class Registry:
+    """`owners` has the plugin that holds each name and file ending, by kind. `problems` has the broken plugins."""
+
+    def __init__(self) -> None:
+        self.miners: dict[str, Miner[Any]] = {}
+        self.writers: dict[str, Writer] = {}
+        self.measures: dict[str, Measure] = {}
+        self.plugins: dict[str, Plugin] = {}
+        self.owners: dict[tuple[str, str], str] = {}
+        self.problems: list[str] = []
+        self.add(Plugin("xarframe", writers, offers_of(writers), is_installed=True))
+
+    def load(self, name: str, import_plugin: Callable[[], object]) -> None:
+        """Add an installed plugin, or else a line to `problems`."""
+        try:
+            if name in self.plugins:
+                raise ContractError("another package has an entry point of the same name")
+            source = import_plugin()
+            self.add(Plugin(name, source, offers_of(source), is_installed=True))
+        except (Exception, SystemExit) as error:
+            self.problems.append(broken(name, error).message)
+
+    def add(self, plugin: Plugin) -> None:
+        """Take all of a plugin's descriptors or none. They replace those of an earlier plugin of its name."""
+        claimed = [claim for descriptor in plugin.offers for claim in claims(descriptor)]
+        for kind, name in claimed:
+            if (owner := self.owners.get((kind, name), plugin.name)) != plugin.name:
+                raise ContractError(f"the {kind} {quoted(name)} is taken by the plugin {quoted(owner)}")
+            if claimed.count((kind, name)) > 1:
+                raise ContractError(f"it offers the {kind} {quoted(name)} twice")
+        self.remove(plugin.name)
+        self.plugins[plugin.name] = plugin
+        self.owners |= dict.fromkeys(claimed, plugin.name)
+        for descriptor in plugin.offers:
+            self._shelf(descriptor)[descriptor.name] = guarded(descriptor)
+
+    def remove(self, name: str) -> None:
+        for descriptor in self.plugins.pop(name).offers if name in self.plugins else ():
+            del self._shelf(descriptor)[descriptor.name]
+            for claim in claims(descriptor):
+                del self.owners[claim]
+
+    def miner(self, name: str, place: Place | None = None) -> Miner[Any]:
+        if name not in self.miners:
+            raise SpecError(f"unknown miner {quoted(name)}", place, self._hint(did_you_mean(name, self.miners)))
+        return self.miners[name]
+
+    def writer(self, name: str | None, path: Path | None = None) -> Writer:
+        """The writer of this name, or else the one for the file's ending, or else the terminal's."""
+        if name is None and path is not None:
+            by_ending = {ending: writer for writer in self.writers.values() for ending in writer.endings}
+            if matches := [ending for ending in by_ending if path.name.lower().endswith(ending)]:
+                return by_ending[max(matches, key=len)]
+            hint = self._hint(f"Use one of {', '.join(by_ending)}, or name the format with --format.")
+            raise SpecError(f"the ending of {quoted(path.name)} names no format", hint=hint)
+        if name is not None and name not in self.writers:
+            raise SpecError(f"unknown format {quoted(name)}", hint=self._hint(did_you_mean(name, self.writers)))
+        return self.writers[name or "table"]
+
+    def _hint(self, advice: str) -> str:
+        """What the user misses may be in a broken plugin."""
+        return "\n".join([advice, *self.problems])
+
+    def _shelf(self, descriptor: Descriptor) -> dict[str, Any]:
+        shelf: dict[str, Any] = getattr(self, f"{kind_of(descriptor)}s")
+        return shelf
+
+
+@cache
+def registry() -> Registry:
+    """The built-in writers and measures, every installed plugin, and those that were passed in."""
+    found = Registry()
+    # pluggy's own loader stops at the first broken plugin, and does not name it.
+    entries = sorted(
+        entry_points(group="xarframe"),
+        key=lambda entry: (getattr(entry.dist, "name", "") != "xarframe", entry.name),
+    )
+    for entry in entries:
+        found.load(entry.name, entry.load)
+    return found
+
+
+def broken(name: str, error: BaseException) -> PluginError:
+    return PluginError(f"the plugin {quoted(name)} is broken: {failure(error)}")

@@ -1,0 +1,100 @@
+"""Asks a plugin for its descriptors, and refuses those that would fail later."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any, get_args
+
+import pluggy
+from pydantic import ImportString
+
+from xarframe import hookspecs
+from xarframe.errors import did_you_mean, quoted
+from xarframe.hookspecs import Descriptor, Miner, View, Writer
+from xarframe.mining.options import Options
+from xarframe.registry.models import parts_of
+from xarframe.result.blame import ContractError
+from xarframe.result.measures import Measure
+from xarframe.result.soundness import RULE_COLUMNS
+from xarframe.runtime.run import RunOptions
+
+HOOKS: dict[str, type] = {"xarframe_miners": Miner, "xarframe_measures": Measure, "xarframe_writers": Writer}
+_KEYWORDS_OF_MINE = ("spec", "sources", "miner", "dataset", "self", *RunOptions.__annotations__)
+_FUNCTIONS = {"miner": "mine", "measure": "compute", "writer": "write"}
+
+
+def offers_of(plugin: object) -> list[Descriptor]:
+    """The descriptors of a module or an object with hooks. A descriptor offers itself."""
+    offers = [plugin] if isinstance(plugin, Miner | Measure | Writer) else list(_answers(plugin))
+    if not offers:
+        raise ContractError(f"it offers nothing; the hooks are {', '.join(HOOKS)}")
+    for descriptor in offers:
+        for fault in _faults(descriptor):
+            raise ContractError(f"the {kind_of(descriptor)} {quoted(str(descriptor.name))} {fault}")
+    return offers
+
+
+def kind_of(descriptor: Descriptor) -> str:
+    return "miner" if isinstance(descriptor, Miner) else "writer" if isinstance(descriptor, Writer) else "measure"
+
+
+def claims(descriptor: Descriptor) -> list[tuple[str, str]]:
+    """What no other descriptor may have: its name among its kind, and its file endings."""
+    endings = descriptor.endings if isinstance(descriptor, Writer) else ()
+    return [(kind_of(descriptor), descriptor.name), *(("file ending", ending) for ending in endings)]
+
+
+def _answers(plugin: object) -> Iterator[Any]:
+    if isinstance(plugin, type):
+        raise ContractError(f"it is a class; pass {plugin.__name__}()")
+    for name in dir(plugin):
+        if name.startswith("xarframe_") and name not in HOOKS and callable(getattr(plugin, name)):
+            raise ContractError(f"there is no hook {name}. {did_you_mean(name, HOOKS)}")
+    manager = pluggy.PluginManager("xarframe")
+    manager.add_hookspecs(hookspecs)
+    manager.register(plugin)
+    manager.check_pending()
+    for hook, kind in HOOKS.items():
+        answers = getattr(manager.hook, hook)()
+        if hasattr(plugin, hook) and not answers:
+            raise ContractError(f"{hook} lacks @hookimpl, or returns nothing")
+        for answer in answers:
+            for descriptor in answer if isinstance(answer, Iterable) else [None]:
+                if not isinstance(descriptor, kind):
+                    raise ContractError(f"{hook} must return a list of {kind.__name__}")
+                yield descriptor
+
+
+def _faults(descriptor: Descriptor) -> Iterator[str]:
+    if not isinstance(descriptor.name, str) or not re.fullmatch(r"\w[\w.\-]*", descriptor.name):
+        yield "needs a name made of letters, digits, _ and -"
+    if not isinstance(descriptor.summary, str):
+        yield "needs a text as its summary"
+    if not callable(getattr(descriptor, function := _FUNCTIONS[kind_of(descriptor)])):
+        yield f"needs a function as `{function}`"
+    if isinstance(descriptor, Miner):
+        yield from _faults_of_miner(descriptor)
+    elif isinstance(descriptor, Writer):
+        yield from _faults_of_endings(descriptor)
+    elif descriptor.name in RULE_COLUMNS:
+        yield "has the name of a column that all rules have"
+
+
+def _faults_of_miner(miner: Miner[Any]) -> Iterator[str]:
+    if miner.view not in get_args(View):
+        yield f"has the unknown view {quoted(str(miner.view))}. {did_you_mean(str(miner.view), get_args(View))}"
+    if not isinstance(miner.options, type) or not issubclass(miner.options, Options):
+        yield "needs a subclass of Options as `options`"
+        return
+    for name, field in miner.options.model_fields.items():
+        if (field.alias or name) in _KEYWORDS_OF_MINE:
+            yield f"cannot have an option called {field.alias or name}, which is a keyword of xarframe.mine"
+    if any(part is ImportString or type(part) is ImportString for part in parts_of(miner.options)):
+        yield "has an option of the type ImportString, with which a spec could load code"
+
+
+def _faults_of_endings(writer: Writer) -> Iterator[str]:
+    endings: object = writer.endings
+    if not isinstance(endings, tuple | list) or not all(re.fullmatch(r"\.[^A-Z\s/]+", str(own)) for own in endings):
+        yield f'needs a tuple of endings in lower case, such as (".md",), not {endings!r}'
+    elif writer.is_binary and not endings:
+        yield "is binary, so it needs a file ending"

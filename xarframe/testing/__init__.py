@@ -1,0 +1,107 @@
+"""A conformance kit for plugins. In a file of pytest's tests:
+
+import my_plugin
+from xarframe.testing import conformance_tests
+
+test_conformance = conformance_tests(my_plugin)
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from xarframe.api.plugging import register
+from xarframe.errors import SpecError, XarframeError, did_you_mean, quoted
+from xarframe.hookspecs import Miner, Writer
+from xarframe.testing.faults import ConformanceError
+from xarframe.testing.fresh import light_imports, module_name
+from xarframe.testing.measures import MEASURE_CHECKS
+from xarframe.testing.miners import MINER_CHECKS, another_process
+from xarframe.testing.trial import Trial
+from xarframe.testing.writers import WRITER_CHECKS
+
+__all__ = ["Check", "ConformanceError", "conformance_checks", "conformance_tests"]
+
+OptionsByMiner = Mapping[str, Mapping[str, Any] | Sequence[Mapping[str, Any]]]
+_Work = Callable[[Path], None]
+
+
+@dataclass(frozen=True)
+class Check:
+    """One check of its `subject`: a miner, a measure or a writer. A call passes or raises `ConformanceError`."""
+
+    subject: str
+    name: str
+    _plugin: object
+    _work: _Work
+
+    def __call__(self) -> None:
+        __tracebackhide__ = True
+        with register(self._plugin), TemporaryDirectory(prefix="xarframe-") as folder:
+            try:
+                self._work(Path(folder))
+            except ConformanceError as error:
+                raise ConformanceError(f"{self.subject}: {error}").with_traceback(None) from error.__cause__
+            except XarframeError as error:
+                raise ConformanceError(f"{self.subject}: {error}") from error.__cause__
+
+    def __repr__(self) -> str:
+        return f"{self.subject}-{self.name}"
+
+
+def conformance_checks(plugin: object, options: OptionsByMiner | None = None, skip: Sequence[str] = ()) -> list[Check]:
+    """The checks for all that a plugin offers. It is whatever `xarframe.register` takes, and need not be installed.
+
+    `options` has, by miner, the options to run it with, or a list of such. `skip` names the checks that do not apply.
+    """
+    with register(plugin) as registration:
+        offers = registration.offers
+    miners = {miner.name: miner for miner in offers if isinstance(miner, Miner)}
+    known = [check.__name__ for check in (*MINER_CHECKS, *MEASURE_CHECKS, *WRITER_CHECKS, another_process)]
+    _require_known(options or (), [*miners], "the plugin has no miner")
+    _require_known(skip, [*dict.fromkeys(known), light_imports.__name__], "there is no check")
+    module = module_name(plugin)
+    checks = [Check(module, light_imports.__name__, plugin, partial(light_imports, module))] if module else []
+    for offer in offers:
+        if isinstance(offer, Miner):
+            checks += _miner_checks(plugin, module, offer, (options or {}).get(offer.name, {}))
+        else:
+            own: Sequence[Callable[[Any, Path], None]] = WRITER_CHECKS if isinstance(offer, Writer) else MEASURE_CHECKS
+            checks += [Check(offer.name, check.__name__, plugin, partial(check, offer)) for check in own]
+    return [check for check in checks if check.name not in skip]
+
+
+def conformance_tests(
+    plugin: object, options: OptionsByMiner | None = None, skip: Sequence[str] = ()
+) -> Callable[[Check], None]:
+    """`conformance_checks` as a test for pytest, with a case for each. Give it a name that starts with `test_`."""
+    import pytest
+
+    @pytest.mark.parametrize("check", conformance_checks(plugin, options, skip), ids=repr)
+    def test_conformance(check: Check) -> None:
+        check()
+
+    return test_conformance
+
+
+def _miner_checks(
+    plugin: object, module: str | None, miner: Miner[Any], options: Mapping[str, Any] | Sequence[Mapping[str, Any]]
+) -> Iterator[Check]:
+    variants = [options] if isinstance(options, Mapping) else options
+    for number, variant in enumerate(variants, 1):
+        subject = f"{miner.name}-{number}" if len(variants) > 1 else miner.name
+        for check in (*MINER_CHECKS, *[another_process] * bool(module)):
+            yield Check(subject, check.__name__, plugin, partial(_try, check, partial(Trial, miner, variant, module)))
+
+
+def _try(check: Callable[[Trial], None], trial_in: Callable[[Path], Trial], folder: Path) -> None:
+    check(trial_in(folder))
+
+
+def _require_known(names: Sequence[str] | Mapping[str, Any], known: list[str], fault: str) -> None:
+    for name in [names] if isinstance(names, str) else names:
+        if name not in known:
+            raise SpecError(f"{fault} {quoted(name)}", hint=did_you_mean(name, known))

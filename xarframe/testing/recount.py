@@ -1,0 +1,94 @@
+"""Counts a result's rows again, with the evaluator that serves `explain`, `check` and `predict`."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
+
+import pyarrow as pa
+
+from xarframe.dataset.dataset import Dataset
+from xarframe.result.result import LABEL_LIST, Result
+from xarframe.testing.faults import ConformanceError, Row, named
+
+Sides = tuple[tuple[str, ...], tuple[str, ...]]
+
+
+def require_true_counts(result: Result, dataset: Dataset, case: str) -> None:
+    for fault in chain(_faults_of_rules(result), _faults_of_itemsets(result), _faults_of_records(result, dataset)):
+        raise ConformanceError(f"{case}, {fault}")
+
+
+def _faults_of_rules(result: Result) -> Iterator[str]:
+    rules = result.rules.to_pylist()
+    for rule in rules:
+        if not rule["consequent"] or len({*rule["antecedent"], *rule["consequent"]}) < len(sum(_sides(rule), ())):
+            yield f"{named(rule)} has an empty consequent, or a label twice"
+    yield from _repeats(rules)
+    alone = [(_sides(rule)[1],) * 2 for rule in rules if rule["consequent_count"] is not None]
+    counts = _counts(result, [*map(_sides, rules), *alone])
+    for rule in rules:
+        both, antecedent = counts[_sides(rule)]
+        consequent = None if rule["consequent_count"] is None else counts[_sides(rule)[1], _sides(rule)[1]][0]
+        for column, count in {"count": both, "antecedent_count": antecedent, "consequent_count": consequent}.items():
+            if rule[column] != count:
+                yield f"{named(rule)} has the {column} {rule[column]}, but {_truth(result, count)}"
+
+
+def _faults_of_itemsets(result: Result) -> Iterator[str]:
+    """Where itemsets have more columns of labels, such as a constraint, the counts may include those."""
+    itemsets = result.itemsets.to_pylist()
+    yield from _repeats(itemsets)
+    places = {label: place for place, label in enumerate(result.labels["label"].to_pylist())}
+    for itemset in itemsets:
+        if itemset["items"] != sorted({*itemset["items"]}, key=places.__getitem__):
+            yield f"the item numbers of {named(itemset)} do not rise"
+    columns = [field.name for field in result.itemsets.schema if field.type == LABEL_LIST]
+    faults = list(_miscounted(result, itemsets, ["items"]))
+    if faults and any(_miscounted(result, itemsets, columns)):
+        yield from faults
+
+
+def _miscounted(result: Result, itemsets: list[Row], columns: list[str]) -> Iterator[str]:
+    labels = [tuple(label for column in columns for label in itemset[column]) for itemset in itemsets]
+    counts = _counts(result, [(own, own) for own in labels if own])
+    for itemset, own in zip(itemsets, labels, strict=True):
+        if itemset["count"] != (count := counts[own, own][0] if own else result.records):
+            yield f"{named(itemset)} has the count {itemset['count']}, but {_truth(result, count)}"
+
+
+def _faults_of_records(result: Result, dataset: Dataset) -> Iterator[str]:
+    start = f"{result.required_field}="
+    records = len(dataset)
+    if result.required_field:
+        records = sum(any(item.startswith(start) for item in items) for items in dataset.transactions())
+    if (len(result.rules) or len(result.itemsets)) and result.records not in (None, records):
+        yield f"`records` is {result.records}, but there are {records}"
+
+
+def _truth(result: Result, count: int | None) -> str:
+    where = "in one row" if result.scope == "row" else "anywhere in them"
+    return f'{count} records hold those labels ({where}, as the scope is "{result.scope}")'
+
+
+def _repeats(rows: list[Row]) -> Iterator[str]:
+    seen = set()
+    for row in rows:
+        if repr(row) in seen:
+            yield f"{named(row)} is there twice"
+        seen.add(repr(row))
+
+
+def _sides(rule: Row) -> Sides:
+    return tuple(rule["antecedent"]), tuple(rule["consequent"])
+
+
+def _counts(result: Result, rules: list[Sides]) -> dict[Sides, tuple[int, int]]:
+    """The counts of both sides and of the antecedent. `explanations` also reads what expressions and patterns need."""
+    if not (distinct := list(dict.fromkeys(rules))):
+        return {}
+    table = pa.table({"antecedent": [rule[0] for rule in distinct], "consequent": [rule[1] for rule in distinct]})
+    explained = replace(result, tables={**result.tables, "rules": table}).explanations(range(1, len(table) + 1), most=0)
+    return {
+        rule: (own.supporting_count, own.supporting_count + own.exception_count)
+        for rule, own in zip(distinct, explained, strict=True)
+    }
