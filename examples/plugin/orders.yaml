@@ -2,4 +2,4 @@ source: orders.xml
 for: {$order: /orders/order}
 return: {item: $order/item}
 mine:
-  mutual: {min_confidence: 60%}
+  mutual: {min_share: 60%}

@@ -10,7 +10,7 @@ from xarframe import plugin
 
 class MutualOptions(plugin.Options):
     min_count: plugin.Count = Field(2, description="The least number of records that hold both items.")
-    min_confidence: plugin.Share = Field("50%", description="The least confidence, in both directions.")
+    min_share: plugin.Share = Field("50%", description="The least share of each item's records that hold both.")
 
 
 def mine(dataset: plugin.Dataset, options: MutualOptions, run: plugin.Run) -> plugin.Findings:
@@ -22,7 +22,7 @@ def mine(dataset: plugin.Dataset, options: MutualOptions, run: plugin.Run) -> pl
     pairs = sorted(
         (a, b)
         for (a, b), count in together.items()
-        if count >= options.min_count and count >= options.min_confidence * max(alone[a], alone[b])
+        if count >= options.min_count and count >= options.min_share * max(alone[a], alone[b])
     )
     rules = plugin.Rules(
         antecedents=plugin.Ragged.from_lists([[a] for a, _ in pairs], len(dataset.items)),
@@ -31,7 +31,7 @@ def mine(dataset: plugin.Dataset, options: MutualOptions, run: plugin.Run) -> pl
         antecedent_counts=np.array([alone[a] for a, _ in pairs]),
         consequent_counts=np.array([alone[b] for _, b in pairs]),
     )
-    return plugin.Findings(len(dataset), rules=rules, why_empty="Lower min_count or min_confidence.")
+    return plugin.Findings(len(dataset), rules=rules, why_empty="Lower min_count or min_share.")
 
 
 @plugin.hookimpl

@@ -60,7 +60,8 @@ def _check(trial: Trial, threshold: _Threshold, value: Fraction, expected: list[
             if row not in found:
                 raise ConformanceError(
                     f"{setting}, it loses {row}, which has exactly that. Thresholds are inclusive and exact: "
-                    "use >=, and compare shares as fractions or with reaches_share, not as floats."
+                    "use >=, and compare shares as fractions or with reaches_share, not as floats. "
+                    "If the option means something else, give it another name."
                 )
 
 
