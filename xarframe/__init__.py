@@ -7,28 +7,42 @@ from xarframe.errors import InputError, LimitError, PluginError, SpecError, Xarf
 
 if TYPE_CHECKING:
     from xarframe.api import Registration, load, load_result, mine, profile, register
+    from xarframe.api.checking import Check, check
+    from xarframe.api.predicting import Predictions, predict
     from xarframe.dataset.dataset import Dataset
     from xarframe.result.result import Result
     from xarframe.runtime.run import Limits
 
 __all__ = [
+    "Check",
     "Dataset",
     "InputError",
     "LimitError",
     "Limits",
     "PluginError",
+    "Predictions",
     "Registration",
     "Result",
     "SpecError",
     "XarframeError",
+    "check",
     "load",
     "load_result",
     "mine",
+    "predict",
     "profile",
     "register",
 ]
 
-_HOMES = {"Dataset": "dataset.dataset", "Limits": "runtime.run", "Result": "result.result"}
+_HOMES = {
+    "Check": "api.checking",
+    "Dataset": "dataset.dataset",
+    "Limits": "runtime.run",
+    "Predictions": "api.predicting",
+    "Result": "result.result",
+    "check": "api.checking",
+    "predict": "api.predicting",
+}
 
 
 def __getattr__(name: str) -> Any:

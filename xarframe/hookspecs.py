@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import IO, Any, Generic, Literal, TypeVar
 
 import pluggy
+import pyarrow as pa
 
 from xarframe.dataset.dataset import Dataset
 from xarframe.mining.findings import Findings
@@ -26,6 +27,7 @@ class Miner(Generic[MinerOptions]):
 
     `describe` gives lines of text that the terminal shows above the result's tables.
     With `draft_options`, drafted specs name this miner, with the options that it gives for their number of records.
+    With `classify`, `predict` gives classes: a row for each new record, with its `prediction` and its `rule` or null.
     """
 
     name: str
@@ -35,6 +37,7 @@ class Miner(Generic[MinerOptions]):
     view: View = "baskets"
     describe: Callable[[Result], Iterable[str]] | None = None
     draft_options: Callable[[int], Mapping[str, Any]] | None = None
+    classify: Callable[[Result, Dataset], pa.Table] | None = None
 
 
 @dataclass(frozen=True)

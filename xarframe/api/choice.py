@@ -34,7 +34,7 @@ class Choice:
             try:
                 findings = self.miner.mine(dataset, self.options, run)
             except OptionError as error:
-                raise SpecError(error.message, self.locate(error.option), error.hint) from None
+                raise SpecError(error.message, self.locate(*error.option.split(".")), error.hint) from None
             options = self.options.model_dump(mode="json", by_alias=True, exclude_none=True)
             result = assemble(name, options, findings, dataset, list(registry().measures.values()), run)
         return replace(result, describe=self.miner.describe)

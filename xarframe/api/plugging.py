@@ -28,10 +28,12 @@ class Registration:
 
     def undo(self) -> None:
         """Put back what was there before, unless the plugin has been replaced since."""
-        if registry().plugins.get(self._added.name) is self._added:
+        if registry().plugins.get(self._added.name) is not self._added:
+            return
+        if self._replaced:
+            registry().add(self._replaced)
+        else:
             registry().remove(self._added.name)
-            if self._replaced:
-                registry().add(self._replaced)
 
     def __enter__(self) -> Self:
         return self

@@ -55,15 +55,17 @@ class Registry:
                 raise ContractError(f"the {kind} {quoted(name)} is taken by the plugin {quoted(owner)}")
             if claimed.count((kind, name)) > 1:
                 raise ContractError(f"it offers the {kind} {quoted(name)} twice")
-        self.remove(plugin.name)
+        self.remove(plugin.name, claimed)
         self.plugins[plugin.name] = plugin
         self.owners |= dict.fromkeys(claimed, plugin.name)
         for descriptor in plugin.offers:
             self._shelf(descriptor)[descriptor.name] = guarded(descriptor)
 
-    def remove(self, name: str) -> None:
+    def remove(self, name: str, renewed: Sequence[tuple[str, str]] = ()) -> None:
+        """What is about to be `renewed` keeps its place in the order, which is that of columns and of drafts."""
         for descriptor in self.plugins.pop(name).offers if name in self.plugins else ():
-            del self._shelf(descriptor)[descriptor.name]
+            if claims(descriptor)[0] not in renewed:
+                del self._shelf(descriptor)[descriptor.name]
             for claim in claims(descriptor):
                 del self.owners[claim]
 

@@ -6,8 +6,13 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
+import pyarrow as pa
+
+from xarframe.dataset.dataset import Dataset
+from xarframe.dataset.locations import Location
 from xarframe.hookspecs import Descriptor, Drawing, Miner
 from xarframe.result.blame import ContractError, blaming
+from xarframe.result.result import Result
 
 Guarded = TypeVar("Guarded", bound=Descriptor)
 
@@ -15,12 +20,17 @@ Guarded = TypeVar("Guarded", bound=Descriptor)
 def guarded(descriptor: Guarded) -> Guarded:
     if not isinstance(descriptor, Miner):
         return descriptor
-    name, describe, draft_options = descriptor.name, descriptor.describe, descriptor.draft_options
+    name, describe = descriptor.name, descriptor.describe
     if isinstance(describe, Drawing):
         describe = Drawing(describe.table, partial(_lines, name, describe.draw))
     elif describe:
         describe = partial(_lines, name, describe)
-    return replace(descriptor, describe=describe, draft_options=draft_options and partial(_draft, name, draft_options))
+    return replace(
+        descriptor,
+        describe=describe,
+        draft_options=descriptor.draft_options and partial(_draft, name, descriptor.draft_options),
+        classify=descriptor.classify and partial(_classes, name, descriptor.classify),
+    )
 
 
 def _lines(miner: str, describe: Callable[..., Iterable[str]], *arguments: object) -> Iterator[str]:
@@ -39,3 +49,15 @@ def _draft(miner: str, draft_options: Callable[[int], Mapping[str, Any]], record
         options = dict(draft_options(records))
         json.dumps(options)  # a spec holds only plain data
         return options
+
+
+def _classes(miner: str, classify: Callable[[Result, Dataset], pa.Table], result: Result, dataset: Dataset) -> pa.Table:
+    with blaming(f"classify of the miner {miner}"):
+        table = classify(result, dataset)
+        if not isinstance(table, pa.Table) or len(table) != len(dataset):
+            raise ContractError("it must give a pyarrow.Table with a row for each record")
+        if not {"prediction", "rule"} <= {*table.column_names} or {*Location._fields} & {*table.column_names}:
+            raise ContractError(
+                "its table needs the columns prediction and rule, and the core adds file, line and path"
+            )
+        return table

@@ -56,6 +56,8 @@ def _check_itemsets(itemsets: Itemsets, records: int | None) -> None:
 def _check_rules(rules: Rules, records: int | None, measures: list[str]) -> None:
     rows = _rows_of(rules.antecedents, "Rules.antecedents")
     _check_length(_rows_of(rules.consequents, "Rules.consequents"), "Rules.consequents", rows)
+    if (is_empty := rules.consequents.offsets[1:] == rules.consequents.offsets[:-1]).any():
+        raise ContractError(f"row {is_empty.argmax()} of Rules.consequents is empty")
     _check_counts(rules.counts, "Rules.counts", rows)
     _check_range(rules.counts, "Rules.counts", records)
     sides = {"Rules.antecedent_counts": rules.antecedent_counts}

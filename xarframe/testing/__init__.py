@@ -23,14 +23,14 @@ from xarframe.testing.miners import MINER_CHECKS, another_process
 from xarframe.testing.trial import Trial
 from xarframe.testing.writers import WRITER_CHECKS
 
-__all__ = ["Check", "ConformanceError", "conformance_checks", "conformance_tests"]
+__all__ = ["ConformanceCheck", "ConformanceError", "conformance_checks", "conformance_tests"]
 
 OptionsByMiner = Mapping[str, Mapping[str, Any] | Sequence[Mapping[str, Any]]]
 _Work = Callable[[Path], None]
 
 
 @dataclass(frozen=True)
-class Check:
+class ConformanceCheck:
     """One check of its `subject`: a miner, a measure or a writer. A call passes or raises `ConformanceError`."""
 
     subject: str
@@ -52,7 +52,9 @@ class Check:
         return f"{self.subject}-{self.name}"
 
 
-def conformance_checks(plugin: object, options: OptionsByMiner | None = None, skip: Sequence[str] = ()) -> list[Check]:
+def conformance_checks(
+    plugin: object, options: OptionsByMiner | None = None, skip: Sequence[str] = ()
+) -> list[ConformanceCheck]:
     """The checks for all that a plugin offers. It is whatever `xarframe.register` takes, and need not be installed.
 
     `options` has, by miner, the options to run it with, or a list of such. `skip` names the checks that do not apply.
@@ -64,24 +66,26 @@ def conformance_checks(plugin: object, options: OptionsByMiner | None = None, sk
     _require_known(options or (), [*miners], "the plugin has no miner")
     _require_known(skip, [*dict.fromkeys(known), light_imports.__name__], "there is no check")
     module = module_name(plugin)
-    checks = [Check(module, light_imports.__name__, plugin, partial(light_imports, module))] if module else []
+    checks = (
+        [ConformanceCheck(module, light_imports.__name__, plugin, partial(light_imports, module))] if module else []
+    )
     for offer in offers:
         if isinstance(offer, Miner):
             checks += _miner_checks(plugin, module, offer, (options or {}).get(offer.name, {}))
         else:
             own: Sequence[Callable[[Any, Path], None]] = WRITER_CHECKS if isinstance(offer, Writer) else MEASURE_CHECKS
-            checks += [Check(offer.name, check.__name__, plugin, partial(check, offer)) for check in own]
+            checks += [ConformanceCheck(offer.name, check.__name__, plugin, partial(check, offer)) for check in own]
     return [check for check in checks if check.name not in skip]
 
 
 def conformance_tests(
     plugin: object, options: OptionsByMiner | None = None, skip: Sequence[str] = ()
-) -> Callable[[Check], None]:
+) -> Callable[[ConformanceCheck], None]:
     """`conformance_checks` as a test for pytest, with a case for each. Give it a name that starts with `test_`."""
     import pytest
 
     @pytest.mark.parametrize("check", conformance_checks(plugin, options, skip), ids=repr)
-    def test_conformance(check: Check) -> None:
+    def test_conformance(check: ConformanceCheck) -> None:
         check()
 
     return test_conformance
@@ -89,12 +93,14 @@ def conformance_tests(
 
 def _miner_checks(
     plugin: object, module: str | None, miner: Miner[Any], options: Mapping[str, Any] | Sequence[Mapping[str, Any]]
-) -> Iterator[Check]:
+) -> Iterator[ConformanceCheck]:
     variants = [options] if isinstance(options, Mapping) else options
     for number, variant in enumerate(variants, 1):
         subject = f"{miner.name}-{number}" if len(variants) > 1 else miner.name
         for check in (*MINER_CHECKS, *[another_process] * bool(module)):
-            yield Check(subject, check.__name__, plugin, partial(_try, check, partial(Trial, miner, variant, module)))
+            yield ConformanceCheck(
+                subject, check.__name__, plugin, partial(_try, check, partial(Trial, miner, variant, module))
+            )
 
 
 def _try(check: Callable[[Trial], None], trial_in: Callable[[Path], Trial], folder: Path) -> None:

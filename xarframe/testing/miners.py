@@ -3,6 +3,7 @@
 import json
 
 from xarframe.api import load_result
+from xarframe.hookspecs import Writer
 from xarframe.registry import registry
 from xarframe.testing.faults import ConformanceError, allowing_refusal, difference, difference_in_rows
 from xarframe.testing.fresh import run_python
@@ -77,15 +78,17 @@ def empty_input(trial: Trial) -> None:
 
 
 def round_trip(trial: Trial) -> None:
-    """A saved result loads as it was, and reads the same."""
+    """A saved result loads as it was, reads the same, and serves `predict` and the built-in formats."""
     trial.result.save(path := trial.folder / "result.json")
     loaded = load_result(path)
     if found := difference(trial.result, loaded):
         raise ConformanceError(f"saving and loading changes its result: {found}")
     if str(loaded) != str(trial.result):
         raise ConformanceError("a loaded result reads differently. `describe` can rely only on what is saved.")
+    with allowing_refusal("in predict"):
+        loaded.predict(trial.folder / "shop.xml", jobs=1)
     for writer in registry().plugins["xarframe"].offers:
-        if writer.name in registry().writers:
+        if isinstance(writer, Writer):
             with allowing_refusal(f"as {writer.name}"):
                 loaded.save(trial.folder / "result", writer.name)
 

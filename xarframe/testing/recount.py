@@ -21,8 +21,8 @@ def require_true_counts(result: Result, dataset: Dataset, case: str) -> None:
 def _faults_of_rules(result: Result) -> Iterator[str]:
     rules = result.rules.to_pylist()
     for rule in rules:
-        if not rule["consequent"] or len({*rule["antecedent"], *rule["consequent"]}) < len(sum(_sides(rule), ())):
-            yield f"{named(rule)} has an empty consequent, or a label twice"
+        if len({*rule["antecedent"], *rule["consequent"]}) < len(sum(_sides(rule), ())):
+            yield f"{named(rule)} has a label twice"
     yield from _repeats(rules)
     alone = [(_sides(rule)[1],) * 2 for rule in rules if rule["consequent_count"] is not None]
     counts = _counts(result, [*map(_sides, rules), *alone])
