@@ -178,7 +178,8 @@ def test_neither_a_spec_nor_a_saved_result_loads_code(write, cli, monkeypatch, n
     write("trap.py", "open('sprung', 'w')")
     monkeypatch.syspath_prepend(".")
     query = f"source: {ROOT}/examples/shop.xml\nfor: {{$o: /shop/order}}\nreturn: {{c: $o/@channel, s: $o/@status}}\n"
-    assert "unknown miner" in cli("mine", write("s.yaml", f"{query}mine: {{'{name}': {{}}}}")).err
+    err = cli("mine", write("s.yaml", f"{query}mine: {{'{name}': {{}}}}")).err
+    assert "unknown miner" in err and "install that with pip" in err
     assert "unknown key" in cli("mine", write("s.yaml", f"{query}plugins: ['{name}']")).err
     assert cli("mine", write("s.yaml", f"{query}mine: !!python/object/apply:trap.mine []")).status == 2
     assert cli("mine", write("s.yaml", query), "--miner", "apriori", "-o", "r.json").status == 0

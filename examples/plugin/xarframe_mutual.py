@@ -1,4 +1,5 @@
 from collections import Counter
+from fractions import Fraction
 from itertools import permutations
 from typing import IO
 
@@ -10,12 +11,12 @@ from xarframe import plugin
 
 class MutualOptions(plugin.Options):
     min_count: plugin.Count = Field(2, description="The least number of records that hold both items.")
-    min_share: plugin.Share = Field("50%", description="The least share of each item's records that hold both.")
+    min_share: plugin.Share = Field(Fraction(1, 2), description="The least confidence, in both directions.")
 
 
 def mine(dataset: plugin.Dataset, options: MutualOptions, run: plugin.Run) -> plugin.Findings:
     alone = dataset.baskets.frequencies()
-    together = Counter()
+    together: Counter[tuple[int, ...]] = Counter()
     for record in range(len(dataset)):
         run.report("Counting pairs", record / len(dataset))
         together.update(permutations(dataset.baskets.row(record).tolist(), 2))
@@ -35,7 +36,7 @@ def mine(dataset: plugin.Dataset, options: MutualOptions, run: plugin.Run) -> pl
 
 
 @plugin.hookimpl
-def xarframe_miners():
+def xarframe_miners() -> list[plugin.Miner[MutualOptions]]:
     return [plugin.Miner("mutual", "Pairs of items that each predict the other.", MutualOptions, mine)]
 
 
@@ -44,7 +45,7 @@ def jaccard(counts: plugin.Counts) -> plugin.Floats:
 
 
 @plugin.hookimpl
-def xarframe_measures():
+def xarframe_measures() -> list[plugin.Measure]:
     return [plugin.Measure("jaccard", "Of the records that hold either side, the share that hold both.", jaccard)]
 
 
@@ -55,5 +56,5 @@ def write_sentences(result: plugin.Result, stream: IO[bytes], options: plugin.Wr
 
 
 @plugin.hookimpl
-def xarframe_writers():
+def xarframe_writers() -> list[plugin.Writer]:
     return [plugin.Writer("sentences", "A sentence for each rule.", (".sentences",), write_sentences)]

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from xarframe import writers
-from xarframe.errors import Place, PluginError, SpecError, did_you_mean, quoted
+from xarframe.errors import Place, PluginError, SpecError, did_you_mean, nearest, quoted
 from xarframe.hookspecs import Descriptor, Miner, Writer
 from xarframe.registry.guards import guarded
 from xarframe.registry.offers import claims, kind_of, offers_of
@@ -71,7 +71,10 @@ class Registry:
 
     def miner(self, name: str, place: Place | None = None) -> Miner[Any]:
         if name not in self.miners:
-            raise SpecError(f"unknown miner {quoted(name)}", place, self._hint(did_you_mean(name, self.miners)))
+            advice = did_you_mean(name, self.miners)
+            if not nearest(name, self.miners) and not self.problems:
+                advice += "\nIf it comes from a plugin, install that with pip, or pass it to xarframe.register."
+            raise SpecError(f"unknown miner {quoted(name)}", place, self._hint(advice))
         return self.miners[name]
 
     def writer(self, name: str | None, path: Path | None = None) -> Writer:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from enum import Enum
+from fractions import Fraction
 from typing import Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel
@@ -60,6 +61,8 @@ def spelled(value: Any) -> str:
     """A value as a user writes it in YAML."""
     if isinstance(value, Enum):
         return spelled(value.value)
+    if isinstance(value, Fraction):
+        return f"{float(value):g}"
     if isinstance(value, BaseModel):
         return spelled(value.model_dump(mode="json", by_alias=True, exclude_none=True))
     if isinstance(value, dict):

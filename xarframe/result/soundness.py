@@ -30,7 +30,7 @@ _PLAIN_TYPES = (
 
 
 def require_sound(findings: object, dataset: Dataset, measures: list[str]) -> None:
-    """Only counts and offsets are read, in a few passes, so that millions of rows take a millisecond or so."""
+    """Only counts and offsets are read, in a few passes, which is little beside the work of finding them."""
     if not isinstance(findings, Findings):
         raise ContractError(f"it returned {type(findings).__name__}, not Findings")
     for name, kind in (("records", int | np.integer), ("itemsets", Itemsets), ("rules", Rules)):
