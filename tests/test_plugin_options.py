@@ -3,6 +3,7 @@
 import json
 import re
 from enum import Enum
+from fractions import Fraction
 from pathlib import Path
 from typing import Literal
 
@@ -12,7 +13,7 @@ import yaml
 from pydantic import Field, create_model, field_validator
 
 import xarframe
-from xarframe.plugin import Count, Findings, Miner, OptionError, Options
+from xarframe.plugin import Count, Findings, Miner, OptionError, Options, Share
 
 
 class Colour(Enum):
@@ -145,6 +146,12 @@ def test_the_schema(cli):
     slips = {"green": "blue", "2.5": "heavy", "size: 5": "size: 0", "step": "stepp", "target: channel": ""}
     slips[SPEC.partition("own:")[2]] = ""
     assert [old for old, new in slips.items() if validator.is_valid(yaml.safe_load(SPEC.replace(old, new)))] == []
+
+
+def test_a_fraction_is_shown_as_a_user_can_write_it(cli):
+    with xarframe.register(Miner("part", "", create_model("Part", __base__=Options, n=(Share, Fraction(1, 8))), mine)):
+        assert "= 0.125" in cli("plugins").out
+        assert json.loads(cli("schema").out)["$defs"]["Part"]["properties"]["n"]["default"] == 0.125
 
 
 def test_a_model_may_share_its_name_with_another(cli):

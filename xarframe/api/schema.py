@@ -1,8 +1,9 @@
 """The JSON Schema of a spec, with the options of the installed miners."""
 
+from fractions import Fraction
 from typing import Any
 
-from pydantic.json_schema import models_json_schema
+from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
 from xarframe.errors import PluginError
 from xarframe.hookspecs import Miner
@@ -10,11 +11,17 @@ from xarframe.registry import blaming, registry
 from xarframe.spec.model import Model, SpecModel
 
 
+class _Generator(GenerateJsonSchema):
+    def encode_default(self, dft: Any) -> Any:
+        """An editor offers the default, and a share cannot be written as 1/2."""
+        return float(dft) if isinstance(dft, Fraction) else super().encode_default(dft)
+
+
 def spec_schema() -> tuple[dict[str, Any], list[str]]:
     """The schema, and the problems of the plugins that it leaves out."""
     miners, problems = miners_with_schema()
     models: list[type[Model]] = [SpecModel, *(miner.options for miner in miners)]
-    references, shared = models_json_schema([(model, "validation") for model in models])
+    references, shared = models_json_schema([(model, "validation") for model in models], schema_generator=_Generator)
     schema: dict[str, Any] = shared["$defs"].pop(references[SpecModel, "validation"]["$ref"].rpartition("/")[2])
     schema["properties"]["mine"] |= {
         "properties": {miner.name: _section(miner, references[miner.options, "validation"]) for miner in miners},
