@@ -35,7 +35,8 @@ def run_command(_options: argparse.Namespace) -> int:
 
     def section(title: str, rows: list[tuple[str, ...]]) -> None:
         grid = Table.grid(padding=(0, 2))
-        for row in rows:
+        # rich measures an empty column wrongly, and then wraps the others.
+        for row in zip(*filter(any, zip(*rows, strict=True)), strict=True):
             grid.add_row(*row)
         console.print(title, style="bold")
         console.print(Padding(grid, (0, 0, 1, 2), expand=False))
