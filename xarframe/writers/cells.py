@@ -1,6 +1,9 @@
 """Spells whole columns as JSON or CSV cells, with no Python object per row."""
 
+import json
+import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from typing import IO
 
 import numpy as np
@@ -13,90 +16,148 @@ from xarframe.result.result import LABEL_LIST
 from xarframe.runtime.run import Run
 
 Speller = Callable[[pa.Array], pa.LargeStringArray]
+Piece = str | tuple[pa.Array, Speller]
 
-_ROWS_AT_ONCE = 1 << 15
+_ROWS_AT_ONCE = 1 << 14
 _FORMULA_START = r"^([=+\-@\t\r])"
+# JSON allows these control characters as they are, but a terminal would act on them.
+_CONTROLS = "\x7f-\x9f\u2028-\u202e\u2066-\u2069"
+_scalar = lru_cache(maxsize=256)(text_scalar)
+
+
+def write_pieces(stream: IO[bytes], rows: int, pieces: Sequence[Piece]) -> None:
+    """Write each row as these pieces: constant texts, and columns with the way to spell them."""
+
+    def spell(start: int) -> memoryview:
+        block = slice(start, start + _ROWS_AT_ONCE)
+        cells = (piece if isinstance(piece, str) else piece[1](piece[0][block]) for piece in pieces)
+        return text_parts(joined(*cells))[0].data
+
+    for text in Run().map(spell, iter(range(0, rows, _ROWS_AT_ONCE))):
+        stream.write(text)
 
 
 def write_rows(table: pa.Table, stream: IO[bytes], speller: Callable[[pa.Array], Speller], glue: Sequence[str]) -> None:
     """Write each row as its cells with `glue` before, between and after them."""
-    columns = [in_one_piece(column) for column in table.columns]
-    spellers = list(map(speller, columns))
-    first, *after = map(text_scalar, glue)
-
-    def spell(start: int) -> memoryview:
-        cells = (own(column[start : start + _ROWS_AT_ONCE]) for own, column in zip(spellers, columns, strict=True))
-        rows = _joined(first, *(part for pair in zip(cells, after, strict=True) for part in pair))
-        return text_parts(rows)[0].data
-
-    for block in Run().map(spell, iter(range(0, len(table), _ROWS_AT_ONCE))):
-        stream.write(block)
+    pieces: list[Piece] = [glue[0]]
+    for column, after in zip(map(in_one_piece, table.columns), glue[1:], strict=True):
+        pieces += [(column, speller(column)), after]
+    write_pieces(stream, len(table), pieces)
 
 
-def json_speller(column: pa.Array, null: str = "null") -> Speller:
+def json_speller(column: pa.Array) -> Speller:
     type_ = column.type
     if type_ == LABEL_LIST:
-        labels = _json_of_each(column.values.dictionary)
-        return lambda lists: _bracketed(lists, labels, "[", "]")
-    if pa.types.is_floating(type_):
-        return lambda numbers: _floats(numbers, null)
-    if pa.types.is_integer(type_) or pa.types.is_decimal(type_) or pa.types.is_boolean(type_):
-        return lambda values: pc.coalesce(values.cast(pa.large_string()), text_scalar(null))
-    return _json_of_each
+        return partial(listed, spell=label_speller(column, _json_texts), opening="[", closing="]")
+    if pa.types.is_list(type_):
+        spell = json_speller(column.values)
+        return lambda lists: _or_else(listed(lists, spell, "[", "]"), "null")
+    if _is_text(type_):
+        return _json_texts
+    if _is_plain(type_):
+        return lambda values: _or_else(plain_cells(values), "null")
+    return lambda values: to_texts([orjson.dumps(value, default=str).decode() for value in values.to_pylist()])
 
 
 def csv_speller(column: pa.Array) -> Speller:
     """A cell that a spreadsheet would run as a formula gets an apostrophe. A list starts with [, so it is safe."""
     type_ = column.type
     if type_ == LABEL_LIST:
-        labels = pc.replace_substring(_json_of_each(column.values.dictionary), '"', '""')
-        return lambda lists: _bracketed(lists, labels, '"[', ']"')
-    if pa.types.is_string(type_) or pa.types.is_large_string(type_):
-        return lambda texts: _in_quotes(
-            pc.replace_substring_regex(texts.cast(pa.large_string()), _FORMULA_START, r"'\1")
-        )
-    if pa.types.is_floating(type_):
-        return lambda numbers: pc.if_else(
-            pc.coalesce(pc.is_inf(numbers), to_arrow(np.zeros(1, bool))[0]),
-            text_scalar("inf"),
-            _floats(numbers, ""),
-        )
+        labels = label_speller(column, lambda texts: pc.replace_substring(_json_texts(texts), '"', '""'))
+        return partial(listed, spell=labels, opening='"[', closing=']"')
+    if _is_plain(type_):
+        return lambda values: _or_else(plain_cells(values, infinity="inf"), "")
     if pa.types.is_nested(type_):
-        return lambda values: _in_quotes(_json_of_each(values))
-    return json_speller(column, null="")
+        spell = json_speller(column)
+        return lambda values: _in_quotes(spell(values))
+    return lambda values: _in_quotes(_defused(values.cast(pa.large_string())))
 
 
-def _joined(*parts: pa.Array | pa.Scalar) -> pa.LargeStringArray:
-    return pc.binary_join_element_wise(*parts, text_scalar(""))
+def label_speller(lists: pa.ListArray, spell: Speller) -> Speller:
+    """A speller for the members of these lists of labels, which spells each label only once."""
+    labels = spell(lists.values.dictionary.cast(pa.large_string()))
+    return lambda members: labels.take(members.indices)
+
+
+def listed(lists: pa.ListArray, spell: Speller, opening: str, closing: str, gap: str = ", ") -> pa.LargeStringArray:
+    """Each list's members, as `spell` gives them, with `gap` between."""
+    offsets = to_numpy(lists.offsets)
+    members = spell(lists.values[int(offsets[0]) : int(offsets[-1])])
+    nulls = lists.is_null() if lists.null_count else None
+    inside = pc.binary_join(type(lists).from_arrays(to_arrow(offsets - offsets[0]), members, mask=nulls), _scalar(gap))
+    return joined(opening, inside, closing) if opening or closing else inside
+
+
+def joined(*parts: pa.Array | str) -> pa.LargeStringArray:
+    """Row by row, the parts in one text; null where any is null."""
+    return pc.binary_join_element_wise(*(_scalar(part) if isinstance(part, str) else part for part in (*parts, "")))
+
+
+def between(spell: Speller, before: str, after: str, values: pa.Array) -> pa.LargeStringArray:
+    """Each value between two texts, and nothing at all for a null."""
+    return _or_else(joined(before, spell(values), after), "")
+
+
+def as_it_is(texts: pa.LargeStringArray) -> pa.LargeStringArray:
+    return texts
+
+
+def _or_else(texts: pa.LargeStringArray, null: str) -> pa.LargeStringArray:
+    return pc.coalesce(texts, _scalar(null)) if texts.null_count else texts
+
+
+def plain_cells(values: pa.Array, infinity: str | None = None) -> pa.LargeStringArray:
+    """Numbers or booleans as text that reads back exactly. What is undefined is null."""
+    if not pa.types.is_floating(values.type):
+        return values.cast(pa.large_string())
+    distinct = values.cast(pa.float64()).dictionary_encode()  # measures are ratios of counts, so many repeat
+    numbers = to_numpy(distinct.dictionary)
+    texts = _float_texts(numbers)
+    if infinity and np.isinf(numbers).any():
+        signed = to_texts([infinity, f"-{infinity}"])
+        texts = pc.coalesce(texts, signed.take(to_arrow((numbers < 0).astype(np.int8), ~np.isinf(numbers))))
+    return texts.take(distinct.indices)
+
+
+def mended(texts: pa.LargeStringArray, suspect: str, mend: Callable[[str], str]) -> pa.LargeStringArray:
+    """The texts, with `mend` applied to the few that match the pattern `suspect`."""
+    matches = pc.match_substring_regex(texts, suspect)
+    if not matches.true_count:
+        return texts
+    distinct = texts.filter(matches).dictionary_encode()
+    replacements = to_texts([*map(mend, distinct.dictionary.to_pylist())]).take(distinct.indices)
+    return pc.replace_with_mask(texts, matches, replacements)
+
+
+def _is_text(type_: pa.DataType) -> bool:
+    return bool(pa.types.is_string(type_) or pa.types.is_large_string(type_))
+
+
+def _is_plain(type_: pa.DataType) -> bool:
+    kinds = (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal, pa.types.is_boolean, pa.types.is_null)
+    return any(is_kind(type_) for is_kind in kinds)
+
+
+def _defused(texts: pa.LargeStringArray) -> pa.LargeStringArray:
+    return pc.replace_substring_regex(texts, _FORMULA_START, r"'\1")
 
 
 def _in_quotes(texts: pa.LargeStringArray) -> pa.LargeStringArray:
-    quote = text_scalar('"')
-    return pc.coalesce(_joined(quote, pc.replace_substring(texts, '"', '""'), quote), text_scalar(""))
+    return _or_else(joined('"', pc.replace_substring(texts, '"', '""'), '"'), "")
 
 
-def _json_of_each(values: pa.Array) -> pa.LargeStringArray:
-    texts = to_texts([orjson.dumps(value, default=str).decode() for value in values.to_pylist()])
-    if not pc.match_substring_regex(texts, r"[\x7f-\x9f]").true_count:
-        return texts
-    # JSON allows these control characters as they are, but a terminal would act on them.
-    escapes = {code: f"\\u{code:04x}" for code in range(0x7F, 0xA0)}
-    return to_texts([text.translate(escapes) for text in texts.to_pylist()])
+def _json_texts(texts: pa.Array) -> pa.LargeStringArray:
+    escaped = mended(texts.cast(pa.large_string()), rf'[\x00-\x1f"\\{_CONTROLS}]', _json_escaped)
+    return _or_else(joined('"', escaped, '"'), "null")
 
 
-def _bracketed(lists: pa.ListArray, labels: pa.LargeStringArray, opening: str, closing: str) -> pa.LargeStringArray:
-    offsets = to_numpy(lists.offsets)
-    members = pa.ListArray.from_arrays(to_arrow(offsets - offsets[0]), labels.take(lists.flatten().indices))
-    return _joined(text_scalar(opening), pc.binary_join(members, text_scalar(", ")), text_scalar(closing))
+def _json_escaped(text: str) -> str:
+    return re.sub(f"[{_CONTROLS}]", lambda match: f"\\u{ord(match[0]):04x}", json.dumps(text, ensure_ascii=False)[1:-1])
 
 
-def _floats(numbers: pa.Array, null: str) -> pa.LargeStringArray:
+def _float_texts(numbers: np.ndarray) -> pa.LargeStringArray:
     """orjson spells an array of floats at once; we cut its answer at the commas."""
-    values = to_numpy(numbers).astype(np.float64)
-    missing = ~np.isfinite(values) | to_numpy(numbers.is_null())
-    spelled = np.frombuffer(orjson.dumps(values, option=orjson.OPT_SERIALIZE_NUMPY), np.uint8)
+    spelled = np.frombuffer(orjson.dumps(numbers, option=orjson.OPT_SERIALIZE_NUMPY), np.uint8)
     ends = np.append(np.flatnonzero(spelled == ord(",")), len(spelled) - 1)
     edges = np.append(1, np.column_stack([ends, ends + 1]).ravel())
-    return pc.coalesce(
-        cut_texts(spelled, edges).take(to_arrow(np.arange(0, 2 * len(values), 2), missing)), text_scalar(null)
-    )
+    return cut_texts(spelled, edges).take(to_arrow(np.arange(0, 2 * len(numbers), 2), ~np.isfinite(numbers)))

@@ -1,0 +1,96 @@
+"""What the rest of xarframe takes for granted about a result, checked once as it loads."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from xarframe.columns.arrays import Mask, to_numpy, to_texts
+from xarframe.errors import quoted
+from xarframe.result.node_table import TREE_COLUMNS, holds_tree
+from xarframe.result.result import Result
+from xarframe.result.saved.column_types import LABELS, UNBOUNDED, stored_type
+from xarframe.result.saved.damage import DamageError, refuse_rows
+from xarframe.result.saved.heading import Heading
+
+_COMMON_COLUMNS = {
+    "itemsets": {"items": LABELS, "count": "int64", "support": "double"},
+    "rules": {
+        **dict.fromkeys(("antecedent", "consequent"), LABELS),
+        **dict.fromkeys(("count", "antecedent_count", "consequent_count"), "int64"),
+        **dict.fromkeys(("support", "confidence", "lift", "leverage", "conviction"), "double"),
+    },
+}
+_NEEDED_BY_KIND = {"item": ("field", "value"), "absent": ("field",), "expression": ("expression",), "pattern": ()}
+
+
+def check_columns(heading: Heading) -> None:
+    for table, types in heading.columns.items():
+        for column, name in types.items():
+            if stored_type(name) is None or not (table + column).isprintable():
+                raise DamageError(f"the column `{column}` of `{table}` cannot have the type {quoted(name)}", "columns")
+    for table, types in _COMMON_COLUMNS.items():
+        for column, name in types.items():
+            if heading.columns.get(table, {}).get(column, "").replace(UNBOUNDED, "double") != name:
+                raise DamageError(f"`columns` must give `{table}` a column `{column}` of the type {name}", "columns")
+
+
+def check_labels(labels: pa.Table, heading: Heading) -> None:
+    def refuse_unknown(column: str, known: Iterable[str], rows: Mask, where: str) -> None:
+        is_unknown = rows & ~_is_in(labels[column], known)
+        refuse_rows("labels", is_unknown, lambda row: f"{quoted(str(labels[column][row]))} is not {where}")
+
+    _refuse_nulls("labels", labels, ("label", "kind"))
+    places = to_numpy(pc.index_in(labels["label"], labels["label"].unique()))
+    refuse_rows("labels", places != np.arange(len(labels)), lambda row: f"{quoted(str(labels[0][row]))} is repeated")
+    refuse_unknown("kind", _NEEDED_BY_KIND, np.ones(len(labels), bool), f"one of {', '.join(_NEEDED_BY_KIND)}")
+    for kind, columns in _NEEDED_BY_KIND.items():
+        for column in columns:
+            lacks = _is_in(labels["kind"], [kind]) & to_numpy(labels[column].is_null())
+            refuse_rows("labels", lacks, f"a label of the kind {kind} needs a `{column}`")
+    variables = [variable["name"] for variable in heading.variables]
+    refuse_unknown("variable", variables, to_numpy(labels["variable"].is_valid()), "among the `variables`")
+    if heading.spec is not None:
+        fields, patterns = heading.spec.get("return", {}), heading.spec.get("patterns", {})
+        refuse_unknown("field", fields, _is_in(labels["kind"], ["item", "absent"]), "a field of the spec")
+        refuse_unknown("label", patterns, _is_in(labels["kind"], ["pattern"]), "a pattern of the spec")
+        if heading.required_field not in (None, *fields):
+            raise DamageError("`required_field` is not a field of the spec", "required_field")
+
+
+def check_rows(result: Result) -> None:
+    rules = result.rules
+    for name, counts in {"itemsets": ["count"], "rules": ["count", "antecedent_count"]}.items():
+        _refuse_nulls(name, result.tables[name], counts)
+        refuse_rows(name, to_numpy(result.tables[name]["count"]) < 0, "`count` is negative")
+    is_above = to_numpy(rules["count"]) > to_numpy(rules["antecedent_count"])
+    refuse_rows("rules", is_above, "`count` is above `antecedent_count`")
+    refuse_rows("rules", to_numpy(pc.list_value_length(rules["consequent"])) == 0, "`consequent` is empty")
+    if holds_tree(result):
+        _check_tree(result.tables["nodes"], result.labels)
+
+
+def _check_tree(nodes: pa.Table, labels: pa.Table) -> None:
+    for column, is_kind in TREE_COLUMNS.items():
+        if not is_kind(nodes[column].type):
+            raise DamageError(f"the column `{column}` of `nodes` cannot have the type {nodes[column].type}", "columns")
+    if not len(nodes):
+        raise DamageError("`nodes` has no root", "nodes")
+    _refuse_nulls("nodes", nodes, ("id", "count", "prediction", "correct"))
+    rows, parents, correct = np.arange(len(nodes)), to_numpy(nodes["parent"]), to_numpy(nodes["correct"])
+    refuse_rows("nodes", to_numpy(nodes["id"]) != rows, "`id` must count the rows from 0")
+    is_orphan = to_numpy(nodes["parent"].is_null()) | (parents < 0) | (parents >= rows)
+    refuse_rows("nodes", is_orphan & (rows > 0), "`parent` must be an earlier node")
+    is_known = to_numpy(pc.is_in(nodes["condition"].cast(pa.string()), labels["label"]))
+    refuse_rows("nodes", ~is_known & (rows > 0), "`labels` does not explain its `condition`")
+    refuse_rows("nodes", (correct < 1) | (correct > to_numpy(nodes["count"])), "`correct` must be from 1 to `count`")
+
+
+def _refuse_nulls(name: str, table: pa.Table, columns: Iterable[str]) -> None:
+    for column in columns:
+        refuse_rows(name, to_numpy(table[column].is_null()), f"`{column}` cannot be null")
+
+
+def _is_in(texts: pa.ChunkedArray, known: Iterable[str]) -> Mask:
+    return to_numpy(pc.is_in(texts, to_texts([*known]).cast(pa.string())))

@@ -1,0 +1,68 @@
+"""The keys that stand before the tables of a saved result, and what each must hold."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+
+from xarframe.errors import SpecError
+from xarframe.result.saved.damage import DamageError
+from xarframe.spec import load_spec
+
+
+def _having(*keys: str) -> AfterValidator:
+    def check(values: dict[str, str]) -> dict[str, str]:
+        if missing := [key for key in keys if key not in values]:
+            raise ValueError(f"it lacks `{missing[0]}`")
+        return values
+
+    return AfterValidator(check)
+
+
+def _resolved_spec(data: dict[str, Any]) -> dict[str, Any]:
+    try:
+        spec = load_spec(data)
+    except SpecError as error:
+        raise ValueError(error.message) from None
+    for name, field in spec.model.return_.items():
+        if isinstance(field.bins, int):
+            raise ValueError(f"the bins of {name} must be a list of edges")
+    return spec.as_dict()
+
+
+class Heading(BaseModel):
+    """Keys that it does not know are ignored, so that a later release can add some within a format."""
+
+    model_config = ConfigDict(strict=True, defer_build=True)
+
+    miner: str
+    options: dict[str, Any]
+    records: Annotated[int, Field(ge=0, lt=1 << 63)] | None
+    main_table: Literal["rules", "itemsets"]
+    scope: Literal["record", "row"]
+    required_field: str | None
+    provenance: Annotated[dict[str, str], _having("working_folder", "spec_folder", "checksum")] | None
+    is_ranked: bool
+    variables: list[Annotated[dict[str, str], _having("name", "path", "join")]]
+    spec: Annotated[dict[str, Any], AfterValidator(_resolved_spec)] | None
+    notes: list[str]
+    columns: dict[str, dict[str, str]]
+
+
+def checked_heading(values: dict[str, Any]) -> Heading:
+    try:
+        heading = Heading.model_validate(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        name = ".".join(map(str, first["loc"]))
+        problem = first["msg"].replace("Value error,", "is wrong:").replace("Input should be", "must be")
+        raise DamageError(
+            f"`{name}` {'is missing' if first['type'] == 'missing' else problem}", str(first["loc"][0])
+        ) from None
+    if heading.spec and [*values] == sorted(values) and _has_order(heading.spec):
+        raise DamageError("its keys have been sorted, but the order of the spec's variables matters", "spec")
+    return heading
+
+
+def _has_order(spec: dict[str, Any]) -> bool:
+    bindings = [spec.get("let", ()), *(part.get("for", ()) for part in (spec, *spec.get("patterns", {}).values()))]
+    return any(len(variables) > 1 for variables in bindings)
