@@ -2,7 +2,9 @@
 
 from xarframe.hookspecs import Writer, hookimpl
 from xarframe.result.measures import BUILT_IN_MEASURES, Measure
+from xarframe.writers.dot import write_dot
 from xarframe.writers.files import write_csv, write_json, write_parquet
+from xarframe.writers.pmml import write_pmml
 from xarframe.writers.queries import QUERY_WRITERS
 from xarframe.writers.report import write_html
 from xarframe.writers.terminal import write_text
@@ -22,6 +24,8 @@ def xarframe_writers() -> list[Writer]:
             write_html,
             is_binary=True,
         ),
+        Writer("pmml", "A decision tree or association rules, for scoring engines.", (".pmml",), write_pmml),
+        Writer("dot", "The tree, or a graph of the rules, for Graphviz.", (".dot", ".gv"), write_dot),
         *QUERY_WRITERS,
     ]
 
