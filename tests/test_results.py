@@ -2,6 +2,7 @@ import csv
 import json
 import math
 from dataclasses import replace
+from datetime import date
 from decimal import Decimal
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from hypothesis import strategies as st
 
 import brute_force
 import xarframe
-from xarframe import Dataset, InputError
+from xarframe import Dataset, InputError, SpecError
 from xarframe.writers import cells
 
 ROOT = Path(__file__).parents[1]
@@ -100,22 +101,15 @@ def test_a_miners_own_columns_keep_their_types_and_never_become_formulas(write):
     ]
 
 
-@pytest.mark.parametrize(
-    ("damage", "problem"),
-    [
-        (lambda text: text[:300], "not a saved result"),
-        (lambda text: "[]", "no `format`"),
-        (lambda text: text.replace('"format": 1', '"format": 2'), "Upgrade"),
-        (lambda text: text.replace('"count": 1,', '"count": "x",'), "damaged"),
-        (lambda text: text.replace('"items": ["a"]', '"items": ["z"]'), "damaged"),
-        (lambda text: text.replace('"scope"', '"scop"'), "'scope' is missing"),
-    ],
-)
-def test_a_damaged_result_is_refused(write, damage, problem):
-    Dataset.from_transactions([["a", "b"]]).mine("apriori", min_count=1).save("r.json")
-    write("r.json", damage(Path("r.json").read_text()))
-    with pytest.raises(InputError, match=f"(?s)r.json.*{problem}"):
-        xarframe.load_result("r.json")
+def test_dates_and_coded_texts_load_again_and_a_type_that_would_not_is_refused(write):
+    result = Dataset.from_transactions([["a"]]).mine("apriori")
+    own = pa.table({"=day, or not": [date(2020, 2, 29), None], "coded": pa.array(["=x", None]).dictionary_encode()})
+    replace(result, tables={**result.tables, "own": own}).save("r.json")
+    assert xarframe.load_result("r.json").table("own").to_pylist() == own.to_pylist()
+    replace(result, tables={**result.tables, "own": own}).save("r.csv", table="own")
+    assert Path("r.csv").read_text().splitlines() == ['"\'=day, or not",coded', '"2020-02-29","\'=x"', ","]
+    with pytest.raises(SpecError, match='cannot hold the column "pair" of own'):
+        replace(result, tables={**result.tables, "own": pa.table({"pair": [{"a": 1}]})}).save("r.json")
 
 
 def test_transactions_may_be_any_iterables():

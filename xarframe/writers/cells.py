@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import IO
 
 import numpy as np
@@ -48,7 +48,7 @@ def write_rows(table: pa.Table, stream: IO[bytes], speller: Callable[[pa.Array],
 def json_speller(column: pa.Array) -> Speller:
     type_ = column.type
     if type_ == LABEL_LIST:
-        return partial(listed, spell=label_speller(column, _json_texts), opening="[", closing="]")
+        return label_speller(column, _json_texts, "[", "]")
     if pa.types.is_list(type_):
         spell = json_speller(column.values)
         return lambda lists: _or_else(listed(lists, spell, "[", "]"), "null")
@@ -63,8 +63,7 @@ def csv_speller(column: pa.Array) -> Speller:
     """A cell that a spreadsheet would run as a formula gets an apostrophe. A list starts with [, so it is safe."""
     type_ = column.type
     if type_ == LABEL_LIST:
-        labels = label_speller(column, lambda texts: pc.replace_substring(_json_texts(texts), '"', '""'))
-        return partial(listed, spell=labels, opening='"[', closing=']"')
+        return label_speller(column, lambda texts: pc.replace_substring(_json_texts(texts), '"', '""'), '"[', ']"')
     if _is_plain(type_):
         return lambda values: _or_else(plain_cells(values, infinity="inf"), "")
     if pa.types.is_nested(type_):
@@ -73,10 +72,21 @@ def csv_speller(column: pa.Array) -> Speller:
     return lambda values: _in_quotes(_defused(values.cast(pa.large_string())))
 
 
-def label_speller(lists: pa.ListArray, spell: Speller) -> Speller:
-    """A speller for the members of these lists of labels, which spells each label only once."""
-    labels = spell(lists.values.dictionary.cast(pa.large_string()))
-    return lambda members: labels.take(members.indices)
+def label_speller(column: pa.ListArray, spell: Speller, opening: str, closing: str) -> Speller:
+    """Each label is spelled once for each place in a list, with the signs around it. One `take` then makes all cells."""
+    labels = spell(column.values.dictionary.cast(pa.large_string()))
+    forms = pa.concat_arrays([joined(start, labels, end) for start in ("", opening) for end in (", ", closing)])
+
+    def cells(lists: pa.ListArray) -> pa.LargeStringArray:
+        offsets = to_numpy(lists.offsets).astype(np.int64) - lists.offsets[0].as_py()
+        numbers, is_empty = to_numpy(lists.flatten().indices).astype(np.int64), offsets[1:] == offsets[:-1]
+        numbers[offsets[:-1][~is_empty]] += 2 * len(labels)
+        numbers[offsets[1:][~is_empty] - 1] += len(labels)
+        data, ends = text_parts(forms.take(to_arrow(numbers)))
+        texts = cut_texts(data, ends[offsets])
+        return pc.if_else(to_arrow(is_empty), _scalar(opening + closing), texts) if is_empty.any() else texts
+
+    return cells
 
 
 def listed(lists: pa.ListArray, spell: Speller, opening: str, closing: str, gap: str = ", ") -> pa.LargeStringArray:

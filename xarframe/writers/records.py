@@ -15,7 +15,7 @@ from xarframe.dataset.dataset import Dataset
 from xarframe.errors import printable
 from xarframe.result.result import label_lists
 from xarframe.runtime.run import Run
-from xarframe.writers.cells import Piece, label_speller, listed, mended, plain_cells, write_pieces
+from xarframe.writers.cells import Piece, label_speller, mended, plain_cells, write_pieces
 from xarframe.writers.files import write_csv_table, write_objects, write_parquet_table
 from xarframe.writers.spmf import write_spmf, write_spmf_items
 
@@ -65,12 +65,12 @@ def _write_text(dataset: Dataset, stream: IO[bytes], run: Run) -> None:
     table = table_of(dataset, run, with_utilities=False)
     columns = dict(zip(table.column_names, map(in_one_piece, table.columns), strict=True))
     shown = partial(mended, suspect=r"[\pC\p{Zl}\p{Zp}]", mend=printable)
-    labels = label_speller(columns["items"], shown)
     if "file" not in columns:
-        pieces: list[Piece] = [(columns["items"], partial(listed, spell=labels, opening="", closing=""))]
+        pieces: list[Piece] = [(columns["items"], label_speller(columns["items"], shown, "", ""))]
     else:
         pieces = [(columns["file"], shown), ":", (columns["line"], plain_cells), "  ", (columns["path"], shown)]
-        pieces.append((columns["items"], lambda lists: pc.ascii_rtrim(listed(lists, labels, "  ", ""), " ")))
+        items = label_speller(columns["items"], shown, "  ", "")
+        pieces.append((columns["items"], lambda lists: pc.ascii_rtrim(items(lists), " ")))
     write_pieces(stream, len(table), [*pieces, "\n"])
 
 

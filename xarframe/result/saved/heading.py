@@ -58,6 +58,9 @@ def checked_heading(values: dict[str, Any]) -> Heading:
         raise DamageError(
             f"`{name}` {'is missing' if first['type'] == 'missing' else problem}", str(first["loc"][0])
         ) from None
+    # Only the miner knows what its options must be, but the file has them twice.
+    if (heading.spec or {}).get("mine", {}).get(heading.miner, heading.options) != heading.options:
+        raise DamageError("`options` are not those of the `spec`", "options")
     if heading.spec and [*values] == sorted(values) and _has_order(heading.spec):
         raise DamageError("its keys have been sorted, but the order of the spec's variables matters", "spec")
     return heading

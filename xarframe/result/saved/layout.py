@@ -104,6 +104,8 @@ def _not_json(data: bytes, error: Exception, path: Path) -> InputError:
 
 def line_of(data: bytes, key: str, row: int | None) -> int:
     """Where a key or one of its rows stands, if the file has our line breaks; otherwise 0."""
+    if data.startswith(f"{{{json.dumps(key)}: ".encode()):
+        return 1
     start = data.find(f"\n {json.dumps(key)}: ".encode())
     if start < 0 or not data.startswith(b'{"'):
         return 0

@@ -18,6 +18,12 @@ from xarframe.writers.terminal import names_subtrees
 
 _SIDES = ("antecedent", "consequent")
 _MEASURES = ("support", "confidence", "lift", "leverage")
+_TEXT = {"optype": "categorical", "dataType": "string"}
+_OUTPUTS = {
+    "rule": ("entityId", _TEXT),
+    "consequent": ("consequent", _TEXT),
+    "confidence": ("confidence", {"optype": "continuous", "dataType": "double"}),
+}
 _BEYOND_ITEMS = {"absent": "the absence", "pattern": "the written pattern"}
 _FOR_XML = "Schematron and XQuery can: -o rules.sch, -o rules.xq"
 
@@ -33,10 +39,19 @@ def write_associations(result: Result, name: str, stream: IO[bytes]) -> None:
     else:
         facts = table.drop_columns("items")
     items = np.flatnonzero(sets.frequencies())
-    values = escaped_column(in_one_piece(result.labels["label"]).take(to_arrow(items)))
+    values = escaped_column(in_one_piece(result.labels["label"]).take(to_arrow(items))), as_it_is
+    # Without `field` and `category`, some scorers cut a value at its = to find a field.
+    item: list[Piece] = [
+        '    <Item id="',
+        _ids(items),
+        '" value="',
+        values,
+        '" field="item" category="',
+        values,
+        '"/>\n',
+    ]
     # All pieces are made before any is written, so that a refusal leaves no half of a document.
-    blocks = [(len(items), ['    <Item id="', _ids(items), '" value="', (values, as_it_is), '"/>\n'])]
-    blocks.append((sets.rows, _itemsets(sets, facts)))
+    blocks = [(len(items), item), (sets.rows, _itemsets(sets, facts))]
     if name == "rules":
         blocks.append((len(table), _rules(table, *np.split(places, 2))))
     stream.write(_model_start(result, table, len(items), sets.rows, len(table) if name == "rules" else 0).encode())
@@ -100,7 +115,8 @@ def _model_start(result: Result, table: pa.Table, items: int, itemsets: int, rul
     usages = {"transaction": "group", "item": "active"}
     fields = [element("DataField", name=name, optype="categorical", dataType="string") for name in usages]
     schema = element("MiningSchema", [element("MiningField", name=name, usageType=usages[name]) for name in usages])
-    return f"{opening(result, fields)}  {model}\n{indented([schema], 2)}"
+    outputs = [element("OutputField", name=name, feature=feature, **kind) for name, (feature, kind) in _OUTPUTS.items()]
+    return f"{opening(result, fields)}  {model}\n{indented([schema, element('Output', outputs)], 2)}"
 
 
 def _itemsets(sets: Ragged, facts: pa.Table) -> list[Piece]:

@@ -68,9 +68,13 @@ class Inputs:
 
 
 def _folded(name: str, excluded: list[str]) -> str:
-    lower = element("Apply", [element("FieldRef", field=name)], function="lowercase")
-    if not excluded:
-        return lower
-    constants = [f'<Constant dataType="string">{escaped(clean(value.lower()))}</Constant>' for value in excluded]
-    # An `if` without a third argument gives a missing value.
-    return element("Apply", [element("Apply", [lower, *constants], function="isNotIn"), lower], function="if")
+    """An `if` without a third argument gives a missing value, which `lowercase` itself does not take."""
+    given = element("FieldRef", field=name)
+    value = _apply("lowercase", given)
+    if constants := [f'<Constant dataType="string">{escaped(clean(text.lower()))}</Constant>' for text in excluded]:
+        value = _apply("if", _apply("isNotIn", value, *constants), value)
+    return _apply("if", _apply("isNotMissing", given), value)
+
+
+def _apply(function: str, *arguments: str) -> str:
+    return element("Apply", arguments, function=function)

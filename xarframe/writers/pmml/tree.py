@@ -82,6 +82,8 @@ class _Splits:
                 self._values.setdefault(meaning["field"], []).append(meaning["value"])
         specs = (result.spec or {}).get("return", {})
         self.inputs = Inputs(specs, {*specs, *self._values, *self._meanings})
+        # Some scorers take a value that is not listed for a missing one, and would follow the wrong branch.
+        self._values |= {own["field"]: [] for own in self._meanings.values() if own["kind"] == "absent"}
 
     def branches(self, node: TreeNode) -> list[_Branch]:
         conditions = [(self._meanings[child.condition], child) for child in node.children]

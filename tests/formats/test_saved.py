@@ -1,0 +1,208 @@
+"""The saved result as a format. The files in format1/ are never made anew: every release must open them."""
+
+import copy
+import json
+import math
+import re
+from decimal import Decimal
+from functools import reduce
+from importlib.resources import files
+from operator import getitem
+from pathlib import Path
+
+import pytest
+from jsonschema import Draft202012Validator
+
+import xarframe
+from xarframe import InputError, SpecError
+from xarframe.result.saved import layout
+
+ROOT = Path(__file__).parents[2]
+SAMPLES = Path(__file__).parent / "format1"
+SCHEMA = json.loads((files("xarframe") / "result-1.schema.json").read_text())
+each_sample = pytest.mark.parametrize("path", sorted(SAMPLES.glob("*.json")), ids=lambda path: path.stem)
+
+
+def sample(name):
+    return (SAMPLES / f"{name}.json").read_text("utf-8")
+
+
+def refusal(write, content):
+    with pytest.raises(InputError) as caught:
+        xarframe.load_result(write("r.json", content))
+    return str(caught.value)
+
+
+def changed(data, keys, value):
+    data = copy.deepcopy(data)
+    reduce(getitem, keys[:-1], data)[keys[-1]] = value
+    return data
+
+
+@each_sample
+def test_a_stored_sample_opens_whole(path):
+    result, stored = xarframe.load_result(path), json.loads(path.read_bytes(), parse_float=Decimal)
+    Draft202012Validator(SCHEMA).validate(plain := json.loads(path.read_bytes()))
+    assert [*result.tables] == [*stored["columns"]]
+    for key in plain.keys() - {"format", "columns", "labels", "notes", *result.tables}:
+        assert getattr(result, key) == plain[key]
+    assert [*result.notes] == plain["notes"]
+    assert result.labels.to_pylist() == plain["labels"]
+    for name, types in stored["columns"].items():
+        assert result.table(name).column_names == [*types]
+        for column, type_ in types.items():
+            cells = [row[column] for row in (stored if "decimal" in type_ else plain)[name]]
+            cells = [math.inf if cell is None and "infinity" in type_ else cell for cell in cells]
+            assert result.table(name)[column].to_pylist() == cells
+    assert str(result).startswith(f"{result.miner}: ")
+
+
+@pytest.mark.parametrize(
+    ("spec", "miner"),
+    [("shop", miner) for miner in ("apriori", "xar", "tku", "constrainarm", "id3")]
+    + [("airforce", "xar"), ("garden", "id3"), ("shop-subtrees", "subtrees")],
+)
+def test_what_each_miner_saves_fits_the_schema(write, spec, miner):
+    Draft202012Validator.check_schema(SCHEMA)
+    xarframe.mine(ROOT / f"specs/{spec}.yaml", miner=miner).save("r.json")
+    saved = json.loads(Path("r.json").read_bytes())
+    Draft202012Validator(SCHEMA).validate(saved)
+    assert {*saved} == {*SCHEMA["properties"], *saved["columns"]}
+
+
+def test_the_manual_has_every_key_of_the_schema():
+    page = (ROOT / "docs/results.md").read_text("utf-8")
+    assert [key for key in SCHEMA["properties"] if f"`{key}`" not in page] == []
+
+
+@each_sample
+def test_our_own_layout_loads_block_by_block_without_the_slow_way(monkeypatch, path):
+    whole = xarframe.load_result(path)
+    monkeypatch.setattr(layout, "_BYTES_AT_ONCE", 400)
+    monkeypatch.setattr("xarframe.result.saved.parts_of_any_layout", None)
+    assert xarframe.load_result(path) == whole
+
+
+@each_sample
+@pytest.mark.parametrize(
+    "resave",
+    [
+        lambda text: text.encode("utf-8-sig"),
+        lambda text: text.encode("utf-16"),
+        lambda text: text.encode("utf-16-be"),
+        lambda text: text.replace("\n", "\r\n"),
+        lambda text: text.rstrip(),
+        lambda text: text.replace('"count": ', '\n "count":\n'),
+        lambda text: json.dumps(json.loads(text), indent=1),
+        lambda text: json.dumps(json.loads(text), separators=(",", ":"), ensure_ascii=False),
+        lambda text: json.dumps({"comment": "ours", **json.loads(text)}),
+    ],
+)
+def test_a_file_that_another_program_saved_again_opens_the_same(write, monkeypatch, path, resave):
+    monkeypatch.setattr(layout, "_ROWS_AT_ONCE", 5)
+    assert xarframe.load_result(write("r.json", resave(path.read_text("utf-8")))) == xarframe.load_result(path)
+
+
+def test_sorted_keys_are_refused_only_where_the_order_of_variables_is_lost(write):
+    assert "keys have been sorted" in refusal(write, json.dumps(json.loads(sample("apriori")), sort_keys=True))
+    tree = xarframe.load_result(write("r.json", json.dumps(json.loads(sample("id3")), sort_keys=True)))
+    assert (
+        tree.rules.to_pylist() == json.loads(sample("id3").replace('n": null, "node', 'n": Infinity, "node'))["rules"]
+    )
+
+
+def test_long_decimals_stay_exact_in_any_layout(write):
+    amount = Decimal("123456789012345678901234567.89")
+    result = xarframe.Dataset.from_transactions([["a"]], [[amount]]).mine("tku", k=1)
+    result.save("r.json")
+    for path in ("r.json", write("crlf.json", Path("r.json").read_text().replace("\n", "\r\n"))):
+        assert xarframe.load_result(path).itemsets["utility"].to_pylist() == [amount]
+
+
+def test_a_file_that_is_cut_anywhere_is_refused_as_cut_off(write):
+    data = (SAMPLES / "transactions.json").read_bytes().rstrip()
+    for size in range(1, len(data)):
+        assert re.match(r"r.json:\d+(:\d+)?: this result is cut off", refusal(write, data[:size])), size
+
+
+@pytest.mark.parametrize(
+    ("content", "problem"),
+    [
+        ("", "not a saved result: it is empty"),
+        ("<shop/>", "not a saved result: it is not JSON"),
+        (b"PAR1\xff\x00\x15", "not a saved result: it is not JSON"),
+        ("[]", "no `format`"),
+        ('{"a": ' * 100_000, "nested too deeply"),
+        ('{"format": 2, "all": "else"}', "has format 2; this version reads 1\nUpgrade"),
+        (sample("id3").replace('"format": 1', '"format": 2'), "Upgrade"),
+        (sample("id3") * 2, "not JSON here (Extra data)"),
+        (sample("transactions").encode("latin-1"), "its text is not Unicode"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_another_kind_of_file_is_refused(write, content, problem):
+    assert problem in refusal(write, content)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "problem"),
+    [
+        ('"format": 1', '"format": true', "`format` must be a whole number"),
+        ('"records": 60', '"records": "60"', "`records` must be a valid integer"),
+        ('"target": "harvest", ', "", "`options` are not those of the `spec`"),
+        ('"scope": "record"', '"scope": "all"', "`scope` must be 'record' or 'row'"),
+        ('"checksum"', '"sum"', "`provenance` is wrong: it lacks `checksum`"),
+        ('["100", "200"]', '["200", "100"]', "the edges must rise"),
+        ('["100", "200"]', "2", "must be a list of edges"),
+        ('"required_field": "harvest"', '"required_field": "x"', "not a field of the spec"),
+        ('"node": "int64"', '"node": "int65"', 'cannot have the type "int65"'),
+        ('"lift": "double"', '"lift": "string"', "a column `lift` of the type double"),
+        ('"label": "soil=sand"', '"label": "soil=clay"', '"soil=clay" is repeated'),
+        ('"kind": "absent"', '"kind": "gone"', '"gone" is not one of item, absent'),
+        ('"value": "sand"', '"value": null', "needs a `value`"),
+        ('"field": "soil", "value": "sand"', '"field": "oil", "value": "sand"', '"oil" is not a field of the spec'),
+        ('"soil=sand"], ', '"soil=silt"], ', '`labels` does not explain "soil=silt"'),
+        ('"count": 16, "ante', '"count": 1.5, "ante', "`count` must be a whole number, not 1.5"),
+        ('"count": 16, "ante', '"count": 17, "ante', "`count` is above `antecedent_count`"),
+        ('"count": 16, "ante', '"count": null, "ante', "`count` cannot be null"),
+        ('"count": 16, "ante', '"count": 16 "ante', "it is not JSON here"),
+        ('"conviction": null, "node": 15', '"node": 15', "`conviction` is missing"),
+        ('"node": 15', '"node": 15, "more": 1', "`more` is not among its columns"),
+        ('"id": 4, "parent": 1', '"id": 4, "parent": 9', "row 5 of `nodes`: `parent` must be an earlier node"),
+        ('"condition": "soil=clay"', '"condition": "clay"', "does not explain its `condition`"),
+    ],
+)
+def test_damage_is_named_with_its_line(write, monkeypatch, old, new, problem):
+    monkeypatch.setattr(layout, "_ROWS_AT_ONCE", 3)
+    text = sample("id3")
+    message = refusal(write, text.replace(old, new, 1))
+    assert problem in message
+    assert message.startswith(f"r.json:{text.count(chr(10), 0, text.index(old)) + 1}:")
+
+
+def places(value, keys=()):
+    """The keys of every value, but for all rows of a list after its second."""
+    members = value.items() if isinstance(value, dict) else enumerate(value[:2]) if isinstance(value, list) else ()
+    for key, member in members:
+        yield (*keys, key)
+        yield from places(member, (*keys, key))
+
+
+@pytest.mark.parametrize("name", ["id3", "xar-written", "tku"])
+def test_any_wrong_value_is_refused_at_once_or_does_no_harm(write, name):
+    """The loader is at least as strict as the schema, and what it lets through can be written in any form."""
+    data, validator = json.loads(sample(name)), Draft202012Validator(SCHEMA)
+    values = [None, True, -1, 0.5, "x", [], [None], {}, {"a": 1}]
+    for number, keys in enumerate(places(data)):
+        for value in (values[number % len(values)], values[(number + 4) % len(values)]):
+            damaged = changed(data, keys, value)
+            try:
+                result = xarframe.load_result(write("r.json", json.dumps(damaged)))
+            except InputError:
+                continue
+            assert validator.is_valid(damaged), (keys, value)
+            for ending in ("json", "csv", "pmml", "dot"):
+                try:
+                    result.save(f"out.{ending}")
+                except SpecError as error:
+                    assert "cannot express" in str(error)
