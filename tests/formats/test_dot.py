@@ -12,6 +12,8 @@ from xarframe import Dataset
 SPECS = Path(__file__).parents[2] / "specs"
 ODD = ['a "b"', "c\\", "\\N \\n \\l", "<b>&amp;</b>", "x -> y; }", "Grün"]
 
+pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:pydot")
+
 
 def read_graph(text):
     """The lines of each node's label, and the edges with theirs."""
@@ -69,3 +71,9 @@ def test_graphviz_draws_odd_and_long_values_as_they_stand(write):
     texts = {"".join(line.text for line in node.iterfind("{*}text")) for node in nodes}
     assert texts - {""} == {item.replace("\n", "\\n") for item in items}
     assert not drawn.stderr
+
+
+def test_a_miners_own_texts_and_verdicts_stand_on_the_rule(cli):
+    assert "holds yes" in read_graph(cli("mine", SPECS / "airforce.yaml", "--format", "dot").out)[0]["rule1"]
+    nodes, _ = read_graph(cli("mine", SPECS / "itineraries.yaml", "--format", "dot", "--rows", 1).out)
+    assert "constraint sight=Castle" in nodes["rule1"]

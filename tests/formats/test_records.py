@@ -9,7 +9,7 @@ import pytest
 import xarframe
 from xarframe import Dataset, SpecError
 from xarframe.api.extracting import records_table, save_records
-from xarframe.writers import cells, records
+from xarframe.writers import cells
 
 SPECS = Path(__file__).parents[2] / "specs"
 DOCUMENT = """<d>
@@ -31,7 +31,6 @@ ROWS = [{"file": "=d.xml", "path": f"/d/r[{number}]", **row} for number, row in 
 @pytest.fixture
 def spec(write, monkeypatch):
     monkeypatch.setattr(cells, "_ROWS_AT_ONCE", 2)
-    monkeypatch.setattr(records, "_RECORDS_AT_ONCE", 2)
     write("=d.xml", DOCUMENT)
     return write("s.yaml", SPEC)
 
@@ -100,7 +99,7 @@ def test_transactions_have_no_places_and_fit_every_format(write, transactions):
     ("arguments", "problem"),
     [
         (["s.yaml", "--format", "spfm"], 'Did you mean "spmf"?'),
-        (["s.yaml", "-o", "r.xlsx"], "names no format for records\nUse one of"),
+        (["s.yaml", "-o", "r.xlsx"], "names no format\nUse one of"),
         ([SPECS / "airforce.yaml"], "patterns but no `for`"),
     ],
 )

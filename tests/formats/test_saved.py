@@ -10,6 +10,7 @@ from importlib.resources import files
 from operator import getitem
 from pathlib import Path
 
+import pyarrow as pa
 import pytest
 from jsonschema import Draft202012Validator
 
@@ -68,6 +69,20 @@ def test_what_each_miner_saves_fits_the_schema(write, spec, miner):
     saved = json.loads(Path("r.json").read_bytes())
     Draft202012Validator(SCHEMA).validate(saved)
     assert {*saved} == {*SCHEMA["properties"], *saved["columns"]}
+
+
+@pytest.mark.parametrize(
+    "dataset",
+    [
+        lambda: xarframe.Dataset.from_frame(pa.table({"a=b": ["x", "x"], "n": [1, 2]}), {"n": {"bins": 2}}),
+        lambda: xarframe.load({"for": {"$r": "/d/r"}, "group by": "$r", "return": {"a": "$r"}}, b"<d><r>1</r></d>"),
+    ],
+)
+def test_results_of_frames_and_of_groups_in_memory_load_again(write, dataset):
+    result = dataset().mine("xar", min_count=1)
+    result.save("r.json")
+    Draft202012Validator(SCHEMA).validate(json.loads(Path("r.json").read_bytes()))
+    assert xarframe.load_result("r.json") == result
 
 
 def test_the_manual_has_every_key_of_the_schema():
@@ -178,6 +193,17 @@ def test_damage_is_named_with_its_line(write, monkeypatch, old, new, problem):
     message = refusal(write, text.replace(old, new, 1))
     assert problem in message
     assert message.startswith(f"r.json:{text.count(chr(10), 0, text.index(old)) + 1}:")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "problem"),
+    [
+        ('"consequent": ["fuel_order"]', '"consequent": ["ssa_base"]', "row 1 of `rules`: the `spec` has no such rule"),
+        ("/AirForce/order", "/AirForce/[", "`spec` is wrong"),
+    ],
+)
+def test_written_rules_must_be_those_of_the_spec(write, old, new, problem):
+    assert problem in refusal(write, sample("xar-written").replace(old, new))
 
 
 def places(value, keys=()):

@@ -48,7 +48,7 @@ def write_rows(table: pa.Table, stream: IO[bytes], speller: Callable[[pa.Array],
 def json_speller(column: pa.Array) -> Speller:
     type_ = column.type
     if type_ == LABEL_LIST:
-        return label_speller(column, _json_texts, "[", "]")
+        return _label_speller(column, _json_texts, "[", "]")
     if pa.types.is_list(type_):
         spell = json_speller(column.values)
         return lambda lists: _or_else(listed(lists, spell, "[", "]"), "null")
@@ -63,7 +63,7 @@ def csv_speller(column: pa.Array) -> Speller:
     """A cell that a spreadsheet would run as a formula gets an apostrophe. A list starts with [, so it is safe."""
     type_ = column.type
     if type_ == LABEL_LIST:
-        return label_speller(column, lambda texts: pc.replace_substring(_json_texts(texts), '"', '""'), '"[', ']"')
+        return _label_speller(column, lambda texts: pc.replace_substring(_json_texts(texts), '"', '""'), '"[', ']"')
     if _is_plain(type_):
         return lambda values: _or_else(plain_cells(values, infinity="inf"), "")
     if pa.types.is_nested(type_):
@@ -72,8 +72,8 @@ def csv_speller(column: pa.Array) -> Speller:
     return lambda values: _in_quotes(_defused(values.cast(pa.large_string())))
 
 
-def label_speller(column: pa.ListArray, spell: Speller, opening: str, closing: str) -> Speller:
-    """Each label is spelled once for each place in a list, with the signs around it. One `take` then makes all cells."""
+def _label_speller(column: pa.ListArray, spell: Speller, opening: str, closing: str) -> Speller:
+    """A label is spelled once for each place in a list, with the signs around it. One `take` makes all cells."""
     labels = spell(column.values.dictionary.cast(pa.large_string()))
     forms = pa.concat_arrays([joined(start, labels, end) for start in ("", opening) for end in (", ", closing)])
 

@@ -11,7 +11,7 @@ from xarframe.errors import printable
 from xarframe.hookspecs import WriteOptions
 from xarframe.result.node_table import tree_nodes
 from xarframe.result.ranking import best_rules
-from xarframe.result.result import LABEL_LIST, Result
+from xarframe.result.result import Result
 from xarframe.writers.subject import subject
 from xarframe.writers.terminal import cell_text, headline, names_subtrees, query_lines
 
@@ -55,8 +55,7 @@ def _tree(result: Result) -> Iterator[str]:
 def _graph(result: Result, name: str, rows: Ints) -> Iterator[str]:
     table, numbers = result.tables[name], dict[str, int]()
     sides = ("antecedent", "consequent") if name == "rules" else ("items",)
-    # A miner's own lists of labels, such as a constraint, are spelled out in the tooltip with the other columns.
-    facts = [field.name for field in table.schema if not (field.type == LABEL_LIST and field.name in sides)]
+    facts = [column for column in table.column_names if column not in sides]
     for start in range(0, len(rows), _ROWS_AT_ONCE):
         block = rows[start : start + _ROWS_AT_ONCE]
         for number, row in zip((block + 1).tolist(), table.take(to_arrow(block)).to_pylist(), strict=True):
@@ -73,9 +72,13 @@ def _graph(result: Result, name: str, rows: Ints) -> Iterator[str]:
 
 
 def _row_attributes(title: str, facts: dict[str, Any]) -> str:
-    lines = {name: f"{name} {cell_text(name, value)}" for name, value in facts.items() if value is not None}
-    label = _text(title, *(lines[name] for name in _ON_THE_NODE if name in lines))
-    return f"label={label}, tooltip={_text(*lines.values())}, fontsize=10, {_QUIET_NODE}"
+    """The lesser counts and measures go into the tooltip. Text never does, since Graphviz unescapes that twice."""
+    shown, hidden = [title], list[str]()
+    for name, value in facts.items():
+        if value is not None:
+            is_lesser = type(value) in (int, float) and name not in _ON_THE_NODE and name.isidentifier()
+            (hidden if is_lesser else shown).append(f"{name} {cell_text(name, value)}")
+    return f"label={_text(*shown)}, tooltip={_text(*hidden)}, fontsize=10, {_QUIET_NODE}"
 
 
 def _text(*lines: str) -> str:

@@ -1,6 +1,5 @@
 """JSON, CSV and Parquet. Each holds every row."""
 
-import json
 from typing import IO
 
 import pyarrow as pa
@@ -9,26 +8,13 @@ from xarframe.columns.arrays import to_texts
 from xarframe.hookspecs import WriteOptions
 from xarframe.result.result import Result
 from xarframe.result.saved import header
-from xarframe.writers.cells import csv_speller, json_speller, write_rows
+from xarframe.writers.cells import csv_speller, write_rows
+from xarframe.writers.plain_tables import write_json_object, write_parquet_table
 
 
 def write_json(result: Result, stream: IO[bytes], _options: WriteOptions) -> None:
     """One line for each row, so that line tools work on it, and it loads in parallel."""
-    members = (f"{json.dumps(key)}: {json.dumps(value, allow_nan=False)}" for key, value in header(result).items())
-    stream.write(("{" + ",\n ".join(members)).encode())
-    for name, table in {"labels": result.labels, **result.tables}.items():
-        stream.write(f",\n {json.dumps(name)}: [".encode())
-        write_objects(table[:-1], stream, "\n  ", ",")
-        write_objects(table[-1:], stream, "\n  ", "")
-        stream.write(b"]")
-    stream.write(b"}\n")
-
-
-def write_objects(table: pa.Table, stream: IO[bytes], before: str, after: str) -> None:
-    """Each row as a JSON object."""
-    if len(table):
-        first, *others = (f"{json.dumps(column)}: " for column in table.column_names)
-        write_rows(table, stream, json_speller, [f"{before}{{{first}", *(f", {key}" for key in others), f"}}{after}"])
+    write_json_object(header(result), {"labels": result.labels, **result.tables}, stream)
 
 
 def write_csv(result: Result, stream: IO[bytes], options: WriteOptions) -> None:
@@ -43,11 +29,5 @@ def write_csv_table(table: pa.Table, stream: IO[bytes]) -> None:
 
 
 def write_parquet(result: Result, stream: IO[bytes], options: WriteOptions) -> None:
+    """Labels read back as plain strings, which every reader can take in a list."""
     write_parquet_table(result.table(options.table), stream)
-
-
-def write_parquet_table(table: pa.Table, stream: IO[bytes]) -> None:
-    import pyarrow.parquet as pq
-
-    # Without Arrow's own schema, labels read back as plain strings, which every reader can take in a list.
-    pq.write_table(table, stream, store_schema=False)

@@ -1,18 +1,21 @@
 """What the rest of xarframe takes for granted about a result, checked once as it loads."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from xarframe.columns.arrays import Mask, to_numpy, to_texts
-from xarframe.errors import quoted
+from xarframe.columns.arrays import Mask, to_arrow, to_numpy, to_texts
+from xarframe.errors import SpecError, quoted
+from xarframe.query import compile_query
 from xarframe.result.node_table import TREE_COLUMNS, holds_tree
 from xarframe.result.result import Result
 from xarframe.result.saved.column_types import LABELS, UNBOUNDED, stored_type
 from xarframe.result.saved.damage import DamageError, refuse_rows
 from xarframe.result.saved.heading import Heading
+from xarframe.spec import load_spec
 
 _COMMON_COLUMNS = {
     "itemsets": {"items": LABELS, "count": "int64", "support": "double"},
@@ -67,8 +70,23 @@ def check_rows(result: Result) -> None:
     is_above = to_numpy(rules["count"]) > to_numpy(rules["antecedent_count"])
     refuse_rows("rules", is_above, "`count` is above `antecedent_count`")
     refuse_rows("rules", to_numpy(pc.list_value_length(rules["consequent"])) == 0, "`consequent` is empty")
+    patterns = result.labels["label"].filter(to_arrow(_is_in(result.labels["kind"], ["pattern"]))).to_pylist()
+    if result.spec and patterns:
+        _check_written_rules(rules, {*patterns}, result.spec)
     if holds_tree(result):
         _check_tree(result.tables["nodes"], result.labels)
+
+
+def _check_written_rules(rules: pa.Table, patterns: set[str], spec: dict[str, Any]) -> None:
+    """Only the rules that the spec writes can be applied to documents."""
+    try:
+        written = {(rule.antecedent, rule.consequent) for rule in compile_query(load_spec(spec)).rules}
+    except SpecError as error:
+        raise DamageError(f"`spec` is wrong: {error.message}", "spec") from None
+    for row, rule in enumerate(rules.select(["antecedent", "consequent"]).to_pylist()):
+        left, right = map(tuple, rule.values())
+        if patterns & {*left, *right} and (left, right) not in written:
+            raise DamageError("the `spec` has no such rule between its patterns", "rules", row)
 
 
 def _check_tree(nodes: pa.Table, labels: pa.Table) -> None:

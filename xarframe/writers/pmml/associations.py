@@ -25,7 +25,7 @@ _OUTPUTS = {
     "confidence": ("confidence", {"optype": "continuous", "dataType": "double"}),
 }
 _BEYOND_ITEMS = {"absent": "the absence", "pattern": "the written pattern"}
-_FOR_XML = "Schematron and XQuery can: -o rules.sch, -o rules.xq"
+_FOR_XML = "XQuery can: -o rules.xq"
 
 
 def write_associations(result: Result, name: str, stream: IO[bytes]) -> None:
@@ -81,7 +81,7 @@ def _require_baskets(result: Result, name: str, sides: list[Ragged]) -> None:
             hint = "Without --table, it gets the tree, which can." if holds_tree(result) else _FOR_XML
             raise SpecError(f"PMML's association rules cannot express {what}", hint=hint)
     if result.records is None:
-        raise SpecError("PMML cannot express rules that are not counted on one set of records", hint=_FOR_XML)
+        raise SpecError("PMML cannot express rules that are not counted on one set of records")
     if names_subtrees(result):
         # A row and a whole record differ only for two or more items from below the record.
         for row in np.flatnonzero(sum(rows_with("variable", own["name"]) for own in result.variables[1:]) > 1)[:1]:
