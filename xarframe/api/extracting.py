@@ -1,16 +1,26 @@
 """A dataset's records as an Arrow table, or in a file."""
 
 import warnings
+from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
 
-from xarframe.api.sources import PathLike
+from xarframe.api.sources import PathLike, Sources, listed
 from xarframe.dataset.dataset import Dataset
 from xarframe.errors import SpecError
+from xarframe.loading import load_dataset
+from xarframe.query import compile_query
 from xarframe.runtime.files import replacing
 from xarframe.runtime.run import Run
+from xarframe.spec import SpecLike, load_spec
 from xarframe.writers.records import RECORD_FORMATS, table_of
+
+
+def load_located(spec: SpecLike, sources: Sources, run: Run) -> Dataset:
+    """Like `load`, but the records' lines and paths are found in the same pass."""
+    loaded = load_spec(spec)
+    return load_dataset(loaded, replace(compile_query(loaded), locates=True), listed(sources), run)
 
 
 def records_table(dataset: Dataset) -> pa.Table:

@@ -39,7 +39,7 @@ def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
 
     extract = command("extract", "show the records and items that a spec gives")
     _add_spec(extract)
-    extract.add_argument("--format", metavar="F", help="table, jsonl, csv, parquet or spmf")
+    extract.add_argument("--format", metavar="F", help="table, jsonl, csv, parquet, spmf or spmf-items")
     _add_run(extract)
 
     explain = command("explain", "list the records that support a saved rule, and its exceptions")
@@ -67,6 +67,7 @@ def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
     _add_output(export)
     export.add_argument("--format", metavar="F", help="schematron, xquery, pmml, dot, or any format of mine")
     export.add_argument("--table", metavar="NAME", help="the table to put in CSV or Parquet")
+    export.add_argument("--rows", metavar="N", type=_positive, help="only the best rules, in a text or a drawing")
 
     profile = command("profile", "show what is in some documents, and draft a spec for them")
     profile.add_argument(

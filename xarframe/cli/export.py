@@ -12,5 +12,5 @@ def run_command(options: argparse.Namespace) -> int:
     writer = chosen_writer(options)
     result = load_result(options.result)
     with output_stream(options.output, [options.result]) as stream:
-        write_result(result, writer, stream, WriteOptions(options.table, rows=sys.maxsize))
+        write_result(result, writer, stream, WriteOptions(options.table, options.rows or sys.maxsize))
     return 0

@@ -2,8 +2,7 @@
 
 import argparse
 
-from xarframe.api import load
-from xarframe.api.extracting import require_records
+from xarframe.api.extracting import load_located, require_records
 from xarframe.cli.console import output_stream, print_notes, refuse_terminal, running
 from xarframe.errors import counted
 from xarframe.runtime.run import Run
@@ -14,8 +13,8 @@ def run_command(options: argparse.Namespace) -> int:
     name = RECORD_FORMATS.choose(options.format, options.output)
     if name == "parquet":
         refuse_terminal(options, name, ".parquet")
-    with running(options) as how:
-        dataset = load(options.spec, options.sources or None, **how)
+    with running(options) as how, Run.started(how) as run:
+        dataset = load_located(options.spec, options.sources or None, run)
     require_records(dataset)
     inputs = [options.spec, *(dataset.spec.model.source if dataset.spec else ())]
     # A progress bar would run into records that go to the same terminal.

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from xarframe.columns.arrays import Ints, Mask, to_numpy
+from xarframe.columns.arrays import Ints, Mask, text_scalar, to_arrow, to_numpy, to_texts
 
 EXACT = decimal.Context(prec=4000)  # holds any sum or product of a few numbers that we accept
 _INT64_SAFE = 1 << 62
@@ -70,6 +70,9 @@ class Decimals:
     def __neg__(self) -> "Decimals":
         return Decimals(-self.units, self.scale)
 
+    def __abs__(self) -> "Decimals":
+        return Decimals(np.abs(self.units), self.scale)
+
     def __add__(self, other: "Decimals") -> "Decimals":
         scale = max(self.scale, other.scale)
         return Decimals(self.rescaled(scale)._widened(2).units + other.rescaled(scale)._widened(2).units, scale)
@@ -78,7 +81,7 @@ class Decimals:
         return self + -other
 
     def __mul__(self, other: "Decimals") -> "Decimals":
-        return Decimals(self._widened(other._largest()).units * other.units, self.scale + other.scale)
+        return Decimals(self._widened(other.largest_unit()).units * other.units, self.scale + other.scale)
 
     def take(self, indexes: Ints | Mask) -> "Decimals":
         return Decimals(self.units[indexes], self.scale)
@@ -94,12 +97,36 @@ class Decimals:
         np.add.at(totals, groups, units)
         return Decimals(totals, self.scale)._widened(1)
 
+    def floor(self, places: int = 0) -> "Decimals":
+        """Rounded down to so many places after the point."""
+        if self.scale <= places:
+            return self
+        step = 10 ** (self.scale - places)
+        return Decimals(self._widened(step).units // step, places)._widened(1)
+
+    def whole_quotients(self, divisors: "Decimals") -> "Decimals":
+        """Rounded towards zero. The divisors must be positive."""
+        scale = max(self.scale, divisors.scale)
+        units = self.rescaled(scale).units
+        return Decimals(np.sign(units) * (np.abs(units) // divisors.rescaled(scale).units), 0)
+
+    def texts(self) -> pa.LargeStringArray:
+        """As `number_text` spells them."""
+        if self.units.dtype == object:
+            return to_texts([number_text(self[index]) for index in range(len(self))])
+        if not self.scale:
+            return to_arrow(self.units).cast(pa.large_string())
+        digits = pc.ascii_lpad(to_arrow(np.abs(self.units)).cast(pa.large_string()), self.scale + 1, "0")
+        pointed = pc.binary_replace_slice(digits, -self.scale, -self.scale, ".")
+        signs = to_texts(["", "-"]).take(to_arrow((self.units < 0).view(np.int8)))
+        return pc.binary_join_element_wise(signs, pc.ascii_rtrim(pc.ascii_rtrim(pointed, "0"), "."), text_scalar(""))
+
     def at_least(self, bound: Decimal) -> Mask:
         return np.asarray(self.units >= math.ceil(Fraction(bound) * 10**self.scale), bool)
 
     def to_arrow(self) -> pa.Array:
         """An Arrow decimal column, or text for numbers of more than 76 digits."""
-        digits = max(len(str(self._largest())), self.scale)
+        digits = max(len(str(self.largest_unit())), self.scale)
         if self.units.dtype != object and digits <= 38:
             words = np.column_stack([self.units, self.units >> 63])
             return pa.Array.from_buffers(pa.decimal128(38, self.scale), len(self), [None, pa.py_buffer(words)])
@@ -108,12 +135,12 @@ class Decimals:
             return pa.array(list(map(number_text, numbers)), pa.string())
         return pa.array(numbers, pa.decimal128(38, self.scale) if digits <= 38 else pa.decimal256(76, self.scale))
 
-    def _largest(self) -> int:
+    def largest_unit(self) -> int:
         return int(np.abs(self.units).max(initial=1))
 
     def _widened(self, factor: int) -> "Decimals":
         """The same numbers, in a type that holds `factor` times each of them."""
-        fits = self._largest() * max(factor, 1) < _INT64_SAFE
+        fits = self.largest_unit() * max(factor, 1) < _INT64_SAFE
         return Decimals(self.units.astype(np.int64 if fits else object, copy=False), self.scale)
 
 

@@ -1,11 +1,13 @@
 """The dataset: read once, mined often."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
+import pyarrow as pa
 
 from xarframe.columns.arrays import Ints
 from xarframe.columns.ragged import Ragged
@@ -122,6 +124,18 @@ class Dataset:
         if self.source is None:
             raise SpecError("these records do not come from documents")
         return locations(self.source.locator.places(np.arange(len(self)) if records is None else records, Run()))
+
+    def to_table(self) -> pa.Table:
+        """A row for each record: its `file`, `line` and `path`, its `items`, and their `utilities` if any."""
+        from xarframe.api.extracting import records_table
+
+        return records_table(self)
+
+    def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
+        """Write the records in a format of `extract`, by default the one that the file's ending names."""
+        from xarframe.api.extracting import save_records
+
+        save_records(self, path, format)
 
     def mine(self, miner: str | None = None, **options: Any) -> "Result":
         """Run a miner, by default the spec's first. Options override the spec's; see `xarframe.mine`."""

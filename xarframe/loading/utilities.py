@@ -1,6 +1,5 @@
 """Works out each item's utility in each record, in exact decimals."""
 
-import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -21,12 +20,12 @@ from xarframe.loading.joins import Rows
 from xarframe.query.meaning import NUMBERS
 from xarframe.query.model import Probe
 from xarframe.query.syntax import Expr, Kind, Op
-from xarframe.reading.distinct import Argument, evaluate_distinct
-from xarframe.reading.evaluator import SEVERAL_VALUES, Evaluator, atoms
+from xarframe.reading.columnar import ARITHMETIC
+from xarframe.reading.distinct import Argument, ColumnEvaluator
+from xarframe.reading.evaluator import SEVERAL_VALUES, atoms
 from xarframe.reading.functions import EvaluationError, not_a_number
 from xarframe.runtime.run import Run
 
-_OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 _BYTES_PER_CHOICE = 100
 
 
@@ -120,11 +119,11 @@ class _Formula:
         """The number for each choice, and where there is one."""
         if expr.kind is Kind.NUMBER and expr.op is Op.LITERAL:
             return Decimals.of([Decimal(expr.name)]).take(np.zeros(self.size, np.int32)), np.ones(self.size, bool)
-        if expr.kind is Kind.NUMBER and expr.is_form(*_OPERATORS):
+        if expr.kind is Kind.NUMBER and expr.is_form(*ARITHMETIC):
             (left, present), *rest = map(self.evaluate, expr.args)
             if not rest:
                 return -left if expr.name == "-" else left, present
-            return _OPERATORS[expr.name](left, rest[0][0]), present & rest[0][1]
+            return ARITHMETIC[expr.name](left, rest[0][0]), present & rest[0][1]
         if expr.is_call(NUMBERS) and expr.args[0].op is Op.VARIABLE:
             expr = expr.args[0]
         used = {name: self.parts[int(name[2:])] for name in sorted(expr.variables())}
@@ -134,14 +133,16 @@ class _Formula:
         return self._numbers(self._evaluate_distinct(expr, used), expr.kind, list(used.values()))
 
     def _evaluate_distinct(self, expr: Expr, used: dict[str, _Part]) -> Column:
-        renamed = expr.substituted({name: Expr(Op.VARIABLE, f"$_{index}") for index, name in enumerate(used)})
-        evaluator = Evaluator(renamed, self.separator, refinement=self.refinement)
+        renamed = expr.substituted(
+            {name: Expr(Op.VARIABLE, f"$_{index}", kind=used[name].probe.expr.kind) for index, name in enumerate(used)}
+        )
+        evaluator = ColumnEvaluator(renamed, self.separator, refinement=self.refinement)
         arguments = [part.argument() for part in used.values()]
-        column = evaluate_distinct(evaluator, arguments, self.size)
+        column = evaluator.column(arguments, self.size)
         for choice in column.faulty[:1]:
             cells = (atoms(own.take(rows[choice : choice + 1]).lists()[0], kind) for own, rows, kind in arguments)
             try:
-                evaluator.texts_or_error({f"_{index}": cell for index, cell in enumerate(cells)})
+                evaluator.each.texts_or_error({f"_{index}": cell for index, cell in enumerate(cells)})
             except EvaluationError as error:
                 raise _located(error, choice, list(used.values())) from None
         return column

@@ -4,41 +4,29 @@ from collections.abc import Callable
 from decimal import Decimal
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from xarframe.columns.arrays import Mask, text_scalar, to_numpy
 from xarframe.columns.decimals import Decimals
 from xarframe.query.meaning import MIRRORED, NUMBERS, VALUES
 from xarframe.query.syntax import Expr, Kind, Op
+from xarframe.reading.columnar import ON_TEXTS, compared, constant
 from xarframe.reading.selections import NotFastError
 
 TextTest = Callable[[pa.LargeStringArray], Mask]
-
-_ON_TEXT = {
-    "=": pc.equal,
-    "!=": pc.not_equal,
-    "<": pc.less,
-    "<=": pc.less_equal,
-    ">": pc.greater,
-    ">=": pc.greater_equal,
-}
 
 
 def constant_comparison(expr: Expr, separator: str) -> tuple[Expr, TextTest] | None:
     """For `values = constant` and the like: the values, and the test that one of them must pass."""
     if not expr.is_form(*MIRRORED):
         return None
-    sign, (subject, constant) = expr.name, expr.args
+    sign, (subject, other) = expr.name, expr.args
     if subject.op is Op.LITERAL:
-        sign, subject, constant = MIRRORED[sign], constant, subject
-    if constant.op is not Op.LITERAL:
-        return None
-    if constant.kind is Kind.TEXT and _is_node_values(subject):
-        quote = constant.name[0]
-        text = text_scalar(constant.name[1:-1].replace(quote * 2, quote))
-        return subject, lambda texts: to_numpy(_ON_TEXT[sign](texts, text))
-    if subject.is_call(NUMBERS) and _is_node_values(subject.args[0]) and "e" not in constant.name.lower():
-        return subject.args[0], lambda texts: _compare_numbers(texts, separator, sign, Decimal(constant.name))
+        sign, subject, other = MIRRORED[sign], other, subject
+    fixed = constant(other)
+    if isinstance(fixed, str) and _is_node_values(subject):
+        return subject, lambda texts: to_numpy(ON_TEXTS[sign](texts, text_scalar(fixed)))
+    if isinstance(fixed, Decimal) and subject.is_call(NUMBERS) and _is_node_values(subject.args[0]):
+        return subject.args[0], lambda texts: _compare_numbers(texts, separator, sign, fixed)
     return None
 
 
@@ -46,10 +34,8 @@ def _is_node_values(expr: Expr) -> bool:
     return expr.is_call(VALUES) and expr.args[0].kind is Kind.NODE
 
 
-def _compare_numbers(texts: pa.LargeStringArray, separator: str, sign: str, constant: Decimal) -> Mask:
+def _compare_numbers(texts: pa.LargeStringArray, separator: str, sign: str, bound: Decimal) -> Mask:
     numbers, valid = Decimals.parse(texts, separator)
     if not valid.all():
         raise NotFastError
-    at_least, at_most = numbers.at_least(constant), (-numbers).at_least(constant.copy_negate())
-    equal = at_least & at_most
-    return {"=": equal, "!=": ~equal, "<": ~at_least, "<=": at_most, ">": ~at_most, ">=": at_least}[sign]
+    return compared(sign, numbers, Decimals.of([bound]))

@@ -1,14 +1,21 @@
 """Evaluates an expression on columns, once for each distinct combination of their cells."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from xarframe.columns.arrays import Ints, renumbered
+from xarframe.columns.refinement import AS_IT_IS, Refinement
 from xarframe.columns.texts import Column
-from xarframe.query.syntax import Kind
+from xarframe.query.model import Role
+from xarframe.query.syntax import Expr, Kind
+from xarframe.reading.columnar import Columnar
 from xarframe.reading.evaluator import Evaluator, atoms
+from xarframe.reading.selections import NotFastError
+
+_REMEMBERED = 1 << 15  # the same values come up in piece after piece
 
 
 class Argument(NamedTuple):
@@ -19,20 +26,37 @@ class Argument(NamedTuple):
     kind: Kind
 
 
-def evaluate_distinct(evaluator: Evaluator, arguments: Sequence[Argument], size: int) -> Column:
-    """The expression calls its arguments $_0, $_1 and so on."""
+class ColumnEvaluator:
+    """For one thread. The expression calls its arguments $_0, $_1 and so on."""
+
+    def __init__(self, expr: Expr, separator: str, role: Role = Role.VALUES, refinement: Refinement = AS_IT_IS) -> None:
+        self.each = Evaluator(expr, separator, role, refinement)
+        self._expr, self._separator, self._role, self._refinement = expr, separator, role, refinement
+        self._cell = lru_cache(_REMEMBERED)(self._find_cell)
+
+    def column(self, arguments: Sequence[Argument], size: int) -> Column:
+        combinations, examples = _combinations(arguments, size)
+        columns = {f"$_{n}": column.take(rows[examples]) for n, (column, rows, _) in enumerate(arguments)}
+        try:
+            distinct = Columnar(columns, len(examples), self._separator, self._refinement).column(
+                self._expr, self._role
+            )
+        except NotFastError:
+            kinds, cells = tuple(own.kind for own in arguments), (map(tuple, own.lists()) for own in columns.values())
+            distinct = Column.from_lists(list(map(self._cell, [kinds] * len(examples), *cells)))
+        return distinct.take(combinations)
+
+    def _find_cell(self, kinds: tuple[Kind, ...], *cells: tuple[str, ...]) -> list[str] | None:
+        return self.each.texts({f"_{n}": atoms(list(cell), kinds[n]) for n, cell in enumerate(cells)})
+
+
+def _combinations(arguments: Sequence[Argument], size: int) -> tuple[Ints, Ints]:
+    """The number of each row's combination of cells, and a row for each combination."""
     combinations, count = np.zeros(size, np.int32), min(size, 1)
-    cells = []
     for column, rows, _ in arguments:
-        places, distinct = column.cells.distinct_rows()
-        combinations, found = renumbered(combinations.astype(np.int64) * distinct.rows + places[rows])
+        places = column.cells.firsts() + 1 if column.cells.longest() <= 1 else column.cells.distinct_rows()[0]
+        combinations, found = renumbered(combinations.astype(np.int64) << 32 | places[rows])
         count = len(found)
-        cells.append((places[rows], Column(distinct, column.texts).lists()))
     examples = np.empty(count, np.int64)
     examples[combinations] = np.arange(size)
-    bindings: list[dict[str, Any]] = [{} for _ in range(count)]
-    for index, (argument, (places, lists)) in enumerate(zip(arguments, cells, strict=True)):
-        converted = [atoms(texts, argument.kind) for texts in lists]
-        for binding, place in zip(bindings, places[examples].tolist(), strict=True):
-            binding[f"_{index}"] = converted[place]
-    return Column.from_lists([evaluator.texts(binding) for binding in bindings]).take(combinations)
+    return combinations, examples

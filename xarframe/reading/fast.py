@@ -17,8 +17,7 @@ from xarframe.query.meaning import VALUES, values
 from xarframe.query.model import Dialect, Probe, Role, Variable
 from xarframe.query.syntax import Expr, Kind, Op
 from xarframe.reading.comparisons import constant_comparison
-from xarframe.reading.distinct import Argument, evaluate_distinct
-from xarframe.reading.evaluator import Evaluator
+from xarframe.reading.distinct import Argument, ColumnEvaluator
 from xarframe.reading.listing import listed
 from xarframe.reading.names import Names, Tree
 from xarframe.reading.parsing import Element
@@ -136,8 +135,8 @@ class _Compiler:
         if rest.op is Op.VARIABLE and (holes[0].kind is Kind.BOOLEAN) == (role is Role.TRUTH):
             (hole,) = holes
             return hole.read if hole.home is slot else lambda scan: hole.read(scan).take(scan.owners(slot, hole.home))
-        evaluator = Evaluator(rest, self.separator, role, self.refinement)
-        return lambda scan: evaluate_distinct(evaluator, [hole.argument(scan, slot) for hole in holes], scan.size(slot))
+        evaluator = ColumnEvaluator(rest, self.separator, role, self.refinement)
+        return lambda scan: evaluator.column([hole.argument(scan, slot) for hole in holes], scan.size(slot))
 
     def _mapped(self, expr: Expr, focus: Focus, role: Role) -> Reader | None:
         """`path ! f(.)` and `path/f(.)`: the column of `f(.)` on the path's nodes, gathered up."""
