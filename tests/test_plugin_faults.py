@@ -2,6 +2,7 @@
 
 import io
 from dataclasses import replace
+from datetime import date
 from decimal import Decimal
 from pathlib import Path
 
@@ -104,6 +105,7 @@ def test_every_kind_of_column_that_is_taken_can_be_saved(tmp_path):
         "single": np.array([0.5], np.float32),
         "text": pa.chunked_array([["x"]]),
         "exact": pa.array([Decimal("1.50")]),
+        "day": pa.array([date(2020, 2, 29)]),
         "nested": pa.array([[["x"], []]]),
         "nothing": pa.nulls(1),
     }

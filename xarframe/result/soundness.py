@@ -9,24 +9,15 @@ import pyarrow as pa
 from xarframe.columns.arrays import Ints
 from xarframe.columns.ragged import Ragged
 from xarframe.dataset.dataset import Dataset
-from xarframe.errors import counted, did_you_mean, quoted
+from xarframe.errors import SpecError, counted, did_you_mean, quoted
 from xarframe.mining.findings import Columns, Findings, Itemsets, Label, Rules
 from xarframe.result.blame import ContractError
 from xarframe.result.saved import RESERVED_NAMES
+from xarframe.result.saved.column_types import type_names
 
 RULE_COLUMNS = ("antecedent", "consequent", "count", "antecedent_count", "consequent_count")
 _ITEMSET_COLUMNS = ("items", "count")
 _RESERVED_TABLES = (*RESERVED_NAMES, "itemsets", "rules", "skipped")
-_PLAIN_TYPES = (
-    pa.types.is_integer,
-    pa.types.is_float32,
-    pa.types.is_float64,
-    pa.types.is_decimal128,
-    pa.types.is_decimal256,
-    pa.types.is_boolean,
-    pa.types.is_string,
-    pa.types.is_large_string,
-)
 
 
 def require_sound(findings: object, dataset: Dataset, measures: list[str]) -> None:
@@ -146,11 +137,11 @@ def _check_tables(tables: Mapping[str, pa.Table]) -> None:
 
 
 def _check_type(type_: pa.DataType, what: str) -> None:
-    member = type_
-    while pa.types.is_list(member):
-        member = member.value_type
-    if not pa.types.is_null(member) and not any(is_plain(member) for is_plain in _PLAIN_TYPES):
-        raise ContractError(f"{what} is of the type {type_}; a result saves numbers, booleans, texts and lists of them")
+    try:
+        type_names(what, pa.Table.from_arrays([pa.nulls(0, type_)], [what]))
+    except SpecError:
+        saved = "numbers, booleans, texts, dates and lists of them"
+        raise ContractError(f"{what} is of the type {type_}; a result saves {saved}") from None
 
 
 def _check_meanings(findings: Findings, dataset: Dataset) -> None:
