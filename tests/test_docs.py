@@ -35,7 +35,7 @@ def test_commands_print_what_the_page_shows(cli, block):
         "no command"
     ):
         status, out, _ = cli(*shlex.split(command))
-        assert status == 0
+        assert status == ("failed: " in out)
         assert doctest.OutputChecker().check_output(shown, out, doctest.ELLIPSIS | doctest.DONT_ACCEPT_BLANKLINE), out
 
 

@@ -1,6 +1,6 @@
 """What a careful user would write without xarframe: a parser glued to pyfim. It writes the rules as JSON.
 
-usage: python xml_to_rules.py iterparse|xml2arrow SPEC OUTPUT     (a spec in JSON, as documents.py makes them)
+usage: python xml_to_rules.py iterparse|xml2arrow|saxon SPEC OUTPUT     (a spec in JSON, from whole_process.py)
 """
 
 import gc
@@ -74,6 +74,21 @@ def by_xml2arrow(files, tag, paths):
     return [items[start:end] for start, end in pairwise([0, *np.cumsum(np.bincount(owners)).tolist()])]
 
 
+def by_saxon(files, _tag, _paths):
+    """Only for the orders and customers of whole_process.py."""
+    from saxonche import PySaxonProcessor
+
+    query = """
+        let $customers := map:merge(/data/customer ! map:entry(string(@id), concat(region, " ", tier)))
+        return string-join(/data/order ! string-join((@channel, item, $customers(string(@customer))), " "), ",")
+    """
+    with PySaxonProcessor(license=False) as saxon:
+        engine = saxon.new_xquery_processor()
+        engine.declare_namespace("map", "http://www.w3.org/2005/xpath-functions/map")
+        text = engine.run_query_to_value(input_file_name=files[0], query_text=query).head.string_value
+    return [basket.split() for basket in text.split(",")]
+
+
 def rules_of(baskets, options):
     """Without an empty basket, pyfim leaves out the items that every basket has."""
     import fim
@@ -88,7 +103,7 @@ def rules_of(baskets, options):
 if __name__ == "__main__":
     gc.disable()
     spec = json.loads(Path(sys.argv[2]).read_text())
-    read = {"iterparse": by_iterparse, "xml2arrow": by_xml2arrow}[sys.argv[1]]
+    read = {"iterparse": by_iterparse, "xml2arrow": by_xml2arrow, "saxon": by_saxon}[sys.argv[1]]
     paths = [path.removeprefix("$r/") for path in spec["return"].values()]
-    baskets = read([spec["source"]], spec["for"]["$r"].rpartition("/")[2], paths)
-    Path(sys.argv[3]).write_text(json.dumps(rules_of(baskets, spec["mine"]["apriori"])))
+    baskets = read([spec["source"]], spec["for"].get("$r", "").rpartition("/")[2], paths)
+    Path(sys.argv[3]).write_text(json.dumps(rules_of(baskets, *spec["mine"].values())))

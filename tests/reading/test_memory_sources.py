@@ -1,5 +1,6 @@
 """Documents that a program holds: bytes, streams, lxml trees and data frames."""
 
+import gzip
 import io
 from datetime import date
 from xml.etree import ElementTree
@@ -118,3 +119,8 @@ def test_a_frames_rules_check_another_frame_with_the_same_bins():
 def test_bad_frames(frame, fields, message):
     with pytest.raises((InputError, SpecError), match=message):
         Dataset.from_frame(frame, fields)
+
+
+def test_packed_bytes_are_named_as_such():
+    with pytest.raises(InputError, match="It is compressed"):
+        xarframe.load(SPEC, gzip.compress(TEXT.encode()))

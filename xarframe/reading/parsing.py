@@ -11,6 +11,7 @@ from xarframe.reading.pieces import Piece
 Element = etree._Element
 
 _UNDEFINED_ENTITY = ("ERR_UNDECLARED_ENTITY", "WAR_UNDECLARED_ENTITY")
+_PACKED = (b"\x1f\x8b", b"BZh", b"\xfd7zXZ", b"PK\x03\x04")
 _AMPERSAND_HINT = "In XML, a plain & is written &amp; and a plain < is written &lt;."
 
 
@@ -67,6 +68,8 @@ def _true_line(line: int, piece: Piece) -> str:
 
 
 def _hint(kind: str, message: str, piece: Piece) -> str:
+    if piece.data.startswith(_PACKED):
+        return "It is compressed. Unpack it first, or give it a name that ends in .gz, .bz2, .xz or .zip."
     if any(f"'{name}'" in message for name in piece.doctype.external_entities):
         return "It stands for another file, and such entities are never read. Put that file's content in its place."
     if kind in _UNDEFINED_ENTITY and piece.doctype.unread:

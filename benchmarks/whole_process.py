@@ -1,0 +1,107 @@
+"""Whole processes, from the start of Python to the written rules."""
+
+import json
+import os
+import random
+import shutil
+import sys
+from collections import Counter
+from pathlib import Path
+
+from documents import ORDERS, ROWS
+from harness import Row, measure_process, require_equal
+
+HERE = Path(__file__).resolve().parent
+XARFRAME = shutil.which("xarframe", path=Path(sys.executable).parent)
+MEGABYTES = 300
+THRESHOLDS = {"min_support": 0.001, "min_confidence": 0.3, "max_consequent": 1}
+
+
+def mine(spec, folder, *arguments, **options):
+    return measure_process([XARFRAME, "mine", spec, "-q", "-o", folder / "ours.json", *arguments], **options)
+
+
+def agreed_rules(folder):
+    """Their number. The peers know values but no fields."""
+    ours = Counter(
+        (*(frozenset(label.partition("=")[2] for label in rule[side]) for side in ("consequent", "antecedent")), rule["count"])
+        for rule in json.loads((folder / "ours.json").read_text())["rules"]
+    )
+    theirs = json.loads((folder / "theirs.json").read_text())
+    require_equal(ours, Counter((frozenset([item]), frozenset(items), count) for item, items, count, _ in theirs), "the rules")
+    return f"{len(theirs):,} rules"
+
+
+def _file_to_rules(parser, folder):
+    spec = folder / "spec.yaml"
+    for name, shape in (("Nested elements", ORDERS), ("Attribute rows", ROWS)):
+        source = shape.write(folder / "data.xml", MEGABYTES)
+        spec.write_text(json.dumps(shape.spec(source) | {"mine": {"apriori": THRESHOLDS}}))
+        ours = mine(spec, folder)
+        theirs = measure_process([sys.executable, HERE / "peers/xml_to_rules.py", parser, spec, folder / "theirs.json"])
+        yield Row(f"{name}, {MEGABYTES} MB", ours, theirs, agreed_rules(folder))
+
+
+def against_iterparse(folder):
+    """`xarframe mine` against `peers/xml_to_rules.py`: a tuned `iterparse` loop, then pyfim's FP-growth."""
+    return _file_to_rules("iterparse", folder)
+
+
+def against_xml2arrow(folder):
+    """The same script with xml2arrow as its parser, on one core. It neither cleans values nor checks all of the XML."""
+    return _file_to_rules("xml2arrow", folder)
+
+
+def _write_shop(path, orders):
+    generator, customers = random.Random(1), orders // 10
+    with path.open("w") as file:
+        file.write("<data>\n")
+        for number in range(customers):
+            region, tier = generator.randrange(12), generator.randrange(4)
+            file.write(f'<customer id="k{number}"><region>r{region}</region><tier>t{tier}</tier></customer>\n')
+        for _ in range(orders):
+            items = "".join(f"<item>i{int(generator.paretovariate(0.7)) % 300}</item>" for _ in range(generator.randrange(1, 6)))
+            file.write(f'<order customer="k{generator.randrange(customers)}" channel="c{generator.randrange(4)}">{items}</order>\n')
+        file.write("</data>\n")
+
+
+def against_saxon(folder):
+    """Orders joined to their one customer. Saxon-HE joins them through a map, and pyfim mines its baskets."""
+    spec = {
+        "source": str(folder / "data.xml"),
+        "for": {"$o": "/data/order", "$c": "/data/customer"},
+        "where": "$c/@id = $o/@customer",
+        "return": {"channel": "$o/@channel", "item": "$o/item", "region": "$c/region", "tier": "$c/tier"},
+        "mine": {"xar": THRESHOLDS},
+    }
+    (folder / "spec.yaml").write_text(json.dumps(spec))
+    for orders in (500_000, 2_000_000):
+        _write_shop(folder / "data.xml", orders)
+        ours = mine(folder / "spec.yaml", folder)
+        peer = [sys.executable, HERE / "peers/xml_to_rules.py", "saxon", folder / "spec.yaml", folder / "theirs.json"]
+        size = (folder / "data.xml").stat().st_size / 1e6
+        yield Row(f"{orders:,} orders, {size:.0f} MB", ours, measure_process(peer), agreed_rules(folder))
+
+
+def small_specs(folder):
+    """With an empty cache of compiled kernels, against `python -c "import sklearn.tree"`."""
+    theirs = measure_process([sys.executable, "-c", "import sklearn.tree"], repeats=5)
+    uncompiled = os.environ | {"NUMBA_CACHE_DIR": str(folder / "kernels")}
+    for name in ("airforce", "shop", "garden"):
+        yield Row(f"specs/{name}.yaml", mine(HERE.parent / f"specs/{name}.yaml", folder, repeats=5, env=uncompiled), theirs)
+    yield Row("--help", measure_process([XARFRAME, "--help"], repeats=5), theirs)
+    require_equal((folder / "kernels").exists(), False, "whether small specs need the compiler")
+
+
+def first_runs(folder):
+    """The first run after installing, which compiles the miner's kernels, against a later one. The input is 5 MB."""
+    spec = ORDERS.spec(ORDERS.write(folder / "data.xml", 5))
+    spec["for"]["$l"], spec["return"]["product"] = "$r/line", {"value": "$l/product", "utility": "$l/price"}
+    (folder / "spec.yaml").write_text(json.dumps(spec))
+    settings = ["apriori min_support=1%", "apriori top=100", "xar min_support=1%", "tku k=100", "id3 target=channel"]
+    for number, (miner, option) in enumerate(map(str.split, settings)):
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(folder / f"kernels-{number}")}
+        first, later = (
+            mine(folder / "spec.yaml", folder, "--miner", miner, "--set", option, repeats=1, env=environment) for _ in "12"
+        )
+        yield Row(f"{miner}, {option}", first, later)
