@@ -24,11 +24,16 @@ def mine(spec, folder, *arguments, **options):
 def agreed_rules(folder):
     """Their number. The peers know values but no fields."""
     ours = Counter(
-        (*(frozenset(label.partition("=")[2] for label in rule[side]) for side in ("consequent", "antecedent")), rule["count"])
+        (
+            *(frozenset(label.partition("=")[2] for label in rule[side]) for side in ("consequent", "antecedent")),
+            rule["count"],
+        )
         for rule in json.loads((folder / "ours.json").read_text())["rules"]
     )
     theirs = json.loads((folder / "theirs.json").read_text())
-    require_equal(ours, Counter((frozenset([item]), frozenset(items), count) for item, items, count, _ in theirs), "the rules")
+    require_equal(
+        ours, Counter((frozenset([item]), frozenset(items), count) for item, items, count, _ in theirs), "the rules"
+    )
     return f"{len(theirs):,} rules"
 
 
@@ -60,8 +65,11 @@ def _write_shop(path, orders):
             region, tier = generator.randrange(12), generator.randrange(4)
             file.write(f'<customer id="k{number}"><region>r{region}</region><tier>t{tier}</tier></customer>\n')
         for _ in range(orders):
-            items = "".join(f"<item>i{int(generator.paretovariate(0.7)) % 300}</item>" for _ in range(generator.randrange(1, 6)))
-            file.write(f'<order customer="k{generator.randrange(customers)}" channel="c{generator.randrange(4)}">{items}</order>\n')
+            customer, channel = generator.randrange(customers), generator.randrange(4)
+            items = "".join(
+                f"<item>i{int(generator.paretovariate(0.7)) % 300}</item>" for _ in range(generator.randrange(1, 6))
+            )
+            file.write(f'<order customer="k{customer}" channel="c{channel}">{items}</order>\n')
         file.write("</data>\n")
 
 
@@ -88,7 +96,9 @@ def small_specs(folder):
     theirs = measure_process([sys.executable, "-c", "import sklearn.tree"], repeats=5)
     uncompiled = os.environ | {"NUMBA_CACHE_DIR": str(folder / "kernels")}
     for name in ("airforce", "shop", "garden"):
-        yield Row(f"specs/{name}.yaml", mine(HERE.parent / f"specs/{name}.yaml", folder, repeats=5, env=uncompiled), theirs)
+        yield Row(
+            f"specs/{name}.yaml", mine(HERE.parent / f"specs/{name}.yaml", folder, repeats=5, env=uncompiled), theirs
+        )
     yield Row("--help", measure_process([XARFRAME, "--help"], repeats=5), theirs)
     require_equal((folder / "kernels").exists(), False, "whether small specs need the compiler")
 
@@ -102,6 +112,7 @@ def first_runs(folder):
     for number, (miner, option) in enumerate(map(str.split, settings)):
         environment = os.environ | {"NUMBA_CACHE_DIR": str(folder / f"kernels-{number}")}
         first, later = (
-            mine(folder / "spec.yaml", folder, "--miner", miner, "--set", option, repeats=1, env=environment) for _ in "12"
+            mine(folder / "spec.yaml", folder, "--miner", miner, "--set", option, repeats=1, env=environment)
+            for _ in "12"
         )
         yield Row(f"{miner}, {option}", first, later)

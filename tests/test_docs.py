@@ -35,7 +35,7 @@ def test_commands_print_what_the_page_shows(cli, block):
         "no command"
     ):
         status, out, _ = cli(*shlex.split(command))
-        assert status == ("failed: " in out)
+        assert status in ((0, 1) if command.startswith("check") else (0,))
         assert doctest.OutputChecker().check_output(shown, out, doctest.ELLIPSIS | doctest.DONT_ACCEPT_BLANKLINE), out
 
 

@@ -72,3 +72,40 @@ def test_a_missing_branch_of_a_subtree(write):
     old = write("old.xml", "<d>" + "<b><i>a</i><j>1</j></b>" * 3 + "<b><i>a</i></b><b/></d>")
     predictions = xarframe.mine({"for": SPEC["for"]}, old, "subtrees", min_count=2).predict(old).table
     assert {(row["path"], row["item"]) for row in predictions.to_pylist()} == {("/d/b[4]", 'j="1"')}
+
+
+@given(st.lists(st.tuples(*[st.sampled_from(["", "x", "y"])] * 3), min_size=1, max_size=12), st.data())
+def test_a_tree_gives_the_class_of_the_rule_that_holds_or_else_of_the_most_alike(rows, data):
+    def xml(rows, names):
+        cells = (" ".join(map("{}={!r}".format, names, row)) for row in rows)
+        return f"<d>{''.join(map('<b {}/>'.format, cells))}</d>".encode()
+
+    def fits(row, labels):
+        return {*labels} <= {
+            f"{name}={value}" if value else f"not {name}" for name, value in zip("pq", row, strict=False)
+        }
+
+    assume(any(row[2] for row in rows))
+    spec = {"for": SPEC["for"], "return": {name: f"$b/@{name}" for name in "pqc"}}
+    tree = xarframe.mine(spec, xml(rows, "pqc"), "id3", target="c")
+    new = data.draw(st.lists(st.tuples(*[st.sampled_from(["", "x", "y", "z"])] * 2), min_size=1, max_size=5))
+    predictions = tree.predict(xml(new, "pq"))
+    assert not any('"c"' in note for note in predictions.notes)
+    for row, own in zip(new, predictions.table.to_pylist(), strict=True):
+        holding = [number for number, rule in enumerate(tree.rules.to_pylist(), 1) if fits(row, rule["antecedent"])]
+        alike = sorted(known[2] for known in rows if known[2] and fits(known, own["antecedent"]))
+        best = max(alike, key=alike.count)
+        assert fits(row, own["antecedent"])
+        assert (own["rule"], own["prediction"]) == (next(iter(holding), None), best)
+        assert own["confidence"] == alike.count(best) / len(alike)
+
+
+def test_a_tree_on_the_command_line(write, cli):
+    write("old.xml", '<d><b shop="x"><i>a</i></b><b shop="y"><i>b</i></b><b shop="y"><i>b</i></b></d>')
+    xarframe.mine(SPEC, "old.xml", "id3", target="shop").save("tree.json")
+    assert cli("predict", "tree.json", write("new.xml", document("a", "c"))) == (
+        0,
+        "new.xml:1  /d/b[1]  x  100.0%  rule 1: i=a\nnew.xml:1  /d/b[2]  y  66.7%  no rule; the majority\n",
+        "note: no rule fits 1 record; each has the class of most records like it\n",
+    )
+    assert "gives classes" in cli("predict", "tree.json", "new.xml", "--top", 1).err

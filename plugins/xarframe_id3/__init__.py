@@ -3,6 +3,7 @@
 import pyarrow as pa
 
 from xarframe.plugin import Dataset, Drawing, Findings, Miner, Ragged, Rules, Run, counted, hookimpl, quoted, to_numpy
+from xarframe_id3.classes import classify
 from xarframe_id3.drawing import draw_tree
 from xarframe_id3.entropy import Scoring
 from xarframe_id3.examples import examples_of
@@ -24,7 +25,8 @@ def mine(dataset: Dataset, options: Id3Options, run: Run) -> Findings:
     if not size:
         sides, counts = Ragged.from_lists([], 0), examples.members
         rules = Rules(sides, sides, counts, counts, counts)
-        return Findings(0, rules=rules, why_empty=f"No record has a value for the target {name}.")
+        why_empty = f"No record has a value for the target {name}."
+        return Findings(0, rules=rules, required_field=dataset.fields[target].name, why_empty=why_empty)
     if size < len(dataset):
         run.note(f"left out {counted(len(dataset) - size, 'record')} with no value for the target {name}")
     scoring = Scoring.up_to(size, options.criterion, options.min_node_size)
@@ -56,4 +58,4 @@ def _why_no_split(gains: pa.Table, options: Id3Options) -> str:
 @hookimpl
 def xarframe_miners() -> list[Miner[Id3Options]]:
     summary = "A decision tree that predicts one field from the others."
-    return [Miner("id3", summary, Id3Options, mine, describe=Drawing("nodes", draw_tree))]
+    return [Miner("id3", summary, Id3Options, mine, describe=Drawing("nodes", draw_tree), classify=classify)]

@@ -7,16 +7,17 @@ import sys
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, Unpack, cast
+from typing import IO, TYPE_CHECKING, Any, Unpack
 
 from xarframe.api.choice import MinerLike, choose_miner
 from xarframe.api.explain import explain_rules as explain_rules
+from xarframe.api.keywords import require_run_options, take_run_options
 from xarframe.api.plugging import Registration as Registration
 from xarframe.api.plugging import register as register
 from xarframe.api.sniffing import names_documents
-from xarframe.api.sources import PathLike, Sources, listed
+from xarframe.api.sources import OneSource, PathLike, Sources, listed
 from xarframe.dataset.dataset import Dataset
-from xarframe.errors import Place, SpecError, did_you_mean
+from xarframe.errors import Place
 from xarframe.hookspecs import WriteOptions, Writer
 from xarframe.loading import load_dataset
 from xarframe.query import compile_query
@@ -38,7 +39,7 @@ def load(spec: SpecLike, sources: Sources = None, **how: Unpack[RunOptions]) -> 
 
     The keywords are `jobs`, `limits`, `progress`, `cache`, `skip_bad_files` and `scheduler`.
     """
-    _require_run_options("load", how)
+    require_run_options("load", how)
     loaded = load_spec(spec)
     query = compile_query(loaded)
     with Run.started(how) as run:
@@ -49,46 +50,52 @@ def profile(sources: Sources, encoding: str | None = None, **how: Unpack[RunOpti
     """What is in the documents, and a draft of a spec for them. The keywords are those of `load`."""
     from xarframe.api.profiling import Profile
 
-    _require_run_options("profile", how)
+    require_run_options("profile", how)
     load_spec({"encoding": encoding})
     with Run.started(how) as run:
         return Profile.of(listed(sources) or [], encoding, run)
 
 
-def mine(spec: SpecLike, sources: Sources = None, miner: MinerLike = None, **options: Any) -> Result:
+def mine(spec: SpecLike | OneSource, sources: Sources = None, miner: MinerLike = None, **options: Any) -> Result:
     """Read the documents and run a miner, by default the spec's first. Given documents for a spec, draft one.
 
     `miner` is a name or a `Miner`. The keywords are its options, which override the spec's, and those of `load`.
     """
-    how = _take_run_options(options)
+    how = take_run_options(options)
     return mine_spec(spec, sources, miner, options, {}, how)
 
 
 def mine_spec(
-    spec: SpecLike,
+    spec: SpecLike | OneSource,
     sources: Sources,
     miner: MinerLike,
     options: Mapping[str, Any],
     places: Mapping[str, Place],
     how: RunOptions,
+    encoding: str | None = None,
 ) -> Result:
-    """`places` says where the user typed the options."""
-    notes = []
-    if not isinstance(spec, Mapping) and names_documents(os.fspath(spec)):
-        drafted = profile([spec, *(listed(sources) or [])], **how)
-        spec, sources = drafted.spec, None
+    """`places` says where the user typed the options. `encoding` overrides the spec's."""
+    notes, given = [], listed(sources)
+    if not isinstance(spec, Mapping) and (not isinstance(spec, str | os.PathLike) or names_documents(os.fspath(spec))):
+        given = [*(listed(spec) or []), *(given or [])]
+        drafted = profile(given, encoding, **how)
+        spec, given = drafted.spec, None if all(isinstance(source, str) for source in given) else given
         notes = [*drafted.choices, "to change these choices, save the draft: xarframe profile SOURCE... -o SPEC"]
     loaded = load_spec(spec)
+    if encoding:
+        loaded = replace(
+            loaded, model=loaded.model.model_copy(update={"encoding": load_spec({"encoding": encoding}).model.encoding})
+        )
     query = compile_query(loaded)
     choice = choose_miner(loaded, miner, options, places)
     query = replace(query, lists_nodes=choice.miner.view == "nodes")
     with Run.started(how) as run:
         run.notes += notes
-        return choice.mine(load_dataset(loaded, query, listed(sources), run), run)
+        return choice.mine(load_dataset(loaded, query, given, run), run)
 
 
 def mine_dataset(dataset: Dataset, miner: MinerLike = None, **options: Any) -> Result:
-    how = _take_run_options(options)
+    how = take_run_options(options)
     choice = choose_miner(dataset.spec, miner, options, {})
     with Run.started(how) as run:
         return choice.mine(dataset, run)
@@ -128,13 +135,3 @@ def result_text(result: Result) -> str:
         WriteOptions(width=shutil.get_terminal_size((120, 24)).columns),
     )
     return stream.getvalue().decode().rstrip()
-
-
-def _require_run_options(function: str, how: RunOptions) -> None:
-    known = RunOptions.__annotations__
-    for unknown in sorted({*how} - {*known}):
-        raise SpecError(f"{function}() has no keyword {unknown}", hint=did_you_mean(unknown, known))
-
-
-def _take_run_options(options: dict[str, Any]) -> RunOptions:
-    return cast(RunOptions, {name: options.pop(name) for name in RunOptions.__annotations__ if name in options})

@@ -10,8 +10,8 @@ from typing import IO, Unpack
 
 import pyarrow as pa
 
-from xarframe.api import _require_run_options, load_result
-from xarframe.api.keywords import checked
+from xarframe.api import load_result
+from xarframe.api.keywords import checked, require_run_options
 from xarframe.api.saved_query import load_new_records, require_spec, saved_spec
 from xarframe.api.sources import PathLike, Sources
 from xarframe.applying.selection import RuleChoice, choose_rules
@@ -89,7 +89,7 @@ def check(
     `rules` (counted from 1), `min_confidence` and `min_count` choose among the rules. A rule passes if at most
     the share `tolerate` of the records that hold its antecedent are exceptions. The rest is as for `load`.
     """
-    _require_run_options("check", how)
+    require_run_options("check", how)
     given = {"rules": rules, "min_confidence": min_confidence, "min_count": min_count, "tolerate": tolerate}
     options, spec = checked(_CheckOptions, given), None
     if not isinstance(result, Result):

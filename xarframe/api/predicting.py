@@ -9,8 +9,8 @@ from typing import IO, Unpack
 import numpy as np
 import pyarrow as pa
 
-from xarframe.api import _require_run_options, load_result
-from xarframe.api.keywords import checked
+from xarframe.api import load_result
+from xarframe.api.keywords import checked, require_run_options
 from xarframe.api.saved_query import load_new_records, require_spec, saved_spec
 from xarframe.api.sources import PathLike, Sources
 from xarframe.applying.missing_items import missing_items
@@ -74,19 +74,19 @@ def predict(
     `rules`, `min_confidence` and `min_count` choose among the rules, as for `check`. `field` keeps to the items of
     one field, and `top` to so many for a record. The rest is as for `load`.
     """
-    _require_run_options("predict", how)
+    require_run_options("predict", how)
     given = {"rules": rules, "min_confidence": min_confidence, "min_count": min_count, "field": field, "top": top}
     options = checked(_PredictOptions, given)
     result = result if isinstance(result, Result) else load_result(result)
     require_spec(result)
     chosen = choose_rules(result, options)
-    classify = getattr(registry().miners.get(result.miner), "classify", None)
+    miner = registry().miners.get(result.miner)
     with Run.started(how) as run:
-        if classify is None:
+        if miner is None or miner.classify is None:
             return _missing_items(result, chosen, options, sources, run)
         for name in (name for name, value in given.items() if value is not None):
             raise SpecError(f"the option {name} is for missing items; a result of {result.miner} gives classes")
-        return _classes(result, chosen, classify, sources, run)
+        return _classes(result, chosen, miner.classify, sources, run)
 
 
 def _classes(

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from typing import IO, Any, Protocol, TypeAlias
 
-from xarframe.reading.documents import Source
+from xarframe.reading.documents import Document, Source
 from xarframe.reading.memory import Parsed, held_document
 
 
@@ -15,7 +15,7 @@ class Frame(Protocol):
 
 
 PathLike = str | os.PathLike[str]
-OneSource: TypeAlias = PathLike | bytes | IO[bytes] | Parsed | Frame
+OneSource: TypeAlias = PathLike | bytes | IO[bytes] | Parsed | Frame | Document
 Sources: TypeAlias = OneSource | Iterable[OneSource] | None
 
 

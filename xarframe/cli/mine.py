@@ -17,7 +17,9 @@ def run_command(options: argparse.Namespace) -> int:
     is_terminal = not options.output and sys.stdout.isatty()
     overrides, places = _settings(options.set)
     with running(options) as how:
-        result = mine_spec(options.spec, options.sources or None, options.miner, overrides, places, how)
+        result = mine_spec(
+            options.spec, options.sources or None, options.miner, overrides, places, how, options.encoding
+        )
     width = shutil.get_terminal_size().columns if is_terminal else None
     rows = options.rows or (sys.maxsize if options.output else None)
     with output_stream(options.output, [options.spec, *(result.spec or {}).get("source", ())]) as stream:

@@ -24,6 +24,7 @@ from xarframe.runtime.run import Run
 from xarframe.spec import Spec
 
 if TYPE_CHECKING:
+    from xarframe.api.choice import MinerLike
     from xarframe.result.result import Result
 
 UTILITY_HINT = """Give a field a utility under `return`, for example:
@@ -137,7 +138,7 @@ class Dataset:
 
         save_records(self, path, format)
 
-    def mine(self, miner: str | None = None, **options: Any) -> "Result":
+    def mine(self, miner: "MinerLike" = None, **options: Any) -> "Result":
         """Run a miner, by default the spec's first. Options override the spec's; see `xarframe.mine`."""
         from xarframe.api import mine_dataset
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -48,7 +48,7 @@ class _Numbers(NamedTuple):
     present: Mask
 
 
-_Values = _Numbers | pa.LargeStringArray | np.ndarray  # a text is null where absent; an array holds booleans
+_Values: TypeAlias = _Numbers | pa.LargeStringArray | np.ndarray  # texts are null where absent; arrays are booleans
 _Wanted = TypeVar("_Wanted")
 
 
@@ -199,7 +199,7 @@ class Columnar:
 def _rounded_or_divided(name: str, amounts: Decimals, by: str | Decimal | None) -> Decimals:
     """`by` is the constant divisor, or the places to round to."""
     if name in ("abs", "floor", "ceiling"):
-        return {"abs": abs, "floor": Decimals.floor, "ceiling": lambda own: -(-own).floor()}[name](amounts)
+        return abs(amounts) if name == "abs" else amounts.floor() if name == "floor" else -(-amounts).floor()
     if not isinstance(by, Decimal) or by.as_tuple().exponent not in range(-_MOST_PLACES, 1):
         raise NotFastError
     if name == ROUND and by.as_tuple().exponent == 0 and by <= _MOST_PLACES:

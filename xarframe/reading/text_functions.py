@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from decimal import Decimal
 from functools import partial
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +12,7 @@ import pyarrow.compute as pc
 from xarframe.columns.arrays import text_scalar, to_arrow
 from xarframe.reading.selections import NotFastError
 
-Argument = pa.LargeStringArray | str | Decimal
+Argument: TypeAlias = pa.LargeStringArray | str | Decimal
 
 _DAY, _ZONE = r"[1-9]\d{3}-\d\d-\d\d", r"(Z|[+-](0\d|1[0-3]):[0-5]\d)?"
 _SPELLINGS = {"date": f"^{_DAY}{_ZONE}$", "dateTime": rf"^{_DAY}T([01]\d|2[0-3])(:[0-5]\d){{2}}(\.\d{{1,6}})?{_ZONE}$"}

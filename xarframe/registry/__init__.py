@@ -14,6 +14,7 @@ from xarframe.registry.offers import claims, kind_of, offers_of
 from xarframe.result.blame import ContractError, failure
 from xarframe.result.blame import blaming as blaming
 from xarframe.result.measures import Measure
+from xarframe.writers.formats import Formats
 
 
 class Plugin(NamedTuple):
@@ -79,15 +80,11 @@ class Registry:
 
     def writer(self, name: str | None, path: Path | None = None) -> Writer:
         """The writer of this name, or else the one for the file's ending, or else the terminal's."""
-        if name is None and path is not None:
-            by_ending = {ending: writer for writer in self.writers.values() for ending in writer.endings}
-            if matches := [ending for ending in by_ending if path.name.lower().endswith(ending)]:
-                return by_ending[max(matches, key=len)]
-            hint = self._hint(f"Use one of {', '.join(by_ending)}, or name the format with --format.")
-            raise SpecError(f"the ending of {quoted(path.name)} names no format", hint=hint)
-        if name is not None and name not in self.writers:
-            raise SpecError(f"unknown format {quoted(name)}", hint=self._hint(did_you_mean(name, self.writers)))
-        return self.writers[name or "table"]
+        endings = {ending: writer.name for writer in self.writers.values() for ending in writer.endings}
+        try:
+            return self.writers[Formats(self.writers, endings).choose(name, path)]
+        except SpecError as error:
+            raise SpecError(error.message, hint=self._hint(error.hint)) from None
 
     def _hint(self, advice: str) -> str:
         """What the user misses may be in a broken plugin."""

@@ -1,6 +1,6 @@
 """Turns pydantic's findings into errors that point at the spec's text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, Protocol, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
@@ -34,12 +34,27 @@ def validate(model: type[Validated], data: Any, locate: Locator, noun: str) -> V
     except ValidationError as error:
         # A misspelt key also makes the right one go missing, and is the more useful finding.
         first = min(error.errors(), key=lambda finding: finding["type"] != "extra_forbidden")
-        raise _explained(first, model, locate, noun) from None
+        raise _explained(first, _keys_of(first, data), model, locate, noun) from None
 
 
-def _explained(finding: ErrorDetails, model: type[BaseModel], locate: Locator, noun: str) -> SpecError:
+def _keys_of(finding: ErrorDetails, data: Any) -> list[str | int]:
+    """The keys that lead to a finding, without what pydantic puts among them, such as the member of a union."""
+    keys: list[str | int] = []
+    for key in finding["loc"]:
+        if isinstance(data, Mapping) and key in data:
+            data = data[key]
+        elif isinstance(key, int):  # one value may stand for a list of it
+            data = data[key] if isinstance(data, list | tuple) else data
+        else:
+            continue
+        keys.append(key)
+    return [*keys, finding["loc"][-1]] if finding["type"] == "missing" else keys
+
+
+def _explained(
+    finding: ErrorDetails, keys: list[str | int], model: type[BaseModel], locate: Locator, noun: str
+) -> SpecError:
     kind, given = finding["type"], finding["input"]
-    keys = [key for key in finding["loc"] if key != "[key]"]
     name = next((key for key in reversed(keys) if isinstance(key, str)), "")
     if kind == "extra_forbidden":
         known = _known_keys(model, keys[:-1])

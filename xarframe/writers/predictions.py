@@ -5,6 +5,7 @@ from typing import IO
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from xarframe.columns.arrays import to_arrow, to_numpy, to_texts
 from xarframe.writers.files import write_csv_table
@@ -20,12 +21,15 @@ def _write_text(predictions: pa.Table, stream: IO[bytes]) -> None:
 def _lines(rows: pa.Table) -> pa.LargeStringArray:
     confidences, places = np.unique(to_numpy(rows["confidence"]), return_inverse=True)
     has_rule = to_numpy(rows["rule"].is_valid()).view(np.int8)
+    has_antecedent = (to_numpy(pc.list_value_length(rows["antecedent"])) > 0).view(np.int8)
     return spelled(
         *(rows["file"], ":", rows["line"], "  ", rows["path"], "  "),
         rows["item" if "item" in rows.column_names else "prediction"],
         to_texts([f"  {share:.1%}  " for share in confidences.tolist()]).take(to_arrow(places)),
-        to_texts(["no rule; the majority with", "rule "]).take(to_arrow(has_rule)),
-        *(rows["rule"], ": ", rows["antecedent"], "\n"),
+        to_texts(["no rule; the majority", "rule "]).take(to_arrow(has_rule)),
+        rows["rule"],
+        to_texts(["", " with ", "", ": "]).take(to_arrow(2 * has_rule + has_antecedent)),
+        *(rows["antecedent"], "\n"),
     )
 
 
