@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import IO, Any, Generic, Literal, TypeVar
 
 import pluggy
+import pyarrow as pa
 
 from xarframe.dataset.dataset import Dataset
 from xarframe.mining.findings import Findings
@@ -14,6 +15,7 @@ from xarframe.result.result import Result
 from xarframe.runtime.run import Run
 
 MinerOptions = TypeVar("MinerOptions", bound=Options)
+View = Literal["baskets", "utilities", "tables", "nodes"]
 
 hookspec = pluggy.HookspecMarker("xarframe")
 hookimpl = pluggy.HookimplMarker("xarframe")
@@ -25,15 +27,17 @@ class Miner(Generic[MinerOptions]):
 
     `describe` gives lines of text that the terminal shows above the result's tables.
     With `draft_options`, drafted specs name this miner, with the options that it gives for their number of records.
+    With `classify`, `predict` gives classes: a row for each new record, with its `prediction` and its `rule` or null.
     """
 
     name: str
     summary: str
     options: type[MinerOptions]
     mine: Callable[[Dataset, MinerOptions, Run], Findings]
-    view: Literal["baskets", "utilities", "tables", "nodes"] = "baskets"
+    view: View = "baskets"
     describe: Callable[[Result], Iterable[str]] | None = None
     draft_options: Callable[[int], Mapping[str, Any]] | None = None
+    classify: Callable[[Result, Dataset], pa.Table] | None = None
 
 
 @dataclass(frozen=True)
@@ -69,6 +73,9 @@ class Writer:
     endings: tuple[str, ...]
     write: Callable[[Result, IO[bytes], WriteOptions], None]
     is_binary: bool = False
+
+
+Descriptor = Miner[Any] | Measure | Writer
 
 
 @hookspec
