@@ -103,6 +103,7 @@ def check(dataset, miner, counts, options):
 @given(brute_force.baskets | brute_force.many_baskets, st.data())
 def test_selected_rules_match_brute_force(both_kernel_modes, monkeypatch, hard_effort, baskets, data):
     monkeypatch.setattr(top, "_HARD_EFFORT", hard_effort)
+    monkeypatch.setattr(rule_space, "_FEWEST_ENTRIES_TO_SHARE", data.draw(st.sampled_from([0, 20_000])))
     options = draw_options(data, sorted({item for basket in baskets for item in basket}))
     check(Dataset.from_transactions(baskets), "apriori", brute_force.count_itemsets([own] for own in baskets), options)
 
@@ -171,6 +172,7 @@ def test_ties_are_settled_alike_for_any_jobs_and_aims(monkeypatch, options, hard
     dataset = Dataset.from_transactions([[f"{n}={v}" for n, v in enumerate(row * 3) if v] for row in rows])
     expected = dataset.mine("apriori", jobs=1, **options)
     monkeypatch.setattr(top, "_HARD_EFFORT", hard_effort)
+    monkeypatch.setattr(rule_space, "_FEWEST_ENTRIES_TO_SHARE", 0)
     for jobs in (2, 3, 16):
         result = dataset.mine("apriori", jobs=jobs, **options)
         assert result.rules.equals(expected.rules)

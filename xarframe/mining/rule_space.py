@@ -25,6 +25,8 @@ _ASK_FOR_LESS = (
 )
 _TOO_MANY = f"Set `top`. Or: {_ASK_FOR_LESS}"
 _BYTES_PER_ENTRY = 48
+_ENDLESS = 1 << 60
+_FEWEST_ENTRIES_TO_SHARE = 20_000  # each task fills a list of its own, which a brief search does not repay
 _ROUTINE_TRIES = 2  # for each first step
 
 
@@ -49,7 +51,7 @@ class RuleSpace:
         self._tries_left = max(run.limits.rows, Limits().rows)
         self._prepared: tuple[Ints, Graph] | None = None
 
-    def search(self, top: int, border: Border, aim: int, max_length: int, patience: int = 1 << 60) -> Outcome:
+    def search(self, top: int, border: Border, aim: int, max_length: int, patience: int = _ENDLESS) -> Outcome:
         """The best rules that beat the border. If it is complete, none is missed that has a leverage of `aim` or more.
 
         The search is left incomplete when its effort passes `patience`.
@@ -59,7 +61,8 @@ class RuleSpace:
         items, graph = self._graph(least)
         demands = self.demands._replace(max_length=max_length, marks=np.ascontiguousarray(self.demands.marks[:, items]))
         firsts = _first_steps(demands, self._counts[items], least)
-        shares = _shares(firsts, run.jobs)
+        is_brief = patience < _ENDLESS and len(graph.items.values) < _FEWEST_ENTRIES_TO_SHARE
+        shares = _shares(firsts, 1 if is_brief else run.jobs)
         routine = _ROUTINE_TRIES * len(firsts)
         tries, most_rules = min(self._tries_left, routine + patience), 1 << 40 if top else min(run.limits.rows, 1 << 40)
         most_entries = run.limits.bytes // _BYTES_PER_ENTRY
