@@ -39,7 +39,7 @@ from xarframe.mining.rule_options import RuleOptions
 from xarframe.mining.rules import Splits, confident_splits
 from xarframe.mining.semijoins import climb, count_items, follow_trail, new_trail, partner_bounds
 from xarframe.mining.top import selected_rules
-from xarframe.mining.trees import TOO_MANY_ITEMSETS, Bounds, put_node, search_from_each, with_room
+from xarframe.mining.trees import TOO_MANY_ITEMSETS, Bounds, even_spans, put_node, search_from_each, with_room
 from xarframe.result.measures import Counts, Measure
 from xarframe.result.result import Result
 from xarframe.runtime.arrays import bit, empty_hash_table, grown, mixed
@@ -138,6 +138,7 @@ __all__ = [  # noqa: RUF022 (by topic, the everyday names first)
     # Collecting and looking up itemsets.
     "Bounds",
     "search_from_each",
+    "even_spans",
     "with_room",
     "put_node",
     "TOO_MANY_ITEMSETS",

@@ -1,7 +1,6 @@
 """Searches each constraint's subset, level by level."""
 
 from functools import partial
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +16,7 @@ from xarframe.plugin import (
     Workspace,
     bitmaps_of,
     empty_hash_table,
+    even_spans,
     grown,
     offsets_of,
     project,
@@ -61,8 +61,7 @@ def search(subsets: Subsets, options: ConstrainArmOptions, run: Run) -> tuple[It
 def _spans(subsets: Subsets, options: ConstrainArmOptions, run: Run) -> list[tuple[int, int]]:
     """Runs of constraints with about equal work, which grows with the subset and with the levels."""
     work = offsets_of(subsets.sizes + 8 * min(options.top_n, len(subsets.items)))
-    cuts = np.searchsorted(work, np.linspace(0, work[-1], run.jobs * _TASKS_PER_JOB + 1))
-    return list(pairwise(sorted(set(cuts.tolist()))))
+    return even_spans(work, run.jobs * _TASKS_PER_JOB)
 
 
 @Kernel

@@ -42,14 +42,17 @@ def wide_baskets(seed):
         return [str(item) for item in rare + generator.sample(range(4), generator.randrange(4))]
 
     return [
-        own for own in (basket() for _ in range(110)) for _ in range(generator.choice([1, 1, 9]) if seed % 2 else 1)
+        own
+        for own in (basket() for _ in range(110))
+        for _ in range(generator.choice([1, 2, 2, 2, 9]) if seed % 2 else 1)
     ]
 
 
 @pytest.mark.parametrize("find", FINDS)
 @pytest.mark.parametrize("seed", range(4))
 def test_sparse_data_that_is_counted_by_rows(both_kernel_modes, find, seed):
-    check(wide_baskets(seed), find, min_count=2 + seed // 2, max_length=4 if seed == 3 else None)
+    loners = [[f"x{number}"] for number in range(300)] * 4  # with many items, tallies are cleared row by row
+    check(wide_baskets(seed) + loners, find, min_count=2 + seed // 2, max_length=4 if seed == 3 else None)
 
 
 @pytest.mark.parametrize("find", FINDS)
