@@ -1,59 +1,56 @@
-"""`check` with 1,000 rules and `predict`, from the file to a JSON file, against reading alone and lxml's Schematron.
+"""Saved rules on new documents."""
 
-usage: python benchmarks/applying.py [MEGABYTES]
-"""
-
-import sys
-import tempfile
-from pathlib import Path
+from lxml import etree, isoschematron
 
 import xarframe
 from documents import ORDERS, ROWS
-from harness import best_time, print_table, ratio, seconds
-from reading import load
+from harness import Row, measure, require_equal
+from reading import MEGABYTES, load
 
 RULES = 1000
-SCHEMATRON_MEGABYTES = 1
+SVRL = "{http://purl.oclc.org/dsdl/svrl}"
 
 
 def mined(shape, folder):
-    """From another document than the one that they are applied to."""
+    """Rules, the numbers of the 1,000 most confident ones, and a tree; all from a document of their own."""
     dataset = xarframe.load(shape.spec(shape.write(folder / "old.xml", 5, seed=2)))
-    rules = dataset.mine("apriori", top=RULES, max_consequent=1, min_confidence=0.5)
-    return rules, dataset.mine("id3", target=next(iter(shape.fields)), max_depth=4)
+    rules = dataset.mine("apriori", min_count=10, min_confidence=0.1, max_consequent=1)
+    best = rules.rules["confidence"].to_numpy().argsort(kind="stable")[::-1][:RULES] + 1
+    require_equal(len(best), RULES, "the number of rules")
+    return rules, best.tolist(), dataset.mine("id3", target=next(iter(shape.fields)), max_depth=4)
 
 
-def against_reading(name, shape, folder, megabytes):
-    (rules, tree), source = mined(shape, folder), shape.write(folder / "new.xml", megabytes)
-    reading, _ = best_time(lambda: load(shape, source), repeats=3, seconds=20)
-    jobs = {
-        f"check, {len(rules.rules):,} rules": lambda: rules.check(source),
-        "predict, the best missing item": lambda: rules.predict(source, top=1),
-        "predict, classes": lambda: tree.predict(source),
-    }
-    for job, apply in jobs.items():
-        spent, outcome = best_time(apply, repeats=3, seconds=20)
-        writing, _ = best_time(lambda outcome=outcome: outcome.save(folder / "out.json"), repeats=2)
-        size = len(outcome.violations if "check" in job else outcome)
-        yield (
-            name,
-            job,
-            f"{size:,}",
-            seconds(reading),
-            seconds(spent),
-            ratio(spent, reading),
-            ratio(spent + writing, reading),
+def compare(name, shape, folder):
+    (rules, best, tree), source = mined(shape, folder), shape.write(folder / "new.xml", MEGABYTES)
+    reading, _ = measure(lambda: load(shape.spec(source)))
+    ours, outcome = measure(lambda: rules.check(source, rules=best))
+    yield Row(f"{name}: check, {RULES:,} rules", ours, reading, f"{len(outcome.violations):,} violations")
+    ours, outcome = measure(lambda: rules.predict(source, rules=best))
+    yield Row(f"{name}: predict, {RULES:,} rules", ours, reading, f"{len(outcome):,} items")
+    ours, outcome = measure(lambda: tree.predict(source))
+    yield Row(f"{name}: predict, a tree", ours, reading, f"{len(outcome):,} classes")
+
+
+def against_reading(folder):
+    """From 200 MB to the table with each row's file, line and path, against reading the same file to baskets."""
+    yield from compare("Nested elements", ORDERS, folder)
+    yield from compare("Attribute rows", ROWS, folder)
+
+
+def against_schematron(folder):
+    """From the file to the violations, against the exported schema, compiled beforehand. Both must flag as many."""
+    rules = xarframe.mine(ORDERS.spec(ORDERS.write(folder / "old.xml", 5, seed=2)), miner="apriori", top=RULES)
+    rules.save(folder / "rules.sch")
+    schema = isoschematron.Schematron(file=str(folder / "rules.sch"), store_report=True)
+    for megabytes in (0.1, 1):
+        source = ORDERS.write(folder / "new.xml", megabytes)
+        ours, outcome = measure(lambda source=source: rules.check(source))
+        theirs, _ = measure(lambda source=source: schema.validate(etree.parse(source)), repeats=1)
+        require_equal(
+            len(outcome.violations),
+            sum(1 for _ in schema.validation_report.iter(f"{SVRL}failed-assert")),
+            "the violations",
         )
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        size = float(sys.argv[1]) if sys.argv[1:] else 200
-        print_table(
-            ("Input", "Work", "Rows", "Reading", "Applying", "Times as long", "With a JSON file"),
-            (
-                row
-                for name, shape in (("Nested elements", ORDERS), ("Attribute rows", ROWS))
-                for row in against_reading(name, shape, Path(scratch), size)
-            ),
+        yield Row(
+            f"{len(rules.rules):,} rules, {megabytes} MB", ours, theirs, f"{len(outcome.violations):,} violations"
         )

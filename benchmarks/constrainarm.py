@@ -1,7 +1,4 @@
-"""A recommendation table for every item of retail, from a loaded dataset, against plain Python on sets.
-
-usage: python benchmarks/constrainarm.py [TOP_N...]
-"""
+"""A recommendation table for every item."""
 
 import sys
 from collections import Counter, defaultdict
@@ -11,7 +8,7 @@ from itertools import chain, combinations
 from operator import and_
 
 import xarframe
-from harness import best_time, print_table, ratio, read_baskets, require_equal, seconds
+from harness import Row, measure, read_baskets, require_equal
 
 TOP_N = (3, 5)
 
@@ -59,17 +56,15 @@ def rows_of(table, *names):
 
 
 def compare(baskets, dataset, top_n):
-    ours, result = best_time(lambda: dataset.mine("constrainarm", each="item", top_n=top_n))
-    theirs, (itemsets, rules) = best_time(lambda: plain_python(baskets, top_n), repeats=2)
+    ours, result = measure(lambda: dataset.mine("constrainarm", each="item", top_n=top_n))
+    theirs, (itemsets, rules) = measure(lambda: plain_python(baskets, top_n), repeats=1)
     require_equal(rows_of(result.itemsets, "items", "count"), itemsets, "the itemsets")
     require_equal(rows_of(result.rules, "consequent", "count", "consequent_count"), rules, "the rules")
-    return top_n, f"{len(itemsets):,}", f"{len(rules):,}", seconds(ours), seconds(theirs), ratio(theirs, ours)
+    return Row(f"top_n: {top_n}", ours, theirs, f"{len(itemsets):,} itemsets")
 
 
-if __name__ == "__main__":
+def each_item(_folder):
+    """`each` over the 16,470 items of retail, from a loaded dataset, against the same levels on Python's sets."""
     baskets = [{sys.intern(str(item)) for item in basket} for basket in read_baskets("retail")]
     dataset = xarframe.Dataset.from_transactions(baskets)
-    print_table(
-        ("top_n", "Itemsets", "Rules", "xarframe", "Plain Python", "Speed-up"),
-        (compare(baskets, dataset, top_n) for top_n in map(int, sys.argv[1:] or TOP_N)),
-    )
+    return (compare(baskets, dataset, top_n) for top_n in TOP_N)

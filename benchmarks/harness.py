@@ -40,8 +40,7 @@ class Row(NamedTuple):
 
 def data_file(name: str) -> Path:
     if not (DATA / name).exists():
-        print(f"Skipped: {name} is not in {DATA}. Set XARFRAME_DATA to the folder of the public data sets.")
-        sys.exit(0)
+        sys.exit(f"{name} is not in {DATA}. Set XARFRAME_DATA to the folder of the public data sets.")
     return DATA / name
 
 

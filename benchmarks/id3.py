@@ -1,11 +1,5 @@
-"""A full ID3 tree from a loaded dataset to the finished result, against the fit of scikit-learn's entropy tree.
+"""Full decision trees."""
 
-scikit-learn splits in two, so its tree differs. It gets ready arrays, in whichever encoding it fits faster.
-
-usage: python benchmarks/id3.py [king-rook-king] [generated]
-"""
-
-import sys
 import tempfile
 from pathlib import Path
 
@@ -14,7 +8,7 @@ from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier
 
 import xarframe
-from harness import best_time, data_file, print_table, ratio, require_equal, seconds
+from harness import Row, data_file, measure, require_equal
 
 GENERATED_RECORDS = 1_000_000
 GENERATED_VALUES = (2, 3, 3, 4, 4, 5, 6, 8, 10, 12)
@@ -42,11 +36,11 @@ def generated():
 
 
 def fit(features, classes):
-    return best_time(lambda: DecisionTreeClassifier(criterion="entropy", random_state=0).fit(features, classes))
+    return measure(lambda: DecisionTreeClassifier(criterion="entropy", random_state=0).fit(features, classes))
 
 
 def compare(name, dataset):
-    ours, result = best_time(lambda: dataset.mine("id3", target="class"), repeats=20)
+    ours, result = measure(lambda: dataset.mine("id3", target="class"), repeats=20)
     items = dataset.baskets.values.reshape(len(dataset), -1)
     is_class = dataset.items.fields[items[0]] == len(dataset.fields) - 1
     ordinal, classes = np.asfortranarray(items[:, ~is_class], np.float32), items[:, is_class].ravel()
@@ -58,13 +52,11 @@ def compare(name, dataset):
     # Both trees are full, so both learn what can be learnt, but for the few nodes where no one field has a gain.
     our_share = result.rules["count"].to_numpy().sum() / len(dataset)
     require_equal(abs(our_share - model.score(encodings[encoding], classes)) < 0.01, True, name)
-    sizes = f"{len(dataset):,}", f"{len(result.rules):,}"
-    return name, *sizes, seconds(ours), f"{seconds(theirs)} ({encoding})", ratio(theirs, ours)
+    return Row(f"{name}, {len(dataset):,} records", ours, theirs, f"{len(result.rules):,} leaves")
 
 
-if __name__ == "__main__":
-    loaders = {"king-rook-king": king_rook_king, "generated": generated}
-    print_table(
-        ("Data", "Records", "Leaves", "xarframe", "scikit-learn", "Speed-up"),
-        (compare(name, loaders[name]()) for name in sys.argv[1:] or loaders),
-    )
+def full_trees(_folder):
+    """From a loaded dataset to the result, against the fit of an entropy tree on ready arrays, in whichever encoding it
+    fits faster. That tree splits in two, so it is not the same tree; the shares that both get right must agree."""
+    yield compare("king-rook-king", king_rook_king())
+    yield compare("generated", generated())

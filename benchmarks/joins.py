@@ -1,14 +1,9 @@
-"""Discovered xar from the file: a many-to-many join of 100 million pairs, against a one-to-one join of the same size.
-
-usage: python benchmarks/joins.py
-"""
+"""Joins of many pairs."""
 
 import random
-import tempfile
-from pathlib import Path
 
 import xarframe
-from harness import best_time, print_table, seconds
+from harness import Row, measure
 
 PAIRS = 100_000_000
 
@@ -29,22 +24,13 @@ def mine(path, rows, keys):
         "return": {name: f"$base/@{name}" for name in ("size", "region")}
         | {name: f"$order/@{name}" for name in ("item", "urgency", "carrier")},
     }
-    return best_time(lambda: xarframe.mine(spec, miner="xar", min_support=0.01))
+    return measure(lambda: xarframe.mine(spec, miner="xar", min_support=0.01))
 
 
-def compare(path, rows):
-    (many, result), (one, other) = mine(path, rows, rows * rows // PAIRS), mine(path, rows, rows)
-    return (
-        f"{rows:,}",
-        f"{seconds(many)}, {len(result.itemsets):,} itemsets",
-        f"{seconds(one)}, {len(other.itemsets):,} itemsets",
-        f"{many / one:.1f}x",
-    )
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        print_table(
-            ("Subtrees on each side", "100 million pairs", "One to one", "Ratio"),
-            (compare(Path(scratch, "data.xml"), rows) for rows in (10_000, 100_000, 1_000_000)),
+def many_to_many(folder):
+    """Discovered xar from the file: a join of 100 million pairs, against a one-to-one join of the same size."""
+    for rows in (10_000, 100_000, 1_000_000):
+        (many, result), (one, other) = (mine(folder / "data.xml", rows, keys) for keys in (rows * rows // PAIRS, rows))
+        yield Row(
+            f"{rows:,} subtrees a side", many, one, f"{len(result.itemsets):,} against {len(other.itemsets):,} itemsets"
         )

@@ -1,64 +1,71 @@
-"""Reading, in process and warm, against a tuned `iterparse` loop with compiled XPath.
+"""Reading, in process and warm."""
 
-usage: python benchmarks/reading.py [MEGABYTES]
-"""
-
-import sys
-import tempfile
 from collections import Counter
 from itertools import chain
-from pathlib import Path
-
-from lxml import etree
 
 import xarframe
 from documents import ARTICLES, ORDERS, ROWS
-from harness import best_time, print_table, ratio, require_equal, seconds
+from harness import Row, measure, require_equal
+from peers.xml_to_rules import by_iterparse
+
+MEGABYTES = 200
 
 
-def iterparse(shape, source):
-    """The loop gives bare values: it does not clean them, label them or code them."""
-    paths = (path if "@" in path else f"{path}/text()" for path in shape.fields.values())
-    selectors = [etree.XPath(path, smart_strings=False) for path in paths]
-    baskets = []
-    for file in sorted(source.iterdir()) if source.is_dir() else [source]:
-        for _, record in etree.iterparse(str(file), tag=shape.tag, collect_ids=False):
-            basket = []
-            for select in selectors:
-                basket += select(record)
-            baskets.append(tuple(basket))
-            record.clear()
-            while record.getprevious() is not None:
-                del record.getparent()[0]
-    return baskets
-
-
-def load(shape, source):
-    dataset = xarframe.load(shape.spec(source))
+def load(spec):
+    dataset = xarframe.load(spec)
     return dataset, dataset.baskets
 
 
-def compare(name, shape, source):
-    ours, (dataset, baskets) = best_time(lambda: load(shape, source), repeats=3, seconds=20)
-    theirs, expected = best_time(lambda: iterparse(shape, source), repeats=3, seconds=20)
+def compare(case, shape, source):
+    files = sorted(source.iterdir()) if source.is_dir() else [source]
+    ours, (dataset, baskets) = measure(lambda: load(shape.spec(source)))
+    theirs, expected = measure(lambda: by_iterparse(files, shape.tag, shape.fields.values()))
     values = (label.partition("=")[2] for label in dataset.items.labels.to_pylist())
     counts = dict(zip(values, baskets.frequencies().tolist(), strict=True))
-    require_equal(counts, Counter(chain.from_iterable(map(set, expected))), name)
-    size = sum(file.stat().st_size for file in (source.iterdir() if source.is_dir() else [source]))
-    return name, f"{size / 1e6:.0f} MB", seconds(ours), seconds(theirs), ratio(theirs, ours)
+    require_equal(counts, Counter(chain.from_iterable(map(set, expected))), case)
+    return Row(f"{case}, {sum(file.stat().st_size for file in files) / 1e6:.0f} MB", ours, theirs)
 
 
-def rows(folder, megabytes):
-    for name, shape in (("Nested elements", ORDERS), ("Attribute rows", ROWS), ("Long text", ARTICLES)):
-        yield compare(name, shape, shape.write(folder / "data.xml", megabytes))
+def many_nodes(folder):
+    """From files to baskets, against an `iterparse` loop with compiled XPath that leaves its values raw."""
+    yield compare("Nested elements", ORDERS, ORDERS.write(folder / "data.xml", MEGABYTES))
+    yield compare("Attribute rows", ROWS, ROWS.write(folder / "data.xml", MEGABYTES))
+    with_cdata = ORDERS._replace(record=lambda *state: ORDERS.record(*state).replace("Customer", "<![CDATA[C]]>"))
+    yield compare(
+        "Nested elements with CDATA, which only lxml reads", ORDERS, with_cdata.write(folder / "data.xml", MEGABYTES)
+    )
     for records in (1, 10):
         source = ORDERS.write_folder(folder / str(records), 20_000, records)
         yield compare(f"20,000 files of {records} order{'s' * (records > 1)}", ORDERS, source)
 
 
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        print_table(
-            ("Input", "Size", "xarframe", "iterparse", "Speed-up"),
-            rows(Path(scratch), float(sys.argv[1]) if sys.argv[1:] else 200),
-        )
+def long_text(folder):
+    """The same, on articles that are mostly an abstract."""
+    yield compare("Long text", ARTICLES, ARTICLES.write(folder / "data.xml", MEGABYTES))
+
+
+def expressions(folder):
+    """From the file to a result, against a spec that reads the same nodes by plain paths. The input is 100 MB."""
+    lines = {"source": ORDERS.write(folder / "data.xml", 100), "for": {"$o": "/data/order", "$l": "$o/line"}}
+    paths = ("$o/@channel", "$o/date", "$o/customer/city", "$l/product", "$l/@qty", "$l/price")
+    plain = {"return": {path.rpartition("/")[2]: path for path in paths}}
+    theirs, _ = measure(lambda: xarframe.mine(lines | plain, miner="apriori", min_support=0.05))
+    functions = {
+        "channel": "upper-case($o/@channel)",
+        "day": "day-from-date($o/date)",
+        "city": "substring($o/customer/city, 1, 2)",
+        "dear": "$l/price > 50",
+        "product": {"value": "$l/product", "utility": "$l/@qty * $l/price"},
+    }
+    computed = {"amount": {"value": "$l/@qty * $l/price", "bins": [50, 200]}, "product": "$l/product"}
+    computed |= {name: plain["return"][name] for name in ("@channel", "date", "city")}
+    cases = {
+        "Functions and a comparison": ({"return": functions}, {"miner": "apriori", "min_support": 0.05}),
+        "The same with two conditions and utilities": (
+            {"return": functions, "where": ["$l/@qty > 1", "$o/@channel != 'c0'"]},
+            {"miner": "tku", "k": 10},
+        ),
+        "Decimal products in bins": ({"return": computed}, {"miner": "apriori", "min_support": 0.05}),
+    }
+    for case, (keys, options) in cases.items():
+        yield Row(case, measure(lambda keys=keys, options=options: xarframe.mine(lines | keys, **options))[0], theirs)

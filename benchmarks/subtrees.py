@@ -1,14 +1,11 @@
-"""The miner subtrees on a 40 MB event log, from the file to the rules, against reading that file.
-
-usage: python benchmarks/subtrees.py
-"""
+"""Frequent subtrees."""
 
 import gzip
 
 from lxml import etree
 
 import xarframe
-from harness import best_time, data_file, print_table, ratio, require_equal, seconds
+from harness import Row, data_file, measure, require_equal
 
 ACTIVITIES = {"activity": '$trace/event/string[@key="concept:name"]/@value'}
 CHECKED_TREES = 10
@@ -24,18 +21,12 @@ def check(result, source):
         require_equal(tree["count"], log.xpath(f"count({path})"), path)
 
 
-def rows(source):
+def event_log(_folder):
+    """From a 40 MB event log to the rules, against reading one field of it. lxml's XPath recounts some of the trees."""
+    source = data_file("xml/bpic2013_incidents.xes.gz")
     spec = {"source": str(source), "for": {"$trace": "/log/trace"}}
-    reading, _ = best_time(lambda: xarframe.load(spec | {"return": ACTIVITIES}), repeats=3)
-    for name, options in (("Defaults", {}), ("min_support: 10%", {"min_support": "10%"})):
-        mining, result = best_time(lambda own=options: xarframe.mine(spec, miner="subtrees", **own), repeats=3)
+    reading, _ = measure(lambda: xarframe.load(spec | {"return": ACTIVITIES}), repeats=3)
+    for case, options in (("Defaults", {}), ("min_support: 10%", {"min_support": "10%"})):
+        mining, result = measure(lambda own=options: xarframe.mine(spec, miner="subtrees", **own), repeats=3)
         check(result, source)
-        sizes = f"{len(result.itemsets):,}", f"{len(result.rules):,}"
-        yield name, *sizes, seconds(mining), seconds(reading), ratio(mining, reading)
-
-
-if __name__ == "__main__":
-    print_table(
-        ("Options", "Trees", "Rules", "Reading and mining", "Reading one field", "Ratio"),
-        rows(data_file("xml/bpic2013_incidents.xes.gz")),
-    )
+        yield Row(case, mining, reading, f"{len(result.itemsets):,} trees, {len(result.rules):,} rules")

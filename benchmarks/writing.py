@@ -1,12 +1,6 @@
-"""A million rules to CSV, JSON and Parquet, against pandas writing the same table; and loading them again.
-
-usage: python benchmarks/writing.py
-"""
+"""A million rules to files, and back."""
 
 import json
-import tempfile
-import time
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -16,16 +10,10 @@ import pyarrow.json
 import pyarrow.parquet as pq
 
 import xarframe
-from harness import best_time, print_table, ratio, read_baskets, require_equal, seconds
+from harness import Row, measure, read_baskets, require_equal
 
 MIN_COUNT, CONFIDENCE = 2400, 0.9
 SIDES = ("antecedent", "consequent")
-
-
-def once(work):
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
 
 
 def require_same_data(ours, theirs, what):
@@ -43,8 +31,9 @@ def read_records(path):
     return pyarrow.json.read_json(pa.BufferReader(path.read_bytes()[1:-1].replace(b"},{", b"}\n{")))
 
 
-def compare(result, folder):
-    """pandas starts from a finished frame. For CSV its lists are text already, which is not timed."""
+def compare(names, folder):
+    dataset = xarframe.Dataset.from_transactions(read_baskets("chess"))
+    result = dataset.mine("apriori", min_count=MIN_COUNT, min_confidence=CONFIDENCE)
     lists = {side: result.rules[side].cast(pa.list_(pa.string())).to_pylist() for side in SIDES}
     frame = result.rules.drop_columns(SIDES).to_pandas()
     with_lists = pd.concat([pd.DataFrame(lists), frame], axis=1)
@@ -59,22 +48,24 @@ def compare(result, folder):
         "json": (lambda path: xarframe.load_result(path).rules, read_records),
         "parquet": (pq.read_table, pq.read_table),
     }
-    for name, peer in peers.items():
+    for name in names:
         own, other = folder / f"ours.{name}", folder / f"theirs.{name}"
-        ours, _ = best_time(lambda own=own: result.save(own), repeats=3)
-        theirs = min(once(lambda peer=peer, other=other: peer(other)) for _ in range(1 if name == "csv" else 2))
+        ours, _ = measure(lambda own=own: result.save(own), repeats=3)
+        theirs, _ = measure(lambda peer=peers[name], other=other: peer(other), repeats=1 if name == "csv" else 2)
         require_same_data(readers[name][0](own), readers[name][1](other), name)
-        yield f"Write {name}", f"{own.stat().st_size / 1e6:.0f} MB", seconds(ours), seconds(theirs), ratio(theirs, ours)
-    ours, loaded = best_time(lambda: xarframe.load_result(folder / "ours.json"), repeats=2)
-    require_equal(loaded, result, "the loaded result")
-    theirs = once(lambda: pd.read_json(folder / "theirs.json", orient="records"))
-    yield "Load json", "", seconds(ours), seconds(theirs), ratio(theirs, ours)
+        yield Row(f"{len(result.rules):,} rules to {name}", ours, theirs, f"{own.stat().st_size / 1e6:.0f} MB")
+    if "json" in names:
+        ours, loaded = measure(lambda: xarframe.load_result(folder / "ours.json"), repeats=2)
+        require_equal(loaded, result, "the loaded result")
+        theirs, _ = measure(lambda: pd.read_json(folder / "theirs.json", orient="records"), repeats=1)
+        yield Row("The same, loaded from json", ours, theirs)
 
 
-if __name__ == "__main__":
-    dataset = xarframe.Dataset.from_transactions(read_baskets("chess"))
-    rules = dataset.mine("apriori", min_count=MIN_COUNT, min_confidence=CONFIDENCE)
-    with tempfile.TemporaryDirectory() as scratch:
-        print_table(
-            (f"{len(rules.rules):,} rules", "File", "xarframe", "pandas", "Speed-up"), compare(rules, Path(scratch))
-        )
+def text_files(folder):
+    """pandas starts from a finished frame. For CSV its lists are text already, which is not timed."""
+    return compare(["csv", "json"], folder)
+
+
+def parquet(folder):
+    """pandas starts from a finished frame."""
+    return compare(["parquet"], folder)

@@ -13,7 +13,7 @@ from rich.table import Table
 from xarframe.api.schema import miners_with_schema
 from xarframe.cli.console import print_notes
 from xarframe.registry import registry
-from xarframe.registry.models import choices_of, is_model, members_of, nested_fields, spelled
+from xarframe.spec.typed_fields import choices_of, is_model, members_of, nested_fields, spelled
 
 _KINDS: dict[Any, str] = {
     **dict.fromkeys((list, tuple, set, frozenset), "list"),

@@ -11,11 +11,11 @@ from xarframe import hookspecs
 from xarframe.errors import did_you_mean, quoted
 from xarframe.hookspecs import Descriptor, Miner, View, Writer
 from xarframe.mining.options import Options
-from xarframe.registry.models import parts_of
 from xarframe.result.blame import ContractError
 from xarframe.result.measures import Measure
 from xarframe.result.soundness import RULE_COLUMNS
 from xarframe.runtime.run import RunOptions
+from xarframe.spec.typed_fields import parts_of
 
 HOOKS: dict[str, type] = {"xarframe_miners": Miner, "xarframe_measures": Measure, "xarframe_writers": Writer}
 _KEYWORDS_OF_MINE = ("spec", "sources", "miner", "dataset", "self", *RunOptions.__annotations__)

@@ -1,12 +1,13 @@
 """Turns pydantic's findings into errors that point at the spec's text."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any, Protocol, TypeVar, get_args
+from collections.abc import Mapping
+from typing import Any, Protocol, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from xarframe.errors import Place, SpecError, did_you_mean, quoted
+from xarframe.spec.typed_fields import fields_of, models_in
 from xarframe.spec.yaml_reader import QUOTING_HINT
 
 Validated = TypeVar("Validated", bound=BaseModel)
@@ -75,14 +76,6 @@ def _explained(
 
 def _known_keys(model: type[BaseModel], keys: list[str | int]) -> list[str]:
     for key in keys:
-        fields = {field.alias or name: field for name, field in model.model_fields.items()}
-        if key in fields:
-            model = next(_models_in(fields[str(key)].annotation), model)
-    return [field.alias or name for name, field in model.model_fields.items()]
-
-
-def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
-    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
-        yield annotation
-    for argument in get_args(annotation):
-        yield from _models_in(argument)
+        if field := fields_of(model).get(str(key)):
+            model = next(iter(models_in(field.annotation)), model)
+    return list(fields_of(model))

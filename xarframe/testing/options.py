@@ -2,7 +2,7 @@
 
 from xarframe.errors import PluginError, SpecError
 from xarframe.registry import blaming
-from xarframe.registry.models import is_model, nested_fields, parts_of
+from xarframe.spec.typed_fields import is_model, nested_fields, parts_of
 from xarframe.testing.faults import ConformanceError
 from xarframe.testing.trial import Trial
 

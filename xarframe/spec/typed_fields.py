@@ -1,4 +1,4 @@
-"""Reads the typed model of a miner's options."""
+"""Reads a typed model, such as that of a miner's options."""
 
 from collections.abc import Iterator
 from enum import Enum

@@ -1,0 +1,50 @@
+"""Every benchmark, with what it is held against and what it should reach."""
+
+from typing import NamedTuple
+
+
+class Goal(NamedTuple):
+    """`function` yields the rows, and its docstring is the method.
+
+    The figure is the speed-up, of which `each` row and the geometric `mean` must have at least so much. With
+    `is_cost` it is how many times as long xarframe takes, and `each` is the most.
+    """
+
+    function: str
+    work: str
+    peer: str
+    each: float | None = None
+    mean: float | None = None
+    is_cost: bool = False
+
+
+GOALS = [
+    Goal("whole_process.against_iterparse", "XML file to rules", "iterparse and pyfim", 2.5),
+    Goal("whole_process.against_xml2arrow", "XML file to rules", "xml2arrow and pyfim", 1.2),
+    Goal("whole_process.against_saxon", "Rules over a join, from the file", "Saxon and pyfim", 5),
+    Goal("whole_process.small_specs", "A small spec", "importing scikit-learn's tree", 1),
+    Goal("reading.many_nodes", "Reading", "iterparse", 2.5),
+    Goal("reading.long_text", "Reading long text", "iterparse", 2),
+    Goal("itemsets.frequent", "Frequent itemsets", "pyfim", 3, 6),
+    Goal("itemsets.closed", "Closed itemsets", "pyfim", 2),
+    Goal("itemsets.maximal", "Maximal itemsets", "pyfim", 2),
+    Goal("itemsets.rules", "Rules with one consequent", "pyfim", 3),
+    Goal("all_rules.against_rusket", "All rules", "rusket", mean=10),
+    Goal("all_rules.against_mlxtend", "All rules", "mlxtend", mean=10),
+    Goal("top_rules.top_100", "The top 100 rules", "pyfim, given the support", 1),
+    Goal("tku.top_k", "Top-k utility", "SPMF's THUI", 5, 12),
+    Goal("tku.hard_case", "Top-k utility, the hard case", "SPMF's THUI"),
+    Goal("constrainarm.each_item", "Rules around each item", "plain Python"),
+    Goal("id3.full_trees", "A decision tree", "scikit-learn", 3),
+    Goal("applying.against_schematron", "check", "lxml's Schematron", 10),
+    Goal("writing.text_files", "Rules to CSV and JSON", "pandas", 2),
+    Goal("writing.parquet", "Rules to Parquet", "pandas", 1),
+    Goal("reading.expressions", "Functions, comparisons and utilities", "plain paths", 1.5, is_cost=True),
+    Goal("applying.against_reading", "check and predict", "reading", 1.5, is_cost=True),
+    Goal("subtrees.event_log", "Frequent subtrees", "reading", 5, is_cost=True),
+    Goal("profiling.against_iterparse", "profile", "an iterparse pass", 3, is_cost=True),
+    Goal("profiling.tenfold", "profile on ten times the input", "the smaller input", 12, is_cost=True),
+    Goal("scaling.tenfold", "Ten times the input", "the smaller input", 12, is_cost=True),
+    Goal("joins.many_to_many", "A many-to-many join", "a one-to-one join", is_cost=True),
+    Goal("whole_process.first_runs", "The first run", "a later run", is_cost=True),
+]

@@ -1,0 +1,105 @@
+"""The measured rows as Markdown tables and as a chart."""
+
+import json
+from statistics import geometric_mean
+from typing import NamedTuple
+
+from matplotlib.figure import Figure
+
+from goals import Goal
+from harness import Cost, Row
+
+
+class Outcome(NamedTuple):
+    goal: Goal
+    method: str
+    rows: list[Row]
+
+    def figure(self, row):
+        return row.ours.seconds / row.theirs.seconds if self.goal.is_cost else row.theirs.seconds / row.ours.seconds
+
+    def figures(self):
+        return [self.figure(row) for row in self.rows if row.theirs]
+
+    def is_met(self):
+        goal, figures = self.goal, self.figures()
+        if goal.is_cost:
+            return max(figures) <= goal.each
+        return min(figures) >= (goal.each or 0) and geometric_mean(figures) >= (goal.mean or 0)
+
+
+def load_outcome(goal, folder):
+    saved = json.loads((folder / f"{goal.function}.json").read_text())
+    rows = [Row(case, Cost(*ours), theirs and Cost(*theirs), remark) for case, ours, theirs, remark in saved["rows"]]
+    return Outcome(goal, saved["method"], rows)
+
+
+def tables(outcomes):
+    parts = []
+    for is_cost, title in ((False, "Speed-up"), (True, "Times as long")):
+        if rows := [_summary(own) for own in outcomes if own.goal.is_cost == is_cost and own.figures()]:
+            parts += [f"## {title}", _table(("Work", "Against", title, "Geometric mean", "Goal", "Met"), rows)]
+    for outcome in outcomes:
+        goal = outcome.goal
+        headings = ("Case", "xarframe", goal.peer, "Times as long" if goal.is_cost else "Speed-up", "Remark")
+        rows = [
+            (
+                row.case,
+                _cost(row.ours),
+                _cost(row.theirs),
+                _times(outcome.figure(row)) if row.theirs else "",
+                row.remark,
+            )
+            for row in outcome.rows
+        ]
+        width = 4 + any(row.remark for row in outcome.rows)
+        table = _table(headings[:width], [row[:width] for row in rows])
+        parts += [f"## {goal.work}, against {goal.peer}", f"`{goal.function}`: {outcome.method}", table]
+    return "\n\n".join(parts) + "\n"
+
+
+def draw_chart(outcomes, path):
+    """A dot for each case, and a stroke for the goal."""
+    shown = [own for own in outcomes if not own.goal.is_cost and own.figures()]
+    figure = Figure((9, 1.2 + 0.3 * len(shown)), layout="constrained")
+    axes = figure.subplots(subplot_kw={"xscale": "log"})
+    for place, own in enumerate(shown):
+        axes.plot(own.figures(), [place] * len(own.figures()), "o", color="#1f6fb2", alpha=0.6)
+        if goal := own.goal.each or own.goal.mean:
+            axes.plot([goal] * 2, [place - 0.35, place + 0.35], color="#c0392b")
+    axes.axvline(1, color="black", linewidth=0.8)
+    axes.set_yticks(range(len(shown)), [f"{own.goal.work}: {own.goal.peer}" for own in shown])
+    axes.xaxis.set_major_formatter("{x:g}x")
+    axes.set_xlabel("Speed-up: a dot for each case, and a red stroke at the goal")
+    axes.grid(axis="x", alpha=0.3)
+    axes.invert_yaxis()
+    figure.savefig(path, dpi=100)
+
+
+def _summary(outcome):
+    goal, figures = outcome.goal, outcome.figures()
+    span = " to ".join(dict.fromkeys(map(_times, (min(figures), max(figures)))))
+    wanted = [
+        f"{limit:g}x {word}"
+        for limit, word in ((goal.each, "at most" if goal.is_cost else "each"), (goal.mean, "mean"))
+        if limit
+    ]
+    met = "" if not wanted else "yes" if outcome.is_met() else "**no**"
+    return goal.work, goal.peer, span, _times(geometric_mean(figures)), ", ".join(wanted), met
+
+
+def _table(headings, rows):
+    return "\n".join(
+        [f"| {' | '.join(headings)} |", "|---" * len(headings) + "|", *(f"| {' | '.join(row)} |" for row in rows)]
+    )
+
+
+def _times(figure):
+    return f"{figure:.2f}x" if figure < 2 else f"{figure:.1f}x" if figure < 20 else f"{figure:,.0f}x"
+
+
+def _cost(cost):
+    if cost is None:
+        return "no answer"
+    time = f"{cost.seconds * 1000:.3g} ms" if cost.seconds < 0.9995 else f"{cost.seconds:.3g} s"
+    return time if cost.peak is None else f"{time}, {cost.peak / 1e6:,.0f} MB"
