@@ -12,6 +12,7 @@ from xarframe.drafting.draft import Draft, make_draft
 from xarframe.drafting.spec_text import choices, spec_data, spec_lines
 from xarframe.drafting.structure import PathRow, path_rows
 from xarframe.errors import InputError, SpecError, counted, printable
+from xarframe.hookspecs import Miner
 from xarframe.reading.census import Census
 from xarframe.reading.documents import Document, distinct, find_documents
 from xarframe.reading.survey import survey
@@ -60,13 +61,13 @@ class Profile:
     @property
     def choices(self) -> list[str]:
         """What the draft chose, and why."""
-        return choices(self._draft)
+        return [*choices(self._draft), *self._choice_of_miner()]
 
     @property
     def spec(self) -> dict[str, Any]:
         """The draft, for `mine` and `load`."""
-        miners, records = registry().miners.values(), sum(node.count for node in self._draft.records.nodes)
-        mine = {miner.name: dict(miner.draft_options(records)) for miner in miners if miner.draft_options}
+        records = self._draft.records.count
+        mine = {miner.name: dict(miner.draft_options(records)) for miner in self._miners if miner.draft_options}
         encoding = {"encoding": self._encoding} if self._encoding else {}
         query = spec_data(self._draft, self._census.namespaces)
         return {"source": self._record_sources(), **encoding, **query, "mine": mine}
@@ -111,6 +112,20 @@ class Profile:
 
     def __repr__(self) -> str:
         return "\n".join([*self.lines(), "", self.why_no_spec or self.spec_text().rstrip()])
+
+    @property
+    def _miners(self) -> list[Miner[Any]]:
+        """A miner that reads tables counts the items of one row. The first is the one that runs."""
+        miners = (miner for miner in registry().miners.values() if miner.draft_options)
+        return sorted(miners, key=lambda miner: (miner.view == "tables") != self._draft.prefers_rows)
+
+    def _choice_of_miner(self) -> Iterator[str]:
+        draft, names = self._draft, {miner.view == "tables": miner.name for miner in reversed(self._miners)}
+        if draft.rows and len(names) == 2:
+            row = " and one ".join(draft.variables[rows.join or rows] for rows in draft.rows)
+            meanings = {True: f"in one {row}", False: "anywhere in a record"}
+            first, other = draft.prefers_rows, not draft.prefers_rows
+            yield f"{names[first]} finds what goes together {meanings[first]}, --miner {names[other]} {meanings[other]}"
 
     @cached_property
     def _weights(self) -> list[int]:

@@ -3,18 +3,23 @@
 import math
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
+from xarframe.drafting.association import basket_leverage, row_leverage, row_mates
 from xarframe.drafting.fields import Field, joined_fields, own_fields
 from xarframe.drafting.joins import Join, find_joins
 from xarframe.drafting.paths import relative_path
 from xarframe.drafting.records import ENOUGH, Records, possible_records
-from xarframe.drafting.selection import can_give_rules, select
+from xarframe.drafting.rows import Rows
+from xarframe.drafting.selection import can_give_rules, select, usable
+from xarframe.drafting.subsets import Subset, one_sort, without_headings
 from xarframe.errors import counted
 from xarframe.reading.census import Census, Node
 
 _MOST_TRIED = 12
+_LEAST_LEVERAGE = 0.02
+_USUAL = 0.85
 _PLAIN_NAMES = {"id", "name", "code", "type", "value", "year", "month", "day", "percent", "ref", "note"}
 
 
@@ -25,13 +30,14 @@ class Draft:
     records: Records
     fields: list[Field]
     rivals: list[Records]
+    subsets: list[Subset]
 
     @cached_property
     def chosen(self) -> dict[str, Field]:
         """By name: the last step, with as many before it as it takes to be clear."""
         fields = [field for field in self.fields if not field.left_out]
         parts = [[*([self.variables[field.join][1:]] if field.join else []), *field.names] for field in fields]
-        lengths = [1 + bool(field.join or _needs_context(field)) for field in fields]
+        lengths = [1 + self._needs_context(field) for field in fields]
         for _ in range(max(map(len, parts))):
             names = [".".join(own[-length:]) for own, length in zip(parts, lengths, strict=True)]
             lengths = [length + (names.count(name) > 1) for name, length in zip(names, lengths, strict=True)]
@@ -46,18 +52,53 @@ class Draft:
         return [*dict.fromkeys(step for join in used for step in join.chain())]
 
     @cached_property
-    def variables(self) -> dict[Join | None, str]:
+    def rows(self) -> list[Rows]:
+        """The repeated children and partners within which some fields go together."""
+        return [*dict.fromkeys(one.rows for one, _ in self._row_mates if one.rows)]
+
+    @cached_property
+    def prefers_rows(self) -> bool:
+        """Whether there is more to find within one row than between the rows of a record."""
+        within = max((row_leverage(*pair) for pair in self._row_mates), default=0)
+        between = (basket_leverage(field) for field in self.fields if field.rows and not field.left_out)
+        return within > max([_LEAST_LEVERAGE, *between])
+
+    @cached_property
+    def _row_mates(self) -> list[tuple[Field, Field]]:
+        return [*row_mates([field for field in self.fields if not field.left_out])]
+
+    @cached_property
+    def variables(self) -> dict[Join | Rows | None, str]:
         first = _variable(self.records.nodes[0]) if len(self.records.nodes) == 1 else "$record"
-        names = _numbered([first, *(_variable(join.table) for join in self.joins)])
-        return dict(zip([None, *self.joins], names, strict=True))
+        nested = [rows for rows in self.rows if not rows.join]
+        nodes = [*(rows.node for rows in nested), *(join.table for join in self.joins)]
+        return dict(zip([None, *nested, *self.joins], _numbered([first, *map(_variable, nodes)]), strict=True))
 
     def expression(self, field: Field) -> str:
-        path = self.variables[field.join] + field.path
-        return f"{path}/{field.kind.function}" if field.kind.function else path
+        path = self.variables[field.join] + field.path if field.join else self._from_record(field.rows, field.path)
+        return (f"{path}/{field.kind.function}" if field.kind.function else path) + field.kind.guard
 
     def condition(self, join: Join) -> str:
-        near = self.variables[join.outer] + relative_path(join.start, join.near)
+        path = relative_path(join.start, join.near)
+        rows = Rows.holding(self.records.nodes[0], join.far, join)
+        near = self.variables[join.outer] + path if join.outer else self._from_record(rows, path)
         return f"{near} = {self.variables[join]}{relative_path(join.table, join.far)}"
+
+    def _needs_context(self, field: Field) -> bool:
+        if (
+            self.prefers_rows
+            and (field.join or field.rows in self.rows)
+            and field.names[-1].lower() not in _PLAIN_NAMES
+        ):
+            return False  # rules about rows name the variable anyway
+        name = field.names[-1].lower()
+        is_vague = "@" in field.path or name in _PLAIN_NAMES or len(name) <= 2
+        return bool(field.join) or (is_vague and not field.is_keyed)
+
+    def _from_record(self, rows: Rows | None, path: str) -> str:
+        if rows and rows in self.variables:
+            return self.variables[rows] + path.removeprefix(rows.path)
+        return self.variables[None] + path
 
 
 def make_draft(census: Census) -> Draft | str:
@@ -69,13 +110,20 @@ def make_draft(census: Census) -> Draft | str:
             "If each document is one record, give several documents"
         )
     fields = {records: [*own_fields(records)] for records in possible}
-    scores = {records: _score(records, select(own)) * _size(records) ** 0.2 for records, own in fields.items()}
+    scores = {
+        records: _score(records, select(own, is_final=False)) * _size(records) ** 0.2 for records, own in fields.items()
+    }
     ranked = sorted(possible, key=lambda records: -scores[records])
     for records in ranked:
-        joins = find_joins(census, records.nodes[0]) if len(records.nodes) == 1 else []
-        own = fields[records] + [field for join in joins for field in joined_fields(records, join)]
-        if can_give_rules(select(own)):
-            return Draft(records, own, [other for other in ranked if other is not records and scores[other]])
+        own = _with_joined(census, records, fields[records])
+        if sort := one_sort(own, [field for field in usable(own) if not field.join]):
+            own = sort.narrowed(own)
+        if can_give_rules(chosen := select(own)):
+            rivals = [other for other in ranked if other is not records and scores[other]]
+            draft = Draft(records, own, rivals, [subset for subset in (without_headings(own), sort) if subset])
+            for field in [] if draft.prefers_rows else chosen:
+                _exclude_the_usual(field, records)
+            return draft
     reasons = Counter(field.left_out or "usable" for field in fields[possible[0]])
     found = ", ".join(f"{reason}: {count}" for reason, count in reasons.items()) or "it holds no values"
     return (
@@ -84,8 +132,21 @@ def make_draft(census: Census) -> Draft | str:
     )
 
 
-def _needs_context(field: Field) -> bool:
-    return not field.is_keyed and ("@" in field.path or field.names[-1].lower() in _PLAIN_NAMES)
+def _with_joined(census: Census, records: Records, own: list[Field]) -> list[Field]:
+    joins = find_joins(census, records.nodes[0]) if len(records.nodes) == 1 else []
+    fields = own + [field for join in joins for field in joined_fields(records, join)]
+    lookups = {join.near: join for join in joins if not join.is_to_many and not join.near.tally.is_unique}
+    for field in fields:
+        field.lookup = field.lookup or (lookups.get(field.leaf) if field.leaf else None)
+    return fields
+
+
+def _exclude_the_usual(field: Field, records: Records) -> None:
+    """A value that nearly every record has among its others would only pad the rules."""
+    if field.is_multiple and field.kind.name == "category" and field.known.sum() >= ENOUGH:
+        usual = (value for value, count in field.counts.items() if count >= _USUAL * field.known.sum())
+        everywhere = sorted(value for value in usual if field.tally.common[value] >= _USUAL * records.count)
+        field.kind = replace(field.kind, exclude=tuple(everywhere))
 
 
 def _size(records: Records) -> int:
@@ -99,7 +160,8 @@ def _score(records: Records, fields: list[Field]) -> float:
 
 def _variable(node: Node) -> str:
     """A `row` is better known by what it is a row of."""
-    name = node.parent.name if node.parent and node.name.lower() in ("row", "record") else node.name
+    root, *below = node.lineage()
+    name = root.name if len(below) == 1 and node.name.lower() in ("row", "record") else node.name
     name = re.sub(r"_x[0-9A-F]{4}_|[^A-Za-z0-9]+", "_", name.rpartition(":")[2]).strip("_").lower()
     return f"${name}" if name[:1].isalpha() else "$record"
 

@@ -3,11 +3,11 @@
 import os
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from xarframe.drafting.kinds import kind_of, names_an_id, words
-from xarframe.drafting.paths import Cells, cells_of, leaves_below, literal, name_parts, repetitions
+from xarframe.drafting.paths import Cells, cells_of, leaves_below, literal, name_parts, repeated_nodes, repetitions
 from xarframe.reading.census import SAMPLE, Census, Leaf, Node
 
 _LEAST_OVERLAP = 0.8
@@ -29,17 +29,23 @@ class Join:
     far: Leaf
     overlap: float
     origin: str  # doc(...), or nothing within one document
+    is_to_many: bool = False  # several of the table's elements refer to one of `start`
 
     def chain(self) -> list["Join"]:
         return [*(self.outer.chain() if self.outer else []), self]
 
+    @cached_property
+    def from_its_row(self) -> "Join":
+        """The same join from the repeated child that holds `near`."""
+        return replace(self, start=repeated_nodes(self.start, self.near)[0])
+
     def gathered(self, cells: Cells) -> Cells:
-        """Cells of the table's elements as cells of the records."""
+        """Cells of the table's elements as cells of those of `start`."""
         found: Cells = []
         for partners in self.partners:
             own = [cells[partner] for partner in partners or ()]
             found.append(None if partners is None or None in own else set().union(*filter(None, own)))
-        return self.outer.gathered(found) if self.outer else found
+        return found
 
     @cached_property
     def partners(self) -> list[list[int] | None]:
@@ -114,7 +120,7 @@ def _joins(outer: Join | None, start: Node, table: Node, origin: str) -> Iterato
     for key in [] if outer else _keys(start, own):
         for leaf in others:
             if not repetitions(table, leaf) and (overlap := _refers(leaf, key, start)):
-                yield Join(outer, start, key, table, leaf, overlap, origin)
+                yield Join(outer, start, key, table, leaf, overlap, origin, is_to_many=not leaf.tally.is_unique)
 
 
 def _keys(table: Node, leaves: list[Leaf]) -> Iterator[Leaf]:

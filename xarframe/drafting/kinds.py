@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean, pstdev
 
 from xarframe.columns.tally import Tally
@@ -11,9 +11,12 @@ from xarframe.columns.tally import Tally
 FEW_NUMBERS = 8  # so many different numbers are categories, not amounts
 
 _ID_WORDS = {"id", "ids", "uid", "uuid", "guid", "ref", "idref", "key", "code", "zip", "sku", "ui", "no", "number"}
+_ID_WORDS |= {"reference", "identifier", "version"}
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+")
 _YEAR_FIRST = re.compile(r"[12]\d{3}([-/.])[01]\d(\1[0-3]\d([T Z+-].*)?)?")
 _YEAR_LAST = re.compile(r"[0-3]\d([-/.])[0-3]\d\1[12]\d{3}([T ].*)?")
+_WITH_WEEKDAY = re.compile(r"[A-Z][a-z]{2}, [0-3]?\d [A-Z][a-z]{2} [12]\d{3}( .*)?")
+_URL = re.compile(r"[a-z]+://\S+")
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+")
 _SEPARATORS = (("<", ">"), ("|",), (";",), (",",), (" ",))
 _LONGEST_CATEGORY = 60
@@ -32,6 +35,11 @@ class Kind:
     split: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     suffix: str = ""
+    guard: str = ""  # a predicate on the function's result
+
+    def guarded(self) -> "Kind":
+        """For numbers among which there may be text that the census has not seen."""
+        return replace(self, guard="[. castable as xs:decimal]")
 
     def values(self, text: str) -> list[str]:
         return [value for value in _split(self.convert(text), self.split) if value not in self.exclude]
@@ -50,7 +58,7 @@ def kind_of(tally: Tally, name: str) -> Kind:
     if tally.distinct <= 1:
         return Kind("constant")
     sample = Counter(dict(tally.common.most_common(2000)))
-    if found := _date(sample) or _number(tally, sample, name) or _list(sample):
+    if found := _date(sample) or _number(tally, sample, name) or _address(tally, sample) or _list(sample):
         return found
     if fmean(map(len, sample)) > _LONGEST_CATEGORY:
         return Kind("text")
@@ -64,7 +72,35 @@ def _date(sample: Counter[str]) -> Kind | None:
         dates = Counter({value: count for value, count in sample.items() if pattern.fullmatch(value)})
         if dates.total() >= 0.9 * sample.total():
             return _period(dates, 0 if pattern is _YEAR_FIRST else 6)
+    if all(map(_WITH_WEEKDAY.fullmatch, sample)):
+        periods = (("year", 4), ("month", 3), ("day", 2))
+        return _dividing(sample, [_token("date", f"the {name} of a date", " ", at, name) for name, at in periods])
     return None
+
+
+def _address(tally: Tally, sample: Counter[str]) -> Kind | None:
+    """Addresses that all differ may still lie on a few hosts, or in a few folders."""
+    if tally.distinct > 0.9 * tally.count and all(map(_URL.fullmatch, sample)):
+        parts = [_token("url", f"the {name} of a URL", "/", at, name) for name, at in (("host", 3), ("folder", 4))]
+        kind = _dividing(sample, parts)
+        return kind if 1 < len({*map(kind.convert, sample)}) <= len(sample) / 5 else None
+    return None
+
+
+def _token(name: str, why: str, separator: str, position: int, suffix: str) -> Kind:
+    function = f'tokenize(., "{separator}")[{position}]'
+    return Kind(name, why, function, lambda text: "".join(text.split(separator)[position - 1 :][:1]), suffix=suffix)
+
+
+def _dividing(sample: Counter[str], kinds: list[Kind]) -> Kind:
+    """The first that does not give nearly all values the same item, or else the last."""
+    for kind in kinds:
+        counts = Counter[str]()
+        for value, count in sample.items():
+            counts[kind.convert(value)] += count
+        if max(counts.values()) <= 0.8 * counts.total():
+            break
+    return kind
 
 
 def _period(dates: Counter[str], year_at: int) -> Kind:
@@ -77,16 +113,12 @@ def _period(dates: Counter[str], year_at: int) -> Kind:
         periods["month"] = (0, 2)
     elif year_at:
         periods["month"] = (3, 7)
+    if all(date[13:14] == ":" for date in dates):
+        periods["hour"] = (11, 2)
+    return _dividing(dates, [_part_of_a_date(period, *place) for period, place in periods.items()])
 
-    def spreads(period: str) -> bool:
-        start, length = periods[period]
-        counts = Counter[str]()
-        for date, count in dates.items():
-            counts[date[start:][:length]] += count
-        return max(counts.values()) <= 0.8 * counts.total()
 
-    period = next(filter(spreads, periods), "day")
-    start, length = periods[period]
+def _part_of_a_date(period: str, start: int, length: int) -> Kind:
     function = f"substring(., {start + 1}, {length})"
     return Kind("date", f"the {period} of a date", function, lambda date: date[start:][:length], suffix=period)
 

@@ -2,12 +2,30 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
-from xarframe.columns.tally import shortened
+from xarframe.columns.tally import Tally, shortened
 from xarframe.reading.census import TEXT, Leaf, Node
 
 Cells = list[set[str] | None]  # the values of each element, or None where the sample has run out
+
+_ROOM_BYTES = 3_500_000
+
+
+@dataclass(eq=False)
+class Facet(Leaf):
+    """A leaf that only the sample knows. `tests` are predicates on the way to it, and `title` is its name."""
+
+    title: str = ""
+    tests: dict[Node, str] = field(default_factory=dict)
+    is_heading: bool = False  # the title is the first record's value
+
+    @staticmethod
+    def of(node: Node, step: str, owners: list[int], values: list[str], sampled: float, title: str) -> "Facet":
+        tally = Tally()
+        tally.add(values, _ROOM_BYTES)
+        return Facet(node, step, None, tally, owners, values, sampled, title)
 
 
 def literal(text: str) -> str:
@@ -22,7 +40,7 @@ def between(outer: Node, inner: Node) -> list[Node]:
 def relative_path(outer: Node, leaf: Leaf) -> str:
     """The steps from `outer`, each with its slash."""
     above = len(outer.lineage()) - len(leaf.node.lineage())
-    path = "/.." * above + "".join(f"/{node.name}" for node in between(outer, leaf.node))
+    path = "/.." * above + "".join(f"/{node.name}{_tests(leaf).get(node, '')}" for node in between(outer, leaf.node))
     if leaf.key:
         path += f"[{leaf.key[0]} = {literal(leaf.key[1])}]"
     return path if leaf.step == TEXT else f"{path}/{leaf.step}"
@@ -31,6 +49,9 @@ def relative_path(outer: Node, leaf: Leaf) -> str:
 def name_parts(leaf: Leaf) -> list[str]:
     """The names on the way to a leaf, without prefixes. A key stands for its element."""
     names = [node.name for node in leaf.node.lineage()]
+    if isinstance(leaf, Facet):
+        depth = len(next(iter(leaf.tests), leaf.node).lineage())
+        return [*(name.rpartition(":")[2] for name in names[: depth - 1]), leaf.title]
     names += [] if leaf.key or leaf.step == TEXT else [leaf.step.lstrip("@")]
     names = [name.rpartition(":")[2] for name in names]
     return [*names[:-1], leaf.key[1]] if leaf.key else names
@@ -42,15 +63,45 @@ def leaves_below(node: Node, is_start: bool = True) -> Iterator[Leaf]:
         yield from node.keyed.values()
         return
     yield from (leaf for leaf in node.leaves.values() if leaf.tally.count)
+    if not (node.leaves or node.children or node.is_partial or is_start):
+        yield _marker(node)
     if TEXT not in node.leaves or node.leaves[TEXT].tally.count < node.count / 2:
+        has_keys = any(child.pair and child.pair[0] == TEXT for child in node.children.values())
         for child in node.children.values():
-            yield from leaves_below(child, False)
+            if not has_keys or child.pair or child.children:  # the others are read through their keys
+                yield from leaves_below(child, False)
+
+
+def _marker(node: Node) -> Facet:
+    """An element that is always empty says something by being there."""
+    size = len(node.parents)
+    sampled = size if size < node.count else float("inf")
+    return Facet.of(node, '"yes"', [*range(size)], ["yes"] * size, sampled, node.name.rpartition(":")[2])
+
+
+def _tests(leaf: Leaf) -> dict[Node, str]:
+    return leaf.tests if isinstance(leaf, Facet) else {}
+
+
+def is_repeated(node: Node) -> bool:
+    return node.count > 1.2 * node.holders
+
+
+def repeated_nodes(outer: Node, leaf: Leaf) -> list[Node]:
+    """The steps from `outer` to the leaf that lead to several elements as a rule."""
+    nodes = between(outer, leaf.node)
+    return [node for node in (nodes[:-1] if leaf.key else nodes) if is_repeated(node) and node not in _tests(leaf)]
 
 
 def repetitions(outer: Node, leaf: Leaf) -> int:
-    """How many of the steps from `outer` to the leaf lead to several elements as a rule."""
-    nodes = between(outer, leaf.node)
-    return sum(node.count > 1.2 * node.holders for node in (nodes[:-1] if leaf.key else nodes))
+    return len(repeated_nodes(outer, leaf))
+
+
+def ancestors(inner: Node, outer: Node, numbers: Sequence[int]) -> list[int]:
+    """For ascending elements of `inner`, those of `outer` that they lie in, as far as the sample goes."""
+    for node in reversed(between(outer, inner)):
+        numbers = [*map(node.parents.__getitem__, numbers[: bisect_left(numbers, len(node.parents))])]
+    return [*numbers]
 
 
 def cells_of(outer: Node, leaf: Leaf, size: int) -> Cells:
@@ -66,7 +117,7 @@ def cells_of(outer: Node, leaf: Leaf, size: int) -> Cells:
         known = len(node.parents)
         if sampled < node.count or known < node.count:
             sampled = node.parents[int(min(sampled, known - 1))]
-        owners = [node.parents[owner] for owner in owners if owner < known]
+    owners = ancestors(leaf.node, outer, owners)
     found = defaultdict(set)
     for owner, value in zip(owners, leaf.values, strict=False):
         found[owner].add(value)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from xarframe.reading.census import Node
+from xarframe.reading.census import Leaf, Node
 
 ENOUGH = 30  # with so many, an element is a record rather than a folder of records
 FEW = 8
@@ -57,8 +57,18 @@ def _could_be_a_record(node: Node) -> bool:
 
 
 def _are_alike(one: Node, other: Node) -> bool:
+    if not one.children and not other.children:
+        return sum(_share_values(leaf, other.leaves.get(step)) for step, leaf in one.leaves.items()) >= 2
     own, others = (
         {name for name, child in node.children.items() if child.holders * 2 > node.count} for node in (one, other)
     )
     shared = {name for name in own | others if name in one.children and name in other.children}
     return len(shared) >= 3 and len(shared) >= len(own | others) / 2
+
+
+def _share_values(one: Leaf, other: Leaf | None) -> bool:
+    """Whether both draw on the same few values. Keys are not few, so tables that refer to each other stay apart."""
+    if other is None:
+        return False
+    are_few = all(1 < leaf.tally.distinct <= leaf.node.count / 4 for leaf in (one, other))
+    return are_few and min(one.tally.share_in(other.tally), other.tally.share_in(one.tally)) >= 0.5

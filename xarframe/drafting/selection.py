@@ -1,38 +1,68 @@
 """Chooses the fields worth mining, and notes for each of the others why not."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 
-import numpy as np
-
+from xarframe.drafting.association import (
+    are_linked,
+    basket_leverage,
+    comparable,
+    containment,
+    fixes,
+    follows,
+    likeness,
+    promise,
+)
 from xarframe.drafting.fields import Field
 from xarframe.drafting.kinds import names_an_id
-from xarframe.drafting.paths import name_parts
 from xarframe.drafting.records import ENOUGH, FEW
+from xarframe.reading.census import TEXT
 
 MOST_FIELDS = 12
 
 _LEAST_SPREAD = 0.03
 _MOST_COMPARED = 60
-_DETERMINES = 0.9
+_MOST_WEIGHED = 40
+_DETERMINES = 0.97
 _TWINS = 0.6
+_TWIN_NUMBERS = 0.85
+_REPEATS = 0.7
+_MANY = 100
 _NAMESAKES = 0.3
+_FLOOD = 20  # so many common values give more pairs than a short list holds
+_PROMISING = 1.5
+_FAINT = 0.45  # of the best field's worth
+_SEVERAL = 4
 _SUMS = {"amount", "total", "sum"}
+_MERE_IDS = {"id", "identifier", "reference"}
+_YES = {"true", "yes", "y", "1"}
 
 
-def select(fields: Sequence[Field]) -> list[Field]:
-    """The chosen fields, in the given order. Sets `left_out` on the others."""
+def select(fields: Sequence[Field], is_final: bool = True) -> list[Field]:
+    """The chosen fields, in the given order. Sets `left_out` on the others.
+
+    Only a final choice looks for the fields that go with others, which takes longer.
+    """
+    ranked = usable(fields)
+    distinct: list[Field] = []
+    for field in ranked[:_MOST_COMPARED]:
+        if len(distinct) <= (_MOST_WEIGHED if is_final else MOST_FIELDS):
+            _admit(field, distinct)
+    kept = _best(distinct, promise(distinct) if is_final else dict.fromkeys(distinct, 0))
+    if len(kept) == 1 and len(ranked) > 1 and not kept[0].is_multiple:
+        kept = ranked[:2]  # that they go together is then all there is to find
+    if is_final:
+        kept = _without_noise(kept)
+    for field in ranked:
+        field.left_out = "" if field in kept else field.left_out or "weaker than the chosen fields"
+    return [field for field in fields if not field.left_out]
+
+
+def usable(fields: Sequence[Field]) -> list[Field]:
+    """The fields that have no flaw of their own, the best first."""
     for field in fields:
         field.left_out = _flaw(field)
-    ranked = sorted((field for field in fields if not field.left_out), key=lambda field: -round(field.worth, 2))
-    kept: list[Field] = []
-    for field in ranked[:_MOST_COMPARED]:
-        if len(kept) <= MOST_FIELDS:
-            _admit(field, kept)
-    if len(kept) == 1 and len(ranked) > 1:  # that they go together is then all there is to find
-        kept = ranked[:2]
-    for field in ranked:
-        field.left_out = "" if field in kept[:MOST_FIELDS] else field.left_out or "weaker than the chosen fields"
-    return [field for field in fields if not field.left_out]
+    return sorted((field for field in fields if not field.left_out), key=lambda field: -round(field.worth, 2))
 
 
 def can_give_rules(fields: Sequence[Field]) -> bool:
@@ -49,7 +79,7 @@ def _flaw(field: Field) -> str:
         return "free text"
     if field.last_word in ("day", "hour", "minute", "second") and kind == "number":
         return "a small part of a date"
-    if kind == "constant" and not (field.is_keyed and field.coverage < 0.9):
+    if kind == "constant" and not (_is_flag(field) and field.coverage < 0.9):
         return "constant"
     if kind == "number" and sum(field.counts.values()) > 1.7 * sum(map(bool, field.cells)):
         return "many numbers in each record"
@@ -62,6 +92,15 @@ def _flaw(field: Field) -> str:
     return "too rare" if field.coverage < 0.1 else "its values seldom repeat"
 
 
+def _is_flag(field: Field) -> bool:
+    """One value can still tell records apart, if it is only written where it holds."""
+    if field.is_keyed or not field.leaf:
+        return True
+    node = field.leaf.node
+    is_optional = field.tally.count < (node.parent.count if field.leaf.step == TEXT and node.parent else node.count)
+    return is_optional and all(value.lower() in _YES for value in field.counts)
+
+
 def _varies_later(field: Field) -> bool:
     """In a sorted document, the sample from its start may show only one of the values."""
     top = max(field.tally.common.values(), default=0) / field.tally.count
@@ -70,45 +109,120 @@ def _varies_later(field: Field) -> bool:
 
 def _forms_baskets(field: Field) -> bool:
     """Values that are each rare may still go together, as authors do."""
-    return field.is_multiple and not field.join and sum(count >= 4 for count in field.counts.values()) >= 5
+    most = 0.9 * field.known.sum()
+    return field.is_multiple and not field.join and sum(4 <= count < most for count in field.counts.values()) >= 5
 
 
 def _admit(field: Field, kept: list[Field]) -> None:
     losers = {other: _redundant(field, other) for other in kept}
-    winner = next((other for other, loser in losers.items() if loser is field), None)
-    staying = [other for other, loser in losers.items() if loser is not other]
-    field.left_out = f"restates {winner.names[-1]}" if winner else _crowding(field, staying)
-    if not field.left_out:
-        for other in kept:
-            other.left_out = "" if other in staying else f"restates {field.names[-1]}"
-        kept[:] = [*staying, field]
+    if winner := next((other for other, loser in losers.items() if loser is field), None):
+        field.left_out = f"restates {winner.names[-1]}"
+        return
+    for other, loser in losers.items():
+        other.left_out = f"restates {field.names[-1]}" if loser else ""
+    kept[:] = [*(other for other, loser in losers.items() if not loser), field]
 
 
-def _crowding(field: Field, kept: list[Field]) -> str:
+def _best(fields: Sequence[Field], leverages: Mapping[Field, float]) -> list[Field]:
+    """Those that read well and go with others come first."""
+    kept: list[Field] = []
+    for field in sorted(fields, key=lambda field: -round(_merit(field, leverages), 2)):
+        if len(kept) < MOST_FIELDS and not (len(kept) >= _SEVERAL and _is_faint(field, kept[0])):
+            field.left_out = _crowding(field, kept, len(fields))
+            kept += [] if field.left_out else [field]
+    return kept
+
+
+def _merit(field: Field, leverages: Mapping[Field, float]) -> float:
+    """Codes and addresses gain nothing by going with others, since they mostly restate them."""
+    if not leverages[field] or _is_hard_to_read(field) or (field.distance > 0.5 and not field.lookup):
+        return field.worth
+    if not field.lookup:
+        return field.worth * _PROMISING
+    best = max(leverage for other, leverage in leverages.items() if other.lookup is field.lookup)
+    return field.worth * _PROMISING * (leverages[field] / best) ** 0.5
+
+
+def _is_faint(field: Field, best: Field) -> bool:
+    """A code or an address is not worth a free place, unless it forms baskets."""
+    is_weak = field.worth < _FAINT * best.worth or (field.last_word in _MERE_IDS and not field.lookup)
+    return is_weak and _is_hard_to_read(field) and not field.is_time and not basket_leverage(field)
+
+
+def _is_hard_to_read(field: Field) -> bool:
+    return field.readability < 0.7
+
+
+def _crowding(field: Field, kept: list[Field], rivals: int) -> str:
     """Rules between two dates, or inside a joined table, would say little about the records."""
     if field.is_time and any(other.is_time for other in kept):
         return "one date is enough"
-    if field.join and field.join.far.tally.is_unique and any(other.join is field.join for other in kept):
-        return "one field of a joined table is enough"
+    if rivals > _SEVERAL and not field.rows and ((field.shares > 0.2) & (field.shares < 0.8)).sum() >= _FLOOD:
+        return "its many common values would crowd out all other rules"
+    for other in kept:
+        if field.lookup and other.lookup is field.lookup and (_is_small(field) or are_linked(field, other)):
+            return f"goes with {other.names[-1]} in a joined table"
     return ""
+
+
+def _is_small(field: Field) -> bool:
+    return bool(field.known.sum() < ENOUGH)
+
+
+def _without_noise(fields: list[Field]) -> list[Field]:
+    """Where rows draw on a few values at random, a record that has many of them is merely large."""
+    for field in fields:
+        is_full = field.is_multiple and field.rows and len(field.counts) <= FEW and field.shares.sum() > 1.3
+        if is_full and not _is_small(field):
+            others = [other for other in fields if other is not field and not other.left_out]
+            mates = [other for other in others if other.rows == field.rows]
+            if mates and not promise([field, *others])[field]:
+                field.left_out = "tells only how large a record is"
+    return [field for field in fields if not field.left_out]
 
 
 def _redundant(new: Field, old: Field) -> Field | None:
     """Which of two fields to drop, if one follows from the other, as a country does from a city."""
-    if (new.known & old.known).sum() < (FEW if _is_looked_up(new, old) or _is_looked_up(old, new) else ENOUGH):
+    if new.lookup and new.lookup is old.lookup:
+        return None  # which of these is best depends on the other fields
+    one, other = comparable(new, old)
+    if (one.known & other.known).sum() < ENOUGH:
         return None
+    if loser := _repeating(new, old) or (_describing(new, old) if one is not new else None):
+        return loser
+    loser = _restating(one, other)
+    return loser and (new if loser is one else old)
+
+
+def _repeating(new: Field, old: Field) -> Field | None:
+    """The field whose values the other has too, in the same records."""
+    for part, whole in ((new, old), (old, new)):
+        is_telling = part.names[-1] == whole.names[-1] or (len(part.counts) > FEW and part.is_multiple)
+        if is_telling and part.kind.name != "number" and containment(part, whole) >= _REPEATS:
+            return part
+    return None
+
+
+def _describing(one: Field, other: Field) -> Field | None:
+    """Of two fields in a row, the one that only describes the things that the other names, if those go together."""
+    fine, coarse = sorted((one, other), key=lambda field: -len(field.counts))
+    is_better = fine.readability >= coarse.readability and basket_leverage(fine) > 0.8 * basket_leverage(coarse)
+    return coarse if is_better and fixes(fine.by_row, coarse.by_row) >= _DETERMINES else None
+
+
+def _restating(new: Field, old: Field) -> Field | None:
     is_namesake = new.names[-1] == old.names[-1] or {new.last_word, old.last_word} <= _SUMS
-    if is_namesake and _likeness(new, old) >= _NAMESAKES:
+    if is_namesake and likeness(new, old) >= _NAMESAKES:
         return new
     are_numbers = new.kind.name == old.kind.name == "number"
-    if are_numbers or ((new.is_multiple or old.is_multiple) and not (new.join and old.join)):
+    if are_numbers or new.is_multiple or old.is_multiple:
         # Bins never agree fully, and among many values some always fit by chance, so look for twins.
-        return new if _likeness(new, old) >= _TWINS else None
+        return new if likeness(new, old) >= (_TWIN_NUMBERS if are_numbers else _TWINS) else None
     sparse, full = sorted((new, old), key=lambda field: field.coverage)
     if sparse.coverage < 0.8 * full.coverage:
-        only_says_which_have_it = len(full.shares) <= 5 and _follows(sparse, full) >= _DETERMINES
-        return full if only_says_which_have_it and sparse.coverage > 0.2 and not full.is_keyed else None
-    new_decides, old_decides = (_follows(one, other) >= _DETERMINES for one, other in ((new, old), (old, new)))
+        only_says_which_have_it = len(full.shares) <= 5 and sparse.coverage > 0.2 and len(sparse.counts) > 1
+        return new if only_says_which_have_it and not full.is_keyed and _lies_within(sparse, full) else None
+    new_decides, old_decides = (follows(one, other) >= _DETERMINES for one, other in ((new, old), (old, new)))
     if new_decides == old_decides:
         return new if new_decides else None
     fine, coarse = (new, old) if new_decides else (old, new)
@@ -116,26 +230,11 @@ def _redundant(new: Field, old: Field) -> Field | None:
         return None  # between different subtrees, that is a finding
     if coarse.kind.name == "number" or coarse.is_time:
         return fine if fine.kind.name == "code" or fine.last_word == "id" else None
-    return fine if fine.worth < coarse.worth else coarse
+    return fine if fine.worth < coarse.worth or fine.tally.distinct > _MANY >= coarse.tally.distinct > 2 else coarse
 
 
-def _is_looked_up(field: Field, reference: Field) -> bool:
-    return field.join is not None and reference.names[-1] == name_parts(field.join.near)[-1]
-
-
-def _likeness(one: Field, other: Field) -> float:
-    return min(_follows(one, other, mutually=True), _follows(other, one, mutually=True))
-
-
-def _follows(one: Field, other: Field, mutually: bool = False) -> float:
-    """How surely a value of one field brings a value of the other: 0 by chance, 1 always."""
-    known = one.known & other.known
-    own, theirs = one.matrix[known], other.matrix[known]
-    theirs = theirs[:, theirs.mean(0) < 0.9]
-    counts, shares = own.sum(0), theirs.mean(0)
-    weights = counts * (counts >= 3) * (counts < 0.9 * len(own))
-    if not weights.sum() or not len(shares):
-        return 0
-    together = own.T @ theirs
-    totals = np.maximum(counts[:, None], theirs.sum(0)) if mutually else counts[:, None]
-    return float(np.average(((together / np.maximum(totals, 1) - shares) / (1 - shares)).max(1), weights=weights))
+def _lies_within(sparse: Field, full: Field) -> bool:
+    """Whether a field is only there for one value of the other."""
+    beside = Counter(value for cell, own in zip(full.cells, sparse.cells, strict=True) if own for value in cell or ())
+    is_one = max(beside.values(), default=0) >= _DETERMINES * beside.total()
+    return is_one and beside.total() >= ENOUGH and follows(sparse, full) >= _DETERMINES

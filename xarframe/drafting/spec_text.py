@@ -11,6 +11,7 @@ import yaml
 from xarframe.drafting.draft import Draft
 from xarframe.drafting.fields import BINS, Field
 from xarframe.drafting.joins import Join
+from xarframe.drafting.rows import Rows
 from xarframe.errors import counted, printable
 
 _MOST_LISTED = 6
@@ -18,11 +19,12 @@ _MOST_LISTED = 6
 
 def spec_data(draft: Draft, namespaces: Mapping[str, str]) -> dict[str, Any]:
     """The query: all of a spec but its sources and miners."""
-    paths = {draft.variables[None]: draft.records.path}
+    record = draft.variables[None]
+    paths = {record: draft.records.path} | {draft.variables[rows]: record + rows.path for rows in _nested(draft)}
     paths |= {draft.variables[join]: join.origin + join.table.path for join in draft.joins}
     query = {
         "for": paths,
-        "where": [draft.condition(join) for join in draft.joins],
+        "where": [*map(draft.condition, draft.joins), *(subset.condition(record) for subset in draft.subsets)],
         "return": {name: _field_data(draft, field) for name, field in draft.chosen.items()},
     }
     text = str(query)
@@ -32,8 +34,12 @@ def spec_data(draft: Draft, namespaces: Mapping[str, str]) -> dict[str, Any]:
 
 def spec_lines(draft: Draft, spec: Mapping[str, Any]) -> Iterator[str]:
     reasons = {
-        "for": [_why_records(draft), *(f"{counted(join.table.count, 'element')}" for join in draft.joins)],
-        "where": [_why_join(join) for join in draft.joins],
+        "for": [
+            _why_records(draft),
+            *(f"{counted(rows.node.count, 'element')}, within which fields go together" for rows in _nested(draft)),
+            *(counted(join.table.count, "element") for join in draft.joins),
+        ],
+        "where": [*map(_why_join, draft.joins), *(subset.why for subset in draft.subsets)],
         "return": [_why_field(field) for field in draft.chosen.values()],
     }
     for key, section in spec.items():
@@ -55,8 +61,13 @@ def choices(draft: Draft) -> list[str]:
     return [
         f"{draft.records.path} gives {_why_records(draft)}",
         *(f"joined {draft.condition(join)}: {_why_join(join)}" for join in draft.joins),
+        *(f"kept only {subset.condition(draft.variables[None])}: {subset.why}" for subset in draft.subsets),
         f"the fields are {', '.join(fields)}",
     ]
+
+
+def _nested(draft: Draft) -> list[Rows]:
+    return [rows for rows in draft.rows if not rows.join]
 
 
 def _field_data(draft: Draft, field: Field) -> str | dict[str, Any]:
@@ -78,7 +89,8 @@ def _why_join(join: Join) -> str:
 
 def _why_field(field: Field) -> str:
     what = field.kind.why or counted(field.tally.distinct, "value")
-    return f"{what}, in {'about ' * (not field.known.all())}{field.coverage:.0%} of the sampled records"
+    usual = "; nearly all have the excluded ones" if field.kind.exclude and field.kind.name == "category" else ""
+    return f"{what}, in {field.coverage:.0%} of the sampled records{usual}"
 
 
 def _left_out(draft: Draft) -> Iterator[str]:

@@ -6,6 +6,9 @@ from itertools import permutations
 
 Values = Sequence[str | None]
 
+NEXT = "following-sibling::*[1]"  # the value of a key that stands before it, as in <key>a</key><string>b</string>
+NEXT_NAME = f"{NEXT}/local-name(.)"  # or as in <key>a</key><true/>
+
 _KEY = re.compile(r"(.*[@:_-])?(k|n|key|name|property|attribute|param|label)", re.I)
 _VALUE = re.compile(r"\.|(.*[@:_-])?(v|val|value|content)", re.I)
 _MOST_PARTS = 4
@@ -14,6 +17,9 @@ _ENOUGH = 2000
 
 def find_pair(parts: Mapping[str, Values], parents: Sequence[int]) -> tuple[str, str] | None:
     """The steps to the key and to the value. `parts` has each element's attributes, text and children's texts."""
+    if any(parts.get(NEXT, ())) and len(parents) >= 1.5 * len({*parents}):
+        return (".", NEXT) if "." in parts else None
+    parts = {step: values for step, values in parts.items() if not step.startswith(NEXT)}
     if len(parts) > _MOST_PARTS:
         return None
     for key, value in permutations(parts, 2):

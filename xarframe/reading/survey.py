@@ -12,7 +12,7 @@ from xarframe.errors import InputError, LimitError, XarframeError
 from xarframe.query.reach import Reach
 from xarframe.reading.census import TEXT, Census, Leaf, Node
 from xarframe.reading.documents import Document
-from xarframe.reading.pairs import Values, find_pair
+from xarframe.reading.pairs import NEXT, NEXT_NAME, Values, find_pair
 from xarframe.reading.parsing import Element, PieceParser
 from xarframe.reading.pieces import Cutter, Piece
 from xarframe.runtime.run import Run
@@ -87,10 +87,18 @@ def _parsed(task: tuple[Document, Piece | XarframeError]) -> tuple[Document, Pie
         return document, None, error
 
 
+def _follower(key: Element) -> tuple[str | None, str | None]:
+    """The text of the next sibling, or its name if it is empty."""
+    value = key.getnext()
+    if value is None or len(value) or value.tag == key.tag:
+        return None, None
+    return value.text, None if value.text else str(value.tag).rpartition("}")[2]
+
+
 class _Batch:
     """One path's elements since the last flush."""
 
-    __slots__ = ("attributes", "by_tag", "depth", "node", "parents", "steps", "texts")
+    __slots__ = ("attributes", "by_tag", "depth", "followers", "key_tag", "node", "parents", "steps", "texts")
 
     def __init__(self, node: Node, depth: int) -> None:
         self.node, self.depth = node, depth
@@ -99,6 +107,13 @@ class _Batch:
         self.parents: list[int] = []
         self.attributes: list[dict[str, str]] = []
         self.texts: list[str | None] = []
+        self.key_tag: str | None = None  # of children whose next sibling may be their value
+        self.followers: list[tuple[str | None, str | None]] = []
+
+    def siblings(self) -> dict[str, Values]:
+        if len(self.followers) != len(self.parents):
+            return {}
+        return dict(zip((NEXT, NEXT_NAME), zip(*self.followers, strict=True), strict=True))
 
 
 class _Walker:
@@ -142,6 +157,10 @@ class _Walker:
                 self._walk(element, batch)
             else:
                 batch.texts.append(text)
+        if outer.key_tag:
+            keys = by_tag[outer.key_tag]
+            followers = [_follower(element) for element in elements if element.tag == outer.key_tag]
+            keys.followers += followers[len(followers) + len(keys.followers) - len(keys.parents) :]
 
     def _batch(self, element: Element, outer: _Batch) -> _Batch | None:
         siblings = outer.node.children
@@ -156,6 +175,8 @@ class _Walker:
             node = siblings[name] = Node(name, outer.node)
             self._batches[node] = _Batch(node, outer.depth + 1)
             self._paths += 1
+        if name == "key" and not len(element) and name not in (batch.node.name for batch in outer.by_tag.values()):
+            outer.key_tag = str(element.tag)
         outer.by_tag[element.tag] = self._batches[siblings[name]]
         return outer.by_tag[element.tag]
 
@@ -184,9 +205,9 @@ class _Walker:
                     node.leaves[step] = Leaf(node, step)
                 node.leaves[step].add(numbers, values, room)
             if node.pair or not numbers.start:
-                self._add_pairs(batch, parts | self._children_texts(node, numbers), numbers, room)
+                self._add_pairs(batch, parts | self._children_texts(node, numbers) | batch.siblings(), numbers, room)
         for batch in filled:
-            batch.parents, batch.attributes, batch.texts = [], [], []
+            batch.parents, batch.attributes, batch.texts, batch.followers = [], [], [], []
         self._pending = 0
 
     def _parts(self, batch: _Batch) -> dict[str, Values]:
@@ -223,12 +244,12 @@ class _Walker:
         (key_step, value_step), places = node.pair, defaultdict(list)
         for place, key in enumerate(parts[key_step]):
             places[key].append(place)
-        values = parts[value_step]
         for written, own in places.items():
             if not (key := shortened(written or "")):
                 continue
             if key not in node.keyed and len(node.keyed) < _MOST_NAMES and self._keys < MOST_PATHS:
-                node.keyed[key] = Leaf(node, value_step, (key_step, key))
+                is_named = value_step == NEXT and not any(parts[NEXT][place] for place in own)
+                node.keyed[key] = Leaf(node, NEXT_NAME if is_named else value_step, (key_step, key))
                 self._keys += 1
             if leaf := node.keyed.get(key):
-                leaf.add([numbers.start + place for place in own], [values[place] for place in own], room)
+                leaf.add([numbers.start + place for place in own], [parts[leaf.step][place] for place in own], room)

@@ -1,5 +1,8 @@
 """Chooses the rules to show first: those of highest leverage that a better rule does not already say."""
 
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, product
 from typing import NamedTuple
 
 import numpy as np
@@ -8,33 +11,39 @@ import pyarrow as pa
 from xarframe.columns.arrays import Floats, Ints, in_one_piece, to_arrow, to_numpy
 from xarframe.result.result import Result
 
-_FIRST_BATCH = 2_000
-_MOST_COMPARED = 200  # a rule is compared with this many of the best, so that long lists stay quick
+_MOST_COMPARED = 5_000  # so that long lists stay quick
+_WORTH_AN_ITEM = 1.1  # the factor by which an added item must raise the lift
+_WORTH_A_REPEAT = 1.5
+_ALIKE_IN_A_ROW = 4
 
 
 class Shortlist(NamedTuple):
-    """Rows of the rules, best first, and the number of redundant rules that ranked among them."""
+    """Rows of the rules, best first. If some were passed over, `leading` says how many rows are not redundant."""
 
     rows: Ints
-    passed_over: int
+    leading: int | None = None
 
 
-def best_rules(result: Result, most: int) -> Shortlist:
-    """The best rules that are not redundant. None is passed over if all fit, or the miner ranks in its own way."""
-    rules = result.rules
+class _Rule(NamedTuple):
+    left: frozenset[str]
+    right: frozenset[str]
+    lift: float
+    is_circular: bool
+
+
+def best_rules(result: Result, most: int, most_leading: int | None = None) -> Shortlist:
+    """`most` rules, the redundant ones last, unless the miner ranks in its own way."""
+    rules, most_leading = result.rules, most_leading or most
     leverages = _numbers(rules, "leverage")
-    if result.is_ranked and not _is_by_leverage(leverages):
-        return Shortlist(np.arange(min(most, len(rules))), 0)
-    size = _FIRST_BATCH + most
-    while True:
-        order = np.arange(min(size, len(rules))) if result.is_ranked else _best_first(rules, leverages, size)
-        if len(rules) <= most:
-            return Shortlist(order, 0)
-        places = _not_redundant(rules.take(to_arrow(order)), most)
-        if len(places) == most or len(order) == len(rules):
-            looked_at = int(places[-1]) + 1 if len(places) == most else len(order)
-            return Shortlist(order[places], looked_at - len(places))
-        size *= 16
+    size = min(len(rules), max(most, _MOST_COMPARED))
+    order = np.arange(size) if result.is_ranked else _best_first(rules, leverages, size)
+    if not size or not _is_by_leverage(leverages[order]):
+        return Shortlist(order[:most])
+    ranked = _rules_at(result, order[:_MOST_COMPARED])
+    places = _varied(ranked, _not_redundant(ranked), result)[:most_leading]
+    if not places or places == [*range(min(most_leading, size))]:
+        return Shortlist(order[:most])
+    return Shortlist(np.concatenate([order[places], np.delete(order, places)])[:most], len(places))
 
 
 def _is_by_leverage(leverages: Floats) -> bool:
@@ -47,44 +56,53 @@ def _numbers(rules: pa.Table, name: str) -> Floats:
 
 
 def _best_first(rules: pa.Table, leverages: Floats, size: int) -> Ints:
-    """The start of the ranking, with at least `size` rows if there are as many."""
+    """The start of the ranking, with at least `size` rows."""
     least = np.partition(leverages, -size)[-size] if size < len(rules) else -np.inf
     rows = np.flatnonzero(leverages >= least)
     left, right = (np.diff(to_numpy(in_one_piece(rules[side]).offsets))[rows] for side in ("antecedent", "consequent"))
     return rows[np.lexsort((-_numbers(rules, "confidence")[rows], left + right, -leverages[rows]))]
 
 
-def _not_redundant(ranked: pa.Table, most: int) -> Ints:
-    """The places of the first rules that no earlier one of these makes redundant.
-
-    A rule does that to those that only add items to its sides, and are no more confident.
-    """
-    confidences, is_open = _numbers(ranked, "confidence"), np.ones(len(ranked), bool)
-    sides = [_Side(in_one_piece(ranked[name])) for name in ("antecedent", "consequent")]
-    places: list[int] = []
-    while len(places) < min(most, _MOST_COMPARED) and is_open.any():
-        place = int(is_open.argmax())
-        places.append(place)
-        rows = np.flatnonzero(is_open & (confidences <= confidences[place]))
-        for side in sides:
-            rows = side.containing(place, rows)
-        is_open[rows] = is_open[place] = False
-    return np.concatenate([np.array(places, np.int64), np.flatnonzero(is_open)[: most - len(places)]])
+def _rules_at(result: Result, rows: Ints) -> list[_Rule]:
+    rules = result.rules.take(to_arrow(rows))
+    lefts, rights = (_label_sets(in_one_piece(rules[side])) for side in ("antecedent", "consequent"))
+    # An expression can be a fuller form of the antecedent. It then never holds without it, and the lift says nothing.
+    is_circular = _numbers(rules, "count") == _numbers(rules, "consequent_count")
+    is_circular &= "expression" in result.labels["kind"].unique().to_pylist()
+    return [*map(_Rule, lefts, rights, _numbers(rules, "lift").tolist(), is_circular.tolist())]
 
 
-class _Side:
-    """One side of some rules."""
+def _label_sets(lists: pa.ListArray) -> list[frozenset[str]]:
+    labels, offsets = lists.values.dictionary.take(lists.values.indices).to_pylist(), lists.offsets.to_pylist()
+    return [frozenset(labels[start:end]) for start, end in pairwise(offsets)]
 
-    def __init__(self, lists: pa.ListArray) -> None:
-        self._offsets, self._labels = to_numpy(lists.offsets), to_numpy(lists.values.indices)
-        self._holders: dict[int, Ints] = {}
 
-    def containing(self, row: int, others: Ints) -> Ints:
-        """Those of the other rows whose side has all the labels of this row's."""
-        for label in self._labels[self._offsets[row] : self._offsets[row + 1]].tolist():
-            if label not in self._holders:
-                self._holders[label] = (
-                    np.searchsorted(self._offsets, np.flatnonzero(self._labels == label), "right") - 1
-                )
-            others = others[np.isin(others, self._holders[label], kind="table")]
-        return others
+def _not_redundant(ranked: Sequence[_Rule]) -> Iterator[int]:
+    """The places of the rules that are not padded, and tie no two labels that an earlier one of these ties."""
+    lifts = {(rule.left, rule.right): rule.lift for rule in ranked}
+    tied: dict[frozenset[str], float] = {}
+    for place, rule in enumerate(ranked):
+        if rule.is_circular or any(rule.lift < _WORTH_AN_ITEM * lifts.get(own, 0) for own in _simpler(rule)):
+            continue
+        ties = [*map(frozenset, product(rule.left, rule.right))]
+        if all(rule.lift >= _WORTH_A_REPEAT * tied.get(tie, 0) for tie in ties):
+            tied |= dict.fromkeys(ties, rule.lift)
+            yield place
+
+
+def _varied(ranked: Sequence[_Rule], places: Iterator[int], result: Result) -> list[int]:
+    """After a few rules between the same fields, those between other fields go first."""
+    field_of = dict(zip(*(result.labels[name].to_pylist() for name in ("label", "field")), strict=True))
+    seen, first, later = Counter[frozenset[str]](), list[int](), list[int]()
+    for place in places:
+        fields = frozenset(field_of[label] for label in ranked[place].left | ranked[place].right)
+        seen[fields] += 1
+        (later if len(fields) > 1 and seen[fields] > _ALIKE_IN_A_ROW else first).append(place)
+    return first + later
+
+
+def _simpler(rule: _Rule) -> Iterator[tuple[frozenset[str], frozenset[str]]]:
+    """The sides with one label less, either way round, since that has the same lift."""
+    for label in rule.left | rule.right:
+        left, right = rule.left - {label}, rule.right - {label}
+        yield from ((left, right), (right, left))

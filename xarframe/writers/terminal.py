@@ -17,7 +17,7 @@ from xarframe.result.ranking import best_rules
 from xarframe.result.result import LABEL_LIST, Result
 from xarframe.writers.grid import GridColumn, grid_lines
 
-_ROWS = 20
+ROWS = 20
 _LONGEST_CELL = 600
 _BOLD, _PLAIN = "\x1b[1m", "\x1b[0m"
 HEADINGS = {"antecedent": "if", "consequent": "then"}
@@ -41,7 +41,7 @@ def _lines(result: Result, options: WriteOptions) -> Iterator[tuple[str, bool]]:
     yield from ((line, False) for line in [*query_lines(result), *_description(result, options)])
     for name in [options.table] if options.table else [*own_tables, result.main_table]:
         if size := len(result.tables[name]):
-            order, basis = _first_rows(result, name, options.rows or _ROWS)
+            order, basis = _first_rows(result, name, options.rows or ROWS, fills=bool(options.rows))
             yield from [("", False), (name, True)]
             columns = _columns(result, name, order, abridge=not options.rows)
             yield from ((line, False) for line in grid_lines(columns, options.width))
@@ -78,13 +78,15 @@ def query_lines(result: Result) -> Iterator[str]:
             yield f"{'some' if index else 'each'} {binding}" + (f" with {variable['join']}" if variable["join"] else "")
 
 
-def _first_rows(result: Result, name: str, rows: int) -> tuple[np.ndarray, str]:
-    """The rows to show, and the words for them."""
+def _first_rows(result: Result, name: str, rows: int, fills: bool = False) -> tuple[np.ndarray, str]:
+    """The rows to show, and the words for them. `fills` adds redundant rules if there are too few others."""
     table = result.tables[name]
     if name == "rules":
-        order, redundant = best_rules(result, rows)
-        if redundant:
-            return order, f"best {len(order):,} that are not redundant; there are {len(table) - len(order):,} more"
+        order, leading = best_rules(result, rows)
+        if leading:
+            order = order if fills or len(table) <= rows else order[:leading]
+            others = f" and {counted(len(order) - leading, 'other')}" if len(order) > leading else ""
+            return order, f"best {leading:,} that are not redundant{others}; there are {len(table) - len(order):,} more"
         basis = f"first {len(order):,}" if result.is_ranked else f"{len(order):,} with the highest leverage"
         return order, f"{basis}, of {len(table):,}"
     shown = min(rows, len(table))
@@ -102,9 +104,7 @@ def _columns(result: Result, name: str, order: np.ndarray, abridge: bool) -> lis
         if (name == "rules" and field.name in _LEFT_TO_FILES) or rows[field.name].null_count == len(rows):
             continue
         values = rows[field.name].to_pylist()
-        cells = (
-            _sides(result, values) if field.type == LABEL_LIST else [cell_text(field.name, value) for value in values]
-        )
+        cells = _sides(result, values) if field.type == LABEL_LIST else _cells(field.name, values)
         is_number = (
             pa.types.is_integer(field.type) or pa.types.is_floating(field.type) or pa.types.is_decimal(field.type)
         )
@@ -134,9 +134,20 @@ def _sides(result: Result, sides: list[list[str]]) -> list[str]:
     return [" ".join(f"{name}({', '.join(own)})" for name, own in groupby(side, variable_of.get)) for side in in_order]
 
 
+def _cells(column: str, values: list[Any]) -> list[str]:
+    """Decimals all get as many places as the longest needs, so that their points line up."""
+    cells = [cell_text(column, value) for value in values]
+    if not any(isinstance(value, Decimal) for value in values):
+        return cells
+    places = max(len(cell.partition(".")[2]) for cell in cells)
+    return ["" if value is None else f"{value:,.{places}f}" for value in values]
+
+
 def cell_text(column: str, value: Any) -> str:
     if value is None or isinstance(value, bool):
         return {None: "", True: "yes", False: "no"}[value]
+    if column == "p_value" and value == 0:
+        return "<1e-300"  # too small for a float
     if isinstance(value, float):
         return (
             _share(value) if column in SHARES else f"{value:,.2f}" if abs(value) >= 1 or not value else f"{value:#.3g}"

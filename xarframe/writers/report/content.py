@@ -13,12 +13,10 @@ from xarframe.result.evidence import Evidence
 from xarframe.result.ranking import best_rules
 from xarframe.result.result import Result
 from xarframe.writers.report.columns import column_content
-from xarframe.writers.terminal import names_subtrees, query_lines
+from xarframe.writers.terminal import ROWS, names_subtrees, query_lines
 
 _EXPLAINED_RULES = 200
-_RULES_IN_THE_TERMINAL = 20
 _EXAMPLES = 3
-_RANKINGS = {"rules": ("leverage", "confidence"), "itemsets": ("count",)}
 _TREE_COLUMNS = {"id", "parent", "condition"}
 
 
@@ -28,14 +26,8 @@ def report_content(result: Result) -> dict[str, Any]:
         "summary": _summary(result),
         "labels": _labels(result),
         "tables": [*tables.values()],
-        "evidence": _evidence(result, _explained_rows(result, tables["rules"]["order"])) if len(result.rules) else {},
+        "evidence": _evidence(result, tables["rules"]["order"][:_EXPLAINED_RULES]) if len(result.rules) else {},
     }
-
-
-def _explained_rows(result: Result, order: Ints) -> Ints:
-    """The rules that the terminal shows, and then the first of the page's own order."""
-    rows = [*best_rules(result, _RULES_IN_THE_TERMINAL).rows.tolist(), *order[:_EXPLAINED_RULES].tolist()]
-    return np.array(list(dict.fromkeys(rows))[:_EXPLAINED_RULES])
 
 
 def _summary(result: Result) -> dict[str, Any]:
@@ -63,13 +55,12 @@ def _table(result: Result, name: str) -> dict[str, Any]:
     table = result.tables[name]
     if not len(table):
         return {"name": name, "size": 0, "columns": []}
-    ranking = () if result.is_ranked else _RANKINGS.get(name, ())
-    keys = [(column, "descending") for column in ranking]
+    order, basis = _order(result, name)
     return {
         "name": name,
         "size": len(table),
-        "order": to_numpy(pc.sort_indices(table, keys)) if keys else np.arange(len(table)),
-        "basis": f"highest {ranking[0]} first" if ranking else "",
+        "order": order,
+        "basis": basis,
         "is_tree": {*table.column_names} >= _TREE_COLUMNS,
         "columns": [
             column_content(heading, column)
@@ -77,6 +68,18 @@ def _table(result: Result, name: str) -> dict[str, Any]:
             if column.null_count < len(table) or heading in _TREE_COLUMNS
         ],
     }
+
+
+def _order(result: Result, name: str) -> tuple[Ints, str]:
+    """All rows, starting as in the terminal, and the words for that."""
+    table = result.tables[name]
+    if name == "rules":
+        rows, leading = best_rules(result, len(table), ROWS)
+        basis = "" if result.is_ranked else "highest leverage first"
+        return rows, f"the best {leading} that are not redundant first, then by leverage" if leading else basis
+    if name == "itemsets" and not result.is_ranked:
+        return to_numpy(pc.sort_indices(table, [("count", "descending")])), "highest count first"
+    return np.arange(len(table)), ""
 
 
 def _evidence(result: Result, rows: Ints) -> dict[str, Any]:
