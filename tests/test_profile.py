@@ -3,6 +3,7 @@
 import gzip
 import os
 import random
+import threading
 from pathlib import Path
 from xml.sax.saxutils import quoteattr
 
@@ -75,6 +76,17 @@ def test_a_tally_stays_small_and_still_knows_frequent_values_strays_and_overlap(
     assert one.share_in(other) == pytest.approx(0.5, abs=0.05)
 
 
+def test_threads_take_turns_where_names_are_endless(write, monkeypatch):
+    """libxml2 frees a thread's names only when it ends."""
+    write("d.xml", document(lambda g, n: f"<r><e{n}/></r>", 2000))
+    for module, name in ((pieces, "UNCUT_BYTES"), (pieces, "PIECE_BYTES"), (survey, "_BYTES_PER_TURN")):
+        monkeypatch.setattr(module, name, 500)
+    threads, parsed = set(), survey._parsed
+    monkeypatch.setattr(survey, "_parsed", lambda task: threads.add(threading.current_thread()) or parsed(task))
+    assert xarframe.profile("d.xml", jobs=1).paths[1].occurrences == 2000
+    assert len(threads) > 3
+
+
 def test_endless_names_are_cut_off_with_a_note(write):
     write("d.xml", document(lambda g, n: f'{plain(g, n)[:-2]} z{n}="1"><e{n}/></r>', 2000))
     profile = xarframe.profile("d.xml")
@@ -97,6 +109,13 @@ def test_endless_names_are_cut_off_with_a_note(write):
         (lambda g, n: f"<e><key>c</key><value>{n % 2}</value></e>", {"c=0", "c=1"}),
         (lambda g, n: f"<div><for.é>{n % 2}</for.é></div>", {"for.é=0", "for.é=1"}),
         (lambda g, n: f'<x:c xmlns:x="urn:x" x:k="{n % 2}"/>', {"c.k=0", "c.k=1"}),
+        (lambda g, n: f"<on>Mon, {1 + n % 17} Mar {2020 + n % 2} 10:00 GMT</on>", {"on.year=2020", "on.year=2021"}),
+        (lambda g, n: f"<on>2020-03-01T1{n % 2}:{10 + n % 47}</on>", {"on.hour=10", "on.hour=11"}),
+        (lambda g, n: f"<at>https://example.org/{'uv'[n % 2]}/{n}</at>", {"at.folder=u", "at.folder=v"}),
+        (lambda g, n: "<always/>" + "<late/>" * (n % 2), {"late=yes"}),
+        (lambda g, n: "<late>true</late>" * (n % 2), {"late=true"}),
+        (lambda g, n: f'<q no="q1">{n % 2}</q><q no="q2">{n % 7 % 2}</q>', {"q1=0", "q1=1", "q2=0", "q2=1"}),
+        (lambda g, n: f"<v>all</v><v>{n % 2}</v>", {"v=0", "v=1"}),
         (lambda g, n: f"<c>{n % 2}</c><twin>t{n % 2}</twin>", {"c=0", "c=1"}),
         (lambda g, n: f"<city>c{n % 30}</city><land>l{n % 3}</land>", {"land=l0", "land=l1", "land=l2"}),
     ],
@@ -117,8 +136,8 @@ def test_stray_text_beyond_the_sample_does_not_break_the_bins(drafted, monkeypat
     assert "n/a" in Path("draft.yaml").read_text()
 
 
-def test_numbers_with_markup_inside_are_not_binned(drafted):
-    assert not drafted(lambda g, n: f"<n>{'<b>none</b>' if n == 7 else g.randrange(50)}</n>")
+def test_markup_among_numbers_does_not_break_the_bins(drafted):
+    assert len(drafted(lambda g, n: f"<n>{'<b>none</b>' if n == 7 else g.randrange(50)}</n>")) == 3
 
 
 def test_records_are_the_cases_and_not_their_events_or_their_folders(write):
@@ -219,7 +238,7 @@ def test_a_pipe_is_read_once(python):
         ("northwind.xml", 881, "ShipCountry"),
         ("pubmed.xml", 93, "DescriptorName"),
         ("receipt.xes.gz", 1434, "concept:name"),
-        ("stackexchange", 1657, "Tags"),
+        ("stackexchange", 556, "Tags"),
     ],
 )
 def test_public_data_gives_the_records_and_fields_that_a_person_would_pick(name, records, field):

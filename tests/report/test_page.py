@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 import xarframe
 from xarframe import Dataset
 from xarframe.registry import registry
+from xarframe.result.ranking import best_rules
 
 pytestmark = pytest.mark.xdist_group("browser")
 expect.set_options(timeout=60_000)
@@ -28,8 +29,8 @@ def garden():
 
 def numbered(result):
     """The rules in the page's first order."""
-    rules = [{**rule, "number": number} for number, rule in enumerate(result.rules.to_pylist(), 1)]
-    return sorted(rules, key=lambda rule: (-rule["leverage"], -rule["confidence"]))
+    rules, order = result.rules.to_pylist(), best_rules(result, len(result.rules), 20).rows.tolist()
+    return [{**rules[row], "number": row + 1} for row in order]
 
 
 def expect_rules(page, rules):

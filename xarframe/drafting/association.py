@@ -13,8 +13,9 @@ LINKED = 0.25
 
 _MOST_VALUES = 30
 _LEVEL = 0.01
+_NOTABLE = 0.05  # a leverage
 
-Matrix = NDArray[np.float32]
+Matrix = NDArray[np.bool_]
 
 
 def comparable(one: Field, other: Field) -> tuple[Field, Field]:
@@ -31,7 +32,7 @@ def follows(one: Field, other: Field, mutually: bool = False) -> float:
     weights = counts * (counts >= 3) * (counts < 0.9 * len(own))
     if not weights.sum() or not theirs.shape[1]:
         return 0
-    together, shares = own.T @ theirs, theirs.mean(0)
+    together, shares = _together(own, theirs), theirs.mean(0)
     totals = np.maximum(counts[:, None], theirs.sum(0)) if mutually else counts[:, None]
     return float(np.average(((together / np.maximum(totals, 1) - shares) / (1 - shares)).max(1), weights=weights))
 
@@ -79,9 +80,15 @@ def basket_leverage(field: Field, tests: int = _MOST_VALUES**2) -> float:
     """The highest leverage of two values of one field, beyond what large records bring about."""
     if not field.is_multiple:
         return 0
-    matrix, sizes = _matrices(field, field)[0], np.array([len(cell) for cell in field.cells if cell is not None])
+    matrix, sizes = _matrices(field, field)[0], field.sizes[field.known]
     crowding = max(1, (sizes * (sizes - 1)).mean() / sizes.mean() ** 2)
     return float(np.triu(_leverages(matrix, matrix, tests, crowding), 1).max(initial=0))
+
+
+def linked_pairs(field: Field) -> int:
+    """How many pairs of a field's own values go together."""
+    matrix = field.matrix[field.known]
+    return int(np.count_nonzero(np.triu(_leverages(matrix, matrix), 1) > _NOTABLE))
 
 
 def row_leverage(one: Field, other: Field) -> float:
@@ -94,9 +101,9 @@ def row_leverage(one: Field, other: Field) -> float:
     if not len(order):
         return 0
     starts = np.flatnonzero(np.diff(owners[order], prepend=-1))
-    own, theirs = (field.matrix[order, :_MOST_VALUES] > 0 for field in rows)
+    own, theirs = (field.matrix[order, :_MOST_VALUES] for field in rows)
 
-    def shares(matrix: NDArray[np.bool_]) -> NDArray[np.float64]:
+    def shares(matrix: Matrix) -> NDArray[np.float64]:
         return np.asarray(np.logical_or.reduceat(matrix, starts).mean(0))
 
     alone = shares(theirs)
@@ -116,11 +123,17 @@ def _matrices(one: Field, other: Field) -> tuple[Matrix, Matrix]:
     return one.matrix[known, :_MOST_VALUES], other.matrix[known, :_MOST_VALUES]
 
 
+def _together(own: Matrix, theirs: Matrix) -> NDArray[np.int64]:
+    """The rows that each pair of columns shares. A matrix product would wake BLAS's threads, which costs more."""
+    left, right = (np.packbits(np.pad(each, ((0, -len(each) % 64), (0, 0))).T.copy(), 1) for each in (own, theirs))
+    return np.asarray(np.bitwise_count(left.view(np.uint64)[:, None] & right.view(np.uint64)).sum(2, np.int64))
+
+
 def _leverages(own: Matrix, theirs: Matrix, tests: int = _MOST_VALUES**2, crowding: float = 1) -> NDArray[np.float64]:
     """For each pair of columns, or 0 where Chernoff's bound allows that chance explains it in one of `tests`."""
     size, counts = max(len(own), 1), own.sum(0, dtype=np.float64)[:, None]
     expected = np.clip(crowding * theirs.sum(0, dtype=np.float64) / size, 1e-9, 1 - 1e-9)
-    found = np.clip(own.T @ theirs / np.maximum(counts, 1), 1e-9, 1 - 1e-9)
+    found = np.clip(_together(own, theirs) / np.maximum(counts, 1), 1e-9, 1 - 1e-9)
     surprise = counts * (found * np.log(found / expected) + (1 - found) * np.log((1 - found) / (1 - expected)))
     is_real = (found > expected) & (surprise > np.log(max(tests, 1) / _LEVEL))
     return np.where(is_real, (found - expected) * counts / size, 0)

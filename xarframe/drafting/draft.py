@@ -146,7 +146,8 @@ def _exclude_the_usual(field: Field, records: Records) -> None:
     if field.is_multiple and field.kind.name == "category" and field.known.sum() >= ENOUGH:
         usual = (value for value, count in field.counts.items() if count >= _USUAL * field.known.sum())
         everywhere = sorted(value for value in usual if field.tally.common[value] >= _USUAL * records.count)
-        field.kind = replace(field.kind, exclude=tuple(everywhere))
+        if len(everywhere) < len(field.counts):
+            field.kind = replace(field.kind, exclude=tuple(everywhere))
 
 
 def _size(records: Records) -> int:

@@ -5,6 +5,8 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+import numpy as np
+
 from xarframe.columns.decimals import parse_number
 from xarframe.columns.tally import shortened
 from xarframe.drafting.agreement import agreement
@@ -35,6 +37,8 @@ def facets(record: Node, leaf: Leaf) -> Sequence[Leaf]:
     repeating = [node for node in between(record, leaf.node) if is_repeated(node)]
     if not repeating or leaf.key or leaf.step != TEXT or record.count < _FEWEST_RECORDS:
         return [leaf]
+    if not (_width(repeating) or all(len(node.leaves.keys() - {TEXT}) for node in repeating)):
+        return [leaf]
     records = ancestors(leaf.node, record, leaf.owners)
     numbers = {node: ancestors(leaf.node, node, leaf.owners[: len(records)]) for node in repeating}
     sample = _Sample(leaf, leaf.values[: len(records)], records, numbers)
@@ -42,18 +46,14 @@ def facets(record: Node, leaf: Leaf) -> Sequence[Leaf]:
 
 
 def _by_attributes(sample: _Sample) -> list[Facet]:
-    """As in `<field tag="650"><part code="a">`. Each such slot stands about once in a record."""
+    """As in `<field tag="650"><part code="a">`."""
     options = ([*_qualifiers(node, numbers[:_MOST_TRIED])] for node, numbers in sample.numbers.items())
     best = [max(own, key=lambda found: _apartness(found[1], sample.values), default=(None,))[0] for own in options]
     qualifiers = [leaf for leaf in best if leaf]
     if len(qualifiers) < len(best):
         return []
     slots = [*zip(*(_values_at(leaf, sample.numbers[leaf.node]) for leaf in qualifiers), strict=True)]
-    are_few = len({*zip(sample.records, slots, strict=True)}) >= 0.6 * len(slots)
-    are_usual = max(Counter(slots).values(), default=0) >= len({*sample.records}) / 2
-    if not (are_few and are_usual and len({*sample.values}) >= 2 * len({*slots})):
-        return []
-    if _apartness(slots[:_MOST_TRIED], sample.values) < _APART:
+    if not _are_slots(slots, sample):
         return []
 
     def facet(slot: Slot, places: list[int]) -> Facet:
@@ -62,6 +62,18 @@ def _by_attributes(sample: _Sample) -> list[Facet]:
         return _facet(sample, places, tests, title if title[0].isalpha() else f"{_plain(qualifiers[0].node)}.{title}")
 
     return [facet(slot, places) for slot, places in _grouped(slots).items() if all(slot)]
+
+
+def _are_slots(slots: list[Slot], sample: _Sample) -> bool:
+    """Either the records have the same ones, each once, or they have about one of each, with values of its own."""
+    counts, records = Counter(slots), len({*sample.records})
+    filled = len({*zip(sample.records, slots, strict=True)})
+    usual = sum(count for count in counts.values() if count >= 0.8 * records)
+    if len(slots) > records >= _FEWEST_RECORDS and min(filled, usual) >= 0.98 * len(slots):
+        return True
+    is_likely = filled >= 0.6 * len(slots) and max(counts.values(), default=0) >= records / 2
+    is_varied = len({*sample.values}) >= 2 * len(counts)
+    return is_likely and is_varied and _apartness(slots[:_MOST_TRIED], sample.values) >= _APART
 
 
 def _qualifiers(node: Node, numbers: list[int]) -> Iterator[tuple[Leaf, list[str]]]:
@@ -78,11 +90,9 @@ def _values_at(leaf: Leaf, numbers: list[int]) -> list[str]:
 
 def _by_position(sample: _Sample) -> list[Facet]:
     """As in `<row><cell/><cell/></row>`, where all rows are equally long. The first may name the columns."""
-    (node, numbers), *inner = sample.numbers.items()
-    widths = Counter(node.parents)
-    ((width, rows),) = Counter(widths.values()).most_common(1)
-    if inner or rows < 0.98 * len(widths) - 1 or not 1 < width <= _MOST_SLOTS:
+    if not (width := _width([*sample.numbers])):
         return []
+    ((node, numbers),) = sample.numbers.items()
     starts = dict(zip(reversed(node.parents), reversed(range(len(node.parents))), strict=True))
     positions = [number - starts[node.parents[number]] + 1 for number in numbers]
     columns = _grouped(positions)
@@ -93,6 +103,13 @@ def _by_position(sample: _Sample) -> list[Facet]:
         return []
     names = names or [f"{_plain(node)}{at + 1}" for at in range(width)]
     return [_facet(sample, own, {node: f"[{at}]"}, names[at - 1]) for at, own in columns.items() if at <= width]
+
+
+def _width(repeating: list[Node]) -> int:
+    """How many there are in nearly every parent, if only one element on the way repeats. Or else 0."""
+    widths = np.bincount(np.bincount(repeating[0].parents))[1:]
+    is_even = len(repeating) == 1 and widths.max() >= 0.98 * widths.sum() - 1
+    return int(widths.argmax()) + 1 if is_even and 0 < widths.argmax() < _MOST_SLOTS else 0
 
 
 def _names_beside(cell: Node, width: int) -> list[str]:

@@ -1,9 +1,10 @@
 """Makes a possible field of each path below the records, and measures it on the sample."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import chain, repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,12 +12,12 @@ from numpy.typing import NDArray
 from xarframe.columns.decimals import parse_number
 from xarframe.columns.tally import Tally
 from xarframe.drafting.facets import facets
-from xarframe.drafting.joins import Join
-from xarframe.drafting.kinds import Kind, kind_of, names_an_id, words
+from xarframe.drafting.joins import Join, joined_cells
+from xarframe.drafting.kinds import Kind, kind_of, leaf_kind, names_an_id, words
 from xarframe.drafting.paths import Cells, Facet, cells_of, leaves_below, name_parts, relative_path, repetitions
 from xarframe.drafting.records import Records
 from xarframe.drafting.rows import Rows
-from xarframe.reading.census import SAMPLE, TEXT, Leaf, Node
+from xarframe.reading.census import TEXT, Leaf, Node
 
 BINS = 3
 
@@ -61,20 +62,24 @@ class Field:
         return np.array([cell is not None for cell in self.cells])
 
     @cached_property
-    def counts(self) -> Counter[str]:
-        return Counter(value for cell in self.cells for value in sorted(cell or ()))
+    def sizes(self) -> NDArray[np.int64]:
+        return np.array([len(cell or ()) for cell in self.cells], np.int64)
 
     @cached_property
-    def matrix(self) -> NDArray[np.float32]:
+    def counts(self) -> Counter[str]:
+        """In the order of the values, so that ties never depend on hashing."""
+        return Counter(dict(sorted(Counter(chain.from_iterable(filter(None, self.cells))).items())))
+
+    @cached_property
+    def matrix(self) -> NDArray[np.bool_]:
         """Which records have which of the values that come back."""
         least = max(2, _RARE * self.known.sum())
         common = [value for value, count in self.counts.most_common(_MOST_ITEMS) if count >= least]
         columns = {value: column for column, value in enumerate(common)}
-        matrix = np.zeros((len(self.cells), len(common)), np.float32)
-        for row, cell in enumerate(self.cells):
-            for value in cell or ():
-                if value in columns:
-                    matrix[row, columns[value]] = 1
+        matrix = np.zeros((len(self.cells), len(common)), bool)
+        places = np.fromiter(map(columns.get, chain.from_iterable(filter(None, self.cells)), repeat(-1)), np.int64)
+        rows = np.repeat(np.arange(len(self.cells)), self.sizes)
+        matrix[rows[places >= 0], places[places >= 0]] = True
         return matrix
 
     @cached_property
@@ -147,21 +152,27 @@ def own_fields(records: Records) -> Iterator[Field]:
     by_path: dict[str, dict[Node, Leaf]] = defaultdict(dict)
     for node in records.nodes:
         above = (leaf for outer in node.lineage()[:-1] if outer.count > 1 for leaf in outer.leaves.values())
-        below = (facet for leaf in leaves_below(node) for facet in facets(node, leaf))
-        for leaf in [*below, *(leaf for leaf in above if leaf.step != TEXT and not _is_id(leaf))]:
+        below = (facet for leaf in leaves_below(node) for facet in facets(node, leaf) if facet.tally.count)
+        for leaf in [*below, *(leaf for leaf in above if leaf.step != TEXT and _tells_of_many(leaf))]:
             by_path[relative_path(node, leaf)][node] = leaf
     counts = Counter({path: sum(leaf.tally.count for leaf in own.values()) for path, own in by_path.items()})
     most_used = {path for path, _ in counts.most_common(_MOST_PATHS)}
     for path in filter(most_used.__contains__, by_path):
-        leaves, cells = by_path[path], Cells()
-        is_whole = not any(isinstance(leaf, Facet) for leaf in leaves.values())
-        is_rare = counts[path] < _RARE * (records.count if is_whole else sum(sizes.values()))
-        is_rare &= not path.startswith("/..")
-        for node, size in () if is_rare else sizes.items():
-            cells += cells_of(node, leaves[node], size) if node in leaves else [set()] * size
-        own = _field(path, next(iter(leaves)), [*leaves.values()], cells, None)
-        own.rows = Rows.holding(records.nodes[0], [*leaves.values()][0], None) if len(records.nodes) == 1 else None
+        leaves = by_path[path]
+        is_sampled = any(isinstance(leaf, Facet) for leaf in leaves.values())
+        is_rare = counts[path] < _RARE * (sum(sizes.values()) if is_sampled else records.count)
+        read = Cells if is_rare and not path.startswith("/..") else partial(_own_cells, sizes, leaves)
+        start, leaf = next(iter(leaves.items()))
+        own = _field(path, start, [*leaves.values()], read, None)
+        own.rows = Rows.holding(start, leaf, None) if len(records.nodes) == 1 else None
         yield own
+
+
+def _own_cells(sizes: dict[Node, int], leaves: dict[Node, Leaf]) -> Cells:
+    cells = Cells()
+    for node, size in sizes.items():
+        cells += cells_of(node, leaves[node], size) if node in leaves else [set()] * size
+    return cells
 
 
 def joined_fields(records: Records, join: Join) -> Iterator[Field]:
@@ -169,43 +180,44 @@ def joined_fields(records: Records, join: Join) -> Iterator[Field]:
     for leaf in [*leaves_below(join.table)][:_MOST_PATHS]:
         is_usual = leaf.tally.count >= join.table.count / 2 and leaf.tally.distinct > 1
         if is_usual and not repetitions(join.table, leaf) and leaf is not join.far and _says_more(leaf):
-            cells = cells_of(join.table, leaf, min(join.table.count, SAMPLE))
-            for step in reversed(join.chain()):
-                cells = step.gathered(cells)
-            joined = _field(relative_path(join.table, leaf), join.table, [leaf], cells[:size], join)
+            read = partial(joined_cells, join.chain(), leaf, size)
+            joined = _field(relative_path(join.table, leaf), join.table, [leaf], read, join)
             joined.rows = Rows.holding(records.nodes[0], leaf, join)
             joined.lookup = next((step for step in join.chain() if not step.is_to_many), None)
             yield joined
 
 
-def _is_id(leaf: Leaf) -> bool:
-    return leaf.tally.is_unique and names_an_id(leaf.step)
+def _tells_of_many(leaf: Leaf) -> bool:
+    return bool(leaf.tally.count) and not (leaf.tally.is_unique and names_an_id(leaf.step))
 
 
 def _says_more(leaf: Leaf) -> bool:
     """What differs in every row of a table only repeats its key, though a name does so more readably."""
     name = name_parts(leaf)[-1]
-    is_label = leaf.tally.distinct > 0.9 * leaf.tally.count and kind_of(leaf.tally, name).name not in ("number", "date")
+    is_label = leaf.tally.distinct > 0.9 * leaf.tally.count and leaf_kind(leaf).name not in ("number", "date")
     return not is_label or bool({*words(name)} & _NAMES)
 
 
-def _field(path: str, start: Node, leaves: Sequence[Leaf], cells: Cells, join: Join | None) -> Field:
-    leaf, tally = leaves[0], Tally.merged(leaf.tally for leaf in leaves)
-    names = name_parts(leaf)
-    kind = kind_of(tally, names[-1])
+def _field(path: str, start: Node, leaves: Sequence[Leaf], read: Callable[[], Cells], join: Join | None) -> Field:
+    leaf, names = leaves[0], name_parts(leaves[0])
+    tally = Tally.merged(leaf.tally for leaf in leaves) if leaves[1:] else leaf.tally
+    kind = kind_of(tally, names[-1]) if leaves[1:] else leaf_kind(leaf)
     if kind.name == "text" and join and tally.mean_length < 40:
         kind = Kind("category")  # unique in its table, but not among the records
     if kind.name == "number" and not all(map(_is_fully_counted, leaves)):
         kind = kind.guarded()
+    cells = [] if kind.name == "text" else _items(kind, read())
     depth = len(start.lineage())
     distance = max(0, repetitions(start, leaf) - 0.5) + max(0, len(names) - depth - 2) / 5
     if leaf.step.startswith("@") and not leaf.key and TEXT in leaf.node.leaves and leaf.node is not start:
         distance += 1.5  # it only qualifies its element's text
     distance += 0.5 + len(join.chain()) / 4 + repetitions(join.start, join.near) / 2 if join else 0
-    return Field(names[depth:] or names[-1:], path, kind, tally, _items(kind, cells), leaf, join, distance=distance)
+    return Field(names[depth:] or names[-1:], path, kind, tally, cells, leaf, join, distance=distance)
 
 
 def _items(kind: Kind, cells: Cells) -> Cells:
+    if not (kind.function or kind.split or kind.name == "number"):
+        return cells
     values = {text: kind.values(text) for text in set().union(*filter(None, cells))}
     if kind.name == "number":
         values = _binned(values, cells)

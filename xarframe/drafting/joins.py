@@ -2,11 +2,11 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from xarframe.drafting.kinds import kind_of, names_an_id, words
+from xarframe.drafting.kinds import leaf_kind, names_an_id, words
 from xarframe.drafting.paths import Cells, cells_of, leaves_below, literal, name_parts, repeated_nodes, repetitions
 from xarframe.reading.census import SAMPLE, Census, Leaf, Node
 
@@ -70,6 +70,14 @@ class Join:
         ]
 
 
+def joined_cells(joins: Sequence[Join], leaf: Leaf, size: int) -> Cells:
+    """The values of a leaf at the end of some joins, for the first elements at their start."""
+    cells = cells_of(joins[-1].table, leaf, min(joins[-1].table.count, SAMPLE))
+    for join in reversed(joins):
+        cells = join.gathered(cells)
+    return cells[:size]
+
+
 def find_joins(census: Census, record: Node) -> list[Join]:
     """Each table is joined once, by the shortest way. Only the first join may lead to many partners."""
     tables = sorted(_tables(census.top, record), key=lambda node: -node.count)[:_MOST_TABLES]
@@ -130,7 +138,7 @@ def _keys(table: Node, leaves: list[Leaf]) -> Iterator[Leaf]:
         is_unique = tally.is_unique or (
             documents > 1 and tally.distinct * documents >= tally.count and names_an_id(name)
         )
-        if is_unique and tally.count == table.count and kind_of(tally, name).name in _KEY_KINDS:
+        if is_unique and tally.count == table.count and leaf_kind(leaf).name in _KEY_KINDS:
             yield leaf
 
 

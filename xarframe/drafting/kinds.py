@@ -4,9 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from statistics import fmean, pstdev
+from statistics import fmean
+from weakref import WeakKeyDictionary
+
+import numpy as np
 
 from xarframe.columns.tally import Tally
+from xarframe.drafting.paths import name_parts
+from xarframe.reading.census import Leaf
 
 FEW_NUMBERS = 8  # so many different numbers are categories, not amounts
 
@@ -45,6 +50,9 @@ class Kind:
         return [value for value in _split(self.convert(text), self.split) if value not in self.exclude]
 
 
+_known_kinds = WeakKeyDictionary[Leaf, Kind]()
+
+
 def words(name: str) -> list[str]:
     """`OwnerUserId` as owner, user and id."""
     return [word.lower() for word in _WORD.findall(name)]
@@ -52,6 +60,12 @@ def words(name: str) -> list[str]:
 
 def names_an_id(name: str) -> bool:
     return bool({*words(name)[-1:]} & _ID_WORDS)
+
+
+def leaf_kind(leaf: Leaf) -> Kind:
+    if leaf not in _known_kinds:
+        _known_kinds[leaf] = kind_of(leaf.tally, name_parts(leaf)[-1])
+    return _known_kinds[leaf]
 
 
 def kind_of(tally: Tally, name: str) -> Kind:
@@ -153,7 +167,7 @@ def _are_labels(numbers: list[str], tally: Tally) -> bool:
         any(number[0] == "0" and len(number) > 2 for number in numbers)
         or (tally.is_unique and span < 1.2 * tally.count)
         or (fmean(lengths) >= 6.5 and tally.distinct < 0.2 * tally.count and not all(own[-1] == "0" for own in numbers))
-        or (min(lengths) >= 6 and fmean(lengths) >= 7.5 and pstdev(lengths) < 0.6)
+        or (min(lengths) >= 6 and fmean(lengths) >= 7.5 and bool(np.std(lengths) < 0.6))
     )
 
 
@@ -170,7 +184,7 @@ def _list(values: Counter[str]) -> Kind | None:
         if (
             entries
             and sum(sizes) >= (5 if is_spaced else 1.6) * len(entries)
-            and pstdev(sizes) >= (0.7 if is_spaced else 0.2)
+            and np.std(sizes) >= (0.7 if is_spaced else 0.2)
             and sum(len({*own}) for own in lists) >= 0.99 * sum(sizes)
             and sum(value.endswith((".", "?", "!")) for value in sample) < 0.2 * len(sample)
             and fmean(map(len, entries)) < 30
@@ -180,5 +194,6 @@ def _list(values: Counter[str]) -> Kind | None:
 
 
 def _split(text: str, separators: tuple[str, ...]) -> list[str]:
-    parts = re.split("|".join(map(re.escape, separators)), text) if separators else [text]
-    return [part.strip() for part in parts if part.strip()]
+    for other in separators[1:]:
+        text = text.replace(other, separators[0])
+    return [*filter(None, map(str.strip, text.split(separators[0]) if separators else [text]))]

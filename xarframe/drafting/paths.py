@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import repeat
 
 from xarframe.columns.tally import Tally, shortened
 from xarframe.reading.census import TEXT, Leaf, Node
@@ -60,7 +61,7 @@ def name_parts(leaf: Leaf) -> list[str]:
 def leaves_below(node: Node, is_start: bool = True) -> Iterator[Leaf]:
     """The leaves that a field could read: key by key in key/value elements, and no markup inside text."""
     if node.pair and not is_start:
-        yield from node.keyed.values()
+        yield from (leaf for leaf in node.keyed.values() if leaf.tally.count)
         return
     yield from (leaf for leaf in node.leaves.values() if leaf.tally.count)
     if not (node.leaves or node.children or node.is_partial or is_start):
@@ -118,13 +119,11 @@ def cells_of(outer: Node, leaf: Leaf, size: int) -> Cells:
         if sampled < node.count or known < node.count:
             sampled = node.parents[int(min(sampled, known - 1))]
     owners = ancestors(leaf.node, outer, owners)
-    found = defaultdict(set)
-    for owner, value in zip(owners, leaf.values, strict=False):
-        found[owner].add(value)
-    tidy = {value: shortened(value) for value in set().union(*found.values())}
+    tidy = {value: shortened(value) for value in {*leaf.values[: len(owners)]}}
     known = int(min(size, sampled))
-    cells: Cells = [set()] * known  # most paths are rare, so their empty cells are one object
-    for row, values in found.items():
-        if row < known:
-            cells[row] = {tidy[value] for value in values} - {""}
-    return cells + [None] * (size - known)
+    found = defaultdict(set)
+    for owner, value in zip(owners, map(tidy.get, leaf.values), strict=False):
+        if value:
+            found[owner].add(value)
+    # Most paths are rare, so their empty cells are one object.
+    return [*map(found.get, range(known), repeat(set[str]())), *[None] * (size - known)]

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from xarframe.drafting.joins import Join
+from xarframe.drafting.joins import Join, joined_cells
 from xarframe.drafting.paths import Cells, ancestors, between, cells_of, repeated_nodes
-from xarframe.reading.census import SAMPLE, Leaf, Node
+from xarframe.reading.census import Leaf, Node
 
 _MOST_ROWS = 8000
 
@@ -43,7 +43,4 @@ class Rows:
         if join is None or join is self.join:
             return cells_of(self.node, leaf, size)
         first, *later = join.chain()
-        cells = cells_of(join.table, leaf, min(join.table.count, SAMPLE))
-        for step in reversed(later if self.join else [first.from_its_row, *later]):
-            cells = step.gathered(cells)
-        return cells[:size]
+        return joined_cells(later if self.join else [first.from_its_row, *later], leaf, size)

@@ -1,7 +1,10 @@
 """Chooses the fields worth mining, and notes for each of the others why not."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
+
+import numpy as np
 
 from xarframe.drafting.association import (
     are_linked,
@@ -11,6 +14,7 @@ from xarframe.drafting.association import (
     fixes,
     follows,
     likeness,
+    linked_pairs,
     promise,
 )
 from xarframe.drafting.fields import Field
@@ -24,12 +28,12 @@ _LEAST_SPREAD = 0.03
 _MOST_COMPARED = 60
 _MOST_WEIGHED = 40
 _DETERMINES = 0.97
-_TWINS = 0.6
-_TWIN_NUMBERS = 0.85
+_TWINS = 0.85
+_TWIN_SETS = 0.6
 _REPEATS = 0.7
 _MANY = 100
 _NAMESAKES = 0.3
-_FLOOD = 20  # so many common values give more pairs than a short list holds
+_FLOOD = 50  # so many pairs, with their converses, fill a short list
 _PROMISING = 1.5
 _FAINT = 0.45  # of the best field's worth
 _SEVERAL = 4
@@ -66,17 +70,15 @@ def usable(fields: Sequence[Field]) -> list[Field]:
 
 
 def can_give_rules(fields: Sequence[Field]) -> bool:
-    return any(sum(len(cell or ()) for cell in row) > 1 for row in zip(*(field.cells for field in fields), strict=True))
+    return bool(fields) and bool(np.sum([field.sizes for field in fields], 0).max() > 1)
 
 
 def _flaw(field: Field) -> str:
     kind = field.kind.name
     if not field.cells:
-        return "too rare"
+        return "free text" if kind == "text" else "too rare"
     if names_an_id(field.names[-1]) and field.is_multiple and field.counts["1"] > 0.3 * sum(map(bool, field.cells)):
         return "a line number"
-    if kind == "text":
-        return "free text"
     if field.last_word in ("day", "hour", "minute", "second") and kind == "number":
         return "a small part of a date"
     if kind == "constant" and not (_is_flag(field) and field.coverage < 0.9):
@@ -140,7 +142,7 @@ def _merit(field: Field, leverages: Mapping[Field, float]) -> float:
     if not field.lookup:
         return field.worth * _PROMISING
     best = max(leverage for other, leverage in leverages.items() if other.lookup is field.lookup)
-    return field.worth * _PROMISING * (leverages[field] / best) ** 0.5
+    return field.worth * _PROMISING * math.sqrt(leverages[field] / best)
 
 
 def _is_faint(field: Field, best: Field) -> bool:
@@ -157,7 +159,7 @@ def _crowding(field: Field, kept: list[Field], rivals: int) -> str:
     """Rules between two dates, or inside a joined table, would say little about the records."""
     if field.is_time and any(other.is_time for other in kept):
         return "one date is enough"
-    if rivals > _SEVERAL and not field.rows and ((field.shares > 0.2) & (field.shares < 0.8)).sum() >= _FLOOD:
+    if rivals > _SEVERAL and linked_pairs(field) >= _FLOOD:
         return "its many common values would crowd out all other rules"
     for other in kept:
         if field.lookup and other.lookup is field.lookup and (_is_small(field) or are_linked(field, other)):
@@ -217,7 +219,8 @@ def _restating(new: Field, old: Field) -> Field | None:
     are_numbers = new.kind.name == old.kind.name == "number"
     if are_numbers or new.is_multiple or old.is_multiple:
         # Bins never agree fully, and among many values some always fit by chance, so look for twins.
-        return new if likeness(new, old) >= (_TWIN_NUMBERS if are_numbers else _TWINS) else None
+        are_sets = new.is_multiple and old.is_multiple
+        return new if likeness(new, old) >= (_TWIN_SETS if are_sets else _TWINS) else None
     sparse, full = sorted((new, old), key=lambda field: field.coverage)
     if sparse.coverage < 0.8 * full.coverage:
         only_says_which_have_it = len(full.shares) <= 5 and sparse.coverage > 0.2 and len(sparse.counts) > 1

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from xarframe.drafting.kinds import kind_of
-from xarframe.drafting.paths import name_parts, relative_path
+from xarframe.drafting.kinds import leaf_kind
+from xarframe.drafting.paths import relative_path
 from xarframe.reading.census import TEXT, Leaf, Node
 
 _EXAMPLES = 3
@@ -42,6 +42,6 @@ def _with_values(row: PathRow, leaf: Leaf) -> PathRow:
     return row._replace(
         distinct=tally.distinct,
         is_exact=tally.is_exact,
-        kind=kind_of(tally, name_parts(leaf)[-1]).name if tally.count else "empty",
+        kind=leaf_kind(leaf).name if tally.count else "empty",
         examples=tuple(value for value, _ in tally.common.most_common(_EXAMPLES)),
     )

@@ -61,8 +61,8 @@ class ConfidenceOptions(Options):
     min_confidence: Share = Field(0.5, description="The least confidence of a rule.")  # type: ignore[assignment]
 
 
-class FrequencyOptions(ConfidenceOptions):
-    """The options of a search for frequent itemsets and their rules."""
+class ThresholdOptions(ConfidenceOptions):
+    """The options of a search for anything frequent, and its rules."""
 
     alternatives: ClassVar[tuple[tuple[str, ...], ...]] = (("min_support", "min_count"),)
 
@@ -71,6 +71,11 @@ class FrequencyOptions(ConfidenceOptions):
         description="The least share of the records, such as 0.05 or 5%.",
     )
     min_count: Count | None = Field(None, description="The least number of records.")
+
+
+class FrequencyOptions(ThresholdOptions):
+    """The options of a search for frequent itemsets and their rules."""
+
     max_length: Count | None = Field(None, description="The most items in an itemset or a rule.")
     max_consequent: Count | None = Field(None, description="The most items in a consequent.")
 

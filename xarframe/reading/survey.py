@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice, repeat
+from operator import itemgetter
+from typing import Any
 
 from xarframe.columns.tally import shortened
 from xarframe.errors import InputError, LimitError, XarframeError
@@ -21,11 +23,14 @@ MOST_PATHS = 5000
 _MOST_NAMES = 300  # of one element's children, of its attributes, and of its keys
 _DEEPEST = 40
 _BATCH_BYTES = 1 << 20
+_BYTES_PER_TURN = 1 << 21
 _ROOM_BYTES = 60_000_000  # shared among the paths, once for counts and once for samples
 _ROOM_PER_PATH = 3_500_000
 _XML = "http://www.w3.org/XML/1998/namespace"
 _NO_ATTRIBUTES: dict[str, str] = {}
 _per_thread = threading.local()
+
+_Task = tuple[Document, Piece | XarframeError]
 
 
 @contextmanager
@@ -44,7 +49,7 @@ def _without_cycle_collection() -> Iterator[None]:
 def survey(documents: Sequence[Document], encoding: str | None, run: Run) -> Census:
     walker, size = _Walker(), sum(document.unpacked_size() for document in documents) or 1
     done, skipped = 0, list[XarframeError]()
-    for document, piece, root in run.map(_parsed, _pieces(documents, encoding, run), ""):
+    for document, piece, root in _trees(_pieces(documents, encoding, run), walker.census, run):
         if isinstance(root, XarframeError):
             if not run.skip_bad_files:
                 raise root
@@ -60,6 +65,23 @@ def survey(documents: Sequence[Document], encoding: str | None, run: Run) -> Cen
         raise InputError(f"no document can be read. {str(skipped[0]).splitlines()[0]}")
     walker.flush()
     return walker.census
+
+
+def _trees(
+    tasks: Iterator[_Task], census: Census, run: Run
+) -> Iterator[tuple[Document, Piece | None, Element | XarframeError]]:
+    """libxml2 keeps every name that a thread has seen until it ends. So where names are endless, threads take turns."""
+
+    def turn(first: _Task) -> Iterator[_Task]:
+        size = 0
+        for task in chain([first], tasks):
+            yield task
+            size += len(task[1].data) if census.unlisted and isinstance(task[1], Piece) else 0
+            if size >= _BYTES_PER_TURN:
+                return
+
+    for first in tasks:
+        yield from run.map(_parsed, turn(first), "")
 
 
 def _pieces(
@@ -98,17 +120,45 @@ def _follower(key: Element) -> tuple[str | None, str | None]:
 class _Batch:
     """One path's elements since the last flush."""
 
-    __slots__ = ("attributes", "by_tag", "depth", "followers", "key_tag", "node", "parents", "steps", "texts")
+    __slots__ = (
+        "by_tag",
+        "depth",
+        "followers",
+        "key_tag",
+        "names",
+        "node",
+        "parents",
+        "shapes",
+        "steps",
+        "texts",
+        "values",
+    )
 
     def __init__(self, node: Node, depth: int) -> None:
         self.node, self.depth = node, depth
         self.by_tag: dict[object, _Batch] = {}
         self.steps: dict[str, str] = {}
         self.parents: list[int] = []
-        self.attributes: list[dict[str, str]] = []
+        self.names: Sequence[str] = []  # of the latest element's attributes; the next mostly has the same
+        self.shapes: list[Sequence[str]] = []
+        self.values: list[Sequence[Any]] = []  # of the elements that have attributes
         self.texts: list[str | None] = []
         self.key_tag: str | None = None  # of children whose next sibling may be their value
         self.followers: list[tuple[str | None, str | None]] = []
+
+    def clear(self) -> None:
+        self.parents, self.shapes, self.values, self.texts, self.followers = [], [], [], [], []
+
+    def attributes(self) -> Iterator[tuple[str, Iterator[str | None]]]:
+        """Each attribute's name and column. There may be too many names to build all columns."""
+        if self.shapes.count(self.names) == len(self.shapes):
+            for place, name in enumerate(self.names):
+                yield name, map(itemgetter(place), self.values)
+            return
+        values = iter(self.values)
+        rows = [dict(zip(names, next(values), strict=False)) if names else _NO_ATTRIBUTES for names in self.shapes]
+        for name in dict.fromkeys(chain.from_iterable(rows)):
+            yield name, map(dict.get, rows, repeat(name))
 
     def siblings(self) -> dict[str, Values]:
         if len(self.followers) != len(self.parents):
@@ -144,13 +194,12 @@ class _Walker:
                 continue
             batch.node.count += 1
             batch.parents.append(parent)
-            attributes = element.items()
-            if attributes:
-                batch.attributes.append(dict(attributes))
-                if len(batch.parents) == 1:
-                    self._see_prefixes(element)
-            else:
-                batch.attributes.append(_NO_ATTRIBUTES)
+            names = element.keys()
+            if names != batch.names:
+                self._reshape(batch, names, element)
+            batch.shapes.append(batch.names)
+            if names:
+                batch.values.append(element.values())
             text = element.text
             if len(element):
                 batch.texts.append("".join(element.itertext()) if text and not text.isspace() else None)
@@ -180,8 +229,9 @@ class _Walker:
         outer.by_tag[element.tag] = self._batches[siblings[name]]
         return outer.by_tag[element.tag]
 
-    def _see_prefixes(self, element: Element) -> None:
-        if len(self._seen_prefixes) < MOST_PATHS:
+    def _reshape(self, batch: _Batch, names: Sequence[Any], element: Element) -> None:
+        batch.names = names
+        if names and "{" in "".join(names) and len(self._seen_prefixes) < MOST_PATHS:
             self._seen_prefixes.update({uri: prefix for prefix, uri in element.nsmap.items() if prefix})
 
     def _prefix(self, uri: str, written: str) -> str:
@@ -207,19 +257,19 @@ class _Walker:
             if node.pair or not numbers.start:
                 self._add_pairs(batch, parts | self._children_texts(node, numbers) | batch.siblings(), numbers, room)
         for batch in filled:
-            batch.parents, batch.attributes, batch.texts, batch.followers = [], [], [], []
+            batch.clear()
         self._pending = 0
 
     def _parts(self, batch: _Batch) -> dict[str, Values]:
         parts: dict[str, Values] = {}
-        for name in dict.fromkeys(chain.from_iterable(batch.attributes)):
+        for name, column in batch.attributes():
             if name not in batch.steps and len(batch.steps) < _MOST_NAMES and self._paths < MOST_PATHS:
                 uri, _, local = name.lstrip("{").rpartition("}")
                 prefix = f"{self._prefix(uri, self._seen_prefixes.get(uri, 'ns'))}:" if uri else ""
                 batch.steps[name] = f"@{prefix}{local}"
                 self._paths += 1
             if name in batch.steps:
-                parts[batch.steps[name]] = list(map(dict.get, batch.attributes, repeat(name)))
+                parts[batch.steps[name]] = list(column)
             else:
                 self.census.unlisted += 1
         if not all(map(str.isspace, filter(None, batch.texts))):

@@ -1,5 +1,6 @@
 """Chooses the rules to show first: those of highest leverage that a better rule does not already say."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, product
@@ -28,7 +29,7 @@ class _Rule(NamedTuple):
     left: frozenset[str]
     right: frozenset[str]
     lift: float
-    is_circular: bool
+    is_circular: bool  # the consequent is a fuller form of the antecedent, so the lift says nothing
 
 
 def best_rules(result: Result, most: int, most_leading: int | None = None) -> Shortlist:
@@ -66,10 +67,20 @@ def _best_first(rules: pa.Table, leverages: Floats, size: int) -> Ints:
 def _rules_at(result: Result, rows: Ints) -> list[_Rule]:
     rules = result.rules.take(to_arrow(rows))
     lefts, rights = (_label_sets(in_one_piece(rules[side])) for side in ("antecedent", "consequent"))
-    # An expression can be a fuller form of the antecedent. It then never holds without it, and the lift says nothing.
     is_circular = _numbers(rules, "count") == _numbers(rules, "consequent_count")
     is_circular &= "expression" in result.labels["kind"].unique().to_pylist()
+    for row in np.flatnonzero(is_circular).tolist():
+        is_circular[row] = _extends(rights[row], lefts[row])
     return [*map(_Rule, lefts, rights, _numbers(rules, "lift").tolist(), is_circular.tolist())]
+
+
+def _extends(right: frozenset[str], left: frozenset[str]) -> bool:
+    """Whether the consequent goes down a path of the antecedent, as `line[@a][@b]` does that of `line[@a]`."""
+    return not {*map(_first_step, right)}.isdisjoint(map(_first_step, left))
+
+
+def _first_step(expression: str) -> str:
+    return re.split(r"[\[=]", expression, maxsplit=1)[0]
 
 
 def _label_sets(lists: pa.ListArray) -> list[frozenset[str]]:

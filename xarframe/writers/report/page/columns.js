@@ -40,6 +40,7 @@ class NumberColumn extends Column {
     const value = this.values[row];
     if (value === null) return "";
     if (this.exact) return this.exact[row].replace(/\d+/, (digits) => grouped(BigInt(digits)));
+    if (this.name === "p_value" && !value) return "<1e-300";
     if (this.style === "whole") return grouped(value);
     return this.style === "share" ? shareText(value) : measureText(value);
   }
@@ -68,7 +69,7 @@ class LabelColumn extends Column {
     const labels = this.labels(row);
     const chips = labels
       .slice(0, most)
-      .map((label) => element("span", { className: `label ${this.name}` }, shortened(content.labels[label], longest)));
+      .map((label) => element("span", { className: `label ${this.name}` }, ...foldable(shortened(content.labels[label], longest))));
     return labels.length > most ? [...chips, caption(`and ${grouped(labels.length - most)} more`, "span")] : chips;
   }
 
@@ -111,6 +112,12 @@ class Table {
       return (row) => row === named || tests.some((test) => test(row));
     });
   }
+}
+
+/** A long label folds after its field's name, rather than in the middle of a word. */
+function foldable(label) {
+  const end = label.indexOf("=") + 1;
+  return end ? [label.slice(0, end), element("wbr", {}), label.slice(end)] : [label];
 }
 
 /** Never 0% or 100% unless it is exactly that. */
