@@ -11,8 +11,8 @@ from xarframe.query.model import Variable
 from xarframe.query.paths import start_and_steps
 from xarframe.query.reach import Reach
 from xarframe.query.syntax import Expr, Op
-from xarframe.reading.addresses import written_name
 from xarframe.reading.documents import Document
+from xarframe.reading.names import written_name
 from xarframe.reading.parsing import Element, PieceParser
 from xarframe.reading.pieces import Cutter
 from xarframe.runtime.run import Run

@@ -1,27 +1,20 @@
 """JSON, CSV and Parquet. Each holds every row."""
 
-import json
 from typing import IO
 
 import pyarrow as pa
 
+from xarframe.columns.arrays import to_texts
 from xarframe.hookspecs import WriteOptions
 from xarframe.result.result import Result
 from xarframe.result.saved import header
-from xarframe.writers.cells import csv_speller, json_speller, write_rows
+from xarframe.writers.cells import csv_speller, write_rows
+from xarframe.writers.plain_tables import write_json_object, write_parquet_table
 
 
 def write_json(result: Result, stream: IO[bytes], _options: WriteOptions) -> None:
-    """One line for each row, so that line tools work on it."""
-    members = (f"{json.dumps(key)}: {json.dumps(value, allow_nan=False)}" for key, value in header(result).items())
-    stream.write(("{" + ",\n ".join(members)).encode())
-    for name, table in {"labels": result.labels, **result.tables}.items():
-        stream.write(f",\n {json.dumps(name)}: [".encode())
-        keys = [f"{json.dumps(column)}: " for column in table.column_names]
-        for rows, end in ((table[:-1], "},"), (table[-1:], "}")) if len(table) else ():
-            write_rows(rows, stream, json_speller, ["\n  {" + keys[0], *(f", {key}" for key in keys[1:]), end])
-        stream.write(b"]")
-    stream.write(b"}\n")
+    """One line for each row, so that line tools work on it, and it loads in parallel."""
+    write_json_object(header(result), {"labels": result.labels, **result.tables}, stream)
 
 
 def write_csv(result: Result, stream: IO[bytes], options: WriteOptions) -> None:
@@ -29,12 +22,12 @@ def write_csv(result: Result, stream: IO[bytes], options: WriteOptions) -> None:
 
 
 def write_csv_table(table: pa.Table, stream: IO[bytes]) -> None:
-    stream.write((",".join(table.column_names) + "\n").encode())
+    names = to_texts(table.column_names)
+    in_quotes = zip(table.column_names, csv_speller(names)(names).to_pylist(), strict=True)
+    stream.write((",".join(name if name.isidentifier() else safe for name, safe in in_quotes) + "\n").encode())
     write_rows(table, stream, csv_speller, ["", *[","] * (table.num_columns - 1), "\n"])
 
 
 def write_parquet(result: Result, stream: IO[bytes], options: WriteOptions) -> None:
-    import pyarrow.parquet as pq
-
-    # Without Arrow's own schema, labels read back as plain strings, which every reader can take in a list.
-    pq.write_table(result.table(options.table), stream, store_schema=False)
+    """Labels read back as plain strings, which every reader can take in a list."""
+    write_parquet_table(result.table(options.table), stream)
