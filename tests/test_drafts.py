@@ -99,6 +99,13 @@ def test_two_fields_that_go_together_are_found_among_many(mined):
     assert {"town=Oslo", "topic=law"} in pairs(mined(record))
 
 
+def test_names_of_different_things_both_stay(mined):
+    def record(g, town, topic):
+        return f'<r size="{g.choice("sl")}"><town name="{town}"/><topic name="{topic}"/></r>'
+
+    assert {"town.name=Oslo", "topic.name=law"} in pairs(mined(record))
+
+
 def test_numbers_that_go_together_both_stay(mined):
     def record(g, town, topic):
         height = g.randrange(300)

@@ -222,6 +222,19 @@ def test_the_draft_never_replaces_a_document(write, cli):
     assert Path("d.xml").read_text() == document(plain)
 
 
+def test_a_draft_for_a_document_in_memory_names_no_source():
+    text = document(plain).encode()
+    assert "source" not in xarframe.profile(text).spec_text()
+    assert xarframe.mine(text).records == 120
+
+
+def test_many_rare_paths_leave_the_records_a_fair_sample(write, monkeypatch):
+    monkeypatch.setattr(survey, "_ROOM_BYTES", 100_000)
+    heading = "<about>" + "".join(f"<e{n}>1</e{n}>" for n in range(250)) + "</about>"
+    write("d.xml", document(plain, 1000).replace("<d>", f"<d>{heading}"))
+    assert [field.known.sum() for field in xarframe.profile("d.xml")._draft.fields] == [1000, 1000]
+
+
 def test_a_pipe_is_read_once(python):
     status, out, _ = python("-m", "xarframe", "mine", "-", input=document(plain))
     assert status == 0

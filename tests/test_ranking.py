@@ -21,13 +21,13 @@ def test_every_rule_has_one_place_and_no_two_leading_rules_say_the_same(baskets,
     rows, count = best_rules(result, len(result.rules) + 1)
     assert sorted(rows) == [*range(len(result.rules))]
     rules = result.rules.take(rows).to_pylist()
-    for part in (rules[:count], rules[count or len(rules) :]):
+    for part in ([rule for rule in rules[:count] if rule["lift"] >= 1.25], rules[count or 0 :]):
         assert [rule["leverage"] for rule in part] == sorted((rule["leverage"] for rule in part), reverse=True)
     for better, rule in combinations(rules[:count], 2):
         left, right = {*rule["antecedent"]}, {*rule["consequent"]}
         for one, other in ((left, right), (right, left)):
             if one & {*better["antecedent"]} and other & {*better["consequent"]}:
-                assert rule["lift"] > better["lift"]
+                assert max(rule["lift"], better["lift"]) >= 1.5 * min(rule["lift"], better["lift"])
 
 
 def test_a_converse_and_a_padded_rule_give_way_but_a_real_condition_stays():
@@ -39,6 +39,11 @@ def test_a_converse_and_a_padded_rule_give_way_but_a_real_condition_stays():
     assert shown[0] == (["b"], ["a"])
     assert (["x", "y"], ["z"]) in shown
     assert not any("a" in left and "b" in right for left, right in shown)
+
+
+def test_a_weak_rule_waits_for_a_strong_one_of_less_leverage():
+    baskets = [["a", "b"]] * 85 + [[]] * 11 + [["x", "y"]] * 4
+    assert [left[0] in "xy" for left, _ in leading(Dataset.from_transactions(baskets).mine("apriori"))] == [True, False]
 
 
 def test_one_pair_of_fields_does_not_fill_the_screen(write):

@@ -14,7 +14,7 @@ from xarframe.drafting.structure import PathRow, path_rows
 from xarframe.errors import InputError, SpecError, counted, printable
 from xarframe.hookspecs import Miner
 from xarframe.reading.census import Census
-from xarframe.reading.documents import Document, distinct, find_documents
+from xarframe.reading.documents import Document, Source, distinct, find_documents
 from xarframe.reading.survey import survey
 from xarframe.registry import registry
 from xarframe.runtime.files import replacing
@@ -31,13 +31,13 @@ class Profile:
     """What is in some documents, and a spec for them. Without one, `why_no_spec` says why."""
 
     _census: Census
-    _sources: list[str]
+    _sources: list[Source]
     _documents: list[Document]
     _encoding: str | None
     notes: list[str]
 
     @staticmethod
-    def of(sources: Sequence[str], encoding: str | None, run: Run) -> "Profile":
+    def of(sources: Sequence[Source], encoding: str | None, run: Run) -> "Profile":
         if not sources:
             raise SpecError("there is no source to profile")
         notes: list[str] = []
@@ -70,13 +70,15 @@ class Profile:
         mine = {miner.name: dict(miner.draft_options(records)) for miner in self._miners if miner.draft_options}
         encoding = {"encoding": self._encoding} if self._encoding else {}
         query = spec_data(self._draft, self._census.namespaces)
-        return {"source": self._record_sources(), **encoding, **query, "mine": mine}
+        names = self._record_sources()
+        return {**({"source": names} if names else {}), **encoding, **query, "mine": mine}
 
     def spec_text(self, folder: str | os.PathLike[str] = ".") -> str:
         """The draft in YAML with its reasons, for a file in `folder`."""
         spec = self.spec
         is_piped = any(document.is_spooled for document in self._documents)
-        spec["source"] = ["-"] if is_piped else [_seen_from(Path(folder), source) for source in spec["source"]]
+        if "source" in spec:
+            spec["source"] = ["-"] if is_piped else [_seen_from(Path(folder), source) for source in spec["source"]]
         return "".join(f"{line}\n" for line in spec_lines(self._draft, spec))
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -147,13 +149,19 @@ class Profile:
         return self._outcome
 
     def _record_sources(self) -> list[str]:
-        """The sources as given, unless only a few of their documents hold records, or a pipe has been used up."""
+        """The sources as given, unless only a few of their documents hold records, or a pipe has been used up.
+
+        Documents in memory have no name that a spec could hold, so a draft for any of those names no source.
+        """
+        names = [source for source in self._sources if isinstance(source, str)]
+        if len(names) < len(self._sources):
+            return []
         roots = dict.fromkeys(node.lineage()[0] for node in self._draft.records.nodes)
         own = [document for root in roots for document in self._census.documents[root]]
         are_few = len(roots) < len(self._census.documents) and len(own) <= _MOST_NAMED
         if (are_few or any(document.is_spooled for document in own)) and not any(document.member for document in own):
             return [document.path if document.is_spooled else document.name for document in own]
-        return self._sources
+        return names
 
 
 def _seen_from(folder: Path, source: str) -> str:

@@ -12,6 +12,7 @@ from xarframe.drafting.fields import Field
 LINKED = 0.25
 
 _MOST_VALUES = 30
+_FEWEST_CASES = 20
 _LEVEL = 0.01
 _NOTABLE = 0.05  # a leverage
 
@@ -30,7 +31,7 @@ def follows(one: Field, other: Field, mutually: bool = False) -> float:
     theirs = theirs[:, theirs.sum(0) < 0.9 * len(theirs)]
     counts = own.sum(0)
     weights = counts * (counts >= 3) * (counts < 0.9 * len(own))
-    if not weights.sum() or not theirs.shape[1]:
+    if weights.sum() <= min(_FEWEST_CASES, len(own) / 10) or not theirs.shape[1]:
         return 0
     together, shares = _together(own, theirs), theirs.mean(0)
     totals = np.maximum(counts[:, None], theirs.sum(0)) if mutually else counts[:, None]

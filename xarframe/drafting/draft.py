@@ -20,7 +20,6 @@ from xarframe.reading.census import Census, Node
 _MOST_TRIED = 12
 _LEAST_LEVERAGE = 0.02
 _USUAL = 0.85
-_PLAIN_NAMES = {"id", "name", "code", "type", "value", "year", "month", "day", "percent", "ref", "note"}
 
 
 @dataclass(frozen=True)
@@ -85,15 +84,9 @@ class Draft:
         return f"{near} = {self.variables[join]}{relative_path(join.table, join.far)}"
 
     def _needs_context(self, field: Field) -> bool:
-        if (
-            self.prefers_rows
-            and (field.join or field.rows in self.rows)
-            and field.names[-1].lower() not in _PLAIN_NAMES
-        ):
-            return False  # rules about rows name the variable anyway
-        name = field.names[-1].lower()
-        is_vague = "@" in field.path or name in _PLAIN_NAMES or len(name) <= 2
-        return bool(field.join) or (is_vague and not field.is_keyed)
+        if self.prefers_rows and (field.join or field.rows in self.rows):
+            return field.is_vague  # rules about rows name the variable anyway
+        return bool(field.join) or field.is_vague or ("@" in field.path and not field.is_keyed)
 
     def _from_record(self, rows: Rows | None, path: str) -> str:
         if rows and rows in self.variables:

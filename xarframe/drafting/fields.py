@@ -27,6 +27,7 @@ _COMMON = 0.05  # a value with this share of the records can carry a rule
 _RARE = 0.005
 _FEW_CODES = 8
 _NAMES = {"name", "title", "label"}
+_PLAIN_NAMES = {"id", "name", "code", "type", "value", "year", "month", "day", "percent", "ref", "note"}
 _ADDRESSES = {"street", "address", "postal", "phone", "telephone", "fax", "mail", "email", "url", "href"}
 _COORDINATES = {"lat", "lon", "lng", "latitude", "longitude"}
 
@@ -101,6 +102,15 @@ class Field:
         return self.counts.total() > 1.3 * sum(map(bool, self.cells))
 
     @property
+    def is_vague(self) -> bool:
+        """Whether its last step alone does not say what it is."""
+        return not self.is_keyed and (self.names[-1].lower() in _PLAIN_NAMES or len(self.names[-1]) <= 2)
+
+    @property
+    def short_name(self) -> str:
+        return ".".join(self.names[-1 - self.is_vague :])
+
+    @property
     def last_word(self) -> str:
         return "".join(words(self.names[-1])[-1:])
 
@@ -135,7 +145,7 @@ class Field:
     def worth(self) -> float:
         weight = self.readability
         if self.join:
-            weight *= 1.5 if self.last_word == "name" and weight == 1 else 1
+            weight *= 0.5 if self.is_time else 1.5 if self.last_word == "name" and weight == 1 else 1
         elif self.kind.name in ("category", "code", "id"):
             weight *= 1 - 0.8 * self.tally.distinct / self.tally.count
         balance = 4 * (self.shares * (1 - self.shares)).max(initial=0)

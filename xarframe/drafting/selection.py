@@ -118,10 +118,10 @@ def _forms_baskets(field: Field) -> bool:
 def _admit(field: Field, kept: list[Field]) -> None:
     losers = {other: _redundant(field, other) for other in kept}
     if winner := next((other for other, loser in losers.items() if loser is field), None):
-        field.left_out = f"restates {winner.names[-1]}"
+        field.left_out = f"restates {winner.short_name}"
         return
     for other, loser in losers.items():
-        other.left_out = f"restates {field.names[-1]}" if loser else ""
+        other.left_out = f"restates {field.short_name}" if loser else ""
     kept[:] = [*(other for other, loser in losers.items() if not loser), field]
 
 
@@ -163,7 +163,7 @@ def _crowding(field: Field, kept: list[Field], rivals: int) -> str:
         return "its many common values would crowd out all other rules"
     for other in kept:
         if field.lookup and other.lookup is field.lookup and (_is_small(field) or are_linked(field, other)):
-            return f"goes with {other.names[-1]} in a joined table"
+            return f"goes with {other.short_name} in a joined table"
     return ""
 
 
@@ -213,7 +213,7 @@ def _describing(one: Field, other: Field) -> Field | None:
 
 
 def _restating(new: Field, old: Field) -> Field | None:
-    is_namesake = new.names[-1] == old.names[-1] or {new.last_word, old.last_word} <= _SUMS
+    is_namesake = new.short_name == old.short_name or {new.last_word, old.last_word} <= _SUMS
     if is_namesake and likeness(new, old) >= _NAMESAKES:
         return new
     are_numbers = new.kind.name == old.kind.name == "number"

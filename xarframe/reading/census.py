@@ -13,6 +13,9 @@ from xarframe.reading.documents import Document
 TEXT = "."
 SAMPLE = 30_000
 
+_PARENTS_PER_VALUE = 3  # key/value elements share theirs among several keys
+_BYTES_PER_PARENT = 40
+
 
 @dataclass(eq=False)
 class Leaf:
@@ -78,7 +81,7 @@ class Node:
         """Take note of the latest elements, which `count` already includes."""
         self.holders += int(np.count_nonzero(np.diff(parents, prepend=self._last_parent)))
         self._last_parent = parents[-1]
-        most = min(SAMPLE, room // BYTES_PER_VALUE)
+        most = min(_PARENTS_PER_VALUE * SAMPLE, room // _BYTES_PER_PARENT)
         if len(self.parents) == self.count - len(parents):
             self.parents += parents[:most]
         del self.parents[most:]

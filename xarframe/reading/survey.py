@@ -25,6 +25,7 @@ _DEEPEST = 40
 _BATCH_BYTES = 1 << 20
 _BYTES_PER_TURN = 1 << 21
 _ROOM_BYTES = 60_000_000  # shared among the paths, once for counts and once for samples
+_EXTRA_ROOM_BYTES = 20_000_000
 _ROOM_PER_PATH = 3_500_000
 _XML = "http://www.w3.org/XML/1998/namespace"
 _NO_ATTRIBUTES: dict[str, str] = {}
@@ -244,12 +245,16 @@ class _Walker:
 
     def flush(self) -> None:
         """Move the batches into the census, a whole column at a time."""
-        room = min(_ROOM_PER_PATH, _ROOM_BYTES // max(self._paths + self._keys, 1))
+        equal_room = _ROOM_BYTES // max(self._paths + self._keys, 1)
+        elements = sum(node.count for node in self._batches)
         filled = [batch for batch in self._batches.values() if batch.parents]
         for batch in filled:
             node, parts = batch.node, self._parts(batch)
             numbers = range(node.count - len(batch.parents), node.count)
-            node.add_parents(batch.parents, room)
+            # Frequent elements get more, or else many rare paths would leave a sample of only a few records.
+            extra = _EXTRA_ROOM_BYTES * node.count // elements
+            room = min(_ROOM_PER_PATH, equal_room + extra // max(len(node.leaves) + len(node.keyed), len(parts), 1))
+            node.add_parents(batch.parents, min(_ROOM_PER_PATH, equal_room + extra))
             for step, values in parts.items():
                 if step not in node.leaves:
                     node.leaves[step] = Leaf(node, step)

@@ -16,6 +16,7 @@ _MOST_COMPARED = 5_000  # so that long lists stay quick
 _WORTH_AN_ITEM = 1.1  # the factor by which an added item must raise the lift
 _WORTH_A_REPEAT = 1.5
 _ALIKE_IN_A_ROW = 4
+_NOTABLE_LIFT = 1.25
 
 
 class Shortlist(NamedTuple):
@@ -102,13 +103,14 @@ def _not_redundant(ranked: Sequence[_Rule]) -> Iterator[int]:
 
 
 def _varied(ranked: Sequence[_Rule], places: Iterator[int], result: Result) -> list[int]:
-    """After a few rules between the same fields, those between other fields go first."""
+    """Weak rules wait, and so do those between the same fields as several before them."""
     field_of = dict(zip(*(result.labels[name].to_pylist() for name in ("label", "field")), strict=True))
     seen, first, later = Counter[frozenset[str]](), list[int](), list[int]()
     for place in places:
         fields = frozenset(field_of[label] for label in ranked[place].left | ranked[place].right)
         seen[fields] += 1
-        (later if len(fields) > 1 and seen[fields] > _ALIKE_IN_A_ROW else first).append(place)
+        is_familiar = len(fields) > 1 and seen[fields] > _ALIKE_IN_A_ROW
+        (later if is_familiar or ranked[place].lift < _NOTABLE_LIFT else first).append(place)
     return first + later
 
 
