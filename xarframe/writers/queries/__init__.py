@@ -1,5 +1,28 @@
-"""Rules in the query languages of XML."""
+"""Rules in the query languages of XML. A file is made whole before any of it is written, as a rule may be refused."""
 
-from xarframe.hookspecs import Writer
+from typing import IO
 
-QUERY_WRITERS: list[Writer] = []
+from xarframe.hookspecs import WriteOptions, Writer
+from xarframe.result.result import Result
+
+
+def _write_schematron(result: Result, stream: IO[bytes], options: WriteOptions) -> None:
+    from xarframe.writers.queries.rules import exporting
+    from xarframe.writers.queries.schematron import schematron
+
+    with exporting(result, options, "Schematron", "Export to XQuery (.xq), or use `xarframe check`.") as rules:
+        stream.write(schematron(rules))
+
+
+def _write_xquery(result: Result, stream: IO[bytes], options: WriteOptions) -> None:
+    from xarframe.writers.queries.rules import exporting
+    from xarframe.writers.queries.xquery import xquery
+
+    with exporting(result, options, "XQuery", "`xarframe check` applies every rule.") as rules:
+        stream.write(xquery(rules).encode())
+
+
+QUERY_WRITERS = [
+    Writer("schematron", "ISO Schematron that flags the records that break the rules.", (".sch",), _write_schematron),
+    Writer("xquery", "XQuery 3.1 that counts the rules in any documents.", (".xq", ".xquery"), _write_xquery),
+]

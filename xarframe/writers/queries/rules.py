@@ -1,0 +1,139 @@
+"""What the rules of any miner ask of a record, in the terms of the compiled query. Both languages start here."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import NamedTuple
+
+from xarframe.columns.decimals import EXACT, Decimals
+from xarframe.errors import SpecError, quoted
+from xarframe.hookspecs import WriteOptions
+from xarframe.loading.bins import binned
+from xarframe.query import compile_query
+from xarframe.query.model import FieldQuery, JoinTree, Node, Origin, Variable
+from xarframe.result.evidence import expression_fields
+from xarframe.result.result import Result
+from xarframe.spec import load_spec
+from xarframe.writers.queries.refusals import InexpressibleError
+
+
+class Rule(NamedTuple):
+    number: int
+    antecedent: tuple[str, ...]
+    consequent: tuple[str, ...]
+    supporting: int
+    tested: int
+
+
+@dataclass(frozen=True)
+class Test:
+    """The field has this value, or any if that is None. `subject` names the field in a refusal."""
+
+    label: str
+    subject: str
+    field: FieldQuery
+    value: str | None
+    kind: str = "item"
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """A subtree that meets its node's conditions and the tests, and has a partner for each of `below`."""
+
+    node: Node
+    tests: tuple[Test, ...] = ()
+    below: tuple["Wanted", ...] = ()
+
+    def links(self) -> list[list["Wanted"]]:
+        """`below`, with those together that must match on one and the same key."""
+        numbers = dict.fromkeys(inner.node.link for inner in self.below)
+        return [[inner for inner in self.below if inner.node.link == number] for number in numbers]
+
+    def is_required(self) -> bool:
+        """Whether a parent without such a subtree is left out."""
+        return bool(self.node.conditions) or any(inner.is_required() for inner in self.below)
+
+
+class Rules:
+    """`tests` has the meaning of each label of the rules, but for the names of patterns."""
+
+    def __init__(self, result: Result) -> None:
+        assert result.spec is not None
+        self.result = result
+        columns = (result.rules[name].to_pylist() for name in ("antecedent", "consequent", "count", "antecedent_count"))
+        self.all = [
+            Rule(number, tuple(antecedent), tuple(consequent), *counts)
+            for number, (antecedent, consequent, *counts) in enumerate(zip(*columns, strict=True), 1)
+        ]
+        used = {label for rule in self.all for label in rule.antecedent + rule.consequent}
+        added = expression_fields(result, used)
+        spec = load_spec({**result.spec, "return": {**result.spec.get("return", {}), **added}})
+        self.query = compile_query(spec)
+        # Without a source, the documents that are given stand for the first variable's doc().
+        self._at_home = {Origin(), *([] if spec.model.source else [self.query.variables()[0].origin])}
+
+        fields, added_names = {field.name: field for field in self.query.fields}, iter(added)
+        self.tests: dict[str, Test] = {}
+        for meaning in result.labels.to_pylist():
+            label, kind = meaning["label"], meaning["kind"]
+            if label in used and kind == "expression":
+                self.tests[label] = Test(label, f"the label {label}", fields[next(added_names)], "true", kind)
+            elif label in used and kind != "pattern":
+                self.tests[label] = _field_test(label, fields[meaning["field"]], meaning["value"], kind)
+        self.required = [_field_test("", fields[name], None, "item") for name in [result.required_field] if name]
+
+    def is_written(self, rule: Rule) -> bool:
+        return rule.consequent[0] not in self.tests
+
+    def is_elsewhere(self, variable: Variable) -> bool:
+        return variable.origin not in self._at_home
+
+    def records(self, tests: Iterable[Test] = ()) -> Wanted:
+        """A record with one row that passes all the tests."""
+        return self._first(self.query.tree, list(tests), needs_all=False)
+
+    def answers(self, patterns: tuple[str, ...]) -> Wanted:
+        return self._first(self.query.conjunctions[patterns], [], needs_all=True)
+
+    def _first(self, tree: JoinTree, tests: Sequence[Test], needs_all: bool) -> Wanted:
+        if self.is_elsewhere(tree[0].variable):
+            reason = "The subtrees that a rule counts must be in the document itself: name their file as the source."
+            raise InexpressibleError(tree[0].variable.path, reason)
+        return _wanted(tree, 0, tests, needs_all)
+
+
+@contextmanager
+def exporting(result: Result, options: WriteOptions, language: str, advice: str) -> Iterator[Rules]:
+    if result.spec is None:
+        raise SpecError(f"{language} needs the paths of a spec, and this result was mined from transactions")
+    if options.table not in (None, "rules"):
+        raise SpecError(f"{language} holds rules, not the table {quoted(options.table or '')}", hint="Use CSV for it.")
+    if result.main_table != "rules":
+        raise SpecError(f"{language} holds rules, and none were asked for", hint="Mine again with `find: rules`.")
+    try:
+        yield Rules(result)
+    except InexpressibleError as error:
+        message = f"{language} cannot express {', in '.join(error.names)}"
+        raise SpecError(message, hint=f"{error.reason}\n{advice}") from None
+
+
+def bins_of(field: FieldQuery) -> tuple[list[Decimal], list[str]]:
+    """The saved edges of a field, and the labels of all its bins."""
+    assert isinstance(field.bins, tuple)
+    edges = list(map(Decimal, field.bins))
+    _, labels = binned(Decimals.of([EXACT.subtract(min(edges, default=0), 1), *edges]), field.bins)
+    return edges, labels.to_pylist()
+
+
+def _field_test(label: str, field: FieldQuery, value: str | None, kind: str) -> Test:
+    return Test(label, f"the field {quoted(field.name)}", field, value, kind)
+
+
+def _wanted(tree: JoinTree, index: int, tests: Sequence[Test], needs_all: bool) -> Wanted:
+    below = (_wanted(tree, inner, tests, needs_all) for inner, node in enumerate(tree) if node.parent == index)
+    return Wanted(
+        tree[index],
+        tuple(test for test in tests if test.field.probe.variable.name == tree[index].variable.name),
+        tuple(inner for inner in below if needs_all or inner.tests or inner.below or inner.node.conditions),
+    )

@@ -1,0 +1,51 @@
+"""Tests for one part of a packed text, as XPath 1.0 cannot split it."""
+
+import re
+from itertools import product
+
+from xarframe.query.syntax import Expr, Kind, Op
+from xarframe.writers.queries.refusals import InexpressibleError
+from xarframe.writers.queries.schematron.focus import Focus
+from xarframe.writers.queries.schematron.values import Value, facing, spellings, text
+from xarframe.writers.queries.schematron.xpath import any_of, literal
+from xarframe.writers.queries.spelling import literal_text
+
+_WHITE_SPACE = (r"\s+", r"\s", " +")
+
+
+def token_separator(tokenize: Expr) -> str:
+    """The one character at which a call of tokenize() cuts."""
+    if len(tokenize.args) == 1:
+        return " "
+    if len(tokenize.args) == 2 and (tokenize.args[1].op, tokenize.args[1].kind) == (Op.LITERAL, Kind.TEXT):
+        pattern = literal_text(tokenize.args[1])
+        if pattern in _WHITE_SPACE or re.fullmatch(r"[^\\.^$*+?()[\]{}|]|\\[\\.^$*+?()[\]{}|-]", pattern):
+            return " " if pattern in _WHITE_SPACE else pattern[-1]
+    raise InexpressibleError(tokenize, "XPath 1.0 has no regular expressions. Cut at one character, or use `split`.")
+
+
+def wrapped(packed: str, separators: list[str]) -> tuple[str, str]:
+    """The text with one separator throughout and at both ends, and that separator."""
+    separator = " " if " " in separators else separators[0]
+    others = "".join(dict.fromkeys(other for other in separators if other != separator))
+    if others and max(map(len, separators)) > 1:
+        raise InexpressibleError("`split`", "XPath 1.0 can cut at several separators only if each is one character.")
+    if others:
+        packed = f"translate({packed}, {literal(others)}, {literal(separator * len(others))})"
+    return f"concat({literal(separator)}, {packed}, {literal(separator)})", separator
+
+
+def has_part(packed: Value, separators: list[str], part: str, focus: Focus) -> str:
+    """Whether a clean text has this part, with or without a space on either side."""
+    tests = []
+    for spelling in spellings(part):
+        whole, separator = wrapped(text(packed, focus, spelling + "".join(separators)), separators)
+        openings = [separator, separator + " "][: 2 - separator.endswith(" ")]
+        closings = [separator, " " + separator][: 2 - separator.startswith(" ")]
+        tests += [f"contains({whole}, {facing(packed, a + spelling + z)})" for a, z in product(openings, closings)]
+    return any_of(*tests)
+
+
+def overlaps(separator: str) -> list[str]:
+    """The texts in which two of this separator share characters, as ::: for ::."""
+    return [separator + separator[size:] for size in range(1, len(separator)) if separator.endswith(separator[:size])]
