@@ -1,5 +1,6 @@
 """Runs exported rules with programs that we did not write: lxml's Schematron and Saxon."""
 
+import re
 from collections import defaultdict
 from functools import cache
 from pathlib import Path
@@ -29,14 +30,10 @@ def exported(result, name):
     return name
 
 
-def violations(result, sources=None):
-    """(rule, file, path) for each exception to each rule."""
-    numbers = range(1, len(result.rules) + 1)
-    return {
-        (own.rule, Path(record.file).name, record.path)
-        for own in result.explanations(numbers)
-        for record in own.exceptions
-    }
+def violations(result, documents):
+    """(rule, file, path) for each violation that `check` finds."""
+    found = result.check(documents).violations.to_pylist() if len(result.rules) else []
+    return {(own["rule"], Path(own["file"]).name, own["path"]) for own in found}
 
 
 def address(element):
@@ -66,13 +63,17 @@ def validate(result, documents):
 
 
 def _located(document, entry):
-    (element,) = document.xpath(entry.get("location"))
+    """The validator counts an element among those of its local name, whatever their namespace."""
+    (element,) = document.xpath(re.sub(r" and namespace-uri\(\)='[^']*'", "", entry.get("location")))
     return element
 
 
 @cache
 def saxon():
-    return pytest.importorskip("saxonche").PySaxonProcessor(license=False)
+    processor = pytest.importorskip("saxonche").PySaxonProcessor(license=False)
+    # Or it would fetch any DTD that a document names.
+    processor.set_configuration_property("http://saxon.sf.net/feature/allowedProtocols", "file")
+    return processor
 
 
 def run_query(result, documents):
@@ -103,4 +104,10 @@ def assert_saxon_agrees(result, documents):
         for rule in report
         for own in rule.iter("exception")
     }
-    assert exceptions == violations(result)
+    assert exceptions == violations(result, documents)
+
+
+def assert_lxml_agrees(result, documents):
+    validation = validate(result, documents)
+    assert validation.failures == []
+    assert validation.flagged == violations(result, documents)

@@ -8,12 +8,14 @@ from lxml import etree
 from xarframe.query.model import Variable
 from xarframe.reading.parsing import Element
 from xarframe.reading.values import XSI
-from xarframe.writers.queries.refusals import part_of, xml_text
+from xarframe.writers.queries.refusals import InexpressibleError, part_of, xml_text
 from xarframe.writers.queries.rules import Rule, Rules, Test, Wanted
 from xarframe.writers.queries.schematron.focus import Focus, Needs
+from xarframe.writers.queries.schematron.keys import Keys, levels
+from xarframe.writers.queries.schematron.paths import alternatives
 from xarframe.writers.queries.schematron.readings import checks, value_keys
-from xarframe.writers.queries.schematron.subtrees import Subtrees
-from xarframe.writers.queries.schematron.xpath import all_of, any_of, having, negated
+from xarframe.writers.queries.schematron.subtrees import meets
+from xarframe.writers.queries.schematron.xpath import all_of, having, negated
 
 _SCHEMATRON = "http://purl.oclc.org/dsdl/schematron"
 _XSLT = "http://www.w3.org/1999/XSL/Transform"
@@ -23,14 +25,14 @@ def schematron(rules: Rules) -> bytes:
     needs = Needs(rules.query.dialect, namespaces={XSI: "xsi"})
     patterns = list(map(_Patterns(rules, needs).pattern, rules.all))
     values = _values_pattern(needs)
-    schema = etree.Element(f"{{{_SCHEMATRON}}}schema", nsmap={None: _SCHEMATRON, "xsl": _XSLT})  # type: ignore[dict-item]
+    schema = etree.Element(f"{{{_SCHEMATRON}}}schema", nsmap={None: _SCHEMATRON, "xsl": _XSLT})
     schema.append(_element("title", f"Rules that xarframe found with {rules.result.miner}"))
     schema.extend(_element("ns", prefix=prefix, uri=uri) for uri, prefix in needs.namespaces.items())
     schema.extend(_element("p", note) for note in _notes(rules, needs))
     for name, match, use in [*((name, *key) for key, name in needs.keys.items()), *value_keys(needs)]:
         etree.SubElement(schema, f"{{{_XSLT}}}key", name=name, match=match, use=use)
     schema.extend(_element("let", name=name, value=value) for name, value in needs.lets.items())
-    schema.extend([values, *patterns])
+    schema.extend([*patterns, values])
     etree.cleanup_namespaces(schema)
     etree.indent(schema)
     return etree.tostring(schema, encoding="UTF-8", xml_declaration=True) + b"\n"
@@ -38,7 +40,7 @@ def schematron(rules: Rules) -> bytes:
 
 class _Patterns:
     def __init__(self, rules: Rules, needs: Needs) -> None:
-        self._rules, self._subtrees = rules, Subtrees(rules, needs)
+        self._rules, self._keys = rules, Keys(rules, needs)
         self._records: dict[str, tuple[str, str, Focus]] = {}
         self._labels: dict[tuple[str, ...], str] = {}
 
@@ -50,35 +52,34 @@ class _Patterns:
             element = _element("rule", context=context)
             if is_written:
                 sides = (rule.antecedent, rule.antecedent + rule.consequent)
-                applies, holds = (self._subtrees.meets(self._rules.answers(side), focus) for side in sides)
+                applies, holds = (meets(self._rules.answers(side), focus, self._keys) for side in sides)
             else:
                 applies, holds = self._sides(rule, focus, element)
-            test = any_of(negated(all_of(is_record, applies)), holds)
-            antecedent, consequent = (" and ".join(side) for side in (rule.antecedent, rule.consequent))
-            where = f"where {antecedent}, " if antecedent else ""
-            history = f"It held for {rule.supporting:,} of {rule.tested:,} when it was mined."
-            element.append(
-                _element("assert", f"Rule {rule.number}: {where}expected {consequent}. {history}", test=test)
-            )
+            # In `test` itself, lxml would take the braces of a value for an expression.
+            element.append(_element("let", name="applies", value=all_of(is_record, applies)))
+            element.append(_element("let", name="holds", value=all_of("$applies", holds)))
+            element.append(_element("assert", _message(rule), test="$holds or not($applies)"))
         pattern = _element("pattern", id=f"rule-{rule.number}")
         pattern.append(element)
         return pattern
 
     def _record(self, first: Variable) -> tuple[str, str, Focus]:
         if (name := f"{first.name} {first.path.text}") not in self._records:
-            focus = replace(self._subtrees.at(first), record=first.name)
-            self._records[name] = self._subtrees.context(first), self._subtrees.is_one_of(first), focus
+            focus = replace(self._keys.at(first), record=first.name)
+            anywhere = focus.variables[first.name].everywhere
+            focus.assume(having("/*", negated(anywhere)), f"has no {first.path.text}", is_sure=False)
+            self._records[name] = _context(first), self._keys.is_one_of(first), focus
         return self._records[name]
 
     def _sides(self, rule: Rule, focus: Focus, element: Element) -> tuple[str, str]:
         """Whether a mined rule applies to the context node, and whether it then holds."""
         rules, group_by = self._rules, self._rules.query.group_by
         if () not in self._labels:
-            self._labels[()] = self._subtrees.meets(rules.records(), replace(focus, record=None) if group_by else focus)
+            self._labels[()] = meets(rules.records(), replace(focus, record=None) if group_by else focus, self._keys)
         is_kept = self._labels[()]
         if group_by:  # a group stands where its first subtree does
             with part_of("`group by`"):
-                members = having(self._subtrees.group(group_by, focus), is_kept)
+                members = having(self._keys.group(group_by, focus), is_kept)
             element.append(_element("let", name="group", value=members))
             is_kept, focus = "generate-id() = generate-id($group)", replace(focus, record=None)
         antecedent, consequent = ([rules.tests[label] for label in side] for side in (rule.antecedent, rule.consequent))
@@ -97,9 +98,26 @@ class _Patterns:
     def _in_one_row(self, tests: list[Test], focus: Focus) -> str:
         labels = tuple(test.label for test in tests)
         if labels not in self._labels:
-            test = self._subtrees.meets(_beyond_where(self._rules.records(tests)), focus)
+            test = meets(_beyond_where(self._rules.records(tests)), focus, self._keys)
             self._labels[labels] = having("$group", test) if self._rules.query.group_by else test
         return self._labels[labels]
+
+
+def _message(rule: Rule) -> str:
+    antecedent, consequent = (" and ".join(side) for side in (rule.antecedent, rule.consequent))
+    where = f"where {antecedent}, " if antecedent else ""
+    history = f"It held for {rule.supporting:,} of {rule.tested:,} when it was mined."
+    return f"Rule {rule.number}: {where}expected {consequent}. {history}"
+
+
+def _context(first: Variable) -> str:
+    """All elements as deep as the records. A validator takes three times as long to match one with predicates."""
+    for steps in alternatives(first.path):
+        moves = [step for step in steps if step.axis != "self"]
+        if not moves or moves[-1].axis == "attribute" or moves[-1].name.endswith(")"):
+            raise InexpressibleError(first.path, "The subtrees that a rule counts must be elements.")
+    depths = levels(first)
+    return "*" if None in depths else " | ".join("/*" * depth for depth in depths if depth)
 
 
 def _beyond_where(record: Wanted) -> Wanted:
@@ -113,7 +131,10 @@ def _has_tests(wanted: Wanted) -> bool:
 
 def _values_pattern(needs: Needs) -> Element:
     pattern, rule = _element("pattern", id="values"), _element("rule", context="/*")
-    for offenders, problem, is_sure in checks(needs):
+    found = list(checks(needs))
+    rule.extend(_element("let", name=f"misread-{n}", value=check.offenders) for n, check in enumerate(found, 1))
+    for number, (_, problem, is_sure) in enumerate(found, 1):
+        offenders = f"$misread-{number}"
         if is_sure:
             check = _element("assert", "The rules cannot be applied exactly: ", test=negated(offenders))
         else:
@@ -130,8 +151,9 @@ def _notes(rules: Rules, needs: Needs) -> list[str]:
     dialect = rules.query.dialect
     notes = {
         "Each pattern rule-N fails on the records that break rule N.": True,
+        "A name without a prefix also fits an element in the namespace of the root.": True,
         "The pattern values fails, or warns, where XPath 1.0 cannot read a value as xarframe does.": True,
-        "Computed numbers are compared to nine decimal places.": needs.rounds_numbers,
+        "Computed numbers are rounded to about nine decimal places.": needs.rounds_numbers,
         "A group has the subtrees of one document only.": rules.query.group_by,
         f"The spec reads its documents as {dialect.encoding}, whatever their label.": dialect.encoding,
     }

@@ -1,24 +1,28 @@
 """Writes the explicit form of an expression in XPath 1.0: as a condition, as one value, or as "some value is so"."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 
 from xarframe.query.meaning import AGGREGATES, MIRRORED, NUMBERS, VALUES
+from xarframe.query.parser import fill
 from xarframe.query.syntax import Expr, Kind, Op, call
 from xarframe.writers.queries.refusals import InexpressibleError
 from xarframe.writers.queries.schematron import functions, values
+from xarframe.writers.queries.schematron.aggregates import aggregate
 from xarframe.writers.queries.schematron.focus import Focus, Nodes, OutOfReachError
 from xarframe.writers.queries.schematron.paths import select
-from xarframe.writers.queries.schematron.sequences import Branch, Visit, branches, first_of, mapped, unfolded
-from xarframe.writers.queries.schematron.tokens import token_separator, wrapped
+from xarframe.writers.queries.schematron.sequences import Branch, Visit, branches, mapped, without_visits
+from xarframe.writers.queries.schematron.tokens import has_token
 from xarframe.writers.queries.schematron.values import Type, Value
-from xarframe.writers.queries.schematron.xpath import FALSE, NIL, TRUE, all_of, any_of, having, literal, negated
+from xarframe.writers.queries.schematron.xpath import FALSE, TRUE, all_of, any_of, below, having, negated
 from xarframe.writers.queries.spelling import literal_text
 
 ItemTest = Callable[[Expr, Focus], str]
 
-_SIGNS = {"eq": "=", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="} | {sign: sign for sign in MIRRORED}
+_VALUE_SIGNS = {"eq": "=", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+_SIGNS = _VALUE_SIGNS | {sign: sign for sign in MIRRORED}
 
 
 def nodes(expr: Expr, focus: Focus) -> Nodes:
@@ -26,7 +30,9 @@ def nodes(expr: Expr, focus: Focus) -> Nodes:
 
 
 def predicate(expr: Expr, focus: Focus) -> str:
-    return value(expr, focus).xpath if expr.kind is Kind.NUMBER else truth(expr, focus)
+    if expr.kind in (Kind.NUMBER, Kind.UNKNOWN) and (position := value(expr, focus)).is_number:
+        return values.exact(position, focus)
+    return truth(expr, focus)
 
 
 def some(expr: Expr, focus: Focus, test: ItemTest) -> str:
@@ -34,11 +40,24 @@ def some(expr: Expr, focus: Focus, test: ItemTest) -> str:
     return _some_branch(branches(expr, focus.needs), focus, test)
 
 
+def some_pair(left: Expr, right: Expr, focus: Focus, test: Callable[[Value, Value, Focus], str]) -> str:
+    """A predicate can rarely reach a node of each side. If it cannot, one side must have one value, or both."""
+
+    def with_each(one: Expr, outer: Focus) -> str:
+        return some(right, outer, lambda other, inner: test(value(one, inner), value(other, inner), inner))
+
+    def with_only(one: Expr, inner: Focus) -> str:
+        return test(value(one, inner), only_value(right, inner), inner)
+
+    for attempt in (with_each, with_only):
+        with suppress(OutOfReachError):
+            return some(left, focus, attempt)
+    return test(only_value(left, focus), only_value(right, focus), focus)
+
+
 def truth(expr: Expr, focus: Focus) -> str:
     if expr.kind is Kind.NODE:
         return _exists(expr, focus)
-    if expr.is_form("let"):
-        return truth(unfolded(expr), focus)
     own = value(expr, focus)
     if own.is_number:
         return f"boolean({values.exact(own, focus)})"
@@ -52,41 +71,33 @@ def value(expr: Expr, focus: Focus) -> Value:
     if expr.op is Op.LITERAL and expr.kind is Kind.NUMBER:
         return values.number_constant(Decimal(expr.name))
     if (test := _condition(expr, focus)) is not None:
-        return values.boolean(test)
-    if expr.is_call(VALUES) and expr.args[0].kind is Kind.NODE and not _is_choice(expr.args[0]):
-        found = nodes(expr.args[0], focus)
-        return values.value_of(found, focus, is_one=branches(expr, focus.needs) == [Branch(expr)])
-    if expr.is_call("count", *AGGREGATES):
-        return _aggregate(expr, focus)
-    if expr.is_call("name", "local-name", "namespace-uri"):
-        return Value(f"{expr.name}({nodes(expr.args[0], focus).path})")
+        needed = expr.args if expr.is_form(*_VALUE_SIGNS) else ()
+        return Value(test, Type.BOOLEAN, all_of(*(_exists(arg, focus) for arg in needed)))
+    if _is_value_of_path(expr):
+        is_one = branches(expr, focus.needs) == [Branch(expr)]
+        return values.value_of(nodes(expr.args[0], focus), focus, is_one)
+    if expr.is_call(*AGGREGATES):
+        return aggregate(expr, focus, nodes)
+    if expr.is_call("count", "name", "local-name", "namespace-uri") and expr.args[0].kind is Kind.NODE:
+        return Value(
+            f"{expr.name}({nodes(expr.args[0], focus).path})", Type.WHOLE if expr.name == "count" else Type.TEXT
+        )
     if expr.is_call("position", "last") and focus.has_position:
         return Value(f"{expr.name}()", Type.WHOLE)
-    if not expr.is_call(NUMBERS) and (choices := branches(expr, focus.needs)) != [Branch(expr)]:
-        return _chosen([first_of(choice) for choice in choices], focus)
-    return functions.applied(expr, [value(arg, focus) for arg in functions.operands(expr)], focus)
+    is_number_at_path = expr.is_call(NUMBERS) and _is_value_of_path(expr.args[0])
+    if is_number_at_path or branches(expr, focus.needs) == [Branch(expr)]:
+        return functions.applied(expr, [value(arg, focus) for arg in functions.operands(expr)], focus)
+    choices = _single_choices(expr, focus)
+    conditions = [through(choice.clauses, focus, lambda _: TRUE) for choice in choices]
+    return values.chosen([value(choice.item, focus) for choice in choices], conditions, focus)
 
 
-def only_value(expr: Expr, focus: Focus, why: str) -> Value:
-    """`value`, with a check in the schema that no document has more than one."""
-    choices = branches(expr, focus.needs)
-    if len(choices) > 1 and not all(any(isinstance(own, Expr) for own in choice.clauses) for choice in choices[1:]):
-        raise InexpressibleError(expr, f"XPath 1.0 needs one value here, {why}.")
-    for visit in (clause for choice in choices for clause in first_visits(choice)):
-        for name in visit.nodes.variables():
-            subtrees = focus.variables[name]
-            at_subtree = Focus(focus.needs, focus.document).inside(Nodes("", subtrees.everywhere), name)
-            several = f"count({nodes(visit.nodes, at_subtree).path}) > 1"
-            focus.assume(having(subtrees.everywhere, several), f"has several {visit.nodes.text}, {why}")
+def only_value(expr: Expr, focus: Focus) -> Value:
+    """`value` where the spec allows several, with a check in the schema that the document has only one."""
+    if any(part.is_form(",") for part in (expr, *expr.args[:1] * expr.is_call(VALUES, NUMBERS))):
+        raise InexpressibleError(expr, "XPath 1.0 can only use one value here.")
+    _single_choices(expr, focus)
     return value(expr, focus)
-
-
-def first_visits(branch: Branch) -> list[Visit]:
-    """The visits of a branch, each by a path from the spec's own variables."""
-    paths: dict[str, Expr] = {}
-    for visit in (clause for clause in branch.clauses if isinstance(clause, Visit)):
-        paths[visit.variable.name] = visit.nodes.substituted(paths)
-    return [Visit(Expr(Op.VARIABLE, name), path) for name, path in paths.items()]
 
 
 def through(clauses: Sequence[Visit | Expr], focus: Focus, test: Callable[[Focus], str]) -> str:
@@ -107,8 +118,25 @@ def _some_branch(choices: list[Branch], focus: Focus, test: ItemTest) -> str:
     return any_of(*map(passes, choices))
 
 
-def _is_choice(expr: Expr) -> bool:
-    return expr.is_form("if", ",", "for", "let", "!") or (expr.op is Op.FILTER and expr.args[0].is_form(","))
+def _is_value_of_path(expr: Expr) -> bool:
+    if not expr.is_call(VALUES) or (path := expr.args[0]).kind is not Kind.NODE:
+        return False
+    return not path.is_form("if", ",", "for", "let", "!")
+
+
+def _single_choices(expr: Expr, focus: Focus) -> list[Branch]:
+    """The branches of an expression without their visits, which the schema checks to have one node at most."""
+    choices = []
+    for branch in branches(expr, focus.needs):
+        choice, paths = without_visits(branch)
+        choices.append(choice)
+        for path in paths:
+            name = min(path.variables(), default="")
+            subtrees = focus.variables[name].everywhere if name else below(focus.document, "*")
+            at_subtree = Focus(focus.needs, focus.document).inside(Nodes("", subtrees), name)
+            several = having(subtrees, f"count({nodes(path, at_subtree).path}) > 1")
+            focus.assume(several, f"has several {path.text}, where XPath 1.0 can only use one")
+    return choices
 
 
 def _exists(expr: Expr, focus: Focus) -> str:
@@ -134,81 +162,17 @@ def _comparison(expr: Expr, focus: Focus) -> str:
     if right.is_call("tokenize"):
         left, sign, right = right, MIRRORED[sign], left
 
-    def holds(one: Value, other: Value, inner: Focus) -> str:
-        return values.compared(one, sign, other, inner, expr)
+    def has_text(item: Expr, inner: Focus) -> str:
+        own = value(item, inner)
+        return values.text(own, inner, "") if own.type is Type.TEXT else own.present
 
-    def has_token(packed: Value, token: Value, inner: Focus) -> str:
-        whole, separator = wrapped(values.text(packed, inner), [token_separator(expr_of_tokens)])
-        part, edge = values.text(token, inner), literal(separator)
-        return all_of(f"contains({whole}, concat({edge}, {part}, {edge}))", part, f"not(contains({part}, {edge}))")
+    def has_the_token(packed: Value, token: Value, inner: Focus) -> str:
+        return has_token(values.text(packed, inner), left, values.text(token, inner), trims=False)
 
-    test, expr_of_tokens = holds, left
+    if left.is_form("!") and expr == fill(
+        '$_0 ! string(.) != ""', left.args[0]
+    ):  # a pattern's value that joins nothing
+        return some(left.args[0], focus, has_text)
     if left.is_call("tokenize") and sign == "=":
-        test, left = has_token, left.args[0]
-
-    def with_each(one: Expr, outer: Focus) -> str:
-        return some(right, outer, lambda other, inner: test(value(one, inner), value(other, inner), inner))
-
-    why = "as it compares them with other values"
-    try:
-        return some(left, focus, with_each)
-    except OutOfReachError:
-        pass
-    try:
-        return some(left, focus, lambda one, inner: test(value(one, inner), only_value(right, inner, why), inner))
-    except OutOfReachError:
-        return test(only_value(left, focus, why), only_value(right, focus, why), focus)
-
-
-def _chosen(choices: list[Branch], focus: Focus) -> Value:
-    """The item of the one branch whose conditions hold."""
-    items = [value(choice.item, focus) for choice in choices]
-    conditions = [through(choice.clauses, focus, lambda _: TRUE) for choice in choices]
-    if conditions == [TRUE]:
-        return items[0]
-    pairs = list(zip(items, conditions, strict=True))
-    present = any_of(*(all_of(condition, item.present) for item, condition in pairs))
-    types = {item.type for item in items}
-    if types == {Type.BOOLEAN}:
-        return replace(values.boolean(any_of(*(all_of(test, item.xpath) for item, test in pairs))), present=present)
-    is_number = any(item.is_number for item in items)
-    parts = [
-        values.only_if(
-            values.number(item, focus, focus.needs.dialect.decimal).xpath if is_number else values.text(item, focus),
-            test,
-        )
-        for item, test in pairs
-    ]
-    joined = f"concat({', '.join([*parts, literal(''), literal('')][: max(2, len(parts))])})"
-    if is_number:
-        return Value(f"number({joined})", Type.WHOLE if types == {Type.WHOLE} else Type.COMPUTED, present)
-    return Value(joined, present=present)
-
-
-def _aggregate(expr: Expr, focus: Focus) -> Value:
-    subject = expr.args[0]
-    if expr.name == "count" and subject.kind is Kind.NODE:
-        return Value(f"count({nodes(subject, focus).path})", Type.WHOLE)
-    is_plain = subject.is_call(NUMBERS) and subject.args[0].is_call(VALUES) and len(expr.args) == 1
-    if expr.name == "count" or not is_plain or focus.needs.dialect.decimal != ".":
-        raise InexpressibleError(
-            expr, "XPath 1.0 can only count nodes, and add up those that hold a number with a point."
-        )
-
-    def numbers(inner: Focus) -> str:
-        found = nodes(subject.args[0].args[0], inner)
-        focus.assume(having(found.everywhere, "contains(., '+')"), "has a + sign, which XPath 1.0 cannot add up")
-        return having(
-            found.path, all_of(values.is_a_number("number()"), negated(NIL) if found.may_be_elements else TRUE)
-        )
-
-    terms = numbers(focus)
-    if expr.name in ("sum", "avg"):
-        is_sum = expr.name == "sum"
-        return Value(
-            f"sum({terms})" if is_sum else f"(sum({terms}) div count({terms}))",
-            Type.COMPUTED,
-            TRUE if is_sum else terms,
-        )
-    others = numbers(focus.inside(nodes(subject.args[0].args[0], focus), focus.needs.variable().name))
-    return Value(f"number({terms}[not(. {'<' if expr.name == 'max' else '>'} {others})])", Type.NUMBER, terms)
+        return some_pair(left.args[0], right, focus, has_the_token)
+    return some_pair(left, right, focus, lambda one, other, inner: values.compared(one, sign, other, inner, expr))

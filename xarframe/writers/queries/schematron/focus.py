@@ -13,7 +13,7 @@ from xarframe.columns.refinement import AS_IT_IS, Refinement
 from xarframe.query.model import Dialect
 from xarframe.query.syntax import Expr, Kind, Op
 from xarframe.writers.queries.refusals import InexpressibleError
-from xarframe.writers.queries.schematron.xpath import TRUE, upward
+from xarframe.writers.queries.schematron.xpath import upward
 
 
 class OutOfReachError(InexpressibleError):
@@ -31,14 +31,15 @@ class Nodes(NamedTuple):
     start: str | None = None
     depth: int | None = None
     may_be_elements: bool = True
-    has_name: str = TRUE  # a cheap test that each of them passes
+    has_name: str = ""  # if they are surely elements, a cheap test that each of them passes
 
 
-class Assumption(NamedTuple):
-    """The rules are exact unless the document has one of these nodes."""
+class Check(NamedTuple):
+    """If a document has one of these nodes, the rules are surely misapplied to it, or only maybe."""
 
     offenders: str
     problem: str
+    is_sure: bool = True
 
 
 @dataclass
@@ -52,7 +53,7 @@ class Needs:
     read: dict[str, None] = field(default_factory=dict)  # the `everywhere` of all nodes whose values are read
     read_as_text: dict[str, None] = field(default_factory=dict)  # of the elements read with normalize-space()
     read_by_key: dict[str, str] = field(default_factory=dict)  # and of those read by key, with their `has_name`
-    assumptions: dict[Assumption, None] = field(default_factory=dict)
+    assumptions: dict[Check, None] = field(default_factory=dict)
     irregular_letters: set[str] = field(default_factory=set)
     rounds_numbers: bool = False
     _numbers: Iterator[int] = field(default_factory=count)
@@ -103,5 +104,5 @@ class Focus:
                 ups |= {outer: up - start + nodes.depth for outer, up in self.ups.items() if up >= start}
         return replace(self, variables={**self.variables, name: nodes}, ups={**ups, name: 0}, has_position=False)
 
-    def assume(self, offenders: str, problem: str) -> None:
-        self.needs.assumptions[Assumption(offenders, problem)] = None
+    def assume(self, offenders: str, problem: str, is_sure: bool = True) -> None:
+        self.needs.assumptions[Check(offenders, problem, is_sure)] = None

@@ -15,6 +15,7 @@ Predicate = Callable[[Expr, Focus], str]
 
 _AXES = {"child": "", "attribute": "@"}
 _DEPTHS = {"child": 1, "attribute": 1, "self": 0}
+_ANY_DEPTH = "/descendant-or-self::node()"
 _KIND_TESTS = re.compile(r"(node|text|comment|processing-instruction)\(\)")
 # The stylesheet that a validator makes of the schema has its own use for these.
 _TAKEN_PREFIXES = ("axsl", "iso", "sch", "schold", "svrl", "xs", "xsd", "xsi", "xsl")
@@ -55,7 +56,7 @@ def patterns(path: Expr, focus: Focus, predicate: Predicate) -> list[str]:
     for steps in routes:
         for step in steps:
             may_count = step.axis in ("child", "attribute")
-            is_downward = may_count or step.axis in ("descendant", "self") or step == ANY_DEPTH
+            is_downward = may_count or step.axis == "descendant" or step == ANY_DEPTH or _is_self(step)
             if not is_downward or (not may_count and any(map(is_positional, step.args))):
                 raise InexpressibleError(path, "Schematron finds records and partners by steps that lead down.")
     return [select(Expr(Op.PATH, args=(Expr(Op.ROOT), *steps)), focus, predicate).path for steps in routes]
@@ -77,6 +78,10 @@ def alternatives(path: Expr) -> list[tuple[Expr, ...]]:
     return routes
 
 
+def _is_self(step: Expr) -> bool:
+    return (step.axis, step.name) == ("self", "node()")
+
+
 def _union(parts: list[Nodes]) -> Nodes:
     is_level = len({(part.start, part.depth) for part in parts}) == 1
     return Nodes(
@@ -85,33 +90,48 @@ def _union(parts: list[Nodes]) -> Nodes:
         parts[0].start,
         parts[0].depth if is_level else None,
         any(part.may_be_elements for part in parts),
-        any_of(*(part.has_name for part in parts)),
+        any_of(*(part.has_name for part in parts)) if all(part.has_name for part in parts) else "",
     )
 
 
 def _step(start: Nodes, step: Expr, focus: Focus, predicate: Predicate) -> Nodes:
     test, condition = _node_test(step, focus.needs)
     axis = _AXES.get(step.axis, f"{step.axis}::")
-    is_self = (step.axis, test) == ("self", "node()")
+    is_self = _is_self(step)
+    are_elements = step.axis not in ("attribute", "namespace") and ")" not in step.name
     nodes = Nodes(
         "",
-        start.everywhere if is_self else below(start.everywhere, having(axis + test, condition)),
+        start.everywhere if is_self else _everywhere(start, step, having(axis + test, condition), focus),
         start.start,
         start.depth + _DEPTHS[step.axis] if start.depth is not None and step.axis in _DEPTHS else None,
         start.may_be_elements if is_self else step.axis != "attribute" and test != "text()",
-        start.has_name if is_self else any_of(*map(_has_local_name, step.tests())),
+        start.has_name if is_self else any_of(*map(_has_local_name, step.tests())) if are_elements else "",
     )
     tests = [_test(arg, nodes, focus, predicate) for arg in step.args]
     if any(map(is_positional, step.args)):
         written = having(axis + test, condition) + "".join(f"[{own}]" for own in tests)
+        if step.axis == "descendant":  # with //, it would count among siblings
+            return nodes._replace(path=below(start.path, written))
     elif is_self:
         return nodes._replace(path=having(start.path, all_of(*tests)))
-    elif focus.in_key and step.axis == "descendant":  # a pattern has no other way to say it
-        written = "/" + having(test, all_of(condition, *tests))
     else:
         written = having(axis + test, all_of(condition, *tests))
-    path = below("self::node()" if start.path == "." and written[0] == "/" else start.path, written)
-    return nodes._replace(path=path.replace("/descendant-or-self::node()/", "//") if focus.in_key else path)
+    return nodes._replace(path=_abbreviated(start.path, written) if focus.in_key else below(start.path, written))
+
+
+def _everywhere(start: Nodes, step: Expr, written: str, focus: Focus) -> str:
+    """libxml2 takes quadratic time for the descendants of many nodes, so they are sought from the root."""
+    if step.axis == "descendant" and start.has_name:
+        return having(below(focus.document, written), having("ancestor::*", start.has_name))
+    return below(start.everywhere, written)
+
+
+def _abbreviated(start: str, step: str) -> str:
+    """A pattern has no other way than // to reach any depth."""
+    is_deep = step.startswith("descendant::") or start.endswith(_ANY_DEPTH)
+    if not is_deep:
+        return below(start, step)
+    return f"{start.removesuffix(_ANY_DEPTH).rstrip('/')}//{step.removeprefix('descendant::')}"
 
 
 def _test(condition: Expr, nodes: Nodes, focus: Focus, predicate: Predicate) -> str:

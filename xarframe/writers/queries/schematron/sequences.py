@@ -40,19 +40,15 @@ def branches(expr: Expr, needs: Needs) -> list[Branch]:
         choices = ((condition, then), (call("not", Kind.BOOLEAN, condition), otherwise))
         return [own.after(test) for test, choice in choices for own in branches(choice, needs)]
     if expr.is_form("let"):
-        return branches(unfolded(expr), needs)
+        return branches(_rest(expr).substituted({expr.binds[0]: expr.args[0]}), needs)
     if expr.is_form("for", "!") or (expr.op is Op.PATH and expr.kind is not Kind.NODE):
         return mapped(expr, needs)
     if expr.op is Op.FILTER and (expr.kind is not Kind.NODE or expr.args[0].is_form(",")):
         return _filtered(expr, needs)
     if expr.kind is Kind.NODE and expr.op is not Op.VARIABLE:
-        variable = replace(needs.variable(), text=expr.text)
+        variable = replace(needs.variable(), text=expr.text or ".")
         return [Branch(variable, (Visit(variable, expr),))]
     return [Branch(expr)]
-
-
-def unfolded(let: Expr) -> Expr:
-    return _rest(let).substituted({let.binds[0]: let.args[0]})
 
 
 def mapped(expr: Expr, needs: Needs) -> list[Branch]:
@@ -68,16 +64,16 @@ def mapped(expr: Expr, needs: Needs) -> list[Branch]:
     return found
 
 
-def first_of(branch: Branch) -> Branch:
-    """The same without visits, for where only one item may come."""
-    item, conditions = branch.item, []
-    chosen: dict[str, Expr] = {}
+def without_visits(branch: Branch) -> tuple[Branch, list[Expr]]:
+    """The branch with a path in place of each visit, which is the same if those paths have one node at most."""
+    conditions = []
+    paths: dict[str, Expr] = {}
     for clause in branch.clauses:
         if isinstance(clause, Visit):
-            chosen[clause.variable.name] = nodes = clause.nodes.substituted(chosen)
-            clause = call("exists", Kind.BOOLEAN, nodes)
-        conditions.append(clause.substituted(chosen))
-    return Branch(item.substituted(chosen), tuple(conditions))
+            paths[clause.variable.name] = clause.nodes.substituted(paths)
+            clause = call("exists", Kind.BOOLEAN, clause.nodes)
+        conditions.append(clause.substituted(paths))
+    return Branch(branch.item.substituted(paths), tuple(conditions)), list(paths.values())
 
 
 def _rest(binding: Expr) -> Expr:
@@ -86,7 +82,8 @@ def _rest(binding: Expr) -> Expr:
 
 
 def _converted(conversion: Expr, item: Expr) -> Expr:
-    return item if conversion.is_call(VALUES) and item.kind is not Kind.NODE else conversion.with_args(item)
+    is_needed = item.kind is Kind.NODE if conversion.is_call(VALUES) else item.kind not in (Kind.TEXT, Kind.NUMBER)
+    return conversion.with_args(item) if is_needed else item
 
 
 def _filtered(expr: Expr, needs: Needs) -> list[Branch]:
@@ -99,9 +96,8 @@ def _filtered(expr: Expr, needs: Needs) -> list[Branch]:
                 raise InexpressibleError(expr, "XPath 1.0 can only choose among paths and constants.")
             found.append(Branch(member, tuple(earlier)))
         return found
-    if not (condition.is_form("=", "let") or condition.kind is Kind.BOOLEAN) or (
-        condition.kind is Kind.BOOLEAN and is_positional(condition)
-    ):
+    # The conditions that written patterns put on their keys come without a kind.
+    if is_positional(replace(condition, kind=Kind.BOOLEAN) if condition.is_form("=", "let") else condition):
         raise InexpressibleError(expr, "XPath 1.0 has no sequences of values to count in.")
     return [Branch(own.item, (*own.clauses, with_context(condition, own.item))) for own in branches(subject, needs)]
 

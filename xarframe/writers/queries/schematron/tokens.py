@@ -7,7 +7,7 @@ from xarframe.query.syntax import Expr, Kind, Op
 from xarframe.writers.queries.refusals import InexpressibleError
 from xarframe.writers.queries.schematron.focus import Focus
 from xarframe.writers.queries.schematron.values import Value, facing, spellings, text
-from xarframe.writers.queries.schematron.xpath import any_of, literal
+from xarframe.writers.queries.schematron.xpath import all_of, any_of, literal
 from xarframe.writers.queries.spelling import literal_text
 
 _WHITE_SPACE = (r"\s+", r"\s", " +")
@@ -19,7 +19,7 @@ def token_separator(tokenize: Expr) -> str:
         return " "
     if len(tokenize.args) == 2 and (tokenize.args[1].op, tokenize.args[1].kind) == (Op.LITERAL, Kind.TEXT):
         pattern = literal_text(tokenize.args[1])
-        if pattern in _WHITE_SPACE or re.fullmatch(r"[^\\.^$*+?()[\]{}|]|\\[\\.^$*+?()[\]{}|-]", pattern):
+        if pattern in _WHITE_SPACE or re.fullmatch(r"[^\w\\.^$*+?()[\]{}|]|_|\\[\\.^$*+?()[\]{}|-]", pattern):
             return " " if pattern in _WHITE_SPACE else pattern[-1]
     raise InexpressibleError(tokenize, "XPath 1.0 has no regular expressions. Cut at one character, or use `split`.")
 
@@ -36,14 +36,27 @@ def wrapped(packed: str, separators: list[str]) -> tuple[str, str]:
 
 
 def has_part(packed: Value, separators: list[str], part: str, focus: Focus) -> str:
-    """Whether a clean text has this part, with or without a space on either side."""
+    """Whether `split` cuts this constant from a clean text."""
     tests = []
     for spelling in spellings(part):
         whole, separator = wrapped(text(packed, focus, spelling + "".join(separators)), separators)
-        openings = [separator, separator + " "][: 2 - separator.endswith(" ")]
-        closings = [separator, " " + separator][: 2 - separator.startswith(" ")]
-        tests += [f"contains({whole}, {facing(packed, a + spelling + z)})" for a, z in product(openings, closings)]
+        tests += [f"contains({whole}, {facing(packed, a + spelling + z)})" for a, z in _edges(separator)]
     return any_of(*tests)
+
+
+def has_token(packed: str, tokenize: Expr, token: str, trims: bool) -> str:
+    """Whether tokenize() cuts the token, which is not empty, from a text. A join `trims` the tokens."""
+    whole, separator = wrapped(packed, [token_separator(tokenize)])
+    edges = _edges(separator) if trims else [(separator, separator)]
+    searches = (f"contains({whole}, concat({literal(a)}, {token}, {literal(z)}))" for a, z in edges)
+    return all_of(any_of(*searches), f"{token} != ''", f"not(contains({token}, {literal(separator)}))")
+
+
+def _edges(separator: str) -> list[tuple[str, str]]:
+    """What may stand before and after a part of a clean text: the separator, with or without a space."""
+    openings = [separator, separator + " "][: 2 - separator.endswith(" ")]
+    closings = [separator, " " + separator][: 2 - separator.startswith(" ")]
+    return list(product(openings, closings))
 
 
 def overlaps(separator: str) -> list[str]:

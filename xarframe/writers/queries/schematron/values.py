@@ -6,7 +6,7 @@ from decimal import Decimal
 from enum import Enum, auto
 from functools import cache
 
-from xarframe.columns.decimals import number_text
+from xarframe.columns.decimals import number_text, parse_number
 from xarframe.columns.texts import clean
 from xarframe.query.meaning import MIRRORED
 from xarframe.query.syntax import Expr
@@ -16,7 +16,7 @@ from xarframe.writers.queries.schematron.xpath import FALSE, NIL, TRUE, all_of, 
 
 VALUE_KEY = "value"
 _LAST_CASED_LETTER = 0x1E943
-_PLACES = 10**9
+_PLACES = 9
 
 
 class Type(Enum):
@@ -79,7 +79,7 @@ def without_nil_test(value: Value, focus: Focus) -> tuple[Value, str]:
 
 
 def text(value: Value, focus: Focus, beside: str | None = None) -> str:
-    """XPath for the value as text. If it is only held against the constant `beside`, other letters may keep their case."""
+    """The value as text. If it is only held against the constant `beside`, other letters may keep their case."""
     if value.element:
         focus.needs.read_as_text[value.element.everywhere] = None
     if value.type is Type.BOOLEAN:
@@ -104,7 +104,7 @@ def cleaned(value: Value, focus: Focus) -> Value:
 
 def in_case(value: Value, case: str, focus: Focus) -> Value:
     if value.constant is not None:
-        return text_constant(getattr(value.constant, case)())
+        return replace(text_constant(getattr(value.constant, case)()), present=value.present)
     return Value(text(value, focus), present=value.present, is_clean=value.is_clean, case=case)
 
 
@@ -128,12 +128,12 @@ def only_if(xpath: str, condition: str) -> str:
     return xpath if condition == TRUE else f"substring({xpath}, 1 div boolean({condition}))"
 
 
-def exact(value: Value, focus: Focus) -> str:
+def exact(value: Value, focus: Focus, places: int = _PLACES) -> str:
     """A number without the error of binary arithmetic, by which 4.35 * 100 is less than 435."""
     if value.type is not Type.COMPUTED:
         return value.xpath
     focus.needs.rounds_numbers = True
-    return f"(round({value.xpath} * {_PLACES}) div {_PLACES})"
+    return f"(round({value.xpath} * {10**places}) div {10**places})"
 
 
 def compared(left: Value, sign: str, right: Value, focus: Focus, source: Expr | str) -> str:
@@ -144,7 +144,8 @@ def compared(left: Value, sign: str, right: Value, focus: Focus, source: Expr | 
         left, right = (number(side, focus, focus.needs.dialect.decimal) for side in (left, right))
         test = f"{left.xpath} {sign} {right.xpath}"
         if Type.COMPUTED in (left.type, right.type):
-            test = f"{exact(Value(f'({left.xpath} - {right.xpath})', Type.COMPUTED), focus)} {sign} 0"
+            difference = Value(f"({left.xpath} - {right.xpath})", Type.COMPUTED)
+            test = f"{exact(difference, focus, _places_beside(right))} {sign} 0"
         return all_of(test, present) if sign == "!=" else test
     if sign not in ("=", "!="):
         raise InexpressibleError(source, 'XPath 1.0 orders only numbers. For dates, compare translate(..., "-", "").')
@@ -156,11 +157,33 @@ def compared(left: Value, sign: str, right: Value, focus: Focus, source: Expr | 
     return all_of(f"{text(left, focus)} {sign} {text(right, focus)}", present)
 
 
+def _places_beside(bound: Value) -> int:
+    """A double has too few digits for nine places beside a large constant, and a tiny one needs more."""
+    constant = parse_number(bound.xpath)
+    return max(0, 6 - constant.adjusted(), min(_PLACES, 12 - constant.adjusted())) if constant else _PLACES
+
+
+def chosen(items: list[Value], conditions: list[str], focus: Focus) -> Value:
+    """The one item whose condition holds."""
+    if conditions == [TRUE]:
+        return items[0]
+    pairs, types = list(zip(items, conditions, strict=True)), {item.type for item in items}
+    present = any_of(*(all_of(condition, item.present) for item, condition in pairs))
+    if types == {Type.BOOLEAN}:
+        return Value(any_of(*(all_of(condition, item.xpath) for item, condition in pairs)), Type.BOOLEAN, present)
+    is_number = all(item.is_number for item in items)
+    parts = [only_if(item.xpath if is_number else text(item, focus), condition) for item, condition in pairs]
+    joined = f"concat({', '.join(parts)})" if len(parts) > 1 else "".join(parts) or "''"
+    if is_number:
+        return Value(f"number({joined})", Type.WHOLE if types <= {Type.WHOLE} else Type.COMPUTED, present)
+    return Value(joined, present=present)
+
+
 def equals(value: Value, constant: str, focus: Focus) -> str:
     """Whether a text is this constant, which is not empty."""
     if value.constant is not None:
         return TRUE if value.constant == constant else FALSE
-    if value.element and value.element.path == "." and not focus.in_key:
+    if value.element and value.element.path == "." and value.element.has_name and not focus.in_key:
         focus.needs.read_by_key[value.element.everywhere] = value.element.has_name
         keys = (f"key('{VALUE_KEY}', concat(generate-id(), {literal('=' + own)}))" for own in spellings(constant))
         return any_of(*keys)

@@ -5,7 +5,6 @@ from xarframe.writers.queries.refusals import xml_text
 
 TRUE, FALSE = "true()", "false()"
 NIL = "@xsi:nil[normalize-space() = 'true' or normalize-space() = '1']"
-OWN_TEXT = "text()[normalize-space()]"
 
 
 def literal(text: str) -> str:

@@ -77,7 +77,7 @@ class Function:
         return " => ".join([*steps, f"local:items({literal(field.name)})"])
 
     def _meets(self, wanted: Wanted, below: tuple[Wanted, ...]) -> str:
-        """A subtree may hold text for a number if another condition leaves it out, so those that cannot fail go first."""
+        """Text for a number is no error if another condition leaves the subtree out, so the others go first."""
         safe: list[str] = []
         risky: list[str] = []
         for probe in wanted.node.conditions:
