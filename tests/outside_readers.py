@@ -52,13 +52,11 @@ def validate(result, documents):
     for name in documents:
         document = etree.parse(name, etree.XMLParser(load_dtd=True, resolve_entities=True))
         validator.validate(document)
-        for entry in validator.validation_report.getroot():
-            if entry.tag == f"{SVRL}active-pattern":
-                pattern = entry.get("id")
-            elif entry.get("location") and pattern == "values":
+        for entry in validator.validation_report.iterfind("*[@location]"):
+            if rule := entry.get("id"):
+                flagged.add((int(rule.removeprefix("rule-")), Path(name).name, address(_located(document, entry))))
+            else:
                 messages[entry.tag].append(entry.findtext(f"{SVRL}text"))
-            elif entry.get("location"):
-                flagged.add((int(pattern.removeprefix("rule-")), Path(name).name, address(_located(document, entry))))
     return Validation(flagged, messages[f"{SVRL}failed-assert"], messages[f"{SVRL}successful-report"])
 
 

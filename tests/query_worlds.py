@@ -77,6 +77,8 @@ FIELDS_FOR_BOTH = [
     *('($r/city, $r/@id, "none")[1]', 'upper-case(($r/home, "none")[1])', "($r/total, 0)[1] + 1", "($r/@id, $r/city)"),
     *('if ($r/@min > 2) then "many" else $r/city', 'concat(if ($r/line) then "a" else "b", $r/@id)'),
     *("some $l in $r/line satisfies $l/@qty > 9", "every $l in $r/line satisfies $l/@qty > $l/@price * 20"),
+    *("$r/(city, home)", "$r/line/(if (@qty > 5) then name else ())", 'string(exists($r/line) = ($r/@id eq "7"))'),
+    *("string($r/line and $r/@id)", 'number($r/@id eq "7")'),
     *("for $l in $r/line return $l/@qty * $r/@min", "let $l := $r/line[1] return $l/name", "'it''s & {that}'"),
     {"value": "$r/line/name", "fold_case": True},
     {"value": "$r/city", "fold_case": True, "exclude": "OSLO"},

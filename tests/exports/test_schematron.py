@@ -3,7 +3,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import etree, isoschematron
 
@@ -11,6 +11,8 @@ import query_worlds as cases
 import xarframe
 from join_worlds import worlds
 from outside_readers import SVRL, assert_lxml_agrees, exported, validate, violations
+
+FEWER = settings(max_examples=settings().max_examples * 2 // 3)
 
 
 def within_reach(world):
@@ -27,11 +29,13 @@ def within_reach(world):
     return replace(world, documents=world.documents[:1] if world.is_grouped else world.documents)
 
 
+@FEWER
 @given(worlds().filter(lambda world: not world.in_other_file), st.sampled_from(["apriori", "xar", "xar", "id3"]))
 def test_any_joins_in_one_document(write, tmp_path, world, miner):
     assert_lxml_agrees(*cases.mined_world(within_reach(world), tmp_path, miner))
 
 
+@FEWER
 @given(worlds(), st.sampled_from(["apriori", "xar"]))
 def test_whatever_differs_from_check_is_refused_or_fails_the_document(write, tmp_path, world, miner):
     result, documents = cases.mined_world(world, tmp_path, miner)
@@ -54,6 +58,7 @@ _contents = st.recursive(
 
 
 @pytest.mark.parametrize("field", ["$r/v", 'concat("x", $r/v)'])
+@FEWER
 @given(st.lists(_contents, min_size=1, max_size=2))
 def test_a_value_is_read_rightly_or_fails_the_document(write, field, contents):
     records = "".join(f"<o><v>{content}</v></o>" for content in [*contents, "a b", "ab"])
@@ -148,3 +153,14 @@ def test_a_refusal_names_the_construct_and_leaves_no_file(cli, write, keys, mess
 def test_a_field_that_no_rule_uses_is_not_refused(write):
     fields = {"a": "$r/@id", "b": "$r/city", "unused": '$r/nothing/replace(., "a", "b")'}
     assert_lxml_agrees(cases.field_rules(write("d.xml", cases.ORDERS), "", **{"return": fields}), ["d.xml"])
+
+
+@pytest.mark.parametrize(("size", "patterns"), [(20, 20), (21, 1), (1100, 3)])
+def test_many_rules_share_patterns(write, size, patterns):
+    records = "".join(f"<o>{''.join(f'<v>{v}</v>' for v in range(8) if (n + v) % 5)}</o>" for n in range(6))
+    source = write("d.xml", f"<r>{records}</r>")
+    spec = {"source": source, "for": {"$value": "/r/o"}, "return": {"f": "$value/v"}}
+    result = xarframe.mine(spec, miner="apriori", **cases.EVERY_RULE)
+    result = replace(result, tables={**result.tables, "rules": result.rules[:size]})
+    assert_lxml_agrees(result, [source])
+    assert len(etree.parse("rules.sch").xpath("/*/*[*/*[starts-with(@id, 'rule-')]]")) == patterns

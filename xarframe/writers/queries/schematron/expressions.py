@@ -13,7 +13,7 @@ from xarframe.writers.queries.schematron import functions, values
 from xarframe.writers.queries.schematron.aggregates import aggregate
 from xarframe.writers.queries.schematron.focus import Focus, Nodes, OutOfReachError
 from xarframe.writers.queries.schematron.paths import select
-from xarframe.writers.queries.schematron.sequences import Branch, Visit, branches, mapped, without_visits
+from xarframe.writers.queries.schematron.sequences import Branch, Visit, branches, is_node_set, mapped, without_visits
 from xarframe.writers.queries.schematron.tokens import has_token
 from xarframe.writers.queries.schematron.values import Type, Value
 from xarframe.writers.queries.schematron.xpath import FALSE, TRUE, all_of, any_of, below, having, negated
@@ -119,9 +119,7 @@ def _some_branch(choices: list[Branch], focus: Focus, test: ItemTest) -> str:
 
 
 def _is_value_of_path(expr: Expr) -> bool:
-    if not expr.is_call(VALUES) or (path := expr.args[0]).kind is not Kind.NODE:
-        return False
-    return not path.is_form("if", ",", "for", "let", "!")
+    return expr.is_call(VALUES) and is_node_set(expr.args[0])
 
 
 def _single_choices(expr: Expr, focus: Focus) -> list[Branch]:

@@ -4,7 +4,7 @@ XPath 1.0 binds no variables. A variable becomes the context of a predicate, and
 it by going up again, or through current() if it is the record. If neither works, the export is refused.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import NamedTuple
@@ -14,6 +14,13 @@ from xarframe.query.model import Dialect
 from xarframe.query.syntax import Expr, Kind, Op
 from xarframe.writers.queries.refusals import InexpressibleError
 from xarframe.writers.queries.schematron.xpath import upward
+
+VALUE_KEY = "value"
+
+
+def unused(name: str, taken: Container[str]) -> str:
+    names = (f"{name}-{number}" if number > 1 else name for number in count(1))
+    return next(own for own in names if own not in taken)
 
 
 class OutOfReachError(InexpressibleError):
@@ -61,8 +68,7 @@ class Needs:
     def key(self, name: str, match: str, use: str) -> str:
         """The name of a key, declared once."""
         if (match, use) not in self.keys:
-            names = (f"{name}-{number}" if number else name for number in count())
-            self.keys[match, use] = next(own for own in names if own not in self.keys.values())
+            self.keys[match, use] = unused(name, [VALUE_KEY, *self.keys.values()])
         return self.keys[match, use]
 
     def variable(self, kind: Kind = Kind.NODE) -> Expr:

@@ -31,6 +31,11 @@ class Keys:
         key = self._declared(variable.name[1:], variable, whole_path(variable), "generate-id()")
         return f"key('{key}', generate-id())"
 
+    def every(self, variable: Variable) -> str:
+        """A pattern for the variable's subtrees."""
+        key = self._declared(f"every-{variable.name[1:]}", variable, whole_path(variable), "'all'")
+        return f"key('{key}', 'all')"
+
     def group(self, group_by: Probe, focus: Focus) -> str:
         """The subtrees with the same value as the context node."""
         variable = group_by.variable

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from xarframe.writers.queries.schematron.focus import Check, Needs
-from xarframe.writers.queries.schematron.values import VALUE_KEY
+from xarframe.writers.queries.schematron.focus import VALUE_KEY, Check, Needs
 from xarframe.writers.queries.schematron.xpath import NIL, any_of, having, literal
 
 _MOST_JOINED = 8

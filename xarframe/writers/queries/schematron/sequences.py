@@ -41,7 +41,7 @@ def branches(expr: Expr, needs: Needs) -> list[Branch]:
         return [own.after(test) for test, choice in choices for own in branches(choice, needs)]
     if expr.is_form("let"):
         return branches(_rest(expr).substituted({expr.binds[0]: expr.args[0]}), needs)
-    if expr.is_form("for", "!") or (expr.op is Op.PATH and expr.kind is not Kind.NODE):
+    if expr.is_form("for", "!") or (expr.op is Op.PATH and not is_node_set(expr)):
         return mapped(expr, needs)
     if expr.op is Op.FILTER and (expr.kind is not Kind.NODE or expr.args[0].is_form(",")):
         return _filtered(expr, needs)
@@ -49,6 +49,12 @@ def branches(expr: Expr, needs: Needs) -> list[Branch]:
         variable = replace(needs.variable(), text=expr.text or ".")
         return [Branch(variable, (Visit(variable, expr),))]
     return [Branch(expr)]
+
+
+def is_node_set(expr: Expr) -> bool:
+    """Whether the expression gives nodes, and is no choice or loop that must be taken apart."""
+    last = expr.args[-1] if expr.op is Op.PATH else expr
+    return expr.kind is Kind.NODE and not last.is_form("if", ",", "for", "let", "!")
 
 
 def mapped(expr: Expr, needs: Needs) -> list[Branch]:

@@ -11,10 +11,9 @@ from xarframe.columns.texts import clean
 from xarframe.query.meaning import MIRRORED
 from xarframe.query.syntax import Expr
 from xarframe.writers.queries.refusals import InexpressibleError
-from xarframe.writers.queries.schematron.focus import Focus, Nodes
+from xarframe.writers.queries.schematron.focus import VALUE_KEY, Focus, Nodes
 from xarframe.writers.queries.schematron.xpath import FALSE, NIL, TRUE, all_of, any_of, having, literal, negated
 
-VALUE_KEY = "value"
 _LAST_CASED_LETTER = 0x1E943
 _PLACES = 9
 
@@ -29,7 +28,7 @@ class Type(Enum):
 
 @dataclass(frozen=True)
 class Value:
-    """Unless `present` holds, `xpath` gives "" or NaN.
+    """Unless `present` holds, `xpath` gives "", NaN or false.
 
     `case` is a change to `lower` or `upper` that is still to be made: beside a constant, few letters matter.
     `element` is set if this is the value of one element, as it stands.
@@ -83,7 +82,7 @@ def text(value: Value, focus: Focus, beside: str | None = None) -> str:
     if value.element:
         focus.needs.read_as_text[value.element.everywhere] = None
     if value.type is Type.BOOLEAN:
-        return f"string({value.xpath})"
+        return only_if(f"string(boolean({value.xpath}))", value.present)
     if value.type is Type.WHOLE:
         return only_if(f"format-number({value.xpath} + 0, '0')", value.present)
     if value.is_number:
@@ -113,7 +112,7 @@ def number(value: Value, focus: Focus, point: str) -> Value:
     if value.is_number:
         return value
     if value.type is Type.BOOLEAN:
-        return Value(f"number({value.xpath})", Type.WHOLE)
+        return Value(f"number({only_if(f'number(boolean({value.xpath}))', value.present)})", Type.WHOLE, value.present)
     changes = "'+', ''" if point == "." else "',+', '.'"
     xpath = f"number(translate({text(value, focus, '')}, {changes}))"
     return Value(xpath, Type.NUMBER, is_a_number(xpath))
@@ -150,7 +149,7 @@ def compared(left: Value, sign: str, right: Value, focus: Focus, source: Expr | 
     if sign not in ("=", "!="):
         raise InexpressibleError(source, 'XPath 1.0 orders only numbers. For dates, compare translate(..., "-", "").')
     if left.type is right.type is Type.BOOLEAN:
-        return f"boolean({left.xpath}) {sign} boolean({right.xpath})"
+        return all_of(f"boolean({left.xpath}) {sign} boolean({right.xpath})", present)
     if right.constant:
         equal = equals(left, right.constant, focus)
         return equal if sign == "=" else all_of(negated(equal), left.present)
@@ -172,7 +171,10 @@ def chosen(items: list[Value], conditions: list[str], focus: Focus) -> Value:
     if types == {Type.BOOLEAN}:
         return Value(any_of(*(all_of(condition, item.xpath) for item, condition in pairs)), Type.BOOLEAN, present)
     is_number = all(item.is_number for item in items)
-    parts = [only_if(item.xpath if is_number else text(item, focus), condition) for item, condition in pairs]
+    parts = [
+        only_if(item.xpath, all_of(condition, item.present)) if is_number else only_if(text(item, focus), condition)
+        for item, condition in pairs
+    ]
     joined = f"concat({', '.join(parts)})" if len(parts) > 1 else "".join(parts) or "''"
     if is_number:
         return Value(f"number({joined})", Type.WHOLE if types <= {Type.WHOLE} else Type.COMPUTED, present)

@@ -58,8 +58,11 @@ def xquery(rules: Rules) -> str:
             sides = f"{rule.number}, {literals(rule.antecedent)}, {literals(rule.consequent)}"
             if rules.is_written(rule):
                 declarations += _patterns(rules, rule, patterns)
-                functions = (f"{patterns[names]}#1" for names in (rule.antecedent, rule.antecedent + rule.consequent))
-                calls.append(f"local:written-rule({sides}, {', '.join(functions)})")
+                answers = (
+                    f"$local:documents ! {patterns[names]}(.)"
+                    for names in (rule.antecedent, rule.antecedent + rule.consequent)
+                )
+                calls.append(f"local:written-rule({sides}, {', '.join(answers)})")
             else:
                 calls.append(f"local:rule({sides})")
     records = ' records="{count($local:records)}"' if rules.tests else ""

@@ -35,8 +35,8 @@ declare function local:power-of-ten($exponent as xs:integer) as xs:decimal {
 declare function local:decimal($text as xs:string, $point as xs:string) as xs:decimal? {
   let $parts := tokenize(translate($text, $point || "E", ".e"), "e")
   return
-    if (matches($text, "^[+-]?[0-9]+$")) then xs:integer($text)
-    else if (matches($text, "^[+-]?([0-9]+([" || $point || "][0-9]*)?|[" || $point || "][0-9]+)([eE][+-]?0*[0-9]{1,3})?$"))
+    if (matches($text, "^[+\-]?[0-9]+$")) then xs:integer($text)
+    else if (matches($text, "^[+\-]?([0-9]+([" || $point || "][0-9]*)?|[" || $point || "][0-9]+)([eE][+\-]?0*[0-9]{1,3})?$"))
     then xs:decimal($parts[1]) * local:power-of-ten(xs:integer(($parts[2], 0)[1]))
     else ()
 };
@@ -178,10 +178,9 @@ declare function local:rule($number as xs:integer, $antecedent as xs:string*, $c
   return local:report($number, $antecedent, $consequent, count($tested), $tested[not(local:holds(., $both))]?subtree)
 };
 
-(: `$left` and `$both` give the subtrees of a document that meet the antecedent, and both sides together. :)
+(: `$tested` are the subtrees that meet the antecedent, and `$supporting` those that meet both sides together. :)
 declare function local:written-rule(
-  $number as xs:integer, $antecedent as xs:string*, $consequent as xs:string*, $left as function(*), $both as function(*)
+  $number as xs:integer, $antecedent as xs:string*, $consequent as xs:string*, $tested as node()*, $supporting as node()*
 ) as element() {
-  let $tested := $local:documents ! $left(.)
-  return local:report($number, $antecedent, $consequent, count($tested), $local:documents ! ($left(.) except $both(.)))
+  local:report($number, $antecedent, $consequent, count($tested), $tested except $supporting)
 };
