@@ -1,0 +1,49 @@
+"""A dataset's records as an Arrow table, or in a file."""
+
+import warnings
+from dataclasses import replace
+from pathlib import Path
+
+import pyarrow as pa
+
+from xarframe.api.sources import PathLike, Sources, listed
+from xarframe.dataset.dataset import Dataset
+from xarframe.errors import SpecError
+from xarframe.loading import load_dataset
+from xarframe.query import compile_query
+from xarframe.runtime.files import replacing
+from xarframe.runtime.run import Run
+from xarframe.spec import SpecLike, load_spec
+from xarframe.writers.records import RECORD_FORMATS, table_of
+
+
+def load_located(spec: SpecLike, sources: Sources, run: Run) -> Dataset:
+    """Like `load`, but the records' lines and paths are found in the same pass."""
+    loaded = load_spec(spec)
+    return load_dataset(loaded, replace(compile_query(loaded), locates=True), listed(sources), run)
+
+
+def records_table(dataset: Dataset) -> pa.Table:
+    """A row for each record: its `file`, `line` and `path` if it comes from a document, and its `items`.
+
+    If a field has a utility, the list `utilities` runs parallel to `items`.
+    """
+    require_records(dataset)
+    return table_of(dataset, Run())
+
+
+def save_records(dataset: Dataset, path: PathLike, format: str | None = None) -> None:
+    """Write the records in the format that the file's ending names. An earlier file stays until this one is whole."""
+    write, run = RECORD_FORMATS.named(RECORD_FORMATS.choose(format, Path(path))), Run()
+    require_records(dataset)
+    with replacing(Path(path)) as stream:
+        write(dataset, stream, run)
+    for note in run.notes:
+        if note.startswith("warning: "):
+            warnings.warn(note.removeprefix("warning: "), stacklevel=3)
+
+
+def require_records(dataset: Dataset) -> None:
+    if not dataset.tables:
+        place = dataset.spec.places.at("patterns", key=True) if dataset.spec else None
+        raise SpecError("this spec has patterns but no `for`, so it has no records", place)
