@@ -12,6 +12,7 @@ from lxml import etree, isoschematron
 
 import xarframe
 
+_LOADS_DTDS = "http%3A//apache.org/xml/features/nonvalidating/load-external-dtd"
 SVRL = "{http://purl.oclc.org/dsdl/svrl}"
 
 
@@ -70,7 +71,7 @@ def _located(document, entry):
 def saxon():
     processor = pytest.importorskip("saxonche").PySaxonProcessor(license=False)
     # Or it would fetch any DTD that a document names.
-    processor.set_configuration_property("http://saxon.sf.net/feature/allowedProtocols", "file")
+    processor.set_configuration_property(f"http://saxon.sf.net/feature/parserFeature?uri={_LOADS_DTDS}", "false")
     return processor
 
 

@@ -77,3 +77,8 @@ def test_what_would_read_differently_is_refused_by_name(write, field, message):
     result = cases.field_rules(write("d.xml", cases.ORDERS), field)
     with pytest.raises(xarframe.SpecError, match=f"^XQuery cannot express {message}"):
         result.save("rules.xq")
+
+
+def test_saxon_as_set_up_here_reads_no_dtd(write):
+    source = write("d.xml", '<!DOCTYPE r SYSTEM "missing.dtd"><r><o>1</o><o>2</o></r>')
+    assert_saxon_agrees(cases.field_rules(source, "$r", "/r/o"), [source])
