@@ -12,8 +12,9 @@ from xarframe.drafting.draft import Draft, make_draft
 from xarframe.drafting.spec_text import choices, spec_data, spec_lines
 from xarframe.drafting.structure import PathRow, path_rows
 from xarframe.errors import InputError, SpecError, counted, printable
+from xarframe.hookspecs import Miner
 from xarframe.reading.census import Census
-from xarframe.reading.documents import Document, distinct, find_documents
+from xarframe.reading.documents import Document, Source, distinct, find_documents
 from xarframe.reading.survey import survey
 from xarframe.registry import registry
 from xarframe.runtime.files import replacing
@@ -30,13 +31,13 @@ class Profile:
     """What is in some documents, and a spec for them. Without one, `why_no_spec` says why."""
 
     _census: Census
-    _sources: list[str]
+    _sources: list[Source]
     _documents: list[Document]
     _encoding: str | None
     notes: list[str]
 
     @staticmethod
-    def of(sources: Sequence[str], encoding: str | None, run: Run) -> "Profile":
+    def of(sources: Sequence[Source], encoding: str | None, run: Run) -> "Profile":
         if not sources:
             raise SpecError("there is no source to profile")
         notes: list[str] = []
@@ -60,22 +61,24 @@ class Profile:
     @property
     def choices(self) -> list[str]:
         """What the draft chose, and why."""
-        return choices(self._draft)
+        return [*choices(self._draft), *self._choice_of_miner()]
 
     @property
     def spec(self) -> dict[str, Any]:
         """The draft, for `mine` and `load`."""
-        miners, records = registry().miners.values(), sum(node.count for node in self._draft.records.nodes)
-        mine = {miner.name: dict(miner.draft_options(records)) for miner in miners if miner.draft_options}
+        records = self._draft.records.count
+        mine = {miner.name: dict(miner.draft_options(records)) for miner in self._miners if miner.draft_options}
         encoding = {"encoding": self._encoding} if self._encoding else {}
         query = spec_data(self._draft, self._census.namespaces)
-        return {"source": self._record_sources(), **encoding, **query, "mine": mine}
+        names = self._record_sources()
+        return {**({"source": names} if names else {}), **encoding, **query, "mine": mine}
 
     def spec_text(self, folder: str | os.PathLike[str] = ".") -> str:
         """The draft in YAML with its reasons, for a file in `folder`."""
         spec = self.spec
         is_piped = any(document.is_spooled for document in self._documents)
-        spec["source"] = ["-"] if is_piped else [_seen_from(Path(folder), source) for source in spec["source"]]
+        if "source" in spec:
+            spec["source"] = ["-"] if is_piped else [_seen_from(Path(folder), source) for source in spec["source"]]
         return "".join(f"{line}\n" for line in spec_lines(self._draft, spec))
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -112,6 +115,20 @@ class Profile:
     def __repr__(self) -> str:
         return "\n".join([*self.lines(), "", self.why_no_spec or self.spec_text().rstrip()])
 
+    @property
+    def _miners(self) -> list[Miner[Any]]:
+        """A miner that reads tables counts the items of one row. The first is the one that runs."""
+        miners = (miner for miner in registry().miners.values() if miner.draft_options)
+        return sorted(miners, key=lambda miner: (miner.view == "tables") != self._draft.prefers_rows)
+
+    def _choice_of_miner(self) -> Iterator[str]:
+        draft, names = self._draft, {miner.view == "tables": miner.name for miner in reversed(self._miners)}
+        if draft.rows and len(names) == 2:
+            row = " and one ".join(draft.variables[rows.join or rows] for rows in draft.rows)
+            meanings = {True: f"in one {row}", False: "anywhere in a record"}
+            first, other = draft.prefers_rows, not draft.prefers_rows
+            yield f"{names[first]} finds what goes together {meanings[first]}, --miner {names[other]} {meanings[other]}"
+
     @cached_property
     def _weights(self) -> list[int]:
         """An element weighs as much as the most frequent path below it, so that the tree stays whole."""
@@ -132,13 +149,19 @@ class Profile:
         return self._outcome
 
     def _record_sources(self) -> list[str]:
-        """The sources as given, unless only a few of their documents hold records, or a pipe has been used up."""
+        """The sources as given, unless only a few of their documents hold records, or a pipe has been used up.
+
+        Documents in memory have no name that a spec could hold, so a draft for any of those names no source.
+        """
+        names = [source for source in self._sources if isinstance(source, str)]
+        if len(names) < len(self._sources):
+            return []
         roots = dict.fromkeys(node.lineage()[0] for node in self._draft.records.nodes)
         own = [document for root in roots for document in self._census.documents[root]]
         are_few = len(roots) < len(self._census.documents) and len(own) <= _MOST_NAMED
         if (are_few or any(document.is_spooled for document in own)) and not any(document.member for document in own):
             return [document.path if document.is_spooled else document.name for document in own]
-        return self._sources
+        return names
 
 
 def _seen_from(folder: Path, source: str) -> str:

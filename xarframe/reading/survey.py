@@ -6,13 +6,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice, repeat
+from operator import itemgetter
+from typing import Any
 
 from xarframe.columns.tally import shortened
 from xarframe.errors import InputError, LimitError, XarframeError
 from xarframe.query.reach import Reach
 from xarframe.reading.census import TEXT, Census, Leaf, Node
 from xarframe.reading.documents import Document
-from xarframe.reading.pairs import Values, find_pair
+from xarframe.reading.pairs import NEXT, NEXT_NAME, Values, find_pair
 from xarframe.reading.parsing import Element, PieceParser
 from xarframe.reading.pieces import Cutter, Piece
 from xarframe.runtime.run import Run
@@ -21,11 +23,15 @@ MOST_PATHS = 5000
 _MOST_NAMES = 300  # of one element's children, of its attributes, and of its keys
 _DEEPEST = 40
 _BATCH_BYTES = 1 << 20
+_BYTES_PER_TURN = 1 << 21
 _ROOM_BYTES = 60_000_000  # shared among the paths, once for counts and once for samples
+_EXTRA_ROOM_BYTES = 20_000_000
 _ROOM_PER_PATH = 3_500_000
 _XML = "http://www.w3.org/XML/1998/namespace"
 _NO_ATTRIBUTES: dict[str, str] = {}
 _per_thread = threading.local()
+
+_Task = tuple[Document, Piece | XarframeError]
 
 
 @contextmanager
@@ -44,7 +50,7 @@ def _without_cycle_collection() -> Iterator[None]:
 def survey(documents: Sequence[Document], encoding: str | None, run: Run) -> Census:
     walker, size = _Walker(), sum(document.unpacked_size() for document in documents) or 1
     done, skipped = 0, list[XarframeError]()
-    for document, piece, root in run.map(_parsed, _pieces(documents, encoding, run), ""):
+    for document, piece, root in _trees(_pieces(documents, encoding, run), walker.census, run):
         if isinstance(root, XarframeError):
             if not run.skip_bad_files:
                 raise root
@@ -60,6 +66,23 @@ def survey(documents: Sequence[Document], encoding: str | None, run: Run) -> Cen
         raise InputError(f"no document can be read. {str(skipped[0]).splitlines()[0]}")
     walker.flush()
     return walker.census
+
+
+def _trees(
+    tasks: Iterator[_Task], census: Census, run: Run
+) -> Iterator[tuple[Document, Piece | None, Element | XarframeError]]:
+    """libxml2 keeps every name that a thread has seen until it ends. So where names are endless, threads take turns."""
+
+    def turn(first: _Task) -> Iterator[_Task]:
+        size = 0
+        for task in chain([first], tasks):
+            yield task
+            size += len(task[1].data) if census.unlisted and isinstance(task[1], Piece) else 0
+            if size >= _BYTES_PER_TURN:
+                return
+
+    for first in tasks:
+        yield from run.map(_parsed, turn(first), "")
 
 
 def _pieces(
@@ -87,18 +110,61 @@ def _parsed(task: tuple[Document, Piece | XarframeError]) -> tuple[Document, Pie
         return document, None, error
 
 
+def _follower(key: Element) -> tuple[str | None, str | None]:
+    """The text of the next sibling, or its name if it is empty."""
+    value = key.getnext()
+    if value is None or len(value) or value.tag == key.tag:
+        return None, None
+    return value.text, None if value.text else str(value.tag).rpartition("}")[2]
+
+
 class _Batch:
     """One path's elements since the last flush."""
 
-    __slots__ = ("attributes", "by_tag", "depth", "node", "parents", "steps", "texts")
+    __slots__ = (
+        "by_tag",
+        "depth",
+        "followers",
+        "key_tag",
+        "names",
+        "node",
+        "parents",
+        "shapes",
+        "steps",
+        "texts",
+        "values",
+    )
 
     def __init__(self, node: Node, depth: int) -> None:
         self.node, self.depth = node, depth
         self.by_tag: dict[object, _Batch] = {}
         self.steps: dict[str, str] = {}
         self.parents: list[int] = []
-        self.attributes: list[dict[str, str]] = []
+        self.names: Sequence[str] = []  # of the latest element's attributes; the next mostly has the same
+        self.shapes: list[Sequence[str]] = []
+        self.values: list[Sequence[Any]] = []  # of the elements that have attributes
         self.texts: list[str | None] = []
+        self.key_tag: str | None = None  # of children whose next sibling may be their value
+        self.followers: list[tuple[str | None, str | None]] = []
+
+    def clear(self) -> None:
+        self.parents, self.shapes, self.values, self.texts, self.followers = [], [], [], [], []
+
+    def attributes(self) -> Iterator[tuple[str, Iterator[str | None]]]:
+        """Each attribute's name and column. There may be too many names to build all columns."""
+        if self.shapes.count(self.names) == len(self.shapes):
+            for place, name in enumerate(self.names):
+                yield name, map(itemgetter(place), self.values)
+            return
+        values = iter(self.values)
+        rows = [dict(zip(names, next(values), strict=False)) if names else _NO_ATTRIBUTES for names in self.shapes]
+        for name in dict.fromkeys(chain.from_iterable(rows)):
+            yield name, map(dict.get, rows, repeat(name))
+
+    def siblings(self) -> dict[str, Values]:
+        if len(self.followers) != len(self.parents):
+            return {}
+        return dict(zip((NEXT, NEXT_NAME), zip(*self.followers, strict=True), strict=True))
 
 
 class _Walker:
@@ -129,19 +195,22 @@ class _Walker:
                 continue
             batch.node.count += 1
             batch.parents.append(parent)
-            attributes = element.items()
-            if attributes:
-                batch.attributes.append(dict(attributes))
-                if len(batch.parents) == 1:
-                    self._see_prefixes(element)
-            else:
-                batch.attributes.append(_NO_ATTRIBUTES)
+            names = element.keys()
+            if names != batch.names:
+                self._reshape(batch, names, element)
+            batch.shapes.append(batch.names)
+            if names:
+                batch.values.append(element.values())
             text = element.text
             if len(element):
                 batch.texts.append("".join(element.itertext()) if text and not text.isspace() else None)
                 self._walk(element, batch)
             else:
                 batch.texts.append(text)
+        if outer.key_tag:
+            keys = by_tag[outer.key_tag]
+            followers = [_follower(element) for element in elements if element.tag == outer.key_tag]
+            keys.followers += followers[len(followers) + len(keys.followers) - len(keys.parents) :]
 
     def _batch(self, element: Element, outer: _Batch) -> _Batch | None:
         siblings = outer.node.children
@@ -156,11 +225,14 @@ class _Walker:
             node = siblings[name] = Node(name, outer.node)
             self._batches[node] = _Batch(node, outer.depth + 1)
             self._paths += 1
+        if name == "key" and not len(element) and name not in (batch.node.name for batch in outer.by_tag.values()):
+            outer.key_tag = str(element.tag)
         outer.by_tag[element.tag] = self._batches[siblings[name]]
         return outer.by_tag[element.tag]
 
-    def _see_prefixes(self, element: Element) -> None:
-        if len(self._seen_prefixes) < MOST_PATHS:
+    def _reshape(self, batch: _Batch, names: Sequence[Any], element: Element) -> None:
+        batch.names = names
+        if names and "{" in "".join(names) and len(self._seen_prefixes) < MOST_PATHS:
             self._seen_prefixes.update({uri: prefix for prefix, uri in element.nsmap.items() if prefix})
 
     def _prefix(self, uri: str, written: str) -> str:
@@ -173,32 +245,36 @@ class _Walker:
 
     def flush(self) -> None:
         """Move the batches into the census, a whole column at a time."""
-        room = min(_ROOM_PER_PATH, _ROOM_BYTES // max(self._paths + self._keys, 1))
+        equal_room = _ROOM_BYTES // max(self._paths + self._keys, 1)
+        elements = sum(node.count for node in self._batches)
         filled = [batch for batch in self._batches.values() if batch.parents]
         for batch in filled:
             node, parts = batch.node, self._parts(batch)
             numbers = range(node.count - len(batch.parents), node.count)
-            node.add_parents(batch.parents, room)
+            # Frequent elements get more, or else many rare paths would leave a sample of only a few records.
+            extra = _EXTRA_ROOM_BYTES * node.count // elements
+            room = min(_ROOM_PER_PATH, equal_room + extra // max(len(node.leaves) + len(node.keyed), len(parts), 1))
+            node.add_parents(batch.parents, min(_ROOM_PER_PATH, equal_room + extra))
             for step, values in parts.items():
                 if step not in node.leaves:
                     node.leaves[step] = Leaf(node, step)
                 node.leaves[step].add(numbers, values, room)
             if node.pair or not numbers.start:
-                self._add_pairs(batch, parts | self._children_texts(node, numbers), numbers, room)
+                self._add_pairs(batch, parts | self._children_texts(node, numbers) | batch.siblings(), numbers, room)
         for batch in filled:
-            batch.parents, batch.attributes, batch.texts = [], [], []
+            batch.clear()
         self._pending = 0
 
     def _parts(self, batch: _Batch) -> dict[str, Values]:
         parts: dict[str, Values] = {}
-        for name in dict.fromkeys(chain.from_iterable(batch.attributes)):
+        for name, column in batch.attributes():
             if name not in batch.steps and len(batch.steps) < _MOST_NAMES and self._paths < MOST_PATHS:
                 uri, _, local = name.lstrip("{").rpartition("}")
                 prefix = f"{self._prefix(uri, self._seen_prefixes.get(uri, 'ns'))}:" if uri else ""
                 batch.steps[name] = f"@{prefix}{local}"
                 self._paths += 1
             if name in batch.steps:
-                parts[batch.steps[name]] = list(map(dict.get, batch.attributes, repeat(name)))
+                parts[batch.steps[name]] = list(column)
             else:
                 self.census.unlisted += 1
         if not all(map(str.isspace, filter(None, batch.texts))):
@@ -223,12 +299,12 @@ class _Walker:
         (key_step, value_step), places = node.pair, defaultdict(list)
         for place, key in enumerate(parts[key_step]):
             places[key].append(place)
-        values = parts[value_step]
         for written, own in places.items():
             if not (key := shortened(written or "")):
                 continue
             if key not in node.keyed and len(node.keyed) < _MOST_NAMES and self._keys < MOST_PATHS:
-                node.keyed[key] = Leaf(node, value_step, (key_step, key))
+                is_named = value_step == NEXT and not any(parts[NEXT][place] for place in own)
+                node.keyed[key] = Leaf(node, NEXT_NAME if is_named else value_step, (key_step, key))
                 self._keys += 1
             if leaf := node.keyed.get(key):
-                leaf.add([numbers.start + place for place in own], [values[place] for place in own], room)
+                leaf.add([numbers.start + place for place in own], [parts[leaf.step][place] for place in own], room)
