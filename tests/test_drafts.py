@@ -1,22 +1,15 @@
 """Drafts of documents in many layouts, each with a planted rule that should come first."""
 
 import random
-from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 import xarframe
 from xarframe.reading import census, pieces
-from xarframe.registry import registry
 
 TOPICS = ["art", "food", "law", "sport"]
 TOWNS = ["Bern", "Lyon", "Oslo", "Rome"]
-
-
-@pytest.fixture(autouse=True)
-def xar_joins_drafts(monkeypatch):
-    miners = registry().miners
-    monkeypatch.setitem(miners, "xar", replace(miners["xar"], draft_options=miners["apriori"].draft_options))
 
 
 @pytest.fixture
@@ -183,3 +176,17 @@ def test_what_only_describes_a_row_is_left_out(mined):
         return f"<r>{''.join(g.sample([*uses], 2))}</r>"
 
     assert [*mined(project).spec["return"]] == ["use.name"]
+
+
+def test_the_drafts_choices_give_way_to_the_users(write, cli):
+    shop = Path(__file__).parents[1] / "examples/shop.xml"
+    assert "itemsets" in cli("mine", shop, "--set", "find=itemsets", "--set", "min_count=4").out
+    status, _, err = cli("mine", shop, "--miner", "subtrees")
+    assert (status, "records" in err, "the fields are" in err) == (0, True, False)
+
+
+def test_a_wrong_label_is_overridden_without_a_spec(write, cli):
+    records = '<r town="Köln" topic="art"/><r town="Bern" topic="law"/>' * 20
+    write("d.xml", f"<d>{records}</d>".encode("cp1252"))
+    assert cli("mine", "d.xml").status == 2
+    assert "town=Köln" in cli("mine", "d.xml", "--encoding", "cp1252").out

@@ -26,7 +26,16 @@ from xarframe.mining.findings import Findings, Itemsets, Label, Rules
 from xarframe.mining.frequent import frequent_itemsets
 from xarframe.mining.graph import Graph, join_graph
 from xarframe.mining.index import ItemsetIndex, find_itemset, index_itemsets
-from xarframe.mining.options import ConfidenceOptions, Count, FrequencyOptions, Options, Share, Support, reaches_share
+from xarframe.mining.options import (
+    ConfidenceOptions,
+    Count,
+    FrequencyOptions,
+    Options,
+    Share,
+    Support,
+    ThresholdOptions,
+    reaches_share,
+)
 from xarframe.mining.rule_options import RuleOptions
 from xarframe.mining.rules import Splits, confident_splits
 from xarframe.mining.semijoins import climb, count_items, follow_trail, new_trail, partner_bounds
@@ -52,6 +61,7 @@ __all__ = [  # noqa: RUF022 (by topic, the everyday names first)
     "Count",
     "Share",
     "Support",
+    "ThresholdOptions",
     # What a miner gets, and what it returns.
     "Dataset",
     "Run",

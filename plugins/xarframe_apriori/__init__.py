@@ -1,6 +1,6 @@
 """Apriori: frequent itemsets, and the rules between their parts."""
 
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import Field
 
@@ -19,8 +19,6 @@ from xarframe.plugin import (
     why_nothing_frequent,
 )
 from xarframe_apriori.level_wise import search_level_wise
-
-_FEWEST_RECORDS_TO_TEST = 30  # in fewer, hardly any rule could be significant
 
 
 class AprioriOptions(RuleOptions):
@@ -53,11 +51,6 @@ def mine(dataset: Dataset, options: AprioriOptions, run: Run) -> Findings:
     return Findings(len(dataset), itemsets, rules, tables, why_empty=why_empty)
 
 
-def draft_options(records: int) -> dict[str, Any]:
-    options = {"top": 100, "improving": True, "min_confidence": 0.3, "max_length": 3, "max_consequent": 1}
-    return {**options, "significance": 0.05} if records >= _FEWEST_RECORDS_TO_TEST else options
-
-
 @hookimpl
 def xarframe_miners() -> list[Miner[AprioriOptions]]:
     return [
@@ -66,6 +59,6 @@ def xarframe_miners() -> list[Miner[AprioriOptions]]:
             "Frequent itemsets and rules over each record's items.",
             AprioriOptions,
             mine,
-            draft_options=draft_options,
+            draft_options=RuleOptions.for_drafts,
         )
     ]

@@ -23,6 +23,9 @@ DOCUMENT = """<shop currency="EUR" xml:lang="de-AT" xmlns:xsi="http://www.w3.org
 </shop>"""
 
 FAST = {
+    "($r/@min, 1)[1] div -3": ["-0.6666666666666666667"],
+    "(xs:date($r/@day) - xs:date('2024-03-08')) div xs:dayTimeDuration('P3D')": ["0.333333333333333333"],
+    "(xs:date($r/@day) - xs:date('2024-03-08')) div 2": ["PT12H"],
     "$r/@id": ["007"],
     "$r/title": ["On Kn graphs"],
     "$r/by": ["A B"],

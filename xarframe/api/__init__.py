@@ -75,22 +75,21 @@ def mine_spec(
     encoding: str | None = None,
 ) -> Result:
     """`places` says where the user typed the options. `encoding` overrides the spec's."""
-    notes, given = [], listed(sources)
+    drafted, given = None, listed(sources)
     if not isinstance(spec, Mapping) and (not isinstance(spec, str | os.PathLike) or names_documents(os.fspath(spec))):
         given = [*(listed(spec) or []), *(given or [])]
         drafted = profile(given, encoding, **how)
-        spec, given = drafted.spec, None if all(isinstance(source, str) for source in given) else given
-        notes = [*drafted.choices, "to change these choices, save the draft: xarframe profile SOURCE... -o SPEC"]
-    loaded = load_spec(spec)
-    if encoding:
-        loaded = replace(
-            loaded, model=loaded.model.model_copy(update={"encoding": load_spec({"encoding": encoding}).model.encoding})
-        )
+        spec = drafted.spec
+        given = None if "source" in spec else given
+        if options.get("find", "rules") != "rules":  # the draft's options all choose among rules
+            spec["mine"] = dict.fromkeys(spec["mine"])
+    loaded = load_spec(spec).with_encoding(encoding)
     query = compile_query(loaded)
     choice = choose_miner(loaded, miner, options, places)
-    query = replace(query, lists_nodes=choice.miner.view == "nodes")
+    if choice.miner.view == "nodes":
+        query = replace(query, lists_nodes=True, fields=() if drafted else query.fields)
     with Run.started(how) as run:
-        run.notes += notes
+        run.notes += drafted.remarks(with_fields=not query.lists_nodes) if drafted else []
         return choice.mine(load_dataset(loaded, query, given, run), run)
 
 

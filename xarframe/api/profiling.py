@@ -63,6 +63,12 @@ class Profile:
         """What the draft chose, and why."""
         return [*choices(self._draft), *self._choice_of_miner()]
 
+    def remarks(self, with_fields: bool) -> list[str]:
+        """The notes of a run on the draft."""
+        *records, _fields = choices(self._draft)
+        advice = "to change these choices, save the draft: xarframe profile SOURCE... -o SPEC"
+        return [*self.notes, *(self.choices if with_fields else records), advice]
+
     @property
     def spec(self) -> dict[str, Any]:
         """The draft, for `mine` and `load`."""

@@ -16,20 +16,23 @@ class Refinement(NamedTuple):
     exclude: tuple[str, ...] = ()
 
     def excludes(self, text: str) -> bool:
-        return self._folded(text) in self._excluded()
+        return self._folded(text) in self.excluded_texts()
 
     def apply(self, column: Column) -> Column:
         column = column.compacted()
         if self.fold_case:
             column = column.replaced(Column.from_lists([[text.lower()] for text in column.texts.to_pylist()]))
-        for separator in self.split:
-            column = column.without(self._excluded())
-            parts = pc.split_pattern(column.texts, self._folded(separator))
+        for separator in self.separators():
+            column = column.without(self.excluded_texts())
+            parts = pc.split_pattern(column.texts, separator)
             offsets = offsets_of(to_numpy(pc.list_value_length(parts)))
             column = column.replaced(Column.from_texts(offsets, parts.flatten()))
-        return column.without(self._excluded())
+        return column.without(self.excluded_texts())
 
-    def _excluded(self) -> list[str]:
+    def separators(self) -> list[str]:
+        return list(map(self._folded, self.split))
+
+    def excluded_texts(self) -> list[str]:
         return [clean(self._folded(text)) for text in self.exclude]
 
     def _folded(self, text: str) -> str:

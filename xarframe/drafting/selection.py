@@ -23,6 +23,7 @@ from xarframe.drafting.records import ENOUGH, FEW
 from xarframe.reading.census import TEXT
 
 MOST_FIELDS = 12
+RESTATES = "restates"
 
 _LEAST_SPREAD = 0.03
 _MOST_COMPARED = 60
@@ -55,7 +56,7 @@ def select(fields: Sequence[Field], is_final: bool = True) -> list[Field]:
     kept = _best(distinct, promise(distinct) if is_final else dict.fromkeys(distinct, 0))
     if len(kept) == 1 and len(ranked) > 1 and not kept[0].is_multiple:
         kept = ranked[:2]  # that they go together is then all there is to find
-    if is_final:
+    elif is_final:
         kept = _without_noise(kept)
     for field in ranked:
         field.left_out = "" if field in kept else field.left_out or "weaker than the chosen fields"
@@ -118,10 +119,10 @@ def _forms_baskets(field: Field) -> bool:
 def _admit(field: Field, kept: list[Field]) -> None:
     losers = {other: _redundant(field, other) for other in kept}
     if winner := next((other for other, loser in losers.items() if loser is field), None):
-        field.left_out = f"restates {winner.short_name}"
+        field.left_out = f"{RESTATES} {winner.short_name}"
         return
     for other, loser in losers.items():
-        other.left_out = f"restates {field.short_name}" if loser else ""
+        other.left_out = f"{RESTATES} {field.short_name}" if loser else ""
     kept[:] = [*(other for other, loser in losers.items() if not loser), field]
 
 

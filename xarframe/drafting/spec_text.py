@@ -12,6 +12,7 @@ from xarframe.drafting.draft import Draft
 from xarframe.drafting.fields import BINS, Field
 from xarframe.drafting.joins import Join
 from xarframe.drafting.rows import Rows
+from xarframe.drafting.selection import RESTATES
 from xarframe.errors import counted, printable
 
 _MOST_LISTED = 6
@@ -58,11 +59,13 @@ def spec_lines(draft: Draft, spec: Mapping[str, Any]) -> Iterator[str]:
 def choices(draft: Draft) -> list[str]:
     """The reasons in short, for a run that shows no spec."""
     fields = (f"{name} ({field.kind.why})" if field.kind.why else name for name, field in draft.chosen.items())
+    # That one field follows from another may be just what the user wants to know.
+    twins = [f"{own.short_name} {own.left_out}" for own in draft.fields if own.left_out.startswith(RESTATES)]
     return [
         f"{draft.records.path} gives {_why_records(draft)}",
         *(f"joined {draft.condition(join)}: {_why_join(join)}" for join in draft.joins),
         *(f"kept only {subset.condition(draft.variables[None])}: {subset.why}" for subset in draft.subsets),
-        f"the fields are {', '.join(fields)}",
+        f"the fields are {', '.join(fields)}" + (f". Left out: {_listed(twins, 3)}" if twins else ""),
     ]
 
 

@@ -11,6 +11,7 @@ from xarframe.runtime.run import Run
 
 DEFAULT_TOP = 100
 MOST_REQUIRED = 30  # each name that a side must have takes a bit of one word
+_FEWEST_RECORDS_TO_TEST = 30  # in fewer, hardly any rule could be significant
 _SELECTORS = (
     "top",
     "improving",
@@ -59,6 +60,12 @@ class RuleOptions(FrequencyOptions):
         if self.selectors and self.find != "rules":
             raise ValueError(f"{self.selectors[0]} chooses among rules; leave it out with `find: {self.find}`")
         return self
+
+    @staticmethod
+    def for_drafts(records: int) -> dict[str, Any]:
+        """A miner's `draft_options`: a short list of rules that can be trusted."""
+        options = {"top": 100, "improving": True, "min_confidence": 0.3, "max_length": 3, "max_consequent": 1}
+        return {**options, "significance": 0.05} if records >= _FEWEST_RECORDS_TO_TEST else options
 
     @property
     def selectors(self) -> list[str]:

@@ -155,8 +155,8 @@ def _call(expr: Expr) -> Expr:
     expr = replace(expr, args=tuple(args) or expr.args, kind=kind)
     if name == "round":
         return replace(expr, name=ROUND, args=(*args, Expr(Op.LITERAL, "0", kind=Kind.NUMBER))[:2])
-    if name == "avg" and kind is Kind.NUMBER:  # rounded as any other quotient is
-        return call(DIVIDE, kind, expr, Expr(Op.LITERAL, "1", kind=kind))
+    if name == "avg":  # rounded as any other quotient is
+        return call(DIVIDE, kind, expr, Expr(Op.LITERAL, "1", kind=Kind.NUMBER))
     return expr
 
 
@@ -178,7 +178,7 @@ def _form(expr: Expr) -> Expr:
     if name in ARITHMETIC:
         args = list(map(numbers, args))
         kind = Kind.NUMBER if _common_kind(args) is Kind.NUMBER else Kind.UNKNOWN
-        if name == "div" and kind is Kind.NUMBER:
+        if name == "div":
             return replace(call(DIVIDE, kind, *args), text=expr.text, place=expr.place)
         if name in ("idiv", "mod"):
             own = call(INTEGER_DIVIDE if name == "idiv" else MODULO, Kind.NUMBER, *args)

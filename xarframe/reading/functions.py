@@ -2,12 +2,13 @@
 
 import decimal
 import math
+import operator
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from typing import Any
 
 from elementpath import XPathNode
-from elementpath.datatypes import UntypedAtomic
+from elementpath.datatypes import Duration, UntypedAtomic
 from elementpath.xpath31 import XPath31Parser
 
 from xarframe.columns.decimals import parse_number
@@ -99,7 +100,13 @@ def _number_or_nan(parser: ValueParser, items: Iterator[Any]) -> Iterator[Any]:
 @_function(DIVIDE, 2)
 def _divide(_parser: ValueParser, dividends: Iterator[Any], divisors: Iterator[Any]) -> Iterator[Any]:
     for dividend, divisor in zip(_at_most_one(dividends), _at_most_one(divisors), strict=False):
-        if not divisor:
+        if isinstance(dividend, Duration) and type(dividend) is type(divisor):
+            dividend, divisor = (own.months or own.seconds for own in (dividend, divisor))
+        if isinstance(dividend, str) or isinstance(divisor, str):
+            raise EvaluationError("text cannot be divided; convert it with number()")
+        if isinstance(dividend, Duration):
+            yield operator.truediv(dividend, divisor)
+        elif not divisor:
             yield float(dividend) * math.inf
         elif isinstance(dividend, float) or isinstance(divisor, float):
             yield float(dividend) / float(divisor)

@@ -28,6 +28,12 @@ class Spec:
         }
         return replace(self, model=self.model.model_copy(update={"source": sources, "return_": fields}))
 
+    def with_encoding(self, encoding: str | None) -> "Spec":
+        if encoding is None:
+            return self
+        load_spec({"encoding": encoding})
+        return replace(self, model=self.model.model_copy(update={"encoding": encoding}))
+
     def as_dict(self) -> dict[str, Any]:
         """Plain data that `load_spec` accepts."""
         return self.model.model_dump(mode="json", by_alias=True, exclude_defaults=True)

@@ -1,7 +1,5 @@
-"""Reads the names, literals and excluded texts of a compiled query."""
+"""Reads the names and literals of a compiled query."""
 
-from xarframe.columns.refinement import Refinement
-from xarframe.columns.texts import clean
 from xarframe.query.model import Dialect
 from xarframe.query.syntax import Expr
 
@@ -20,15 +18,3 @@ def split_name(test: str, dialect: Dialect) -> tuple[str, str | None, str]:
         return "", uri, local
     prefix, _, local = test.rpartition(":")
     return prefix, dict(dialect.namespaces, xml=_XML).get(prefix), local
-
-
-def separators(refinement: Refinement) -> list[str]:
-    return [_folded(separator, refinement) for separator in refinement.split]
-
-
-def excluded_texts(refinement: Refinement) -> list[str]:
-    return [clean(_folded(text, refinement)) for text in refinement.exclude]
-
-
-def _folded(text: str, refinement: Refinement) -> str:
-    return text.lower() if refinement.fold_case else text

@@ -20,11 +20,10 @@ from xarframe.writers.queries.schematron.values import (
     text,
 )
 from xarframe.writers.queries.schematron.xpath import FALSE, TRUE, all_of, any_of, negated
-from xarframe.writers.queries.spelling import excluded_texts
 
 _SAME_ON_TEXT = ("concat", "normalize-space", "translate", "substring-before", "substring-after")
 _SEARCHES = ("contains", "starts-with", "ends-with")
-_ARITHMETIC = {"+": "+", "-": "-", "*": "*", DIVIDE: "div", "div": "div", INTEGER_DIVIDE: "div", MODULO: "mod"}
+_ARITHMETIC = {"+": "+", "-": "-", "*": "*", DIVIDE: "div", INTEGER_DIVIDE: "div", MODULO: "mod"}
 _CASTS = ("xs:decimal", "xs:double", "xs:integer", "xs:int", "xs:long")
 # Where each part stands in an ISO date.
 _DATE_PARTS = {
@@ -115,5 +114,5 @@ def _number_or_nan(value: Value, focus: Focus) -> Value:
     value = cleaned(value, focus)
     parsed = number(value, focus, focus.needs.dialect.decimal)
     folded = in_case(value, "lower", focus) if focus.refinement.fold_case else value
-    excluded = any_of(*(equals(folded, own, focus) for own in excluded_texts(focus.refinement) if own))
+    excluded = any_of(*(equals(folded, own, focus) for own in focus.refinement.excluded_texts() if own))
     return replace(parsed, present=all_of(value.present, any_of(negated(excluded), is_a_number(parsed.xpath))))

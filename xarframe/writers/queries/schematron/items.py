@@ -15,7 +15,6 @@ from xarframe.writers.queries.schematron.focus import Focus
 from xarframe.writers.queries.schematron.tokens import has_part, overlaps, token_separator, wrapped
 from xarframe.writers.queries.schematron.values import Type, Value
 from xarframe.writers.queries.schematron.xpath import FALSE, TRUE, all_of, any_of, having, literal, negated
-from xarframe.writers.queries.spelling import excluded_texts, separators
 
 _INFINITIES = {"INF": "1 div 0", "-INF": "-1 div 0"}
 
@@ -32,7 +31,7 @@ def has_item(test: Test, focus: Focus) -> str:
 class _Field:
     def __init__(self, query: FieldQuery) -> None:
         self._query, self.expr, refinement = query, query.probe.expr, query.probe.refinement
-        self._separators, self._excluded = separators(refinement), list(filter(None, excluded_texts(refinement)))
+        self._separators, self._excluded = refinement.separators(), list(filter(None, refinement.excluded_texts()))
         self._excluded_whole = self._excluded
         if self.expr.is_call("tokenize"):
             self._separators, self._excluded_whole = [token_separator(self.expr), *self._separators], []

@@ -9,7 +9,7 @@ from xarframe.query.meaning import DIVIDE, INTEGER_DIVIDE, MODULO, NUMBER_OR_NAN
 from xarframe.query.model import Dialect
 from xarframe.query.syntax import CONTEXT, Expr, Kind, Op
 from xarframe.writers.queries.refusals import InexpressibleError, xml_text
-from xarframe.writers.queries.spelling import excluded_texts, literal_text, split_name
+from xarframe.writers.queries.spelling import literal_text, split_name
 
 _FUNCTIONS = {
     VALUES: "local:values",
@@ -79,7 +79,7 @@ class Translator:
         if expr.name in _OPERATORS:
             return f"(({args[0]}) {_OPERATORS[expr.name]} ({args[1]}))"
         if expr.is_call(NUMBERS, NUMBER_OR_NAN) and self.refinement.exclude:
-            excluded, fold = literals(excluded_texts(self.refinement)), str(self.refinement.fold_case).lower()
+            excluded, fold = literals(self.refinement.excluded_texts()), str(self.refinement.fold_case).lower()
             args = [f"local:unless-excluded({args[0]}, {excluded}, {fold}())"]
         return _FUNCTIONS.get(expr.name, expr.name) + sequence(args)
 

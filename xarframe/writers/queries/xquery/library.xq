@@ -86,8 +86,11 @@ declare function local:quotient($dividend as xs:decimal, $divisor as xs:decimal)
 };
 
 (: Keeps at least 18 significant digits. Division by zero gives INF or NaN. :)
-declare function local:divide($dividend as xs:numeric?, $divisor as xs:numeric?) as xs:numeric? {
-  if ($dividend instance of xs:decimal and $divisor instance of xs:decimal and $divisor ne 0) then
+declare function local:divide($dividend as xs:anyAtomicType?, $divisor as xs:anyAtomicType?) as xs:anyAtomicType? {
+  if ($dividend instance of xs:dayTimeDuration and $divisor instance of xs:dayTimeDuration) then
+    local:divide($dividend div xs:dayTimeDuration("PT1S"), $divisor div xs:dayTimeDuration("PT1S"))
+  else if ($dividend instance of xs:duration) then $dividend div $divisor
+  else if ($dividend instance of xs:decimal and $divisor instance of xs:decimal and $divisor ne 0) then
     let $quotient := local:quotient($dividend, $divisor)
     let $digits := 18 + max((0, local:magnitude($dividend) - local:magnitude($divisor) + 1))
     return round-half-to-even($quotient, $digits - 1 - local:magnitude($quotient))

@@ -11,7 +11,6 @@ from xarframe.query.meaning import NUMBERS
 from xarframe.query.model import FieldQuery, Node, Origin, Probe, Variable
 from xarframe.writers.queries.refusals import InexpressibleError, part_of
 from xarframe.writers.queries.rules import Rules, Wanted, bins_of
-from xarframe.writers.queries.spelling import excluded_texts, separators
 from xarframe.writers.queries.xquery.expressions import Translator, literal, literals, sequence
 
 _DOCUMENT = "$local:document"
@@ -66,9 +65,9 @@ class Function:
 
     def _items(self, field: FieldQuery) -> str:
         refinement, decimal = field.probe.refinement, self._rules.query.dialect.decimal
-        without = [f"local:without({literals(excluded_texts(refinement))})"] * bool(refinement.exclude)
+        without = [f"local:without({literals(refinement.excluded_texts())})"] * bool(refinement.exclude)
         steps = [f"local:texts({self._probe(field.probe)})", *["local:fold()"] * refinement.fold_case, *without]
-        for separator in separators(refinement):
+        for separator in refinement.separators():
             steps += [f"local:split({literal(separator)})", *without]
         if field.bins is not None:
             edges, labels = bins_of(field)
