@@ -1,21 +1,14 @@
-"""Rules with consequents of any length, from a loaded dataset, against rusket and mlxtend.
+"""Rules with consequents of any length."""
 
-The peers start from a one-hot frame of only the frequent items, and work out the same five measures.
-
-usage: python benchmarks/all_rules.py [DATA...]
-"""
-
-import sys
 from collections import Counter
 from itertools import chain
-from statistics import geometric_mean
 
 import numpy as np
 import pandas as pd
 import rusket
 from mlxtend import frequent_patterns
 
-from harness import best_time, print_table, ratio, require_equal, seconds
+from harness import Row, measure, require_equal
 from itemsets import fingerprints, loaded
 
 MIN_COUNTS = {"chess": 2600, "mushroom": 2000, "retail": 100, "T10I4D100K": 300, "connect": 63500}
@@ -46,36 +39,26 @@ def peer_rules(peer, frame, items, min_count):
         itemsets = method(frame, min_support=(min_count - 0.5) / len(frame), use_colnames=False)
         return association_rules(itemsets, len(frame), min_threshold=CONFIDENCE - 1e-9, return_metrics=MEASURES)
 
-    runs = [best_time(lambda own=method: mine(own), 3, 0.5) for method in methods]
+    runs = [measure(lambda own=method: mine(own), 3, 0.5) for method in methods]
     taken, rules = min(runs, key=lambda run: run[0])
     sums = ([sum(items[int(own)] for own in side) for side in rules[name]] for name in ("antecedents", "consequents"))
     return taken, Counter(zip(*sums, (rules["support"] * len(frame)).round().astype(int), strict=True))
 
 
-def compare(name, min_count):
-    """The number of rules, our time, and that of each peer."""
+def compare(peer, name, min_count):
     baskets, dataset, _ = loaded(name)
-    ours, result = best_time(lambda: dataset.mine("apriori", min_count=min_count, min_confidence=CONFIDENCE))
-    frame, items = one_hot(baskets, min_count)
-    times = []
-    for peer in PEERS:
-        taken, found = peer_rules(peer, frame, items, min_count)
-        require_equal(fingerprints(result.rules), found, f"{name}, with {peer}")
-        times.append(taken)
-    return len(result.rules), ours, times
+    ours, result = measure(lambda: dataset.mine("apriori", min_count=min_count, min_confidence=CONFIDENCE))
+    theirs, found = peer_rules(peer, *one_hot(baskets, min_count), min_count)
+    require_equal(fingerprints(result.rules), found, name)
+    return Row(f"{name}, min_count {min_count}", ours, theirs, f"{len(result.rules):,} rules")
 
 
-def rows(names):
-    speed_ups = []
-    for name in names:
-        rules, ours, times = compare(name, MIN_COUNTS[name])
-        speed_ups.append([theirs / ours for theirs in times])
-        cells = chain.from_iterable((seconds(theirs), ratio(theirs, ours)) for theirs in times)
-        yield name, MIN_COUNTS[name], f"{rules:,}", seconds(ours), *cells
-    means = (("", ratio(geometric_mean(own), 1)) for own in zip(*speed_ups, strict=True))
-    yield "Geometric mean", "", "", "", *chain.from_iterable(means)
+def against_rusket(_folder):
+    """From a loaded dataset, at a confidence of 0.5. The peer starts from a one-hot frame of only the frequent items,
+    with its faster method, and works out the same five measures."""
+    return (compare("rusket", *case) for case in MIN_COUNTS.items())
 
 
-if __name__ == "__main__":
-    headings = chain.from_iterable((peer, "Speed-up") for peer in PEERS)
-    print_table(("Data", "min_count", "Rules", "xarframe", *headings), rows(sys.argv[1:] or MIN_COUNTS))
+def against_mlxtend(_folder):
+    """The same, with its FP-growth."""
+    return (compare("mlxtend", *case) for case in MIN_COUNTS.items())

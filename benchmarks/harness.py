@@ -1,4 +1,4 @@
-"""What the benchmarks share: the public data sets, timing, and Markdown tables."""
+"""What the benchmarks share: the public data sets, and measuring time and memory."""
 
 import gzip
 import os
@@ -6,7 +6,7 @@ import re
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,10 +23,8 @@ sys.exit(bool(status))
 
 
 class Cost(NamedTuple):
-    """`peak` is in bytes. It is None where it cannot be told apart from other memory."""
-
     seconds: float
-    peak: int | None = None
+    peak: int  # bytes
 
 
 class Row(NamedTuple):
@@ -47,17 +45,6 @@ def data_file(name: str) -> Path:
 def read_baskets(name: str) -> list[list[int]]:
     with gzip.open(data_file(f"baskets/{name}.dat.gz"), "rt") as lines:
         return [[int(item) for item in line.split()] for line in lines]
-
-
-def best_time(work: Callable[[], Any], repeats: int = 5, seconds: float = 6) -> tuple[float, Any]:
-    """The fastest of some runs, and the answer. Slow work is repeated less often."""
-    times, answer = [], None
-    while len(times) < 2 or (len(times) < repeats and sum(times) < seconds):
-        del answer
-        start = time.perf_counter()
-        answer = work()
-        times.append(time.perf_counter() - start)
-    return min(times), answer
 
 
 def measure(work: Callable[[], Any], repeats: int = 5, seconds: float = 6) -> tuple[Cost, Any]:
@@ -94,16 +81,5 @@ def require_equal(ours: Any, theirs: Any, what: str) -> None:
         sys.exit(f"The answers differ on {what}.")
 
 
-def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    print(f"| {' | '.join(headings)} |\n|{'---|' * len(headings)}")
-    for row in rows:
-        print(f"| {' | '.join(map(str, row))} |", flush=True)
-    print()
-
-
-def seconds(value: float) -> str:
-    return f"{value * 1000:.3g} ms" if value < 0.9995 else f"{value:.3g} s"
-
-
-def ratio(theirs: float, ours: float) -> str:
-    return f"{theirs / ours:.1f}x"
+def duration(seconds: float) -> str:
+    return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"

@@ -1,9 +1,5 @@
-"""Itemsets, and rules with one consequent, from a loaded dataset, against the faster of pyfim's Eclat and FP-growth.
+"""Itemsets, and rules with one consequent."""
 
-usage: python benchmarks/itemsets.py [itemsets] [closed] [maximal] [rules]
-"""
-
-import sys
 from collections import Counter
 from functools import cache
 
@@ -12,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 import xarframe
-from harness import best_time, print_table, ratio, read_baskets, require_equal, seconds
+from harness import Row, duration, measure, read_baskets, require_equal
 
 NAMES = ("chess", "mushroom", "retail", "T10I4D100K", "connect")
 MIN_COUNTS = {  # in the order of NAMES
@@ -34,7 +30,7 @@ PYFIM_OPTIONS = {
 def loaded(name):
     """The baskets, their dataset, and the time that it takes to make that."""
     baskets = read_baskets(name)
-    loading, dataset = best_time(lambda: xarframe.Dataset.from_transactions(baskets), repeats=2)
+    loading, dataset = measure(lambda: xarframe.Dataset.from_transactions(baskets), repeats=2)
     return baskets, dataset, loading
 
 
@@ -54,11 +50,11 @@ def fingerprints(table):
 def compare(find, name, min_count):
     baskets, dataset, loading = loaded(name)
     options = {"min_confidence": CONFIDENCE, "max_consequent": 1} if find == "rules" else {}
-    ours, result = best_time(lambda: dataset.mine("apriori", min_count=min_count, find=find, **options))
+    ours, result = measure(lambda: dataset.mine("apriori", min_count=min_count, find=find, **options), repeats=9)
     padded = [*baskets, []]  # without an empty basket, pyfim leaves out the items that every basket has
     theirs, found = min(
         (
-            best_time(lambda own=method: own(padded, supp=-min_count, report="a", **PYFIM_OPTIONS[find]), 3, 0.5)
+            measure(lambda own=method: own(padded, supp=-min_count, report="a", **PYFIM_OPTIONS[find]), 3, 0.5)
             for method in (fim.eclat, fim.fpgrowth)
         ),
         key=lambda run: run[0],
@@ -66,13 +62,32 @@ def compare(find, name, min_count):
     expected = Counter((sum(items), *consequent, count) for *consequent, items, count in found)
     table = result.table()
     require_equal(fingerprints(table), expected, name)
-    return name, min_count, f"{len(table):,}", seconds(ours), seconds(theirs), ratio(theirs, ours), seconds(loading)
+    remark = f"{len(table):,} results; from_transactions {duration(loading.seconds)}"
+    return Row(f"{name}, min_count {min_count}", ours, theirs, remark)
 
 
-if __name__ == "__main__":
-    for find in sys.argv[1:] or PYFIM_OPTIONS:
-        cases = [(name, count) for name, counts in zip(NAMES, MIN_COUNTS[find], strict=True) for count in counts]
-        print_table(
-            ("Data", "min_count", find.capitalize(), "xarframe", "pyfim", "Speed-up", "from_transactions"),
-            (compare(find, name, count) for name, count in cases),
-        )
+def _rows(find):
+    return (
+        compare(find, name, count) for name, counts in zip(NAMES, MIN_COUNTS[find], strict=True) for count in counts
+    )
+
+
+def frequent(_folder):
+    """From a loaded dataset to the Arrow table, against the faster of Eclat and FP-growth, which start from lists.
+    The remark has what making the dataset from those lists takes."""
+    return _rows("itemsets")
+
+
+def closed(_folder):
+    """As for frequent itemsets."""
+    return _rows("closed")
+
+
+def maximal(_folder):
+    """As for frequent itemsets."""
+    return _rows("maximal")
+
+
+def rules(_folder):
+    """As for frequent itemsets, at a confidence of 0.9."""
+    return _rows("rules")

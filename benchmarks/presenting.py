@@ -7,7 +7,7 @@ from typing import NamedTuple
 from matplotlib.figure import Figure
 
 from goals import Goal
-from harness import Cost, Row
+from harness import Cost, Row, duration
 
 
 class Outcome(NamedTuple):
@@ -101,5 +101,4 @@ def _times(figure):
 def _cost(cost):
     if cost is None:
         return "no answer"
-    time = f"{cost.seconds * 1000:.3g} ms" if cost.seconds < 0.9995 else f"{cost.seconds:.3g} s"
-    return time if cost.peak is None else f"{time}, {cost.peak / 1e6:,.0f} MB"
+    return f"{duration(cost.seconds)}, {cost.peak / 1e6:,.0f} MB"

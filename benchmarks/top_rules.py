@@ -1,25 +1,18 @@
-"""`top: 100`, against pyfim's rule mining when it is handed the lowest support among those 100.
-
-pyfim finds only consequents of one item, so the answers are compared under `max_consequent: 1`. On dense data
-it would list more rules than fit in memory, so it runs in a process that is ended after a while.
-
-usage: python benchmarks/top_rules.py [DATA...]
-"""
+"""The rules of highest leverage."""
 
 import heapq
 import multiprocessing
 import resource
-import sys
 import time
 
 import fim
 
 import xarframe
-from harness import best_time, print_table, ratio, read_baskets, require_equal, seconds
+from harness import Row, measure, read_baskets, require_equal
 
 NAMES = ("chess", "mushroom", "retail", "T10I4D100K", "connect")
 TOP = 100
-PATIENCE = 5
+PATIENCE = 12
 PEER_BYTES = 3 << 30
 
 
@@ -28,7 +21,7 @@ def pyfim_rules(method, baskets, min_count):
     resource.setrlimit(resource.RLIMIT_DATA, (PEER_BYTES, PEER_BYTES))
     padded = [*baskets, []]  # without an empty basket, pyfim leaves out the items that every basket has
     options = {"target": "r", "supp": -min_count, "conf": 50, "mode": "o", "zmin": 2, "report": "abh"}
-    taken, rules = best_time(lambda: getattr(fim, method)(padded, **options), repeats=3, seconds=1)
+    taken, rules = measure(lambda: getattr(fim, method)(padded, **options), repeats=3, seconds=1)
     return taken, heapq.nlargest(TOP, (len(baskets) * both - left * right for *_, both, left, right in rules))
 
 
@@ -39,7 +32,7 @@ def best_of_pyfim(baskets, min_count):
         with multiprocessing.get_context("spawn").Pool(1) as pool:
             pool.apply(time.time)
             try:
-                answers.append(pool.apply_async(pyfim_rules, (method, baskets, min_count)).get(2 * PATIENCE + 2))
+                answers.append(pool.apply_async(pyfim_rules, (method, baskets, min_count)).get(PATIENCE))
             except (multiprocessing.TimeoutError, MemoryError):
                 break
     return min(answers, default=None)
@@ -48,20 +41,17 @@ def best_of_pyfim(baskets, min_count):
 def compare(name, **options):
     baskets = read_baskets(name)
     dataset = xarframe.Dataset.from_transactions(baskets)
-    ours, result = best_time(lambda: dataset.mine("apriori", top=TOP, **options))
+    ours, result = measure(lambda: dataset.mine("apriori", top=TOP, **options))
     rules = result.rules.to_pylist()
     min_count = min(rule["count"] for rule in rules)
-    row = name, options.get("max_consequent", "no limit"), f"{min_count:,}", seconds(ours)
-    if not (answer := best_of_pyfim(baskets, min_count)):
-        return *row, f"over {PATIENCE} s or {PEER_BYTES >> 30} GB", ""
-    if options:
-        leverages = [len(baskets) * own["count"] - own["antecedent_count"] * own["consequent_count"] for own in rules]
-        require_equal(leverages, answer[1], name)
-    return *row, seconds(answer[0]), ratio(answer[0], ours)
+    theirs, leverages = best_of_pyfim(baskets, min_count) or (None, None)
+    if options and theirs:
+        own = [len(baskets) * rule["count"] - rule["antecedent_count"] * rule["consequent_count"] for rule in rules]
+        require_equal(own, leverages, name)
+    return Row(name + ", one consequent" * bool(options), ours, theirs, f"the lowest count is {min_count:,}")
 
 
-if __name__ == "__main__":
-    print_table(
-        ("Data", "max_consequent", "Lowest count", "xarframe", "pyfim", "Speed-up"),
-        (compare(name, **options) for name in sys.argv[1:] or NAMES for options in ({}, {"max_consequent": 1})),
-    )
+def top_100(_folder):
+    """`top: 100`, against pyfim's rule mining when it is handed the lowest count among those 100. It finds only
+    consequents of one item, so the answers are compared for those. It is ended after 12 s or at 3 GB."""
+    return (compare(name, **options) for name in NAMES for options in ({}, {"max_consequent": 1}))

@@ -87,8 +87,8 @@ def assemble(
 
 def _rule_columns(rules: Rules, records: float, measures: Sequence[Measure]) -> Columns:
     known = rules.consequent_counts
-    consequent = np.full(len(rules), np.nan) if known is None else known.astype(np.float64)
-    counts = Counts(rules.counts.astype(np.float64), rules.antecedent_counts.astype(np.float64), consequent, records)
+    consequent = np.full(len(rules), np.nan) if known is None else _floats(known)
+    counts = Counts(_floats(rules.counts), _floats(rules.antecedent_counts), consequent, records)
     return {
         "antecedent": rules.antecedents,
         "consequent": rules.consequents,
@@ -114,6 +114,11 @@ def _require_distinct(labels: pa.ChunkedArray) -> None:
     if len(labels.unique()) < len(labels):
         text = max(pc.value_counts(labels).to_pylist(), key=lambda entry: entry["counts"])["values"]
         raise ContractError(f"two of its labels, or a label and an item, have the text {quoted(text)}")
+
+
+def _floats(counts: Ints) -> Floats:
+    """Arrow's pool keeps its pages between runs, where NumPy would fault in fresh ones."""
+    return to_numpy(to_arrow(counts).cast(pa.float64(), safe=False))
 
 
 def _whole(counts: Ints) -> Ints:

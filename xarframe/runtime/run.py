@@ -13,7 +13,7 @@ from typing import Any, TypedDict, TypeVar
 import numpy as np
 
 from xarframe.columns.arrays import Ints
-from xarframe.errors import LimitError, SpecError
+from xarframe.errors import LimitError, SpecError, counted
 from xarframe.runtime.workers import Cluster, Processes, Threads, Workers, connect
 
 Task = TypeVar("Task")
@@ -122,8 +122,10 @@ class Run:
         workers: Workers
         if portable and self.client:
             workers = Cluster(work, self.client, self.stop)
+        elif portable and holds_gil:
+            workers = Processes(work, self.jobs, self.stop)
         else:
-            workers = Processes(work, self.jobs, self.stop) if portable and holds_gil else Threads(work, self.jobs)
+            workers = Threads(work, self.jobs, are_kept=bool(total))
         try:
             for task in tasks:
                 if len(pending) >= ahead:
@@ -156,8 +158,9 @@ class Run:
     def check_rows(self, count: int, noun: str, advice: str) -> None:
         """Fail if a table of `count` rows would pass the row limit."""
         if count > self.limits.rows:
+            most = self.limits.rows
             raise LimitError(
-                f"there are more than {self.limits.rows:,} {noun}",
+                f"there {'is' if most == 1 else 'are'} more than {counted(most, noun.removesuffix('s'))}",
                 hint=f"{advice}\nIf you do want them all, raise the limit with --max-rows.",
             )
 

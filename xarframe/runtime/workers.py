@@ -1,6 +1,7 @@
 """Where tasks run: on threads, in processes of this machine, or on a Dask cluster."""
 
 import io
+import os
 import pickle
 import signal
 import uuid
@@ -19,6 +20,7 @@ from xarframe.errors import LimitError, SpecError, XarframeError
 _CONNECT_SECONDS = 10
 _WORKER_DIED = "a worker died before its task was done"
 _DEATH_HINT = "It may have run out of memory. Use fewer --jobs, or give the workers more."
+_idle_pools: dict[object, ThreadPoolExecutor] = {}  # by process, as a fork has none of the threads, and by size
 
 
 class Workers(Protocol):
@@ -33,8 +35,14 @@ class Workers(Protocol):
 
 
 class Threads:
-    def __init__(self, work: Callable[[Any], Any], jobs: int) -> None:
-        self._work, self._pool = work, ThreadPoolExecutor(jobs)
+    """Starting threads takes a tenth of a short search, so those that `are_kept` wait for the next one.
+
+    Those that read are not kept, since libxml2 holds on to every name that a thread has seen.
+    """
+
+    def __init__(self, work: Callable[[Any], Any], jobs: int, are_kept: bool) -> None:
+        self._work, self._key = work, (os.getpid(), jobs) if are_kept else None
+        self._pool = _idle_pools.pop(self._key, None) or ThreadPoolExecutor(jobs)
 
     def submit(self, task: Any) -> Future[Any]:
         return self._pool.submit(self._work, task)
@@ -45,7 +53,8 @@ class Threads:
         return ticket.result()
 
     def close(self, unfinished: list[Future[Any]]) -> None:
-        self._pool.shutdown(wait=False, cancel_futures=True)
+        if unfinished or not self._key or _idle_pools.setdefault(self._key, self._pool) is not self._pool:
+            self._pool.shutdown(wait=False, cancel_futures=True)
 
 
 class Processes:
