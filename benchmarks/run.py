@@ -1,6 +1,7 @@
 """Installs the peers, runs the benchmarks, and prints the tables of docs/benchmarks.md. It needs Linux and Java."""
 
 import argparse
+import compileall
 import inspect
 import json
 import subprocess
@@ -47,6 +48,8 @@ def main():
         install_peers()
     from presenting import draw_chart, load_outcome, tables
 
+    for folder in ("xarframe", "plugins"):  # as pip does when it installs a wheel
+        compileall.compile_dir(HERE.parent / folder, quiet=1)
     finished = []
     for goal in goals:  # each in a process of its own, so that none inherits another's heap
         print(goal.function, file=sys.stderr, flush=True)

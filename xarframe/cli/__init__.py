@@ -1,6 +1,7 @@
 """The command line. Nothing heavy is imported until a command runs."""
 
 import atexit
+import gc
 import os
 import sys
 import threading
@@ -11,6 +12,7 @@ from xarframe.cli.arguments import parse_arguments
 from xarframe.errors import LimitError, XarframeError
 
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
+_OBJECTS_PER_COLLECTION = 100_000
 
 
 def program() -> None:
@@ -18,7 +20,10 @@ def program() -> None:
     # Arrow's own allocator and BLAS's threads reserve a gigabyte and more, which counts under `ulimit`.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Most objects come from imports and live to the end. Searching them for cycles took a tenth of a run.
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     status = main()
+    gc.freeze()
     if status and threading.active_count() > 1:
         sys.stderr.flush()
         atexit._run_exitfuncs()

@@ -18,12 +18,12 @@ from xarframe.reading.documents import Document
 from xarframe.reading.tags import DEEPEST, empty_spans, next_start_tag, stayed_shallow
 from xarframe.runtime.run import Run
 
-PIECE_BYTES = 1 << 16  # the tree of a piece this size stays in the processor's cache
+PIECE_BYTES = 1 << 17  # the tree of a piece this size stays in the processor's cache
 UNCUT_BYTES = 1 << 22  # a smaller document is parsed before the cutter would have loaded
 BODY_PER_WRAPPER = 8  # a long DTD is parsed again with each piece
 TREE_BYTES_PER_BYTE = 12
 
-_SAMPLE_BYTES, _BYTES_PER_DENSE_NODE, _SPARSEST = 8192, 16, 8
+_SAMPLE_BYTES, _BYTES_PER_DENSE_NODE, _SPARSEST = 8192, 16, 4
 _WORTH_A_NOTE_BYTES = 20_000_000
 _TAG_NAME = re.compile(rb"<([^\s/>]*)")
 

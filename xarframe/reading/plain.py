@@ -120,7 +120,8 @@ class PlainSelector:
             if step.children
         ]
         with tempfile.TemporaryDirectory() as folder:
-            config = {"parser_options": {"strip_namespaces": False}, "tables": tables}
+            # The screen lets no repeated attribute through.
+            config = {"parser_options": {"strip_namespaces": False, "validate_attributes": False}, "tables": tables}
             Path(folder, "config.yaml").write_text(json.dumps(config, ensure_ascii=False), "utf-8")
             return XmlToArrowParser(Path(folder, "config.yaml"))
 

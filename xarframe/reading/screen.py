@@ -33,6 +33,7 @@ _TEXT = rf"[^<&{_CONTROLS}]|{_REFERENCE}"
 _VALUE = rf"""(?:"(?:[^"<&{_CONTROLS}]|{_REFERENCE})*"|'[^'<&{_CONTROLS}]*')"""
 _COMMENT = rf"<!--(?:-?[^-{_CONTROLS}])*-->"
 _AROUND_THE_ROOT = rf"(?:{_SPACE}|{_COMMENT})*"
+_NOTHING = r"^\b\B"
 _FORBIDDEN = (b"]]>", "\ufffe".encode(), "\uffff".encode())
 _FIRST_TAG = re.compile(rb"""(?:\s|<!--.*?-->)*+<([^\s/>?]+)((?:\s+[^\s=]+=(?:"[^"]*"|'[^']*'))*+)""", re.DOTALL)
 _ATTRIBUTE = re.compile(rb"""([^\s=]+)=("[^"]*"|'[^']*')""")
@@ -46,11 +47,11 @@ class Screen:
         self._leaves, self._parser, self._dialect = leaves, parser, dialect
         self._root = ("", "")  # its name, and the pattern of its start tag
         self._attributes: dict[str, dict[str, set[str]]] = {}  # by element, those that may stand before each
-        self._pattern = "$^"
+        self._pattern = _NOTHING
 
     def passes(self, pieces: Sequence[Piece], data: bytes, bounds: Ints) -> bool:
         """Piece `p` is `data[bounds[p]:bounds[p + 1]]`."""
-        if any(stringzilla.contains(data, forbidden) for forbidden in _FORBIDDEN) or any(map(_is_unusual, pieces)):
+        if any(_contains(data, forbidden) for forbidden in _FORBIDDEN) or any(map(_is_unusual, pieces)):
             return False
         texts = cut_texts(data, bounds)
         try:
@@ -73,7 +74,7 @@ class Screen:
         if not first_tag or not self._has_one_spelling_per_name(root, piece):
             return False
         if (own := (written_name(root), _root_pattern(*first_tag.groups()))) != self._root:
-            self._root, self._attributes, self._pattern = own, {}, "$^"  # its prefixes may differ
+            self._root, self._attributes, self._pattern = own, {}, _NOTHING  # its prefixes may differ
         prefixes = {f"{{{uri}": f"{prefix}:" for prefix, uri in (*root.nsmap.items(), XML) if prefix}
         for name, keys in {(written_name(element), tuple(element.keys())) for element in root.iterdescendants()}:
             names = [prefixes.get(uri, "") + local for uri, _, local in (key.rpartition("}") for key in keys)]
@@ -106,6 +107,11 @@ class Screen:
         start = f"<{_literal(element)}{''.join(f'(?:{_SPACE}+{_literal(name)}={_VALUE})?' for name in names)}{_SPACE}*"
         end = f"</{_literal(element)}>"
         return f"{start}(?:/>|>(?:{_TEXT})*{end})" if element in self._leaves else f"{start}/?>|{end}"
+
+
+def _contains(data: bytes, sought: bytes) -> bool:
+    """Its first byte is rare, and one byte is sought much faster."""
+    return sought[0] in data and bool(stringzilla.contains(data, sought))
 
 
 def _is_unusual(piece: Piece) -> bool:

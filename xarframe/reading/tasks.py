@@ -19,7 +19,7 @@ from xarframe.reading.pieces import Cutter, Piece
 from xarframe.reading.selected import Selected
 from xarframe.runtime.run import Limits, Run
 
-TASK_BYTES = 1 << 21
+TASK_BYTES = 1 << 22
 _PIECES_OF_A_FULL_TASK = 16
 _BYTES_TO_OPEN_A_FILE = 2000  # what opening costs, in bytes that could be parsed in that time
 _per_thread = threading.local()
@@ -167,7 +167,7 @@ def _batches(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
             batch.append(piece)
             size += len(piece.data)
             # Few pieces mean few nodes, which are not worth a task yet.
-            if size >= TASK_BYTES * (1 if len(batch) >= _PIECES_OF_A_FULL_TASK else 4):
+            if size >= TASK_BYTES * (1 if len(batch) >= _PIECES_OF_A_FULL_TASK else 2):
                 yield batch
                 batch, size = [], 0
     except InputError:
