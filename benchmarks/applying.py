@@ -3,7 +3,7 @@
 from lxml import etree, isoschematron
 
 import xarframe
-from documents import ORDERS, ROWS
+from documents import GRADED_ROWS, ORDERS, ROWS
 from harness import Row, measure, require_equal
 from reading import MEGABYTES, load
 
@@ -34,7 +34,12 @@ def compare(name, shape, folder):
 def against_reading(folder):
     """From 200 MB to the table with each row's file, line and path, against reading the same file to baskets."""
     yield from compare("Nested elements", ORDERS, folder)
-    yield from compare("Attribute rows", ROWS, folder)
+    yield from compare("Attribute rows", GRADED_ROWS, folder)
+
+
+def on_noise(folder):
+    """The same on rows of independent values, where each record breaks several rules."""
+    return compare("Attribute rows", ROWS, folder)
 
 
 def against_schematron(folder):

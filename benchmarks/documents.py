@@ -62,6 +62,17 @@ def _row(generator, number):
     )
 
 
+def _graded_row(generator, number):
+    """A badge has its own class and tag, but for one row in fifty."""
+    badge = generator.randrange(500)
+    grade = generator.randrange(6) if generator.random() < 0.02 else badge
+    return (
+        f'  <row Id="{number}" UserId="{generator.randrange(99999)}" Name="Badge {badge}" '
+        f'Date="2024-01-01T10:00:{generator.randrange(10, 60)}.123" Class="{grade % 3}" '
+        f'TagBased="{grade % 2 == 0}" />\n'
+    )
+
+
 def _article(generator, number):
     keywords = "".join(f"<keyword>k{generator.randrange(500)}</keyword>" for _ in range(generator.randrange(2, 7)))
     return (
@@ -73,4 +84,5 @@ def _article(generator, number):
 
 ORDERS = Shape(_order, "order", {"channel": "@channel", "city": "customer/city", "product": "line/product"})
 ROWS = Shape(_row, "row", {"name": "@Name", "class": "@Class", "tag": "@TagBased"})
+GRADED_ROWS = ROWS._replace(record=_graded_row)
 ARTICLES = Shape(_article, "article", {"year": "year", "keyword": "keyword"})

@@ -41,6 +41,7 @@ GOALS = [
     Goal("writing.parquet", "Rules to Parquet", "pandas", 1),
     Goal("reading.expressions", "Functions, comparisons and utilities", "plain paths", 1.5, is_cost=True),
     Goal("applying.against_reading", "check and predict", "reading", 1.5, is_cost=True),
+    Goal("applying.on_noise", "check and predict, with millions of rows", "reading", is_cost=True),
     Goal("subtrees.event_log", "Frequent subtrees", "reading", 5, is_cost=True),
     Goal("profiling.against_iterparse", "profile", "an iterparse pass", 3, is_cost=True),
     Goal("profiling.tenfold", "profile on ten times the input", "the smaller input", 12, is_cost=True),

@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from xarframe.columns.arrays import Ints, to_arrow
+from xarframe.columns.arrays import Ints, in_one_piece, to_arrow
+from xarframe.columns.ragged import Ragged
 from xarframe.dataset.locations import Locator
+from xarframe.mining.database import transposed
 from xarframe.result.bitsets import Bits, members
 from xarframe.runtime.run import Run
 
-_BYTES_PER_HIT = 150
-_CAUSE_BITS = 31
+_BYTES_PER_HIT = 80
 
 
 class Listing(NamedTuple):
@@ -28,29 +29,42 @@ class Hits:
 
     def __init__(self, noun: str, advice: str, run: Run) -> None:
         self._noun, self._advice, self._run = noun, advice, run
-        self._pairs: dict[Locator, list[Ints]] = {}
+        self._hits: dict[Locator, dict[int, Ints]] = {}
         self._size = 0
 
     def add(self, locator: Locator | None, records: Bits, cause: int) -> None:
         assert locator is not None
-        pairs = members(records).astype(np.int64) << _CAUSE_BITS | cause
-        self._pairs.setdefault(locator, []).append(pairs)
-        self._size += len(pairs)
+        rows = members(records)
+        self._hits.setdefault(locator, {})[cause] = rows
+        self._size += len(rows)
         self._run.check_rows(self._size, self._noun, self._advice)
         self._run.check_memory(self._size * _BYTES_PER_HIT, f"the {self._noun}", self._advice)
 
     def listing(self, most: int | None = None) -> Listing:
         """With at most so many rows for a record. Something must have been added, if only no records."""
-        parts = [self._listed(locator, np.concatenate(pairs), most) for locator, pairs in self._pairs.items()]
+        parts = [self._listed(locator, by_cause, most) for locator, by_cause in self._hits.items()]
+        if len(parts) == 1:
+            return parts[0]
         records, causes, ranks, places = zip(*parts, strict=True)
         return Listing(np.concatenate(records), np.concatenate(causes), np.concatenate(ranks), pa.concat_tables(places))
 
-    def _listed(self, locator: Locator, pairs: Ints, most: int | None) -> Listing:
-        pairs.sort()
-        records = pairs >> _CAUSE_BITS
-        is_first = np.diff(records, prepend=-1) > 0
-        firsts, distinct = np.flatnonzero(is_first), np.cumsum(is_first) - 1
-        ranks = np.arange(1, len(pairs) + 1) - firsts[distinct]
+    def _listed(self, locator: Locator, by_cause: dict[int, Ints], most: int | None) -> Listing:
+        causes = sorted(by_cause)
+        rows = [by_cause[cause] for cause in causes]
+        width = 1 + max(own[-1] if len(own) else 0 for own in rows)
+        by_record = transposed(Ragged.from_lengths(np.array([*map(len, rows)]), np.concatenate(rows), width))
+        records = np.flatnonzero(by_record.lengths()).astype(np.int32)
+        hits = Ragged(np.append(by_record.offsets[records], by_record.offsets[-1]), by_record.values, len(rows))
+        owners = hits.owners()
+        ranks = np.arange(1, len(owners) + 1, dtype=np.int32) - hits.offsets.astype(np.int32)[owners]
         kept = slice(None) if most is None else ranks <= most
-        places = locator.places(records[firsts], self._run).take(to_arrow(distinct[kept]))
-        return Listing(records[kept], pairs[kept] & (1 << _CAUSE_BITS) - 1, ranks[kept], places)
+        places = _repeated(locator.places(records, self._run), owners[kept])
+        return Listing(records[owners[kept]], np.array(causes, np.int32)[hits.values[kept]], ranks[kept], places)
+
+
+def _repeated(places: pa.Table, rows: Ints) -> pa.Table:
+    """A record's texts are held once, however many rows it has."""
+    file, line, path = map(in_one_piece, places.columns)
+    numbers = to_arrow(rows)
+    paths = pa.DictionaryArray.from_arrays(numbers, path, safe=False)
+    return pa.table([file.take(numbers), line.take(numbers), paths], places.column_names)

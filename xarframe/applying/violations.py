@@ -35,8 +35,8 @@ def find_violations(result: Result, chosen: ChosenRules, dataset: Dataset, toler
     for place, (antecedent, consequent) in enumerate(chosen.sides(run, "Checking")):
         matching = evaluator.holding(antecedent)
         breaking = matching & ~evaluator.holding(antecedent + consequent)
-        matches[place], exceptions[place] = counts = count(matching), count(breaking)
-        passed[place] = counts[1] <= tolerated * counts[0]
+        matches[place], exceptions[place] = total, broken = count(matching), count(breaking)
+        passed[place] = broken * tolerated.denominator <= tolerated.numerator * total
         expected_fields[place, evaluator.fields_of(consequent)] = True
         hits.add(evaluator.locator(antecedent), breaking[:0] if passed[place] else breaking, place)
     listing = hits.listing()
@@ -52,21 +52,23 @@ def find_violations(result: Result, chosen: ChosenRules, dataset: Dataset, toler
         "rule": to_arrow(chosen.numbers[listing.causes]),
         **{name: listing.places[name] for name in listing.places.column_names},
         "expected": chosen.table["consequent"].take(to_arrow(listing.causes)),
-        "found": _found_instead(listing, expected_fields, dataset),
+        "found": _found_instead(listing, expected_fields, dataset, run),
     }
     return Violations(pa.table(rules), pa.table(violations))
 
 
-def _found_instead(listing: Listing, expected_fields: Mask, dataset: Dataset) -> pa.Array:
+def _found_instead(listing: Listing, expected_fields: Mask, dataset: Dataset, run: Run) -> pa.Array:
     """Each violation's items in the fields of its consequent."""
+
+    def in_block(start: int) -> Ragged:
+        baskets = dataset.baskets.take(listing.records[start : start + _ROWS_AT_ONCE])
+        causes = listing.causes[start:][baskets.owners()]
+        return baskets.only_entries(expected_fields[causes, dataset.items.fields[baskets.values]])
+
     found = Ragged(np.zeros(len(listing.records) + 1, np.int64), np.empty(0, np.int32), len(dataset.items))
-    if expected_fields.any():
-        blocks = []
-        for start in range(0, len(listing.records), _ROWS_AT_ONCE):
-            baskets = dataset.baskets.take(listing.records[start : start + _ROWS_AT_ONCE])
-            causes = listing.causes[start:][baskets.owners()]
-            blocks.append(baskets.only_entries(expected_fields[causes, dataset.items.fields[baskets.values]]))
-        found = Ragged.stacked(blocks, found.width)
+    if expected_fields.any() and len(listing.records):
+        starts = range(0, len(listing.records), _ROWS_AT_ONCE)
+        found = Ragged.stacked(list(run.map(in_block, starts, "")), found.width)
     used = Column(found, dataset.items.labels).compacted()
     offsets = used.cells.offsets.astype(np.int32)
     return label_lists(to_arrow(offsets), to_arrow(used.cells.values), used.texts.cast(pa.string()))

@@ -13,6 +13,8 @@ from xarframe.reading.reading import Reading
 from xarframe.reading.tasks import Plan
 from xarframe.runtime.run import Run
 
+_ROWS_AT_ONCE = 1 << 15
+
 
 @dataclass(frozen=True, eq=False)
 class SubtreeLocator:
@@ -28,11 +30,13 @@ class SubtreeLocator:
             plan = Plan(tuple(variable.lineage()), (), reading.plan.dialect, located=(variable,))
             reading.addresses[variable] = read_again(reading, variable, plan, run).addresses[variable]
         addresses = reading.addresses[variable]
-        documents = np.searchsorted(reading.rows_before_documents(variable), rows, "right") - 1
+        documents = np.searchsorted(reading.rows_before_documents(variable), rows, "right").astype(np.int32) - 1
+        names = to_texts([document.name for document in reading.documents])
+        blocks = np.array_split(rows, len(rows) // _ROWS_AT_ONCE + 1)
         columns = {
-            "file": to_texts([document.name for document in reading.documents]).take(to_arrow(documents)),
+            "file": pa.DictionaryArray.from_arrays(to_arrow(documents), names, safe=False),
             "line": to_arrow(addresses.lines[rows].astype(np.int64)),
-            "path": addresses.paths(rows),
+            "path": pa.chunked_array(run.map(addresses.paths, blocks, "Locating")),
         }
         return pa.table(columns)
 

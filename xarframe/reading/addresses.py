@@ -164,5 +164,6 @@ def _ranks(keys: Ints) -> Ints:
     """How often each key has occurred up to there."""
     order = np.argsort(keys, kind="stable")
     ranks = np.empty(len(keys), np.int64)
-    ranks[order] = np.arange(1, len(keys) + 1) - np.searchsorted(keys[order], keys[order])
+    firsts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+    ranks[order] = np.arange(1, len(keys) + 1) - np.repeat(firsts, np.diff(firsts, append=len(keys)))
     return ranks

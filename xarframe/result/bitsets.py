@@ -8,26 +8,34 @@ from numpy.typing import NDArray
 from xarframe.columns.arrays import Ints
 from xarframe.columns.ragged import Ragged
 from xarframe.runtime.arrays import bit
-from xarframe.runtime.kernel import InnerKernel, lowest_bit
+from xarframe.runtime.kernel import InnerKernel, lowest_bit, popcount
 
 Bits: TypeAlias = NDArray[np.int64]
 
 
-def bits_of(rows: Ints | slice, size: int) -> Bits:
-    mask = np.zeros(_words(size) * 64, bool)
-    mask[:size][rows] = True
-    return np.packbits(mask, bitorder="little").view(np.int64)
+def bits_of(rows: Ints, size: int) -> Bits:
+    bits = np.zeros(_words(size), np.int64)
+    _add_rows(rows.astype(np.int32, copy=False), bits)
+    return bits
+
+
+def all_bits(size: int) -> Bits:
+    return np.packbits(np.arange(64 * _words(size)) < size, bitorder="little").view(np.int64)
 
 
 def members(bits: Bits) -> Ints:
     """The rows of a set, in rising order."""
-    words = np.flatnonzero(bits)
-    places = np.flatnonzero(np.unpackbits(bits[words].view(np.uint8), bitorder="little").view(bool))
-    return np.asarray(words[places >> 6] << 6 | places & 63, np.int32)
+    rows = np.empty(count(bits), np.int32)
+    _list_rows(bits, rows)
+    return rows
 
 
+@InnerKernel
 def count(bits: Bits) -> int:
-    return int(np.bitwise_count(bits.view(np.uint64)).sum())
+    total = 0
+    for place in range(len(bits)):
+        total += popcount(bits[place])
+    return total
 
 
 def values_in(ragged: Ragged, rows: Bits) -> Bits:
@@ -42,12 +50,27 @@ def _words(size: int) -> int:
 
 
 @InnerKernel
+def _add_rows(rows: Ints, bits: Bits) -> None:
+    for row in rows:
+        bits[np.uint32(row >> 6)] |= bit(row)
+
+
+@InnerKernel
+def _list_rows(bits: Bits, rows: Ints) -> None:
+    listed = 0
+    for place in range(len(bits)):
+        word = bits[place]
+        while word:
+            rows[listed] = 64 * place + lowest_bit(word)
+            listed += 1
+            word &= word - 1
+
+
+@InnerKernel
 def _add_values(ragged: Ragged, rows: Bits, values: Bits) -> None:
     for place in range(len(rows)):
         word = rows[place]
         while word:
-            row = np.uint64(64 * place + lowest_bit(word))
-            for entry in range(ragged.offsets[row], ragged.offsets[row + np.uint64(1)]):
-                value = ragged.values[np.uint64(entry)]
-                values[np.uint32(value >> 6)] |= bit(value)
+            row = 64 * place + lowest_bit(word)
+            _add_rows(ragged.values[ragged.offsets[row] : ragged.offsets[row + 1]], values)
             word &= word - 1

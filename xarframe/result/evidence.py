@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, reduce
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -13,7 +13,8 @@ from xarframe.dataset.items import Field
 from xarframe.dataset.locations import Locator
 from xarframe.dataset.patterns import Conjunction
 from xarframe.dataset.tables import matching_records
-from xarframe.result.bitsets import Bits, bits_of, members, values_in
+from xarframe.mining.database import transposed
+from xarframe.result.bitsets import Bits, all_bits, bits_of, members, values_in
 
 if TYPE_CHECKING:
     from xarframe.result.result import Result
@@ -70,7 +71,7 @@ class RuleEvaluator:
         self._result, self._dataset = result, dataset
         self._meanings = {row["label"]: {**row, "number": n} for n, row in enumerate(result.labels.to_pylist())}
         self._field_numbers = {field.name: number for number, field in enumerate(dataset.fields)}
-        self._covers = cache(lambda table: dataset.tables[table].items.transposed())
+        self._covers = cache(lambda table: transposed(dataset.tables[table].items))
         remember = lru_cache(_REMEMBERED_BYTES // (max(map(len, dataset.tables), default=0) // 8 + 1000))
         self._rows_with, self._in_one_row = remember(self._find_rows_with), remember(self._find_in_one_row)
         self._matches = remember(self._find_matches)
@@ -83,17 +84,20 @@ class RuleEvaluator:
         """The records in which the labels hold together. Do not change the answer: it may be remembered."""
         if self._are_patterns(labels):
             return self._matches(tuple(labels))
-        records, joined = self._eligible, []
+        required = self._result.required_field
+        terms, joined = [self._in_one_row(((required, None),))] if required else [], []
         for label in labels:
             meaning = self._meanings[label]
             item = _field_and_value(meaning)
             if meaning["kind"] == "absent":
-                records = records & ~self._in_one_row((item,))
+                terms.append(self._everyone ^ self._in_one_row((item,)))
             elif self._result.scope == "row" and self._field(item[0]).table:
                 joined.append(item)
             else:
-                records = records & self._in_one_row((item,))
-        return records & self._in_one_row(tuple(sorted(joined))) if joined else records
+                terms.append(self._in_one_row((item,)))
+        if joined:
+            terms.append(self._in_one_row(tuple(sorted(joined))))
+        return reduce(np.bitwise_and, terms) if terms else self._everyone
 
     def locator(self, antecedent: Sequence[str]) -> Locator | None:
         """A written rule counts the subtrees of its own first variable."""
@@ -114,9 +118,8 @@ class RuleEvaluator:
         return tuple(self._dataset.items.labels.take(to_arrow(items[wanted])).to_pylist())
 
     @cached_property
-    def _eligible(self) -> Bits:
-        required = self._result.required_field
-        return self._in_one_row(((required, None),)) if required else bits_of(slice(None), len(self._dataset))
+    def _everyone(self) -> Bits:
+        return all_bits(len(self._dataset))
 
     def _are_patterns(self, labels: Sequence[str]) -> bool:
         return bool(labels) and self._meanings[labels[0]]["kind"] == "pattern"
@@ -145,9 +148,12 @@ class RuleEvaluator:
     def _find_rows_with(self, item: Item) -> Bits:
         (name, value), items = item, self._dataset.items
         field = self._field(name)
-        found = items.of_field(self._field_numbers[name]) if value is None else [items.find(field.prefix + value)]
-        rows = self._covers(field.table).take(np.array([own for own in found if own is not None], int)).values
-        return bits_of(rows, len(self._dataset.tables[field.table]))
+        covers = self._covers(field.table)
+        if value is None:
+            rows = covers.take(items.of_field(self._field_numbers[name])).values
+        else:
+            rows = covers.values[:0] if (number := items.find(field.prefix + value)) is None else covers.row(number)
+        return bits_of(rows, covers.width)
 
 
 def _field_and_value(meaning: dict[str, Any]) -> Item:

@@ -41,7 +41,10 @@ def write_rows(table: pa.Table, stream: IO[bytes], speller: Callable[[pa.Array],
     """Write each row as its cells with `glue` before, between and after them."""
     pieces: list[Piece] = [glue[0]]
     for column, after in zip(map(in_one_piece, table.columns), glue[1:], strict=True):
-        pieces += [(column, speller(column)), after]
+        if pa.types.is_dictionary(column.type):
+            pieces += [(column.indices, speller(column.dictionary)(column.dictionary).take), after]
+        else:
+            pieces += [(column, speller(column)), after]
     write_pieces(stream, len(table), pieces)
 
 

@@ -28,7 +28,9 @@ def spelled(*parts: str | pa.Array | pa.ChunkedArray) -> pa.LargeStringArray:
 
 def _cells(column: pa.Array | pa.ChunkedArray) -> pa.LargeStringArray:
     column = in_one_piece(column) if isinstance(column, pa.ChunkedArray) else column
-    if column.type == LABEL_LIST:
+    if pa.types.is_dictionary(column.type):
+        column = column.dictionary_decode()
+    elif column.type == LABEL_LIST:
         offsets, labels = to_numpy(column.offsets), column.flatten().dictionary_decode().cast(pa.large_string())
         column = pc.binary_join(pa.ListArray.from_arrays(to_arrow(offsets - offsets[0]), labels), text_scalar(", "))
     texts = column.cast(pa.large_string())
