@@ -47,7 +47,7 @@ def against_schematron(folder):
     rules = xarframe.mine(ORDERS.spec(ORDERS.write(folder / "old.xml", 5, seed=2)), miner="apriori", top=RULES)
     rules.save(folder / "rules.sch")
     schema = isoschematron.Schematron(file=str(folder / "rules.sch"), store_report=True)
-    for megabytes in (0.1, 1):
+    for megabytes in (1, 3):
         source = ORDERS.write(folder / "new.xml", megabytes)
         ours, outcome = measure(lambda source=source: rules.check(source))
         theirs, _ = measure(lambda source=source: schema.validate(etree.parse(source)), repeats=1)

@@ -37,24 +37,26 @@ def agreed_rules(folder):
     return f"{len(theirs):,} rules"
 
 
-def _file_to_rules(parser, folder):
+def _file_to_rules(parser, folder, repeats):
     spec = folder / "spec.yaml"
     for name, shape in (("Nested elements", ORDERS), ("Attribute rows", ROWS)):
         source = shape.write(folder / "data.xml", MEGABYTES)
         spec.write_text(json.dumps(shape.spec(source) | {"mine": {"apriori": THRESHOLDS}}))
         ours = mine(spec, folder)
-        theirs = measure_process([sys.executable, HERE / "peers/xml_to_rules.py", parser, spec, folder / "theirs.json"])
+        theirs = measure_process(
+            [sys.executable, HERE / "peers/xml_to_rules.py", parser, spec, folder / "theirs.json"], repeats
+        )
         yield Row(f"{name}, {MEGABYTES} MB", ours, theirs, agreed_rules(folder))
 
 
 def against_iterparse(folder):
     """`xarframe mine` against `peers/xml_to_rules.py`: a tuned `iterparse` loop, then pyfim's FP-growth."""
-    return _file_to_rules("iterparse", folder)
+    return _file_to_rules("iterparse", folder, 2)
 
 
 def against_xml2arrow(folder):
     """The same script with xml2arrow as its parser, on one core. It neither cleans values nor checks all of the XML."""
-    return _file_to_rules("xml2arrow", folder)
+    return _file_to_rules("xml2arrow", folder, 3)
 
 
 def _write_shop(path, orders):
@@ -83,12 +85,12 @@ def against_saxon(folder):
         "mine": {"xar": THRESHOLDS},
     }
     (folder / "spec.yaml").write_text(json.dumps(spec))
-    for orders in (500_000, 2_000_000):
+    for orders in (1_000_000, 3_000_000):
         _write_shop(folder / "data.xml", orders)
         ours = mine(folder / "spec.yaml", folder)
         peer = [sys.executable, HERE / "peers/xml_to_rules.py", "saxon", folder / "spec.yaml", folder / "theirs.json"]
         size = (folder / "data.xml").stat().st_size / 1e6
-        yield Row(f"{orders:,} orders, {size:.0f} MB", ours, measure_process(peer), agreed_rules(folder))
+        yield Row(f"{orders:,} orders, {size:.0f} MB", ours, measure_process(peer, repeats=1), agreed_rules(folder))
 
 
 def small_specs(folder):

@@ -162,3 +162,10 @@ def test_ctrl_c_ends_a_search_that_would_never_end(write):
         process.send_signal(signal.SIGINT)
         assert (process.communicate(timeout=60)[1], process.returncode) == ("error: interrupted\n", 130)
     assert Path("r.json").read_text() == "earlier"
+
+
+def test_compiling_leaves_scipy_unloaded_and_usable(python):
+    script = (
+        "import sys, xarframe.runtime.compiler; print('scipy.linalg' in sys.modules); import scipy.linalg.cython_blas"
+    )
+    assert python("-c", script) == (0, "False\n", "")

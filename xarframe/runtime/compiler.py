@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import sys
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -15,7 +16,17 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_BLAS = "scipy.linalg.cython_blas"
 _lock = threading.RLock()
+
+# Where SciPy is installed, Numba would load it here for np.correlate and np.convolve alone, which work without it.
+# That takes as long as reading 30 MB.
+if _BLAS not in sys.modules:
+    sys.modules[_BLAS] = None  # type: ignore[assignment]
+    try:
+        import numba.np.arraymath
+    finally:
+        del sys.modules[_BLAS]
 
 
 def _bit_operation(emit: Callable[[Any, Any], Any]) -> Any:
