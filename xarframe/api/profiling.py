@@ -14,7 +14,8 @@ from xarframe.drafting.structure import PathRow, path_rows
 from xarframe.errors import InputError, SpecError, counted, printable
 from xarframe.hookspecs import Miner
 from xarframe.reading.census import Census
-from xarframe.reading.documents import Document, Source, distinct, find_documents
+from xarframe.reading.documents import Document, Source
+from xarframe.reading.finding import distinct, find_documents
 from xarframe.reading.survey import survey
 from xarframe.registry import registry
 from xarframe.runtime.files import replacing

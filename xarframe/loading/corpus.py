@@ -15,7 +15,8 @@ from xarframe.errors import InputError, SpecError, counted
 from xarframe.loading.locating import SubtreeLocator
 from xarframe.query.model import Origin, Probe, Query, Variable
 from xarframe.query.syntax import Expr
-from xarframe.reading.documents import STANDARD_INPUT, Document, Source, distinct, find_documents, find_targets
+from xarframe.reading.documents import STANDARD_INPUT, Document, Source
+from xarframe.reading.finding import distinct, find_documents, find_targets
 from xarframe.reading.outline import Outline
 from xarframe.reading.reader import read
 from xarframe.reading.reading import Reading

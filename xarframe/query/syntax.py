@@ -118,6 +118,11 @@ class Expr:
                 return " ".join(part for pair in zip(self.glue, [*args, ""], strict=True) for part in pair)
         return self.name
 
+    def literal_text(self) -> str:
+        """What a literal in quotes stands for."""
+        quote = self.name[0]
+        return self.name[1:-1].replace(quote * 2, quote)
+
     def tests(self) -> list[str]:
         return [self.name] if self.name.startswith("Q{") else self.name.split("|")
 

@@ -57,7 +57,7 @@ def constant(expr: Expr) -> str | Decimal | None:
     if expr.op is not Op.LITERAL:
         return None
     if expr.kind is Kind.TEXT:
-        return expr.name[1:-1].replace(expr.name[0] * 2, expr.name[0])
+        return expr.literal_text()
     return Decimal(expr.name) if re.fullmatch(r"[\d.]+", expr.name) else None
 
 

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from xarframe.columns.arrays import in_one_piece, text_parts, text_scalar, to_arrow, to_numpy, to_texts
+from xarframe.columns.arrays import in_one_piece, text_parts, text_scalar
 from xarframe.errors import printable
 from xarframe.result.result import LABEL_LIST
 from xarframe.runtime.run import Run
+from xarframe.writers.cells import listed, mended
 
 _ROWS_AT_ONCE = 1 << 15
 _MAY_BE_UNPRINTABLE = r"[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]"
@@ -28,12 +29,7 @@ def spelled(*parts: str | pa.Array | pa.ChunkedArray) -> pa.LargeStringArray:
 
 def _cells(column: pa.Array | pa.ChunkedArray) -> pa.LargeStringArray:
     column = in_one_piece(column) if isinstance(column, pa.ChunkedArray) else column
-    if pa.types.is_dictionary(column.type):
-        column = column.dictionary_decode()
-    elif column.type == LABEL_LIST:
-        offsets, labels = to_numpy(column.offsets), column.flatten().dictionary_decode().cast(pa.large_string())
-        column = pc.binary_join(pa.ListArray.from_arrays(to_arrow(offsets - offsets[0]), labels), text_scalar(", "))
+    if column.type == LABEL_LIST:
+        column = listed(column, lambda labels: labels.cast(pa.large_string()), "", "")
     texts = column.cast(pa.large_string())
-    if pa.types.is_integer(column.type) or not pc.match_substring_regex(texts, _MAY_BE_UNPRINTABLE).true_count:
-        return texts
-    return to_texts([text and printable(text) for text in texts.to_pylist()])
+    return texts if pa.types.is_integer(column.type) else mended(texts, _MAY_BE_UNPRINTABLE, printable)

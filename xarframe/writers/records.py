@@ -13,10 +13,9 @@ from xarframe.dataset.dataset import Dataset
 from xarframe.result.result import label_lists
 from xarframe.runtime.run import Run
 from xarframe.writers.cells import joined, json_speller, write_rows
-from xarframe.writers.files import write_csv_table
+from xarframe.writers.files import write_csv_table, write_parquet_table
 from xarframe.writers.formats import Formats
 from xarframe.writers.lines import in_blocks, spelled
-from xarframe.writers.plain_tables import write_parquet_table
 from xarframe.writers.spmf import write_spmf, write_spmf_items
 
 _MOST_ENTRIES = (1 << 31) - 1

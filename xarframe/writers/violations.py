@@ -13,10 +13,10 @@ import pyarrow.compute as pc
 from xarframe.columns.arrays import Ints, in_one_piece, offsets_of, text_parts, to_arrow, to_numpy, to_texts
 from xarframe.errors import counted, printable
 from xarframe.result.result import Result
+from xarframe.writers.files import write_json_object
 from xarframe.writers.formats import Formats
 from xarframe.writers.grid import GridColumn, grid_lines
 from xarframe.writers.lines import in_blocks, spelled
-from xarframe.writers.plain_tables import write_json_object
 
 _MOST_RULES_SHOWN = 20
 

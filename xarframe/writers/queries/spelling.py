@@ -1,14 +1,8 @@
-"""Reads the names and literals of a compiled query."""
+"""Reads the names of a compiled query."""
 
 from xarframe.query.model import Dialect
-from xarframe.query.syntax import Expr
 
 _XML = "http://www.w3.org/XML/1998/namespace"
-
-
-def literal_text(literal: Expr) -> str:
-    quote = literal.name[0]
-    return literal.name[1:-1].replace(quote * 2, quote)
 
 
 def split_name(test: str, dialect: Dialect) -> tuple[str, str | None, str]:

@@ -17,7 +17,6 @@ from xarframe.writers.queries.schematron.sequences import Branch, Visit, branche
 from xarframe.writers.queries.schematron.tokens import has_token
 from xarframe.writers.queries.schematron.values import Type, Value
 from xarframe.writers.queries.schematron.xpath import FALSE, TRUE, all_of, any_of, below, having, negated
-from xarframe.writers.queries.spelling import literal_text
 
 ItemTest = Callable[[Expr, Focus], str]
 
@@ -67,7 +66,7 @@ def truth(expr: Expr, focus: Focus) -> str:
 def value(expr: Expr, focus: Focus) -> Value:
     """For an expression that gives at most one item."""
     if expr.op is Op.LITERAL and expr.kind is Kind.TEXT:
-        return values.text_constant(literal_text(expr))
+        return values.text_constant(expr.literal_text())
     if expr.op is Op.LITERAL and expr.kind is Kind.NUMBER:
         return values.number_constant(Decimal(expr.name))
     if (test := _condition(expr, focus)) is not None:

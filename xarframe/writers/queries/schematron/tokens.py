@@ -8,7 +8,6 @@ from xarframe.writers.queries.refusals import InexpressibleError
 from xarframe.writers.queries.schematron.focus import Focus
 from xarframe.writers.queries.schematron.values import Value, facing, spellings, text
 from xarframe.writers.queries.schematron.xpath import all_of, any_of, literal
-from xarframe.writers.queries.spelling import literal_text
 
 _WHITE_SPACE = (r"\s+", r"\s", " +")
 
@@ -18,7 +17,7 @@ def token_separator(tokenize: Expr) -> str:
     if len(tokenize.args) == 1:
         return " "
     if len(tokenize.args) == 2 and (tokenize.args[1].op, tokenize.args[1].kind) == (Op.LITERAL, Kind.TEXT):
-        pattern = literal_text(tokenize.args[1])
+        pattern = tokenize.args[1].literal_text()
         if pattern in _WHITE_SPACE or re.fullmatch(r"[^\w\\.^$*+?()[\]{}|]|_|\\[\\.^$*+?()[\]{}|-]", pattern):
             return " " if pattern in _WHITE_SPACE else pattern[-1]
     raise InexpressibleError(tokenize, "XPath 1.0 has no regular expressions. Cut at one character, or use `split`.")

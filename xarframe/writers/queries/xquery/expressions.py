@@ -9,7 +9,7 @@ from xarframe.query.meaning import DIVIDE, INTEGER_DIVIDE, MODULO, NUMBER_OR_NAN
 from xarframe.query.model import Dialect
 from xarframe.query.syntax import CONTEXT, Expr, Kind, Op
 from xarframe.writers.queries.refusals import InexpressibleError, xml_text
-from xarframe.writers.queries.spelling import literal_text, split_name
+from xarframe.writers.queries.spelling import split_name
 
 _FUNCTIONS = {
     VALUES: "local:values",
@@ -49,7 +49,7 @@ class Translator:
         _refuse_raw_text(expr)
         match expr.op:
             case Op.LITERAL if expr.kind is Kind.TEXT:
-                return literal(literal_text(expr))
+                return literal(expr.literal_text())
             case Op.ROOT:
                 return self.root
             case Op.STEP:
