@@ -13,7 +13,7 @@ from lxml import etree
 import xarframe
 from routes import fast_route
 from xarframe.columns.tally import Tally
-from xarframe.reading import census, pieces, survey
+from xarframe.reading import census, pieces, survey, walker
 
 DATA = Path(os.environ.get("XARFRAME_DATA", Path(__file__).parents[2] / "shared/data")) / "xml"
 
@@ -53,7 +53,7 @@ def test_counts_coverage_and_distinct_values_are_lxmls(write, monkeypatch, piece
     if piece_bytes:
         monkeypatch.setattr(pieces, "UNCUT_BYTES", 1)
         monkeypatch.setattr(pieces, "PIECE_BYTES", piece_bytes)
-        monkeypatch.setattr(survey, "_BATCH_BYTES", 500)
+        monkeypatch.setattr(walker, "_BATCH_BYTES", 500)
     rows = xarframe.profile("d.xml").paths
     assert len(rows) == 7
     for row in rows[1:]:
@@ -229,7 +229,7 @@ def test_a_draft_for_a_document_in_memory_names_no_source():
 
 
 def test_many_rare_paths_leave_the_records_a_fair_sample(write, monkeypatch):
-    monkeypatch.setattr(survey, "_ROOM_BYTES", 100_000)
+    monkeypatch.setattr(walker, "_ROOM_BYTES", 100_000)
     heading = "<about>" + "".join(f"<e{n}>1</e{n}>" for n in range(250)) + "</about>"
     write("d.xml", document(plain, 1000).replace("<d>", f"<d>{heading}"))
     assert [field.known.sum() for field in xarframe.profile("d.xml")._draft.fields] == [1000, 1000]

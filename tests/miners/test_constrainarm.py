@@ -216,7 +216,7 @@ def test_a_setting_replaces_the_constraints_of_the_spec(cli, setting, constraint
         ("{each: itme}", 2, ['unknown field "itme"', 'Did you mean "item"?']),
         ("{each: item, constraints: [item=tea]}", 2, ["give constraints or each, not both"]),
         ("{each: item, top_n: 0}", 2, ["top_n"]),
-        ("{each: item}", 3, ["more than 1 itemsets", "Lower top_n"]),
+        ("{each: item}", 3, ["more than 1 itemset\n", "Lower top_n"]),
         ("{each: shop}", 0, ['No record has a value of "shop"']),
     ],
 )

@@ -30,8 +30,9 @@ def write_pieces(stream: IO[bytes], rows: int, pieces: Sequence[Piece]) -> None:
 
     def spell(start: int) -> memoryview:
         block = slice(start, start + _ROWS_AT_ONCE)
-        cells = (piece if isinstance(piece, str) else piece[1](piece[0][block]) for piece in pieces)
-        return text_parts(joined(*cells))[0].data
+        lines = joined(*(piece if isinstance(piece, str) else piece[1](piece[0][block]) for piece in pieces))
+        assert not lines.null_count, "a cell that is left null would take its row with it"
+        return text_parts(lines)[0].data
 
     for text in Run().map(spell, iter(range(0, rows, _ROWS_AT_ONCE))):
         stream.write(text)
@@ -41,11 +42,15 @@ def write_rows(table: pa.Table, stream: IO[bytes], speller: Callable[[pa.Array],
     """Write each row as its cells with `glue` before, between and after them."""
     pieces: list[Piece] = [glue[0]]
     for column, after in zip(map(in_one_piece, table.columns), glue[1:], strict=True):
-        if pa.types.is_dictionary(column.type):
-            pieces += [(column.indices, speller(column.dictionary)(column.dictionary).take), after]
-        else:
-            pieces += [(column, speller(column)), after]
+        pieces += [_coded(column, speller) if pa.types.is_dictionary(column.type) else (column, speller(column)), after]
     write_pieces(stream, len(table), pieces)
+
+
+def _coded(column: pa.DictionaryArray, speller: Callable[[pa.Array], Speller]) -> Piece:
+    """Each distinct value is spelled once, and so is null."""
+    values = pa.concat_arrays([column.dictionary, pa.nulls(1, column.type.value_type)])
+    codes = pc.coalesce(column.indices.cast(pa.int64()), to_arrow(np.array([len(values) - 1]))[0])
+    return codes, speller(values)(values).take
 
 
 def json_speller(column: pa.Array) -> Speller:
