@@ -164,8 +164,7 @@ def test_ctrl_c_ends_a_search_that_would_never_end(write):
     assert Path("r.json").read_text() == "earlier"
 
 
-def test_compiling_leaves_scipy_unloaded_and_usable(python):
-    script = (
-        "import sys, xarframe.runtime.compiler; print('scipy.linalg' in sys.modules); import scipy.linalg.cython_blas"
-    )
-    assert python("-c", script) == (0, "False\n", "")
+def test_a_compiled_kernel_loads_without_the_compiler(python, write):
+    write("own.py", "from xarframe.plugin import Kernel\n@Kernel\ndef work(a): return (a + 1)[-1] + hash('x') * a[0]")
+    script = "import sys, numpy, own; print(own.work(numpy.arange(10**5)), 'numba.np.polynomial' in sys.modules)"
+    assert [python("-c", script) for _ in "12"] == [(0, f"100000 {compiles}\n", "") for compiles in (True, False)]

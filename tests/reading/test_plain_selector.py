@@ -14,9 +14,21 @@ from xarframe.reading.slots import Slots
 
 MORE = settings(max_examples=5 * settings().max_examples)
 
-texts = st.sampled_from(
-    ["", "", " ", "1", "2", " 1\r\n", "x &amp; y", "&#65;&#x20;&#10;", "é\u0085\u2028", "\ufeff>]", '"']
-)
+TEXTS = [
+    "",
+    " ",
+    "1",
+    "2",
+    " 1\r\n",
+    "x &amp; y",
+    "&lt;",
+    "&#65;&#x20;&#10;",
+    "é\u0085\u2028",
+    "\u00a0",
+    "\ufeff>]",
+    '"',
+]
+texts = st.sampled_from(["", *TEXTS])
 attributes = st.lists(
     st.sampled_from(
         [' k="1"', '\nk="2"', " k='/>'", ' k=""', ' k="a\t&lt;&#9;"', ' j="1"', ' p:k="3"', ' xml:id="1 1"']
@@ -120,6 +132,14 @@ def test_each_flaw_in_each_kind_of_place(flaw):
         assert outcome(SPEC, sources, True) == outcome(SPEC, sources, False), sources[1]
 
 
+@pytest.mark.parametrize("first", TEXTS, ids=ascii)
+def test_repeated_children_stay_apart(first):
+    spec = SPEC | {"return": {"v": "$r/v", "all": "string-join($r/v, '+')"}}
+    for second in TEXTS:
+        source = f"<r><a><v>{first}</v><w/><v>{second}</v></a></r>".encode()
+        assert outcome(spec, source, True) == outcome(spec, source, False), source
+
+
 @pytest.mark.parametrize("depth", [1500, 2040, 2100])
 @pytest.mark.parametrize("is_cut", [False, True])
 def test_the_limit_on_depth_holds(depth, is_cut):
@@ -135,6 +155,7 @@ def test_the_limit_on_depth_holds(depth, is_cut):
         ('<a k="1"/><a/><a j="2" k="&lt;"/>', {"k": "$r/@k"}, [["k=1"], [], ["k=<"]]),
         ('<a k="1"><b><v>1</v><v>é</v></b></a><a><b/></a>', SPEC["return"], [["k=1", "v=1", "v=é"], []]),
         ('<a><b k="1"><v>1</v></b><b k="2"><v>2</v></b></a>', {"v": "$r/b[@k > 1]/v"}, [["v=2"]]),
+        ("<a><v>1</v><v>&lt;</v><w>2</w></a><a><v/><v>3</v></a>", {"v": "$r/v"}, [["v=1", "v=<"], ["v=3"]]),
         ("<a><p:v>1</p:v><v>2</v><!-- c --></a>", {"v": "$r/p:v"}, [["v=1"]]),
     ],
 )

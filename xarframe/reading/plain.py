@@ -3,6 +3,9 @@
 Each element on a path that has wanted children is a table, with a row for each of these children. A row does not
 say which child it is: that shows only in its values, and in the rows below it. Where that leaves a doubt, or the
 screen does not pass a piece, there is no scan and lxml takes over.
+
+An element whose wanted children are only texts needs no table: they can stand in its row, like attributes. That
+is much faster, and xml2arrow says so if one of them turns out to repeat.
 """
 
 import json
@@ -28,12 +31,15 @@ from xarframe.reading.selections import NotFastError
 WORTHWHILE_BYTES = range(200_000, 200_000_000)
 
 _TEXT = ""
+# A table grows with the square of the children that have values in it. With the most, lxml is as fast.
+_FEW_CHILDREN, _MOST_CHILDREN = 10, 80
+_REPEATED = re.compile(r"Duplicate value for field '([^']*)/")
 _NAME = re.compile(r"(?!xmlns)[\w.-]+(:[\w.-]+)?")
 
 
 @dataclass(eq=False)
 class _Step:
-    """An element on a path. `values` has _TEXT for its text, and `/@name` for an attribute."""
+    """An element on a path. `values` has _TEXT for its text, `/@name` for an attribute, and `/name`."""
 
     path: str
     parent: "_Step | None" = None
@@ -47,6 +53,9 @@ class _Step:
     def all(self) -> list["_Step"]:
         return [self, *(step for child in self.children.values() for step in child.all())]
 
+    def is_text(self) -> bool:
+        return self.values == {_TEXT} and not self.is_counted
+
     def fields(self) -> list[str]:
         """xml2arrow gives an element's attributes to the first row of its own table, if it has one."""
         holders = [self, *(child for child in self.children.values() if not child.children)]
@@ -59,14 +68,8 @@ class PlainSelector:
     """For one thread. Raises `NotFastError` unless all slots are paths of names, to children and attributes."""
 
     def __init__(self, document: Slot, parser: PieceParser, dialect: Dialect) -> None:
-        self._document, self._top = document, _Step("/_")
-        self._targets = {document: (self._top, _TEXT)}
-        for slot in document.descendants():
-            self._targets[slot] = self._add(slot)
-        leaves = [step for step in self._top.all() if _TEXT in step.values]
-        if len(self._top.children) != 1 or self._top.values or any(step.children for step in leaves):
-            raise NotFastError
-        self._screen = Screen({step.path.rpartition("/")[2] for step in leaves}, parser, dialect)
+        self._layout = _Layout(document, frozenset())
+        self._screen = Screen(self._layout.leaves, parser, dialect)
         self._failures = self._pause = 0
 
     def scan(self, pieces: Sequence[Piece]) -> Scan | None:
@@ -74,19 +77,61 @@ class PlainSelector:
         self._pause -= 1
         if self._pause >= 0 or int(bounds[-1]) not in WORTHWHILE_BYTES:
             return None
-        from xml2arrow import Xml2ArrowError
-
         data = b"".join([b"<_>", *[piece.data for piece in pieces], b"</_>"])
         try:
             if not self._screen.passes(pieces, data, bounds):
                 raise NotFastError
-            scan = self._scan(_Rows(self._parser.parse(data), self._top), len(pieces))
-        except (NotFastError, Xml2ArrowError, OSError):
+            scan = self._scan(data, len(pieces))
+        except (NotFastError, OSError):
             # Documents that keep failing are tried ever more rarely.
             self._failures, self._pause = self._failures + 1, 2**self._failures // 2
             return None
         self._failures = 0
         return scan
+
+    def _scan(self, data: bytes, pieces: int) -> Scan:
+        from xml2arrow import Xml2ArrowError
+
+        while True:
+            try:
+                return self._layout.scan(data, pieces)
+            except Xml2ArrowError as error:
+                if not (repeated := _REPEATED.match(str(error))) or repeated[1] in self._layout.with_repeats:
+                    raise NotFastError from None
+                self._layout = _Layout(self._layout.document, self._layout.with_repeats | {repeated[1]})
+
+
+class _Layout:
+    """The tables for some slots. The elements on the paths `with_repeats` have a text child more than once."""
+
+    def __init__(self, document: Slot, with_repeats: frozenset[str]) -> None:
+        self.document, self.with_repeats, self._top = document, with_repeats, _Step("/_")
+        self._targets = {document: (self._top, _TEXT)}
+        for slot in document.descendants():
+            self._targets[slot] = self._add(slot)
+        leaves = [step for step in self._top.all() if _TEXT in step.values]
+        if len(self._top.children) != 1 or self._top.values or any(step.children for step in leaves):
+            raise NotFastError
+        self.leaves = {step.path.rpartition("/")[2] for step in leaves}
+        for siblings in [step.children.values() for step in self._top.all() if len(step.children) <= _FEW_CHILDREN]:
+            for step in siblings:
+                if step.path not in with_repeats and all(child.is_text() for child in step.children.values()):
+                    self._fold(step)
+
+    def scan(self, data: bytes, pieces: int) -> Scan:
+        rows = _Rows(self._parser.parse(data), self._top)
+        if len(rows.parents[self._top]) != pieces:  # a root has another name than the paths
+            raise NotFastError
+        starts, texts, nodes = {self.document: np.array([0, pieces])}, {}, {self.document: np.arange(pieces)}
+        for slot in self.document.descendants():
+            assert slot.parent is not None
+            (step, value), outer = self._targets[slot], self._targets[slot.parent][0]
+            if slot.content is Content.VALUE:
+                nodes[slot], texts[slot] = rows.values(step, value)
+            else:
+                nodes[slot] = np.flatnonzero(rows.are[step])
+            starts[slot] = starts_among(rows.around(nodes[slot], step, outer), nodes[slot.parent])
+        return Scan(starts, texts)
 
     def _add(self, slot: Slot) -> tuple[_Step, str]:
         assert slot.parent is not None
@@ -103,10 +148,18 @@ class PlainSelector:
             raise NotFastError
         return step, value
 
+    def _fold(self, step: _Step) -> None:
+        children = {child: f"/{name}" for name, child in step.children.items()}
+        self._targets |= {slot: (step, children[own]) for slot, (own, _) in self._targets.items() if own in children}
+        step.values.update(children.values())
+        step.children = {}
+
     @cached_property
     def _parser(self) -> Any:
         from xml2arrow import XmlToArrowParser
 
+        if any(sum(not own.children for own in step.children.values()) > _MOST_CHILDREN for step in self._top.all()):
+            raise NotFastError
         tables = [
             {
                 "name": step.path,
@@ -124,20 +177,6 @@ class PlainSelector:
             config = {"parser_options": {"strip_namespaces": False, "validate_attributes": False}, "tables": tables}
             Path(folder, "config.yaml").write_text(json.dumps(config, ensure_ascii=False), "utf-8")
             return XmlToArrowParser(Path(folder, "config.yaml"))
-
-    def _scan(self, rows: "_Rows", pieces: int) -> Scan:
-        if len(rows.parents[self._top]) != pieces:  # a root has another name than the paths
-            raise NotFastError
-        starts, texts, nodes = {self._document: np.array([0, pieces])}, {}, {self._document: np.arange(pieces)}
-        for slot in self._document.descendants():
-            assert slot.parent is not None
-            (step, value), outer = self._targets[slot], self._targets[slot.parent][0]
-            if slot.content is Content.VALUE:
-                nodes[slot], texts[slot] = rows.values(step, value)
-            else:
-                nodes[slot] = np.flatnonzero(rows.are[step])
-            starts[slot] = starts_among(rows.around(nodes[slot], step, outer), nodes[slot.parent])
-        return Scan(starts, texts)
 
 
 class _Rows:

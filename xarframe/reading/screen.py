@@ -38,6 +38,7 @@ _FORBIDDEN = (b"]]>", "\ufffe".encode(), "\uffff".encode())
 _FIRST_TAG = re.compile(rb"""(?:\s|<!--.*?-->)*+<([^\s/>?]+)((?:\s+[^\s=]+=(?:"[^"]*"|'[^']*'))*+)""", re.DOTALL)
 _ATTRIBUTE = re.compile(rb"""([^\s=]+)=("[^"]*"|'[^']*')""")
 _MOST_LESSONS, _MOST_NAMES = 8, 1000
+_MOST_ATTRIBUTES = 150  # on one element; with more, the pattern's automaton outgrows RE2's memory
 
 
 class Screen:
@@ -81,7 +82,8 @@ class Screen:
             earlier = self._attributes.setdefault(name, {})
             for before, attribute in pairwise(["", *names]):
                 earlier.setdefault(attribute, set()).add(before)
-        if sum(1 + len(own) for own in self._attributes.values()) > _MOST_NAMES:
+        sizes = [len(own) for own in self._attributes.values()]
+        if len(sizes) + sum(sizes) > _MOST_NAMES or max(sizes, default=0) > _MOST_ATTRIBUTES:
             return False
         tags = [self._tag_pattern(name) for name in sorted(self._attributes) if name != self._root[0]]
         content = f"(?:{'|'.join([_TEXT, _COMMENT, *tags])})*"

@@ -2,31 +2,36 @@
 
 import functools
 import hashlib
-import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from types import FunctionType
 from typing import Any
 
 import numba
+import numba.cpython.hashing
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-_BLAS = "scipy.linalg.cython_blas"
 _lock = threading.RLock()
 
-# Where SciPy is installed, Numba would load it here for np.correlate and np.convolve alone, which work without it.
-# That takes as long as reading 30 MB.
-if _BLAS not in sys.modules:
-    sys.modules[_BLAS] = None  # type: ignore[assignment]
-    try:
-        import numba.np.arraymath
-    finally:
-        del sys.modules[_BLAS]
+
+class _QuickCache(FunctionCache):  # type: ignore[misc]
+    """Numba's own first imports all that it could compile, and SciPy. That takes as long as reading 40 MB.
+
+    Machine code needs only the symbols that it calls: those of the runtime, and the secret of `hashing`.
+    """
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
 
 
 def _bit_operation(emit: Callable[[Any, Any], Any]) -> Any:
@@ -88,12 +93,11 @@ def _compile(kernel: Any, is_helper: bool) -> tuple[Any, frozenset[str]]:
     # Numba's cache watches only the kernel's own file, so the name stands for the helpers' files too.
     copy.__qualname__ = f"{function.__name__}_{_digest(frozenset(files))}"
     options = {**_OPTIONS, "_nrt": kernel.makes_arrays, "forceinline": kernel.is_inlined}
-    if is_helper:  # it is cached as part of its callers, and Python never calls it
-        return numba.njit(no_cpython_wrapper=True, **options)(copy), frozenset(files)
-    try:
-        return numba.njit(cache=True, **options)(copy), frozenset(files)
-    except RuntimeError:  # no cache folder is writable
-        return numba.njit(**options)(copy), frozenset(files)
+    dispatcher = numba.njit(no_cpython_wrapper=is_helper, **options)(copy)
+    if not is_helper:  # a helper is cached as part of its callers, and Python never calls it
+        with suppress(RuntimeError):  # no cache folder is writable
+            dispatcher._cache = _QuickCache(copy)
+    return dispatcher, frozenset(files)
 
 
 @functools.cache

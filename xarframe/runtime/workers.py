@@ -42,7 +42,8 @@ class Threads:
 
     def __init__(self, work: Callable[[Any], Any], jobs: int, are_kept: bool) -> None:
         self._work, self._key = work, (os.getpid(), jobs) if are_kept else None
-        self._pool = _idle_pools.pop(self._key, None) or ThreadPoolExecutor(jobs)
+        idle = _idle_pools.pop(self._key, None)
+        self._pool = idle or ThreadPoolExecutor(jobs)
 
     def submit(self, task: Any) -> Future[Any]:
         return self._pool.submit(self._work, task)
