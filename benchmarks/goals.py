@@ -21,6 +21,8 @@ class Goal(NamedTuple):
 GOALS = [
     Goal("whole_process.against_iterparse", "XML file to rules", "iterparse and pyfim", 2.5),
     Goal("whole_process.against_xml2arrow", "XML file to rules", "xml2arrow and pyfim", 1.2),
+    Goal("whole_process.long_text_against_iterparse", "Long text to rules", "iterparse and pyfim", 2.5),
+    Goal("whole_process.long_text_against_xml2arrow", "Long text to rules", "xml2arrow and pyfim", 1.2),
     Goal("whole_process.against_saxon", "Rules over a join, from the file", "Saxon and pyfim", 5),
     Goal("whole_process.small_specs", "A small spec", "importing scikit-learn's tree", 1),
     Goal("reading.many_nodes", "Reading", "iterparse", 2.5),
@@ -42,7 +44,8 @@ GOALS = [
     Goal("reading.expressions", "Functions, comparisons and utilities", "plain paths", 1.5, is_cost=True),
     Goal("applying.against_reading", "check and predict", "reading", 1.5, is_cost=True),
     Goal("applying.on_noise", "check and predict, with millions of rows", "reading", is_cost=True),
-    Goal("subtrees.event_log", "Frequent subtrees", "reading", 5, is_cost=True),
+    Goal("subtrees.against_all_fields", "Frequent subtrees", "reading all fields", 5, is_cost=True),
+    Goal("subtrees.against_one_field", "Frequent subtrees", "reading one field", is_cost=True),
     Goal("profiling.against_iterparse", "profile", "an iterparse pass", 3, is_cost=True),
     Goal("profiling.tenfold", "profile on ten times the input", "the smaller input", 12, is_cost=True),
     Goal("scaling.tenfold", "Ten times the input", "the smaller input", 12, is_cost=True),

@@ -8,6 +8,7 @@ import xarframe
 from harness import Row, data_file, measure, require_equal
 
 ACTIVITIES = {"activity": '$trace/event/string[@key="concept:name"]/@value'}
+EVERYTHING = {"key": "$trace/event/*/@key", "value": "$trace/event/*/@value"}
 CHECKED_TREES = 10
 
 
@@ -21,12 +22,21 @@ def check(result, source):
         require_equal(tree["count"], log.xpath(f"count({path})"), path)
 
 
-def event_log(_folder):
-    """From a 40 MB event log to the rules, against reading one field of it. lxml's XPath recounts some of the trees."""
+def compare(fields):
     source = data_file("xml/bpic2013_incidents.xes.gz")
     spec = {"source": str(source), "for": {"$trace": "/log/trace"}}
-    reading, _ = measure(lambda: xarframe.load(spec | {"return": ACTIVITIES}), repeats=3)
+    reading, _ = measure(lambda: xarframe.load(spec | {"return": fields}), repeats=3)
     for case, options in (("Defaults", {}), ("min_support: 10%", {"min_support": "10%"})):
         mining, result = measure(lambda own=options: xarframe.mine(spec, miner="subtrees", **own), repeats=3)
         check(result, source)
         yield Row(case, mining, reading, f"{len(result.itemsets):,} trees, {len(result.rules):,} rules")
+
+
+def against_all_fields(_folder):
+    """From a 40 MB event log to the rules, against loading its events' keys and values. lxml recounts some trees."""
+    return compare(EVERYTHING)
+
+
+def against_one_field(_folder):
+    """The same against loading only the activities, for which xml2arrow selects the nodes and no tree is built."""
+    return compare(ACTIVITIES)

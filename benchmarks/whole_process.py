@@ -8,13 +8,15 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from documents import ORDERS, ROWS
+from documents import ARTICLES, ORDERS, ROWS
 from harness import Row, measure_process, require_equal
 
 HERE = Path(__file__).resolve().parent
 XARFRAME = shutil.which("xarframe", path=Path(sys.executable).parent)
 MEGABYTES = 300
 THRESHOLDS = {"min_support": 0.001, "min_confidence": 0.3, "max_consequent": 1}
+MANY_NODES = [("Nested elements", ORDERS, THRESHOLDS), ("Attribute rows", ROWS, THRESHOLDS)]
+LONG_TEXT = [("Long text", ARTICLES, THRESHOLDS | {"min_support": 0.0003, "min_confidence": 0.04})]
 
 
 def mine(spec, folder, *arguments, **options):
@@ -37,11 +39,11 @@ def agreed_rules(folder):
     return f"{len(theirs):,} rules"
 
 
-def _file_to_rules(parser, folder, repeats):
+def _file_to_rules(parser, cases, folder, repeats):
     spec = folder / "spec.yaml"
-    for name, shape in (("Nested elements", ORDERS), ("Attribute rows", ROWS)):
+    for name, shape, thresholds in cases:
         source = shape.write(folder / "data.xml", MEGABYTES)
-        spec.write_text(json.dumps(shape.spec(source) | {"mine": {"apriori": THRESHOLDS}}))
+        spec.write_text(json.dumps(shape.spec(source) | {"mine": {"apriori": thresholds}}))
         ours = mine(spec, folder)
         theirs = measure_process(
             [sys.executable, HERE / "peers/xml_to_rules.py", parser, spec, folder / "theirs.json"], repeats
@@ -51,12 +53,22 @@ def _file_to_rules(parser, folder, repeats):
 
 def against_iterparse(folder):
     """`xarframe mine` against `peers/xml_to_rules.py`: a tuned `iterparse` loop, then pyfim's FP-growth."""
-    return _file_to_rules("iterparse", folder, 2)
+    return _file_to_rules("iterparse", MANY_NODES, folder, 2)
 
 
 def against_xml2arrow(folder):
     """The same script with xml2arrow as its parser, on one core. It neither cleans values nor checks all of the XML."""
-    return _file_to_rules("xml2arrow", folder, 3)
+    return _file_to_rules("xml2arrow", MANY_NODES, folder, 3)
+
+
+def long_text_against_iterparse(folder):
+    """The same on articles that are mostly an abstract. With so few nodes, starting up takes most of our time."""
+    return _file_to_rules("iterparse", LONG_TEXT, folder, 3)
+
+
+def long_text_against_xml2arrow(folder):
+    """xml2arrow jumps over text that it does not want, where xarframe checks that every byte is XML."""
+    return _file_to_rules("xml2arrow", LONG_TEXT, folder, 3)
 
 
 def _write_shop(path, orders):
