@@ -11,7 +11,7 @@ import pytest
 from lxml import etree
 
 import xarframe
-from routes import fast_route
+from routes import fast_route, tiny_pieces
 from xarframe.columns.tally import Tally
 from xarframe.reading import census, pieces, survey, walker
 
@@ -85,6 +85,21 @@ def test_threads_take_turns_where_names_are_endless(write, monkeypatch):
     monkeypatch.setattr(survey, "_parsed", lambda task: threads.add(threading.current_thread()) or parsed(task))
     assert xarframe.profile("d.xml", jobs=1).paths[1].occurrences == 2000
     assert len(threads) > 3
+
+
+@pytest.mark.parametrize("broken", [0, 60, 119])
+def test_no_piece_of_a_skipped_document_is_counted(write, broken):
+    write("in/a.xml", document(lambda g, n: "<r>&</r>" if n == broken else "<r><lost/></r>"))
+    write("in/b.xml", document(plain, 50))
+    with tiny_pieces():
+        profile = xarframe.profile("in", skip_bad_files=True)
+    assert {row.step: row.occurrences for row in profile.paths} == {"d": 1, "r": 50, "@a": 50, "@b": 50}
+    assert "warning: skipped in/a.xml" in profile.notes
+
+
+def test_a_large_document_in_memory_is_not_called_skipped():
+    with tiny_pieces():
+        assert not xarframe.profile(document(plain).encode()).notes
 
 
 def test_endless_names_are_cut_off_with_a_note(write):

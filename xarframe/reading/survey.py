@@ -19,6 +19,7 @@ _BYTES_PER_TURN = 1 << 21
 _per_thread = threading.local()
 
 _Task = tuple[Document, Piece | XarframeError]
+_Parsed = tuple[Document, Piece | None, Element | XarframeError]
 
 
 @contextmanager
@@ -37,16 +38,21 @@ def _without_cycle_collection() -> Iterator[None]:
 def survey(documents: Sequence[Document], encoding: str | None, run: Run) -> Census:
     walker, size = Walker(), sum(document.unpacked_size() for document in documents) or 1
     done, skipped = 0, list[XarframeError]()
-    for document, piece, root in _trees(_pieces(documents, encoding, run), walker.census, run):
+    last_walked = last_failed = None
+    for document, piece, root in _trees(_tasks(documents, encoding, run), walker.census, run):
+        if document is last_failed:
+            continue
         if isinstance(root, XarframeError):
             if not run.skip_bad_files:
                 raise root
             skipped.append(root)
-            if any(own[-1] is document for own in walker.census.documents.values()) and len(documents) > 1:
-                # Its first pieces are counted already.
+            last_failed = document
+            if document is last_walked and len(documents) > 1:
+                # Its first pieces are counted already, and a census cannot take anything back.
                 return survey([other for other in documents if other is not document], encoding, run)
         elif piece:
-            walker.add(piece, root)
+            walker.add(document, piece, root)
+            last_walked = document
             done += len(piece.data)
             run.report("Profiling", min(done / size, 1))
     if skipped and (len(documents) == 1 or not walker.census.documents):
@@ -55,9 +61,7 @@ def survey(documents: Sequence[Document], encoding: str | None, run: Run) -> Cen
     return walker.census
 
 
-def _trees(
-    tasks: Iterator[_Task], census: Census, run: Run
-) -> Iterator[tuple[Document, Piece | None, Element | XarframeError]]:
+def _trees(tasks: Iterator[_Task], census: Census, run: Run) -> Iterator[_Parsed]:
     """libxml2 keeps every name that a thread has seen until it ends. So where names are endless, threads take turns."""
 
     def turn(first: _Task) -> Iterator[_Task]:
@@ -72,10 +76,8 @@ def _trees(
         yield from run.map(_parsed, turn(first), "")
 
 
-def _pieces(
-    documents: Sequence[Document], encoding: str | None, run: Run
-) -> Iterator[tuple[Document, Piece | XarframeError]]:
-    """A failure in cutting travels as a piece, so that errors come in the order of the documents."""
+def _tasks(documents: Sequence[Document], encoding: str | None, run: Run) -> Iterator[_Task]:
+    """A task for each piece. A failure in cutting travels as a task too, to keep errors in the documents' order."""
     cutter = Cutter(Reach((), ()), encoding, run)
     for document in documents:
         try:
@@ -85,7 +87,7 @@ def _pieces(
             yield document, error
 
 
-def _parsed(task: tuple[Document, Piece | XarframeError]) -> tuple[Document, Piece | None, Element | XarframeError]:
+def _parsed(task: _Task) -> _Parsed:
     document, piece = task
     if isinstance(piece, XarframeError):
         return document, None, piece

@@ -8,6 +8,7 @@ from typing import Any
 
 from xarframe.columns.tally import shortened
 from xarframe.reading.census import TEXT, Census, Leaf, Node
+from xarframe.reading.documents import Document
 from xarframe.reading.pairs import NEXT, NEXT_NAME, Values, find_pair
 from xarframe.reading.parsing import Element
 from xarframe.reading.pieces import Piece
@@ -89,10 +90,11 @@ class Walker:
         self._prefixes = {_XML: "xml"}
         self._seen_prefixes: dict[str, str] = {}
 
-    def add(self, piece: Piece, root: Element) -> None:
+    def add(self, document: Document, piece: Piece, root: Element) -> None:
+        """`document` is the one that was listed; a piece of a large one carries only a copy, without its content."""
         self._walk([root], self._top, piece.reopened)
         if not piece.reopened and (batch := self._top.by_tag.get(root.tag)):
-            self.census.documents[batch.node].append(piece.document)
+            self.census.documents[batch.node].append(document)
         self._pending += len(piece.data)
         if self._pending >= _BATCH_BYTES:
             self.flush()
