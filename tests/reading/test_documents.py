@@ -238,3 +238,14 @@ def test_the_first_variable_can_name_its_document(write):
     write("d.xml", BODY)
     assert len(xarframe.load({"for": {"$r": "doc('d.xml')/d/r"}})) == 2
     assert len(xarframe.load({"let": {"$d": "doc('d.xml')"}, "for": {"$r": "$d/d/r"}})) == 2
+
+
+def test_a_dtd_in_an_archive_is_not_read_from_a_folder_that_only_starts_alike(write):
+    members = {"a/d.xml": '<!DOCTYPE d SYSTEM "../ab/d.dtd"><d><r>&u;</r></d>', "ab/d.dtd": '<!ENTITY u "x">'}
+    with pytest.raises(InputError, match="was not read"):
+        values(write("d.zip", zipped(members)), "/d/r", "$r")
+
+
+def test_the_spec_may_name_any_encoding_that_a_label_may(write):
+    source = write("d.xml", "<d><r>①</r></d>".encode("cp932"))
+    assert values(source, "/d/r", "$r", encoding="Windows-31J") == [["①"]]

@@ -8,6 +8,7 @@ from itertools import chain
 
 from xarframe.errors import InputError, Place, quoted
 from xarframe.reading.documents import Document
+from xarframe.spec.encodings import codec_for
 
 ENCODING_HINT = "If the file is in another encoding than its label says, name it in the spec: `encoding: windows-1252`."
 
@@ -29,7 +30,6 @@ _MEANT = {
     **{"gb2312": "gb18030", "gbk": "gb18030", "euc_kr": "cp949", "shift_jis": "cp932", "big5": "cp950"},
     **{"iso8859-1": "cp1252", "ascii": "utf-8", "utf-16": "utf-8"},
 }
-_LABELS_THAT_PYTHON_LACKS = {"windows-31j": "cp932", "windows-874": "cp874", "iso-8859-8-i": "iso8859-8"}
 # Windows reads the five bytes that cp1252 leaves out as Latin-1 does.
 codecs.register_error("xarframe-latin-1", lambda error: (chr(error.object[error.start]), error.start + 1))  # type: ignore[arg-type]
 
@@ -74,12 +74,7 @@ def _codec(start: bytes, encoding: str | None) -> str:
         if start.startswith(signatures):
             return codec
     label = _LABEL.match(start)
-    name = encoding or (label[1].decode("latin-1") if label else "utf-8")
-    try:
-        codec = codecs.lookup(_LABELS_THAT_PYTHON_LACKS.get(name.lower(), name)).name
-        b"<".decode(codec, "ignore")  # refuses codecs that are not for text
-    except (LookupError, ValueError):
-        raise LookupError(name) from None
+    codec = codec_for(encoding or (label[1].decode("latin-1") if label else "utf-8"))
     return _MEANT.get(codec, codec)
 
 

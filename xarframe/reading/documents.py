@@ -50,7 +50,8 @@ class Document(NamedTuple):
                 folder = posixpath.dirname(self.member)
                 member = posixpath.normpath(posixpath.join(folder, relative))
                 size = archive(self.path).getinfo(member).file_size
-                return Document(f"{self.path}/{member}", self.path, size, member) if member.startswith(folder) else None
+                is_allowed = not folder or member.startswith(f"{folder}/")
+                return Document(f"{self.path}/{member}", self.path, size, member) if is_allowed else None
             path = Path(self.folder, relative).resolve()
             is_allowed = path.is_relative_to(Path(self.folder).resolve()) and path.is_file()
             return Document(os.path.relpath(path), str(path), path.stat().st_size) if is_allowed else None

@@ -1,6 +1,5 @@
 """The typed model of a spec. It validates specs and gives the JSON Schema for editors."""
 
-import codecs
 import os
 import re
 from decimal import Decimal
@@ -10,6 +9,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator
 
 from xarframe.columns.decimals import parse_number
+from xarframe.spec.encodings import codec_for
 
 _NAME = r"[^\W\d][\w.\-]*"
 
@@ -69,7 +69,7 @@ def _bins(value: Any) -> int | list[str] | None:
 
 def _encoding(name: str) -> str:
     try:
-        b"<".decode(codecs.lookup(name).name, "ignore")
+        codec_for(name)
     except LookupError:
         raise ValueError("this is not a known encoding, such as utf-8, windows-1252 or gb18030") from None
     return name
