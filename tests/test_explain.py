@@ -98,3 +98,13 @@ def test_a_third_partys_expressions_are_evaluated(write, monkeypatch):
     write("in/d.xml", DOCUMENT)
     explanation = xarframe.mine(SPEC, miner="own").explain(1)
     assert [record.path for record in explanation.supporting + explanation.exceptions] == ["/d/b[1]", "/d/b[2]"]
+
+
+@pytest.mark.parametrize(
+    ("folder", "source", "name"),
+    [("in", "-d.xml", "-d.xml"), ("in", "~d.xml", "~d.xml"), ("in[1]", "*.xml", "d.xml"), ("in[1]", "d.xml", "d.xml")],
+)
+def test_sources_with_odd_names_are_found_again(write, folder, source, name):
+    write(f"{folder}/{name}", DOCUMENT)
+    xarframe.mine(write(f"{folder}/spec.yaml", json.dumps({**SPEC, "source": source}))).save("r.json")
+    assert xarframe.load_result("r.json").explain(1).supporting[0].file == f"{folder}/{name}"

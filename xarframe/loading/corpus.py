@@ -1,5 +1,6 @@
 """Reads every document that a query names, each once, and knows which belong together."""
 
+import glob
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -108,16 +109,20 @@ def _find_sources(
             for index, source in enumerate(spec.model.source)
             for document in find_documents(source, spec.folder, spec.places.at("source", index), run.note)
         ]
-        return (
-            [source if source[:1] in "-~" else os.fspath(spec.folder / source) for source in spec.model.source],
-            distinct(found),
-            Origin(),
-        )
+        return [_from_working_folder(source, spec.folder) for source in spec.model.source], distinct(found), Origin()
     if first.origin.target:
         found = find_targets(first.origin, spec.folder, spec.folder, first.path.place, run.note)
         return [], distinct(found), first.origin
     hint = "Add a line such as `source: shop.xml`, or name the documents after the spec."
     raise SpecError("the spec names no documents", spec.places.at("source"), hint)
+
+
+def _from_working_folder(source: str, spec_folder: Path) -> str:
+    """A source of the spec, written so that it finds the same documents without the spec."""
+    if source == STANDARD_INPUT or os.path.expanduser(source) != source:  # noqa: PTH111 - Path's fails on ~name.xml
+        return source
+    is_glob = not (spec_folder / source).exists()
+    return os.fspath(Path(glob.escape(os.fspath(spec_folder)) if is_glob else spec_folder, source))
 
 
 def _file_sets(variable: Variable, sources: list[Document], spec_folder: Path, run: Run) -> FileSets:
