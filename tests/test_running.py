@@ -1,5 +1,6 @@
 """Caches, skipped files, processes, limits and Ctrl-C."""
 
+import gzip
 import os
 import signal
 import subprocess
@@ -45,6 +46,13 @@ def test_the_cache_skips_the_reading_but_is_never_stale(write):
     assert items({**SPEC, "return": {"f": {"value": "$r", "split": "2"}}}, cache="cache") == ["f=b"]
     write("in/b.xml", "<d><r>c</r></d>")
     assert items(cache="cache") == ["f=b2", "f=c"]
+
+
+@pytest.mark.parametrize(("name", "pack"), [("a.xml", bytes), ("a.xml.gz", partial(gzip.compress, compresslevel=0))])
+def test_the_cache_sees_a_change_at_the_end_of_a_large_document(write, name, pack):
+    for value in "ab":
+        write(f"in/{name}", pack(f"<d>{' ' * 5_000_000}<r>{value}</r></d>".encode()))
+        assert items(cache="cache") == [f"f={value}"]
 
 
 @pytest.mark.parametrize(

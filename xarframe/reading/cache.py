@@ -6,7 +6,7 @@ stay the same when a file changes. It holds plain arrays, so loading one never r
 
 import hashlib
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import cache
 from importlib.metadata import version
@@ -15,10 +15,10 @@ from typing import Any
 
 import numpy as np
 
-from xarframe.columns.arrays import cut_texts, text_parts
+from xarframe.columns.arrays import Bytes, Ints, cut_texts, text_parts
 from xarframe.columns.packed import PackedColumn
 from xarframe.errors import InputError, Place
-from xarframe.reading.decoding import CHUNK_BYTES, utf8_chunks
+from xarframe.reading.decoding import CHUNK_BYTES, as_utf8, utf8_chunks
 from xarframe.reading.doctype import DoctypeCache, split_doctype
 from xarframe.reading.documents import Document
 from xarframe.reading.pieces import UNCUT_BYTES, read_on
@@ -89,21 +89,32 @@ class CacheEntry:
         try:
             for number, document in enumerate(self._documents):
                 self._run.report("Checking the cache", number / len(self._documents))
-                digest.update(b"%d" % document.size)
-                for chunk in document.chunks(CHUNK_BYTES, unpacked=False):
-                    digest.update(chunk)
-                with closing(utf8_chunks(document, self._plan.dialect.encoding)) as chunks:
-                    doctype, _ = split_doctype(
-                        read_on(b"", chunks, UNCUT_BYTES), document, doctypes, self._plan.dialect.encoding
-                    )
-                digest.update(hashlib.sha256(doctype.text).digest())
+                digest.update(_document_hash(document, self._plan.dialect.encoding, doctypes))
         except InputError:
             return b""
         return digest.digest()
 
 
-def _column(*arrays: Any) -> PackedColumn:
-    lengths, codes, faulty, data, offsets = arrays
+def _document_hash(document: Document, encoding: str | None, doctypes: DoctypeCache) -> bytes:
+    """Stands for the stored bytes and the DTD. Only a packed file is opened twice, to unpack its start."""
+    digest = hashlib.sha256()
+
+    def hashed() -> Iterator[bytes]:
+        for chunk in document.chunks(CHUNK_BYTES, unpacked=False):
+            digest.update(chunk)
+            yield chunk
+
+    stored = hashed()
+    with closing(
+        utf8_chunks(document, encoding) if document.is_packed else as_utf8(stored, document, encoding)
+    ) as text:
+        doctype, _ = split_doctype(read_on(b"", text, UNCUT_BYTES), document, doctypes, encoding)
+        for _ in stored:  # hash the rest now, since closing the text ends `stored` too
+            pass
+    return digest.digest() + hashlib.sha256(doctype.text).digest()
+
+
+def _column(lengths: Ints, codes: Ints, faulty: Ints, data: Bytes, offsets: Ints) -> PackedColumn:
     return PackedColumn(lengths, codes, cut_texts(data, offsets), faulty)
 
 

@@ -36,7 +36,11 @@ codecs.register_error("xarframe-latin-1", lambda error: (chr(error.object[error.
 
 def utf8_chunks(document: Document, encoding: str | None) -> Generator[bytes, None, None]:
     """The document's text in chunks, with every line where it was."""
-    chunks: Iterator[bytes] = document.chunks(CHUNK_BYTES)
+    return as_utf8(document.chunks(CHUNK_BYTES), document, encoding)
+
+
+def as_utf8(chunks: Iterator[bytes], document: Document, encoding: str | None) -> Generator[bytes, None, None]:
+    """`utf8_chunks` for a caller that reads the bytes itself. Closing this may close `chunks`."""
     head = next(chunks, b"")
     try:
         codec = _codec(_first_tag(head), encoding)
@@ -50,7 +54,7 @@ def utf8_chunks(document: Document, encoding: str | None) -> Generator[bytes, No
 
 
 def small_utf8(document: Document, encoding: str | None) -> bytes | None:
-    """The same at once and sooner, for a small file that is in UTF-8 already."""
+    """All of `utf8_chunks` at once, and sooner, for a small file that is in UTF-8 already."""
     content = document.read_at_once() if document.size < CHUNK_BYTES else None
     try:
         return _without_declaration(content) if content and _codec(_first_tag(content), encoding) == "utf-8" else None
