@@ -1,7 +1,6 @@
 """Chooses the fields worth mining, and notes for each of the others why not."""
 
 import math
-from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -9,17 +8,13 @@ import numpy as np
 from xarframe.drafting.association import (
     are_linked,
     basket_leverage,
-    comparable,
-    containment,
-    fixes,
-    follows,
-    likeness,
     linked_pairs,
     promise,
 )
 from xarframe.drafting.fields import Field
 from xarframe.drafting.kinds import names_an_id
 from xarframe.drafting.records import ENOUGH, FEW
+from xarframe.drafting.redundancy import redundant
 from xarframe.reading.census import TEXT
 
 MOST_FIELDS = 12
@@ -28,17 +23,10 @@ RESTATES = "restates"
 _LEAST_SPREAD = 0.03
 _MOST_COMPARED = 60
 _MOST_WEIGHED = 40
-_DETERMINES = 0.97
-_TWINS = 0.85
-_TWIN_SETS = 0.6
-_REPEATS = 0.7
-_MANY = 100
-_NAMESAKES = 0.3
 _FLOOD = 50  # so many pairs, with their converses, fill a short list
 _PROMISING = 1.5
 _FAINT = 0.45  # of the best field's worth
 _SEVERAL = 4
-_SUMS = {"amount", "total", "sum"}
 _MERE_IDS = {"id", "identifier", "reference"}
 _YES = {"true", "yes", "y", "1"}
 
@@ -117,7 +105,7 @@ def _forms_baskets(field: Field) -> bool:
 
 
 def _admit(field: Field, kept: list[Field]) -> None:
-    losers = {other: _redundant(field, other) for other in kept}
+    losers = {other: redundant(field, other) for other in kept}
     if winner := next((other for other, loser in losers.items() if loser is field), None):
         field.left_out = f"{RESTATES} {winner.short_name}"
         return
@@ -182,63 +170,3 @@ def _without_noise(fields: list[Field]) -> list[Field]:
             if mates and not promise([field, *others])[field]:
                 field.left_out = "tells only how large a record is"
     return [field for field in fields if not field.left_out]
-
-
-def _redundant(new: Field, old: Field) -> Field | None:
-    """Which of two fields to drop, if one follows from the other, as a country does from a city."""
-    if new.lookup and new.lookup is old.lookup:
-        return None  # which of these is best depends on the other fields
-    one, other = comparable(new, old)
-    if (one.known & other.known).sum() < ENOUGH:
-        return None
-    if loser := _repeating(new, old) or (_describing(new, old) if one is not new else None):
-        return loser
-    loser = _restating(one, other)
-    return loser and (new if loser is one else old)
-
-
-def _repeating(new: Field, old: Field) -> Field | None:
-    """The field whose values the other has too, in the same records."""
-    for part, whole in ((new, old), (old, new)):
-        is_telling = part.names[-1] == whole.names[-1] or (len(part.counts) > FEW and part.is_multiple)
-        if is_telling and part.kind.name != "number" and containment(part, whole) >= _REPEATS:
-            return part
-    return None
-
-
-def _describing(one: Field, other: Field) -> Field | None:
-    """Of two fields in a row, the one that only describes the things that the other names, if those go together."""
-    fine, coarse = sorted((one, other), key=lambda field: -len(field.counts))
-    is_better = fine.readability >= coarse.readability and basket_leverage(fine) > 0.8 * basket_leverage(coarse)
-    return coarse if is_better and fixes(fine.by_row, coarse.by_row) >= _DETERMINES else None
-
-
-def _restating(new: Field, old: Field) -> Field | None:
-    is_namesake = new.short_name == old.short_name or {new.last_word, old.last_word} <= _SUMS
-    if is_namesake and likeness(new, old) >= _NAMESAKES:
-        return new
-    are_numbers = new.kind.name == old.kind.name == "number"
-    if are_numbers or new.is_multiple or old.is_multiple:
-        # Bins never agree fully, and among many values some always fit by chance, so look for twins.
-        are_sets = new.is_multiple and old.is_multiple
-        return new if likeness(new, old) >= (_TWIN_SETS if are_sets else _TWINS) else None
-    sparse, full = sorted((new, old), key=lambda field: field.coverage)
-    if sparse.coverage < 0.8 * full.coverage:
-        only_says_which_have_it = len(full.shares) <= 5 and sparse.coverage > 0.2 and len(sparse.counts) > 1
-        return new if only_says_which_have_it and not full.is_keyed and _lies_within(sparse, full) else None
-    new_decides, old_decides = (follows(one, other) >= _DETERMINES for one, other in ((new, old), (old, new)))
-    if new_decides == old_decides:
-        return new if new_decides else None
-    fine, coarse = (new, old) if new_decides else (old, new)
-    if not (fine.join or coarse.join) and fine.names[:-1] != coarse.names[:-1]:
-        return None  # between different subtrees, that is a finding
-    if coarse.kind.name == "number" or coarse.is_time:
-        return fine if fine.kind.name == "code" or fine.last_word == "id" else None
-    return fine if fine.worth < coarse.worth or fine.tally.distinct > _MANY >= coarse.tally.distinct > 2 else coarse
-
-
-def _lies_within(sparse: Field, full: Field) -> bool:
-    """Whether a field is only there for one value of the other."""
-    beside = Counter(value for cell, own in zip(full.cells, sparse.cells, strict=True) if own for value in cell or ())
-    is_one = max(beside.values(), default=0) >= _DETERMINES * beside.total()
-    return is_one and beside.total() >= ENOUGH and follows(sparse, full) >= _DETERMINES

@@ -1,7 +1,5 @@
 """Reads every document that a query names, each once, and knows which belong together."""
 
-import glob
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,11 +15,11 @@ from xarframe.loading.locating import SubtreeLocator
 from xarframe.query.model import Origin, Probe, Query, Variable
 from xarframe.query.syntax import Expr
 from xarframe.reading.documents import STANDARD_INPUT, Document, Source
-from xarframe.reading.finding import distinct, find_documents, find_targets
+from xarframe.reading.finding import distinct, find_documents, find_targets, from_working_folder
 from xarframe.reading.outline import Outline
+from xarframe.reading.plan import Plan
 from xarframe.reading.reader import read
 from xarframe.reading.reading import Reading
-from xarframe.reading.tasks import Plan
 from xarframe.runtime.run import Run
 from xarframe.spec import Spec
 
@@ -109,20 +107,12 @@ def _find_sources(
             for index, source in enumerate(spec.model.source)
             for document in find_documents(source, spec.folder, spec.places.at("source", index), run.note)
         ]
-        return [_from_working_folder(source, spec.folder) for source in spec.model.source], distinct(found), Origin()
+        return [from_working_folder(source, spec.folder) for source in spec.model.source], distinct(found), Origin()
     if first.origin.target:
         found = find_targets(first.origin, spec.folder, spec.folder, first.path.place, run.note)
         return [], distinct(found), first.origin
     hint = "Add a line such as `source: shop.xml`, or name the documents after the spec."
     raise SpecError("the spec names no documents", spec.places.at("source"), hint)
-
-
-def _from_working_folder(source: str, spec_folder: Path) -> str:
-    """A source of the spec, written so that it finds the same documents without the spec."""
-    if source == STANDARD_INPUT or os.path.expanduser(source) != source:  # noqa: PTH111 - Path's fails on ~name.xml
-        return source
-    is_glob = not (spec_folder / source).exists()
-    return os.fspath(Path(glob.escape(os.fspath(spec_folder)) if is_glob else spec_folder, source))
 
 
 def _file_sets(variable: Variable, sources: list[Document], spec_folder: Path, run: Run) -> FileSets:

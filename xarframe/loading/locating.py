@@ -8,9 +8,9 @@ import pyarrow as pa
 
 from xarframe.columns.arrays import Ints, to_arrow, to_texts
 from xarframe.query.model import Variable
+from xarframe.reading.plan import Plan
 from xarframe.reading.reader import read_again
 from xarframe.reading.reading import Reading
-from xarframe.reading.tasks import Plan
 from xarframe.runtime.run import Run
 
 _ROWS_AT_ONCE = 1 << 15

@@ -5,9 +5,8 @@ from functools import cache
 from xarframe.dataset.locations import Locator
 from xarframe.dataset.patterns import Conjunction, Patterns
 from xarframe.loading.corpus import Corpus
-from xarframe.loading.join_reports import report_joins
 from xarframe.loading.joins import join_rows
-from xarframe.loading.records import report_unmet_conditions
+from xarframe.loading.reports import report_joins, report_unmet_conditions
 from xarframe.query.model import JoinTree, Query
 from xarframe.query.syntax import Op
 from xarframe.runtime.run import Run

@@ -16,12 +16,12 @@ from xarframe.dataset.utilities import Utilities
 from xarframe.errors import counted
 from xarframe.loading.corpus import Corpus
 from xarframe.loading.fields import CodedField, code_fields
-from xarframe.loading.join_reports import report_joins
 from xarframe.loading.joins import Rows, join_rows
 from xarframe.loading.nodes import node_table, read_listings
+from xarframe.loading.reports import report_joins, report_unmet_conditions
 from xarframe.loading.utilities import sum_utilities
 from xarframe.query.meaning import AGGREGATES
-from xarframe.query.model import JoinTree, Probe, Query
+from xarframe.query.model import Probe, Query
 from xarframe.reading.evaluator import SEVERAL_VALUES
 from xarframe.reading.functions import EvaluationError
 from xarframe.runtime.run import Run
@@ -54,13 +54,6 @@ def load_records(query: Query, corpus: Corpus, run: Run) -> Dataset:
         tables = [groups, replace(tables[0], link=link), *tables[1:]]
     source = _Documents(tables, rows, [field for field in coded if field.query.utility], query.dialect.decimal)
     return Dataset(items, tuple(field.field for field in coded), tuple(tables), source=source)
-
-
-def report_unmet_conditions(tree: JoinTree, corpus: Corpus, run: Run) -> None:
-    for probe in (probe for node in tree for probe in node.conditions):
-        if not len(corpus.column(probe).texts):
-            hint = corpus.path_hint(probe.expr, probe.variable)
-            run.note(f"warning: {probe.expr.place}: no subtree meets {probe.expr.text}. {hint}")
 
 
 def _kept_rows(rows: list[Rows], group_by: Probe | None, run: Run) -> list[Mask]:

@@ -28,7 +28,7 @@ from xarframe.mining.extensions import (
     fill_in,
 )
 from xarframe.mining.findings import Itemsets
-from xarframe.mining.neighbours import dense_start, sparse_start
+from xarframe.mining.starts import dense_start, sparse_start
 from xarframe.mining.trees import Bounds, put_node, repeat_below, search_from_each, with_room
 from xarframe.runtime.arrays import grown
 from xarframe.runtime.kernel import InnerKernel, Kernel, LargeKernel, stopped

@@ -22,9 +22,9 @@ from xarframe.reading.decoding import CHUNK_BYTES, as_utf8, utf8_chunks
 from xarframe.reading.doctype import DoctypeCache, split_doctype
 from xarframe.reading.documents import Document
 from xarframe.reading.pieces import UNCUT_BYTES, read_on
+from xarframe.reading.plan import Plan
 from xarframe.reading.reading import Reading
 from xarframe.reading.selected import Selected
-from xarframe.reading.tasks import Plan
 from xarframe.runtime.files import replacing
 from xarframe.runtime.run import Run
 

@@ -44,6 +44,14 @@ def find_documents(source: Source, folder: Path, place: Place | None, note: Call
     return documents
 
 
+def from_working_folder(source: str, folder: Path) -> str:
+    """The source that gives the same documents from the working folder as this one does from `folder`."""
+    if source == STANDARD_INPUT or os.path.expanduser(source) != source:
+        return source
+    is_glob = not os.path.exists(folder / source)
+    return str(Path(glob.escape(str(folder)) if is_glob else folder, source))
+
+
 def distinct(documents: Iterable[Document]) -> list[Document]:
     """Each document once, however its path is spelled."""
     first: dict[tuple[str, str], Document] = {}

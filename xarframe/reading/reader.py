@@ -14,9 +14,10 @@ from xarframe.query.model import Variable
 from xarframe.reading.addresses import joined
 from xarframe.reading.cache import CacheEntry
 from xarframe.reading.documents import Document
+from xarframe.reading.plan import Plan
 from xarframe.reading.reading import CHANGED, Reading
 from xarframe.reading.selected import Selected
-from xarframe.reading.tasks import TASK_BYTES, Part, Plan, Task, Worker, make_tasks
+from xarframe.reading.tasks import TASK_BYTES, Part, Task, Worker, make_tasks
 from xarframe.runtime.run import Run
 
 # A task that lxml does alone takes a small part of this. A slower one spends its time in Python,

@@ -18,8 +18,8 @@ from xarframe.reading.documents import Document
 from xarframe.reading.functions import EvaluationError
 from xarframe.reading.parsing import Element
 from xarframe.reading.pieces import Cutter
+from xarframe.reading.plan import Plan
 from xarframe.reading.selected import Selected
-from xarframe.reading.tasks import Plan
 from xarframe.runtime.run import Run
 
 _EXCERPT_LENGTH = 300

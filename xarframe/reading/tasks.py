@@ -1,21 +1,17 @@
 """Shares the reading out in tasks. A task is some small documents, or some pieces of a large one."""
 
 import threading
-import uuid
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from xarframe.columns.arrays import Ints
 from xarframe.errors import InputError, LimitError, XarframeError
-from xarframe.query.meaning import VALUES
-from xarframe.query.model import Dialect, Probe, Variable
-from xarframe.query.reach import Reach
-from xarframe.query.syntax import Op
+from xarframe.query.model import Variable
 from xarframe.reading.addresses import Stretch, find_addresses
 from xarframe.reading.documents import Document
-from xarframe.reading.extraction import Extractor
 from xarframe.reading.pieces import Cutter, Piece
+from xarframe.reading.plan import Plan
 from xarframe.reading.selected import Selected
 from xarframe.runtime.run import Limits, Run
 
@@ -24,29 +20,6 @@ _PIECES_OF_A_FULL_TASK = 16
 _BYTES_TO_OPEN_A_FILE = 2000  # what opening costs, in bytes that could be parsed in that time
 _per_thread = threading.local()
 _opening = threading.Lock()
-
-
-@dataclass(frozen=True)
-class Plan:
-    """Variables that share an origin, what to read from them, and those whose addresses are wanted."""
-
-    variables: tuple[Variable, ...]
-    probes: tuple[Probe, ...]
-    dialect: Dialect
-    located: tuple[Variable, ...] = ()
-    name: str = field(default_factory=lambda: uuid.uuid4().hex)
-
-    def is_plain(self) -> bool:
-        """Whether it only reads the values on paths with no predicates, which leaves nothing for Python to do."""
-        exprs = [*(variable.path for variable in self.variables), *(probe.expr for probe in self.probes)]
-        plain = (Op.ROOT, Op.VARIABLE, Op.PATH, Op.STEP)
-        return all(part.op in plain or part.is_call(VALUES) for expr in exprs for part in expr.walk())
-
-    def cutter(self, run: Run) -> Cutter:
-        return Cutter(Reach(self.variables, self.probes), self.dialect.encoding, run)
-
-    def extractor(self) -> Extractor:
-        return Extractor(self.variables, self.probes, self.dialect)
 
 
 class Task(NamedTuple):
@@ -138,7 +111,7 @@ def make_tasks(documents: Sequence[Document], cutter: Cutter, run: Run) -> Itera
             yield Task(first, documents[first:number])
             first, size = number, 0
         if is_large:
-            yield from _cut(number, document, cutter, run, range(done, total))
+            yield from _cut_into_tasks(number, document, cutter, run, done, total)
             first = number + 1
         else:
             size += document.unpacked_size() + _BYTES_TO_OPEN_A_FILE
@@ -147,12 +120,15 @@ def make_tasks(documents: Sequence[Document], cutter: Cutter, run: Run) -> Itera
         yield Task(first, documents[first:])
 
 
-def _cut(number: int, document: Document, cutter: Cutter, run: Run, bytes_left: range) -> Iterator[Task]:
+def _cut_into_tasks(
+    number: int, document: Document, cutter: Cutter, run: Run, before: int, total: int
+) -> Iterator[Task]:
+    """The tasks of one large document. Progress goes on from `before` of `total` bytes."""
     done, named = 0, [document._replace(content=None)]  # the pieces are all that must travel
     try:
         for batch in _batches(cutter.pieces(document)):
             done += sum(len(piece.data) for piece in batch)
-            share = (bytes_left.start + min(done, document.size)) / bytes_left.stop
+            share = (before + min(done, document.size)) / total
             run.report("Reading", None if document.is_packed else share)
             yield Task(number, named, batch)
     except InputError as error:

@@ -1,11 +1,12 @@
-"""Tells the user how each join went, since a join that quietly drops or multiplies is a wrong result."""
+"""Tells the user how joins and conditions went, since one that quietly drops or multiplies gives a wrong result."""
 
 import numpy as np
 
 from xarframe.columns.ragged import Ragged
 from xarframe.errors import InputError, quoted
+from xarframe.loading.corpus import Corpus
 from xarframe.loading.joins import Rows
-from xarframe.query.model import Probe
+from xarframe.query.model import JoinTree, Probe
 from xarframe.runtime.run import Run
 
 
@@ -22,6 +23,13 @@ def report_joins(rows: list[Rows], run: Run, must_match: bool = True) -> None:
             _partners(below, above, link.keys, link.parent_keys),
         )
         run.note(f"join on {link.text}: {'; '.join(sides)}")
+
+
+def report_unmet_conditions(tree: JoinTree, corpus: Corpus, run: Run) -> None:
+    for probe in (probe for node in tree for probe in node.conditions):
+        if not len(corpus.column(probe).texts):
+            hint = corpus.path_hint(probe.expr, probe.variable)
+            run.note(f"warning: {probe.expr.place}: no subtree meets {probe.expr.text}. {hint}")
 
 
 def _partners(name: str, other: str, keys: Ragged, other_keys: Ragged) -> str:

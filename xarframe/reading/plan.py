@@ -1,0 +1,35 @@
+"""What one pass over some documents is to read."""
+
+import uuid
+from dataclasses import dataclass, field
+
+from xarframe.query.meaning import VALUES
+from xarframe.query.model import Dialect, Probe, Variable
+from xarframe.query.reach import Reach
+from xarframe.query.syntax import Op
+from xarframe.reading.extraction import Extractor
+from xarframe.reading.pieces import Cutter
+from xarframe.runtime.run import Run
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Variables that share an origin, what to read from them, and those whose addresses are wanted."""
+
+    variables: tuple[Variable, ...]
+    probes: tuple[Probe, ...]
+    dialect: Dialect
+    located: tuple[Variable, ...] = ()
+    name: str = field(default_factory=lambda: uuid.uuid4().hex)  # lets a worker see that it has met this plan before
+
+    def is_plain(self) -> bool:
+        """Whether it only reads the values on paths with no predicates, which leaves nothing for Python to do."""
+        exprs = [*(variable.path for variable in self.variables), *(probe.expr for probe in self.probes)]
+        plain = (Op.ROOT, Op.VARIABLE, Op.PATH, Op.STEP)
+        return all(part.op in plain or part.is_call(VALUES) for expr in exprs for part in expr.walk())
+
+    def cutter(self, run: Run) -> Cutter:
+        return Cutter(Reach(self.variables, self.probes), self.dialect.encoding, run)
+
+    def extractor(self) -> Extractor:
+        return Extractor(self.variables, self.probes, self.dialect)
