@@ -79,5 +79,19 @@ def renumbered(numbers: Ints) -> tuple[Ints, Ints]:
     return to_numpy(encoded.indices), to_numpy(encoded.dictionary)
 
 
+def examples_of(codes: Ints, count: int) -> Ints:
+    """For each code below `count`, one place where it occurs. All of them must occur."""
+    examples = np.empty(count, np.int64)
+    examples[codes] = np.arange(len(codes))
+    return examples
+
+
+def places_in(listed: Ints, width: int) -> Ints:
+    """For each number below `width`, its place among the distinct numbers `listed`, or -1."""
+    places = np.full(width, -1, np.int32)
+    places[listed] = np.arange(len(listed))
+    return places
+
+
 def _bits(mask: Mask) -> pa.Buffer:
     return pa.py_buffer(np.packbits(mask, bitorder="little"))

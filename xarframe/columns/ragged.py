@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from xarframe.columns.arrays import Ints, Mask, offsets_of, to_numpy
+from xarframe.columns.arrays import Ints, Mask, examples_of, offsets_of, to_numpy
 
 _BLOCK = 1 << 18  # entries handled at once where the working arrays are larger than the answer
 
@@ -160,9 +160,7 @@ class Ragged(NamedTuple):
         buffers = [None, pa.py_buffer(self.offsets * self.values.itemsize), pa.py_buffer(self.values)]
         encoded = pa.Array.from_buffers(pa.large_binary(), self.rows, buffers).dictionary_encode()
         places = to_numpy(encoded.indices)
-        examples = np.empty(len(encoded.dictionary), np.int64)
-        examples[places] = np.arange(self.rows)
-        return places, self.take(examples)
+        return places, self.take(examples_of(places, len(encoded.dictionary)))
 
 
 def frequencies(values: Ints, width: int) -> Ints:

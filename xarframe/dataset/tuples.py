@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from xarframe.columns.arrays import Floats, Ints, Mask, renumbered
+from xarframe.columns.arrays import Floats, Ints, Mask, examples_of, renumbered
 from xarframe.columns.ragged import Ragged
 from xarframe.dataset.tables import Link
 from xarframe.runtime.run import Run
@@ -72,8 +72,7 @@ def distinct_choices(columns: Sequence[Ints]) -> list[Ints]:
     for column in columns:
         combined, distinct = renumbered(combined.astype(np.int64) * (int(column.max(initial=0)) + 2) + column)
         count = len(distinct)
-    examples = np.empty(count, np.int64)
-    examples[combined] = np.arange(len(combined))
+    examples = examples_of(combined, count)
     return [column[examples] for column in columns]
 
 

@@ -59,7 +59,9 @@ def _by_attributes(sample: _Sample) -> list[Facet]:
     def facet(slot: Slot, places: list[int]) -> Facet:
         tests = {leaf.node: f"[{leaf.step} = {literal(key)}]" for leaf, key in zip(qualifiers, slot, strict=True)}
         title = ".".join(slot)
-        return _facet(sample, places, tests, title if title[0].isalpha() else f"{_plain(qualifiers[0].node)}.{title}")
+        return _facet(
+            sample, places, tests, title if title[0].isalpha() else f"{qualifiers[0].node.local_name}.{title}"
+        )
 
     return [facet(slot, places) for slot, places in _grouped(slots).items() if all(slot)]
 
@@ -101,7 +103,7 @@ def _by_position(sample: _Sample) -> list[Facet]:
     names = _names_beside(node, width)
     if not names and (width < 3 or _apartness(positions[:_MOST_TRIED], sample.values) < _APART):
         return []
-    names = names or [f"{_plain(node)}{at + 1}" for at in range(width)]
+    names = names or [f"{node.local_name}{at + 1}" for at in range(width)]
     return [_facet(sample, own, {node: f"[{at}]"}, names[at - 1]) for at, own in columns.items() if at <= width]
 
 
@@ -150,7 +152,3 @@ def _facet(sample: _Sample, places: list[int], tests: dict[Node, str], title: st
     owners, values = [leaf.owners[place] for place in places], [sample.values[place] for place in places]
     sampled = leaf.owners[len(sample.values)] if len(sample.values) < len(leaf.owners) else leaf.sampled
     return replace(Facet.of(leaf.node, leaf.step, owners, values, sampled, title), tests=tests, is_heading=is_heading)
-
-
-def _plain(node: Node) -> str:
-    return node.name.rpartition(":")[2]

@@ -155,7 +155,7 @@ class Field:
 def own_fields(records: Records) -> Iterator[Field]:
     sizes = records.sample_sizes()
     if len(records.nodes) > 1:
-        names = [node.name.rpartition(":")[2] for node, size in sizes.items() for _ in range(size)]
+        names = [node.local_name for node, size in sizes.items() for _ in range(size)]
         tally = Tally(len(names), common=Counter(names))
         kind = Kind("category", "the element's name", "local-name(.)")
         yield Field(["element"], "", kind, tally, [{name} for name in names])

@@ -77,7 +77,7 @@ def _marker(node: Node) -> Facet:
     """An element that is always empty says something by being there."""
     size = len(node.parents)
     sampled = size if size < node.count else float("inf")
-    return Facet.of(node, '"yes"', [*range(size)], ["yes"] * size, sampled, node.name.rpartition(":")[2])
+    return Facet.of(node, '"yes"', [*range(size)], ["yes"] * size, sampled, node.local_name)
 
 
 def _tests(leaf: Leaf) -> dict[Node, str]:

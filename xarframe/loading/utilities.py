@@ -19,7 +19,7 @@ from xarframe.loading.fields import CodedField, separator_for
 from xarframe.loading.joins import Rows
 from xarframe.query.meaning import NUMBERS
 from xarframe.query.model import Probe
-from xarframe.query.syntax import Expr, Kind, Op
+from xarframe.query.syntax import Expr, Kind, Op, placeholder
 from xarframe.reading.columnar import ARITHMETIC
 from xarframe.reading.distinct import Argument, ColumnEvaluator
 from xarframe.reading.evaluator import SEVERAL_VALUES, atoms
@@ -134,7 +134,7 @@ class _Formula:
 
     def _evaluate_distinct(self, expr: Expr, used: dict[str, _Part]) -> Column:
         renamed = expr.substituted(
-            {name: Expr(Op.VARIABLE, f"$_{index}", kind=used[name].probe.expr.kind) for index, name in enumerate(used)}
+            {name: placeholder(index, used[name].probe.expr.kind) for index, name in enumerate(used)}
         )
         evaluator = ColumnEvaluator(renamed, self.separator, refinement=self.refinement)
         arguments = [part.argument() for part in used.values()]

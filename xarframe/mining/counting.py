@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from xarframe.columns.arrays import Ints
+from xarframe.columns.arrays import Ints, places_in
 from xarframe.columns.ragged import Ragged
 from xarframe.mining.bitmaps import bitmaps_of, intersect, project, shared_records, workspace
 from xarframe.mining.database import Database, prepare, transposed
@@ -25,8 +25,7 @@ class Counter:
     ) -> None:
         self._records, self._run = baskets.rows, run
         self._database, items = prepared or run.call(partial(prepare, baskets, min_count))
-        self._ranks = np.full(baskets.width, -1, np.int32)
-        self._ranks[items] = np.arange(len(items))
+        self._ranks = places_in(items, baskets.width)
 
     def count(self, itemsets: Ragged) -> Ints:
         """The number of records that hold each itemset."""

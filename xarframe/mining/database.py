@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xarframe.columns.arrays import Ints
+from xarframe.columns.arrays import Ints, places_in
 from xarframe.columns.ragged import Ragged
 from xarframe.runtime.arrays import mixed
 from xarframe.runtime.kernel import InnerKernel, Kernel
@@ -31,8 +31,7 @@ def prepare(baskets: Ragged, min_count: int) -> tuple[Database, Ints]:
     _count_values(baskets.values, counts)
     frequent = np.flatnonzero(counts >= min_count)
     items = frequent[np.argsort(counts[frequent], kind="stable")]
-    ranks = np.full(baskets.width, -1, np.int32)
-    ranks[items] = np.arange(len(items))
+    ranks = places_in(items, baskets.width)
     records, weights = _weighted_records(baskets, ranks, len(items))
     rows = Ragged(*_ranked(baskets, ranks, records, int(counts[items].sum())), len(items))
     del records  # each of these can be as large as the database

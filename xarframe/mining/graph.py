@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xarframe.columns.arrays import Ints, offsets_of
+from xarframe.columns.arrays import Ints, offsets_of, places_in
 from xarframe.columns.ragged import Ragged
 from xarframe.dataset.dataset import Dataset
 from xarframe.runtime.arrays import bit
@@ -65,8 +65,7 @@ def join_graph(dataset: Dataset, items: Ints) -> Graph:
         {level: own._replace(values=own.values + 64 * starts[above[level]]) for level, own in enumerate(edges)},
         nodes,
     )
-    numbers = np.full(len(dataset.items), -1, np.int32)
-    numbers[items] = np.arange(len(items))
+    numbers = places_in(items, len(dataset.items))
     held = over_all_nodes(
         {
             level: table.items.recoded(numbers, len(items))
@@ -104,8 +103,7 @@ def basket_graph(baskets: Ragged, items: Ints, counts: Ints) -> Graph:
     offsets = offsets_of(np.minimum(counts, words))
     holders = Bitsets(offsets, np.zeros(offsets[-1], np.int32), np.zeros(offsets[-1], np.int64))
     held = Ragged(np.zeros(baskets.rows + 1, np.int64), np.empty(int(counts.sum()) + 1, np.int32), len(items))
-    numbers = np.full(baskets.width, -1, np.int32)
-    numbers[items] = np.arange(len(items))
+    numbers = places_in(items, baskets.width)
     _fill(baskets, numbers, holders, held, offsets.copy())
     no_edges = Ragged(np.zeros(baskets.rows + 1, np.int64), np.empty(0, np.int32), 0)
     up = Bitsets(no_edges.offsets, no_edges.values, np.empty(0, np.int64))

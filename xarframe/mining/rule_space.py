@@ -9,6 +9,7 @@ import numpy as np
 from xarframe.columns.arrays import Ints, Mask
 from xarframe.dataset.dataset import Dataset
 from xarframe.errors import LimitError
+from xarframe.mining.caps import ANY_ROWS, most_rows
 from xarframe.mining.graph import Graph, basket_graph, join_graph
 from xarframe.mining.harvest import HARVEST_COLUMNS, Harvest, Ranking
 from xarframe.mining.options import largest_totals
@@ -64,7 +65,7 @@ class RuleSpace:
         is_brief = patience < _ENDLESS and len(graph.items.values) < _FEWEST_ENTRIES_TO_SHARE
         shares = _shares(firsts, 1 if is_brief else run.jobs)
         routine = _ROUTINE_TRIES * len(firsts)
-        tries, most_rules = min(self._tries_left, routine + patience), 1 << 40 if top else min(run.limits.rows, 1 << 40)
+        tries, most_rules = min(self._tries_left, routine + patience), ANY_ROWS if top else most_rows(run)
         most_entries = run.limits.bytes // _BYTES_PER_ENTRY
         tasks = [Pass(top, border, aim, tries, most_rules, most_entries, run.stop, owned) for owned in shares]
         harvests: list[Harvest] = []

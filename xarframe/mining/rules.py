@@ -9,6 +9,7 @@ import numpy as np
 from xarframe.columns.arrays import Ints
 from xarframe.columns.ragged import Ragged
 from xarframe.mining.buffers import empty_column
+from xarframe.mining.caps import most_items, most_rows
 from xarframe.mining.findings import Itemsets, Rules
 from xarframe.mining.index import ItemsetIndex, digest_of, index_itemsets, row_with
 from xarframe.mining.options import largest_totals
@@ -62,13 +63,7 @@ def confident_splits(itemsets: Itemsets, min_confidence: Fraction, max_consequen
     """Every split into two sides that is confident enough. Each subset of an itemset must be among them."""
     index = run.call(partial(index_itemsets, itemsets.items), "Finding rules")
     largest = largest_totals(itemsets.counts, min_confidence)
-    wanted = _Wanted(
-        itemsets.counts,
-        largest,
-        min(max_consequent or 1 << 30, 1 << 30),
-        min(run.limits.rows, 1 << 40),
-        run.stop,
-    )
+    wanted = _Wanted(itemsets.counts, largest, most_items(max_consequent), most_rows(run), run.stop)
     step = max(1, min(_ITEMSETS_PER_TASK, len(itemsets) // (2 * run.jobs)))
     spans = [(start, min(start + step, len(itemsets))) for start in range(0, len(itemsets), step)]
     parts, total = [np.empty((0, 3), np.int32)], 0

@@ -7,6 +7,7 @@ import numpy as np
 
 from xarframe.columns.ragged import Ragged
 from xarframe.dataset.dataset import Dataset
+from xarframe.mining.caps import ANY_LENGTH
 from xarframe.mining.empty import why_no_items, why_none_selected
 from xarframe.mining.findings import Findings, Itemsets, Rules
 from xarframe.mining.harvest import Ranking
@@ -16,7 +17,6 @@ from xarframe.mining.rule_space import RuleSpace
 from xarframe.mining.significance import p_values
 from xarframe.runtime.run import Run
 
-_ANY_LENGTH = 1 << 30
 _SHORT_LENGTHS = (2, 4)
 _GENTLEST, _STEEPEST = 0.85, 0.2  # the factors by which an aim is lowered
 _LEAST_EFFORT = 300  # what it costs to start a search
@@ -40,7 +40,7 @@ def selected_rules(dataset: Dataset, options: RuleOptions, run: Run, in_one_row:
     if top:
         rules = _best(space, top, lowest)
     else:
-        rules = space.search(0, Border(lowest, _ANY_LENGTH), lowest, space.demands.max_length).ranking.rules()
+        rules = space.search(0, Border(lowest, ANY_LENGTH), lowest, space.demands.max_length).ranking.rules()
     if options.significance and rules.consequent_counts is not None:
         counts = rules.counts, rules.antecedent_counts, rules.consequent_counts
         rules = replace(rules, columns={"p_value": p_values(space.demands.factorials, len(dataset), *counts)})
@@ -53,7 +53,7 @@ def _best(space: RuleSpace, top: int, lowest: int) -> Rules:
 
     The aims depend on the effort, and so on the jobs. The answer does not: it is that of any complete search.
     """
-    border, records = Border(lowest, _ANY_LENGTH), space.demands.records
+    border, records = Border(lowest, ANY_LENGTH), space.demands.records
     aim, factor, effort, hard = records**2 // 5, _GENTLEST, _LEAST_EFFORT, _HARD_EFFORT * (top + _LEAST_EFFORT)
     while aim > records and space.could_reach(aim) ** 2 < top:  # too few items to fill the list with pairs
         aim, factor = aim // 2, _STEEPEST

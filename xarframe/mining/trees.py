@@ -13,6 +13,7 @@ import numpy as np
 from xarframe.columns.arrays import Ints, offsets_of
 from xarframe.columns.ragged import Ragged
 from xarframe.mining.buffers import empty_column
+from xarframe.mining.caps import most_items, most_rows
 from xarframe.mining.findings import Itemsets
 from xarframe.runtime.arrays import grown
 from xarframe.runtime.kernel import InnerKernel, Kernel
@@ -32,7 +33,7 @@ class Bounds(NamedTuple):
 
     @staticmethod
     def of(min_count: int, max_length: int | None, run: Run) -> "Bounds":
-        return Bounds(min_count, min(max_length or 1 << 30, 1 << 30), min(run.limits.rows, 1 << 40), run.stop)
+        return Bounds(min_count, most_items(max_length), most_rows(run), run.stop)
 
 
 @Kernel

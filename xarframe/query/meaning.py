@@ -100,9 +100,9 @@ class _Scope:
         if expr.op is Op.CALL and _IMPLICIT_CONTEXT.get(expr.name) == len(expr.args):
             expr = expr.with_args(*expr.args, replace(CONTEXT, place=expr.place))
         if expr.op is Op.CALL and expr.name in _SPELLED_OUT:
-            expr = replace(fill(_SPELLED_OUT[expr.name], *expr.args), text=expr.text, place=expr.place)
+            expr = fill(_SPELLED_OUT[expr.name], *expr.args).written_as(expr)
         if expr.is_call("format-date", "format-dateTime") and len(expr.args) == 2:  # or months and days get no names
-            expr = replace(fill(f"{expr.name}($_0, $_1, 'en', (), ())", *expr.args), text=expr.text, place=expr.place)
+            expr = fill(f"{expr.name}($_0, $_1, 'en', (), ())", *expr.args).written_as(expr)
         expr = expr.with_args(*self._arguments(expr))
         match expr.op:
             case Op.VARIABLE:
@@ -179,10 +179,10 @@ def _form(expr: Expr) -> Expr:
         args = list(map(numbers, args))
         kind = Kind.NUMBER if _common_kind(args) is Kind.NUMBER else Kind.UNKNOWN
         if name == "div":
-            return replace(call(DIVIDE, kind, *args), text=expr.text, place=expr.place)
+            return call(DIVIDE, kind, *args).written_as(expr)
         if name in ("idiv", "mod"):
             own = call(INTEGER_DIVIDE if name == "idiv" else MODULO, Kind.NUMBER, *args)
-            return replace(own, text=expr.text, place=expr.place)
+            return own.written_as(expr)
     elif name in COMPARISONS:
         args, kind = _compared(expr), Kind.BOOLEAN
         if (

@@ -92,7 +92,7 @@ def within_limits(expr: Expr) -> Expr:
 def fill(template: str, *parts: Expr) -> Expr:
     """The template with $_0, $_1 and so on replaced by the parts. Errors point at the first part."""
     filled = _template(template).substituted({f"$_{index}": part for index, part in enumerate(parts)})
-    return replace(filled, text=parts[0].text, place=parts[0].place)
+    return filled.written_as(parts[0])
 
 
 @cache

@@ -56,4 +56,4 @@ def plain_union(union: Expr) -> Expr:
     if "Q{" in one.name + other.name:
         return union
     both = replace(one, name=f"{one.name}|{other.name}")
-    return replace(left, args=(*left.args[:-1], both), text=union.text, place=union.place)
+    return left.with_args(*left.args[:-1], both).written_as(union)

@@ -8,7 +8,7 @@ from xarframe.errors import SpecError, quoted
 from xarframe.query.meaning import NUMBERS, numbers, truth, values
 from xarframe.query.model import FieldQuery, JoinTree, Node, Probe, Role, Utility, Variable
 from xarframe.query.scope import Scope
-from xarframe.query.syntax import Expr, Kind, Op
+from xarframe.query.syntax import Expr, Kind, Op, placeholder
 from xarframe.spec.model import FieldModel
 
 _JOIN_HINT = "Only = joins two variables."
@@ -113,12 +113,12 @@ def _utility(scope: Scope, tree: JoinTree, expr: Expr, value: Probe) -> Utility:
         owner = None if part.variables() & local or part.op is Op.LITERAL else scope.owner(part)
         if owner and not is_arithmetic and part.kind is not Kind.NODE:
             parts.append(Probe(owner if part.variables() else value.variable, part))
-            return Expr(Op.VARIABLE, f"$_{len(parts) - 1}", kind=part.kind)
+            return placeholder(len(parts) - 1, part.kind)
         if part.kind is Kind.NODE or not all(map(part.shares_focus, range(len(part.args)))):
             raise part.error("a utility can only combine values from its variables, not their subtrees")
         return part.with_args(*(formula(arg, local | {*part.binds}) for arg in part.args))
 
-    return Utility(replace(formula(expr), text=expr.text, place=expr.place), tuple(parts), frozenset(mentioned))
+    return Utility(formula(expr).written_as(expr), tuple(parts), frozenset(mentioned))
 
 
 def _chain_above(tree: JoinTree, variable: Variable) -> set[Variable]:

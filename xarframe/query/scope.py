@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 
 from xarframe.errors import SpecError, did_you_mean, quoted
 from xarframe.query.meaning import AGGREGATES, ARITHMETIC, DIVIDE, NUMBER_OR_NAN, NUMBERS, ROUND, VALUES, interpret
@@ -165,10 +164,10 @@ def _from_root(path: Expr, origins: set[Origin], is_top: bool) -> Expr:
     if path.is_call("doc", "collection") and [arg.kind for arg in path.args] == [Kind.TEXT]:
         if path.args[0].op is Op.LITERAL and path.args[0].name[1:-1]:
             origins.add(Origin(path.args[0].name[1:-1], path.name == "collection"))
-            return replace(ROOT, text=path.text, place=path.place)
+            return ROOT.written_as(path)
     elif path == ROOT or (path == CONTEXT and is_top):
         origins.add(Origin())
-        return replace(ROOT, text=path.text, place=path.place)
+        return ROOT.written_as(path)
     elif path.op in (Op.PATH, Op.FILTER):
         return path.with_args(_from_root(path.args[0], origins, is_top), *path.args[1:])
     elif path.is_form("|", "union", ",", "except", "intersect"):

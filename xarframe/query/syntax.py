@@ -47,6 +47,10 @@ class Expr:
     def with_args(self, *args: "Expr") -> "Expr":
         return replace(self, args=args)
 
+    def written_as(self, other: "Expr") -> "Expr":
+        """This expression with the other's text and place, so that errors show what the user wrote."""
+        return replace(self, text=other.text, place=other.place)
+
     def is_call(self, *names: str) -> bool:
         return self.op is Op.CALL and self.name in names
 
@@ -87,7 +91,7 @@ class Expr:
     def substituted(self, values: Mapping[str, "Expr"]) -> "Expr":
         if self.op is Op.VARIABLE and self.name in values:
             value = values[self.name]
-            return replace(value, text=self.text, place=self.place) if self.place else value
+            return value.written_as(self) if self.place else value
         args = []
         for index, arg in enumerate(self.args):
             hidden = self.bound_in(index)
@@ -130,6 +134,11 @@ class Expr:
 CONTEXT = Expr(Op.CONTEXT, ".", text=".")
 ROOT = Expr(Op.ROOT, "/", kind=Kind.NODE, text="/")
 ANY_DEPTH = Expr(Op.STEP, "node()", axis="descendant-or-self", kind=Kind.NODE)
+
+
+def placeholder(number: int, kind: Kind) -> Expr:
+    """The variable $_0, $_1 and so on, which stands for a part that is evaluated apart."""
+    return Expr(Op.VARIABLE, f"$_{number}", kind=kind)
 
 
 def call(name: str, kind: Kind, *args: Expr) -> Expr:

@@ -64,6 +64,10 @@ class Node:
         return f"{self.parent.path}/{self.name}" if self.parent else ""
 
     @property
+    def local_name(self) -> str:
+        return self.name.rpartition(":")[2]
+
+    @property
     def repeats(self) -> bool:
         """Whether it stands several times in one parent, or is the root of several documents."""
         return self.count > self.holders

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xarframe.columns.arrays import Ints, renumbered
+from xarframe.columns.arrays import Ints, examples_of, renumbered
 from xarframe.columns.refinement import AS_IT_IS, Refinement
 from xarframe.columns.texts import Column
 from xarframe.query.model import Role
@@ -57,6 +57,4 @@ def _combinations(arguments: Sequence[Argument], size: int) -> tuple[Ints, Ints]
         places = column.cells.firsts() + 1 if column.cells.longest() <= 1 else column.cells.distinct_rows()[0]
         combinations, found = renumbered(combinations.astype(np.int64) << 32 | places[rows])
         count = len(found)
-    examples = np.empty(count, np.int64)
-    examples[combinations] = np.arange(size)
-    return combinations, examples
+    return combinations, examples_of(combinations, count)

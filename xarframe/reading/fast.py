@@ -15,7 +15,7 @@ from xarframe.columns.refinement import AS_IT_IS, Refinement
 from xarframe.columns.texts import Column
 from xarframe.query.meaning import VALUES, values
 from xarframe.query.model import Dialect, Probe, Role, Variable
-from xarframe.query.syntax import Expr, Kind, Op
+from xarframe.query.syntax import Expr, Kind, Op, placeholder
 from xarframe.reading.comparisons import constant_comparison
 from xarframe.reading.distinct import Argument, ColumnEvaluator
 from xarframe.reading.listing import listed
@@ -162,7 +162,7 @@ class _Compiler:
         if not expr.variables() & local and (has_focus or not uses_focus):
             if hole := self.holes.get(expr) or self._hole(expr, focus, uses_focus):
                 self.holes[expr] = hole
-                return Expr(Op.VARIABLE, f"$_{list(self.holes).index(expr)}", kind=hole.kind)
+                return placeholder(list(self.holes).index(expr), hole.kind)
             if expr.op is Op.VARIABLE or expr.is_call("position", "last"):
                 raise NotFastError
         if expr.kind is Kind.NODE or expr.op is Op.PATH:

@@ -16,7 +16,8 @@ from xarframe.columns.texts import Column
 from xarframe.query.model import Dialect
 from xarframe.reading.names import Names, literal
 
-ELEMENT, CONTAINER, ATTRIBUTE, END = "<", "(", "@", ">"  # a container has children, and no text of its own
+# The marks. A container is an element with children and no text of its own; any other element has the mark <.
+CONTAINER, ATTRIBUTE, END = "(", "@", ">"
 SEPARATOR = "\x03"  # a stylesheet types it as ~
 
 _TEMPLATES = """

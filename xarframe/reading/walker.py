@@ -9,6 +9,7 @@ from typing import Any
 from xarframe.columns.tally import shortened
 from xarframe.reading.census import TEXT, Census, Leaf, Node
 from xarframe.reading.documents import Document
+from xarframe.reading.names import XML
 from xarframe.reading.pairs import NEXT, NEXT_NAME, Values, find_pair
 from xarframe.reading.parsing import Element
 from xarframe.reading.pieces import Piece
@@ -20,7 +21,6 @@ _BATCH_BYTES = 1 << 20
 _ROOM_BYTES = 60_000_000  # shared among the paths, once for counts and once for samples
 _EXTRA_ROOM_BYTES = 20_000_000
 _ROOM_PER_PATH = 3_500_000
-_XML = "http://www.w3.org/XML/1998/namespace"
 _NO_ATTRIBUTES: dict[str, str] = {}
 
 
@@ -87,7 +87,7 @@ class Walker:
         self._top = _Batch(self.census.top, 0)
         self._batches: dict[Node, _Batch] = {}
         self._paths = self._keys = self._pending = 0
-        self._prefixes = {_XML: "xml"}
+        self._prefixes = {XML[1]: XML[0]}
         self._seen_prefixes: dict[str, str] = {}
 
     def add(self, document: Document, piece: Piece, root: Element) -> None:

@@ -118,7 +118,7 @@ class SpecModel(Model):
     decimal: Literal[".", ","] = Field(".", description="The decimal separator in the documents.")
     namespaces: dict[PlainName, str] = Field({}, description="Prefixes that override the documents' own.")
     for_: Bindings = Field({}, alias="for", description="Variables and paths. The first gives the records.")
-    let: dict[Annotated[str, AfterValidator(_variable_name)], str] = Field({}, description="Named expressions.")
+    let: Bindings = Field({}, description="Named expressions.")
     where: Texts = Field([], description="Joins (= between two variables) and conditions.")
     group_by: str | None = Field(None, alias="group by", description="Merges subtrees with one value.")
     return_: dict[
