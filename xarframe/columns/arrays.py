@@ -30,7 +30,7 @@ def to_numpy(array: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
         array = in_one_piece(array)
     if pa.types.is_boolean(array.type):
         return to_numpy(array.cast(pa.uint8())).view(bool)
-    dtype = np.dtype(str(array.type).replace("float", "single"))
+    dtype = np.dtype(str(array.type).replace("float", "single"))  # Arrow's "float" has 32 bits, NumPy's 64
     if not len(array):
         return np.empty(0, dtype)
     return np.frombuffer(array.buffers()[1], dtype, len(array), array.offset * dtype.itemsize)

@@ -59,9 +59,9 @@ def _by_attributes(sample: _Sample) -> list[Facet]:
     def facet(slot: Slot, places: list[int]) -> Facet:
         tests = {leaf.node: f"[{leaf.step} = {literal(key)}]" for leaf, key in zip(qualifiers, slot, strict=True)}
         title = ".".join(slot)
-        return _facet(
-            sample, places, tests, title if title[0].isalpha() else f"{qualifiers[0].node.local_name}.{title}"
-        )
+        if not title[0].isalpha():
+            title = f"{qualifiers[0].node.local_name}.{title}"
+        return _facet(sample, places, tests, title)
 
     return [facet(slot, places) for slot, places in _grouped(slots).items() if all(slot)]
 

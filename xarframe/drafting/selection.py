@@ -63,6 +63,7 @@ def can_give_rules(fields: Sequence[Field]) -> bool:
 
 
 def _flaw(field: Field) -> str:
+    """Why the field is no use whatever the others are, or an empty string."""
     kind = field.kind.name
     if not field.cells:
         return "free text" if kind == "text" else "too rare"
@@ -105,6 +106,7 @@ def _forms_baskets(field: Field) -> bool:
 
 
 def _admit(field: Field, kept: list[Field]) -> None:
+    """Add the field to `kept` unless it restates one there, and drop those that restate it."""
     losers = {other: redundant(field, other) for other in kept}
     if winner := next((other for other, loser in losers.items() if loser is field), None):
         field.left_out = f"{RESTATES} {winner.short_name}"

@@ -46,6 +46,7 @@ def workspace(database: Database) -> Workspace:
 def lay_out(database: Database, first: int) -> tuple[Ints, Ints]:
     """The row of each bit, and the weight of each word. A new weight starts a new word; the bits between get -1."""
     covers = database.covers
+    # There are fewer than 32 weights, and each leaves at most one word partly filled.
     words = ((covers.offsets[first + 1] - covers.offsets[first]) >> 6) + 32
     rows, weights = np.empty(64 * words, np.int32), np.empty(words, np.int64)
     position = weight = 0
@@ -66,7 +67,7 @@ def project(database: Database, first: int, lowest: int) -> Projection:
     (offsets, values, _), (rows, weights) = database.rows, lay_out(database, first)
     room = _STRIDE
     for row in rows:
-        if row >= 0:  # touching each row's end here lets the processor fetch many rows at once
+        if row >= 0:  # the last term is 0, but reading each row's end lets the processor fetch many rows at once
             room += offsets[row + 1] - offsets[row] + (values[np.uint64(offsets[row + 1] - 1)] < 0)
     items, bits, starts = np.empty(room, np.int32), np.empty(room, np.int32), np.empty(len(rows) + 1, np.int64)
     _copy_rows(database.rows, lowest, Projection(items, bits, starts, rows, weights))
@@ -129,7 +130,10 @@ def bitmaps_of(projection: Projection, items: Ints, space: Workspace) -> Ints:
 
 @InnerKernel
 def shared_records(pool: Ints, one: int, other: int, weights: Ints) -> int:
-    """The number of records in both of two bitmaps of a pool."""
+    """The number of records in both of two bitmaps of a pool.
+
+    Weights never fall, so if the last is 1, all are.
+    """
     words, count = np.uint64(len(weights)), 0
     one_start, other_start = np.uint64(one) * words, np.uint64(other) * words
     if weights[-1] == 1:
@@ -143,6 +147,7 @@ def shared_records(pool: Ints, one: int, other: int, weights: Ints) -> int:
 
 @InnerKernel
 def intersect(pool: Ints, target: int, one: int, other: int, words: int) -> None:
+    """Bitmap `target` of a pool becomes what two others share. It may be one of them."""
     for word in range(words):
         pool[np.uint64(target * words + word)] = (
             pool[np.uint64(one * words + word)] & pool[np.uint64(other * words + word)]

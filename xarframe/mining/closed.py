@@ -75,6 +75,7 @@ def _loses_at_most(pool: Ints, entry: int, other: int, slack: int, weights: Ints
 
 @InnerKernel
 def _set_own_items(frames: Ints, items: Ints, depth: int, tally: Ints, value: int) -> None:
+    """Set the tally of each item, taken or implied, in the itemset of frame `depth`."""
     for level in range(depth):
         tally[items[frames[level, CURSOR] - 1]] = value
         for implied in range(frames[level + 1, END], frames[level + 1, TOP]):
@@ -88,7 +89,7 @@ def _reaches(
     """Whether some tally reaches `needed` over the `count` records of a bitmap. The first few mostly settle that."""
     best = seen = word = 0
     left = bitmap[0]
-    while best < needed <= best + count:
+    while best < needed <= best + count:  # `count` is the records left, and each adds at most 1 to a tally
         while not left:
             word += 1
             left = bitmap[np.uint64(word)]
@@ -105,6 +106,7 @@ def _reaches(
 
 @InnerKernel
 def _clear(tally: Ints, rows: Ragged, visited: Ints) -> None:
+    """Bring the tally back to all 0 after the `visited` rows, by a sweep or row by row."""
     if len(tally) < _TALLIES_PER_ROW * len(visited):
         for item in range(len(tally)):
             tally[item] = 0

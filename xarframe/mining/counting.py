@@ -43,6 +43,7 @@ class Counter:
 
 @Kernel
 def _rarest(ranked: Ragged) -> Ints:
+    """The lowest rank of each itemset. It is -1 if the itemset is empty or has an item without a rank."""
     rarest = np.full(len(ranked.offsets) - 1, -1, np.int32)
     for row in range(len(rarest)):
         for entry in range(ranked.offsets[row], ranked.offsets[row + 1]):
@@ -55,7 +56,10 @@ def _rarest(ranked: Ragged) -> Ints:
 def _count(
     database: Database, ranked: Ragged, by_rarest: Ragged, start: int, step: int, counts: Ints, stop: Ints
 ) -> None:
-    """Count each itemset on bitmaps over the rows of its rarest item."""
+    """Count each itemset on bitmaps over the rows of its rarest item, for every `step`th such item.
+
+    Tasks with different starts write different `counts`. `place_of` is all -1 between items.
+    """
     space, place_of = workspace(database), np.full(ranked.width, -1, np.int64)
     for first in range(start, ranked.width, step):
         itemsets = by_rarest.values[by_rarest.offsets[first] : by_rarest.offsets[first + 1]]

@@ -119,7 +119,10 @@ def _same(baskets: Ragged, ranks: Ints, record: int, other: int) -> bool:
 
 @Kernel
 def _ranked(baskets: Ragged, ranks: Ints, records: Ints, most_entries: int) -> tuple[Ints, Ints]:
-    """The offsets and the values of the rows of ranks that some records give."""
+    """The offsets and the values of the rows of ranks that some records give.
+
+    Each rank is written before it is known to be kept, which saves a branch and takes one spare place.
+    """
     room = 0
     for record in records:
         room += baskets.offsets[record + 1] - baskets.offsets[record]

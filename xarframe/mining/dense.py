@@ -23,6 +23,7 @@ def row_masks(rows: Ragged) -> Ints | None:
 
 @InnerKernel
 def _set_bits(rows: Ragged, masks: Ints) -> None:
+    """Fill in `row_masks`. The masks must be all 0."""
     for row in range(masks.shape[1]):
         for entry in range(rows.offsets[row], rows.offsets[row + 1]):
             item = rows.values[np.uint64(entry)]

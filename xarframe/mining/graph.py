@@ -112,6 +112,10 @@ def basket_graph(baskets: Ragged, items: Ints, counts: Ints) -> Graph:
 
 @InnerKernel
 def _fill(baskets: Ragged, numbers: Ints, holders: Bitsets, held: Ragged, cursors: Ints) -> None:
+    """Write `held` and `holders`, whose offsets are set and whose bits are 0.
+
+    `cursors` starts as a copy of those offsets. `held.values` has a spare place for an item that is not kept.
+    """
     records, size = len(baskets.offsets) - 1, 0
     for record in range(records):
         for entry in range(baskets.offsets[record], baskets.offsets[record + 1]):

@@ -20,7 +20,8 @@ def improves(
 ) -> bool:
     """Whether the rule's `counts`, of both sides and of the antecedent, beat each non-empty part of the antecedent.
 
-    `everything` is the state of no items, and `consequent` that of the consequent.
+    `everything` is the state of no items, and `consequent` that of the consequent. The parts are walked depth first:
+    `states[d]` has the states of a part of `d` items without and with the consequent, and `chosen[d]` its next item.
     """
     size = len(antecedent)
     states, chosen = np.empty((size + 1, 2, len(everything)), np.int64), np.zeros(size + 1, np.int64)

@@ -26,6 +26,7 @@ class ItemsetIndex(NamedTuple):
 
 @Kernel
 def index_itemsets(itemsets: Ragged) -> ItemsetIndex:
+    """Tries seeds until the digests tell all different itemsets apart."""
     rows, seed = len(itemsets.offsets) - 1, 0
     while True:
         slots = empty_hash_table(rows + min(3 * rows, _SPARE_ROWS))
@@ -37,6 +38,7 @@ def index_itemsets(itemsets: Ragged) -> ItemsetIndex:
 
 @InnerKernel
 def digest_of(index: ItemsetIndex, items: Ints, start: int, end: int) -> int:
+    """The digest of `items[start:end]`, in any order. The sum wraps around."""
     digest = np.int64(0)
     for position in range(start, end):
         digest += mixed(np.int64(items[np.uint64(position)]) + index.seed)

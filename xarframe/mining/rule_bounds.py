@@ -90,6 +90,7 @@ def has_hope(demands: Demands, step: Ints, count: int, length: int, border: Bord
 @InnerKernel
 def least_hopeful_count(demands: Demands, step: Ints, length: int, border: Border) -> int:
     """The least count with which `has_hope` holds, or more than the step's count if there is none."""
+    # More records never lower a bound, so the count can be found by halving.
     low, high = 0, int(step[COUNT]) + 1
     while low < high:
         middle = (low + high) // 2

@@ -173,6 +173,7 @@ def _take(graph: Graph, demands: Demands, stack: _Stack, depth: int, scratch: Sc
 
 @InnerKernel
 def _narrow_states(graph: Graph, step: Ints, before: Ints, states: Ints, scratch: Scratch) -> None:
+    """The three states after a step. That of the other side stays as it was."""
     for part in range(3):
         if part == 1 - step[SIDE]:
             for word in range(states.shape[1]):

@@ -117,6 +117,7 @@ def _is_implied(graph: Graph, item: int, state: Ints, scratch: Scratch) -> bool:
 
 @InnerKernel
 def _insert(steps: Ints, size: int, item: int, side: int, count: int, order: int) -> None:
+    """Add a step to the first `size`, which stay sorted by ORDER. Columns from LEAST on are not yet set, nor moved."""
     place = size
     while place and steps[np.uint64(place - 1), ORDER] > order:
         for column in range(LEAST):

@@ -133,6 +133,7 @@ def _split_from(
 
 @InnerKernel
 def _fill_offsets(itemset_offsets: Ints, rows: Ints, offsets: Ints) -> None:
+    """The offsets of a side whose rule `r` has the items of itemset `rows[r]`."""
     total = offsets[0] = 0
     for rule in range(len(rows)):
         total += itemset_offsets[np.uint32(rows[rule] + 1)] - itemset_offsets[np.uint32(rows[rule])]

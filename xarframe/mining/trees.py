@@ -105,6 +105,7 @@ def _spelled_out(
 
 @InnerKernel
 def _size(tree: Ints) -> tuple[int, int]:
+    """The number of itemsets in a tree, and of their items."""
     rows = entries = 0
     for node in range(0, len(tree), 3):
         if tree[node + 2]:
@@ -115,7 +116,11 @@ def _size(tree: Ints) -> tuple[int, int]:
 
 @Kernel
 def _spell_out(tree: Ints, items: Ints, ends: Ints, values: Ints, counts: Ints, entry: int) -> None:
-    """The sorted items of the node at depth d on the current path start at `path[d * (d - 1) // 2]`."""
+    """Write the itemsets of a tree, each in rising order, into `values` from `entry` on.
+
+    The sorted items of the node at depth d on the current path start at `path[d * (d - 1) // 2]`.
+    A node's are its parent's with one more put in its place.
+    """
     deepest = 0
     for node in range(0, len(tree), 3):
         deepest = max(deepest, int(tree[node]))

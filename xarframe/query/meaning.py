@@ -16,7 +16,7 @@ VALUES = "xarframe-values"
 NUMBERS = "xarframe-numbers"
 NUMBER_OR_NAN = "xarframe-number-or-nan"
 DIVIDE = "xarframe-divide"
-# elementpath gets the signs of these wrong.
+# Our own idiv, mod and round, since elementpath gets their signs wrong.
 INTEGER_DIVIDE, MODULO, ROUND = "xarframe-idiv", "xarframe-mod", "xarframe-round"
 
 ARITHMETIC = ("+", "-", "*", "div", "idiv", "mod", "to")
@@ -35,20 +35,11 @@ _PASS_THROUGH = (
 _IMPLICIT_CONTEXT = {"lang": 1} | dict.fromkeys(
     (
         *("string", "string-length", "normalize-space", "number", "data", "name", "local-name", "node-name"),
-        *(
-            "namespace-uri",
-            "root",
-            "path",
-            "base-uri",
-            "document-uri",
-            "has-children",
-            "nilled",
-            "generate-id",
-        ),
+        *("namespace-uri", "root", "path", "base-uri", "document-uri", "has-children", "nilled", "generate-id"),
     ),
     0,
 )
-# Functions that elementpath gets wrong, in other words.
+# Functions that elementpath gets wrong, rewritten with ones that it gets right.
 _SECONDS = r"xs:{}($_0) ! xs:decimal(replace(string(.), '^.*?\d\d:\d\d:([\d.]+).*$', '$1'))"
 _SPELLED_OUT = {
     "lang": "starts-with(lower-case(($_1/ancestor-or-self::*/@xml:lang)[last()]) || '-', lower-case($_0) || '-')",
@@ -68,6 +59,7 @@ def interpret(expr: Expr, variables: Mapping[str, Kind]) -> Expr:
 
 
 def values(expr: Expr) -> Expr:
+    """The expression with each node replaced by its value."""
     if expr.kind not in (Kind.NODE, Kind.UNKNOWN) or expr.op is Op.LITERAL or expr.is_call(VALUES):
         return expr
     if expr.op is Op.FILTER and expr.args[0].is_form(",") and expr.args[1].op is Op.LITERAL:
@@ -81,6 +73,7 @@ def values(expr: Expr) -> Expr:
 
 
 def numbers(expr: Expr) -> Expr:
+    """The expression with each value from the documents read as a number."""
     expr = values(expr)
     if expr.kind not in (Kind.UNTYPED, Kind.UNKNOWN) or expr.op is Op.LITERAL:
         return expr
@@ -88,6 +81,7 @@ def numbers(expr: Expr) -> Expr:
 
 
 def truth(expr: Expr) -> Expr:
+    """The expression as a condition: nodes count by being there, whatever their value."""
     return call("exists", Kind.BOOLEAN, expr) if expr.kind is Kind.NODE else expr
 
 
@@ -167,7 +161,7 @@ def _argument(function: str, arg: Expr, type_: str) -> Expr:
         return numbers(arg)
     if type_.rstrip("?") in _TIME_TYPES and values(arg).kind is Kind.UNTYPED and not function.startswith("xs:"):
         return call(type_.rstrip("?"), Kind.OTHER_ATOM, values(arg))  # elementpath omits this conversion
-    if function == "contains-token":  # and this one
+    if function == "contains-token":  # elementpath omits this conversion too
         return fill("$_0 ! string(.)", values(arg))
     return values(arg) if type_.startswith("xs:") or function in ("string", "data", "xs:string") else arg
 
@@ -185,9 +179,8 @@ def _form(expr: Expr) -> Expr:
             return own.written_as(expr)
     elif name in COMPARISONS:
         args, kind = _compared(expr), Kind.BOOLEAN
-        if (
-            name in MIRRORED and args[0].kind is not args[1].kind is Kind.UNTYPED
-        ):  # elementpath casts it to a date only on the left
+        # A value from the documents goes on the left, since only there does elementpath cast it to a date.
+        if name in MIRRORED and args[0].kind is not Kind.UNTYPED and args[1].kind is Kind.UNTYPED:
             return replace(expr, name=MIRRORED[name], glue=("", MIRRORED[name], ""), args=(args[1], args[0]), kind=kind)
     elif name in ("and", "or"):
         args, kind = list(map(truth, args)), Kind.BOOLEAN

@@ -73,7 +73,10 @@ class Stretch(NamedTuple):
 
 
 def find_addresses(pieces: Sequence[Piece], variable: Variable, rows: Selected, extractor: Extractor) -> Stretch:
-    """The tags alone tell the rows if just as many could be on the path as lxml has found there."""
+    """The addresses of the rows that were read from some pieces.
+
+    If as many start tags could be on the path as there are rows, they are the rows, and nothing is parsed again.
+    """
     depth, names = _depth_and_names(variable)
     if names and not any(piece.doctype.has_elements for piece in pieces):
         tags = StartTags.of(pieces, depth or DEEPEST)
@@ -151,7 +154,7 @@ def _stretch(tags: StartTags, rows: Ints, lines: Ints, pieces: Sequence[Piece], 
 
 
 def _with_ancestors(parents: Ints, elements: Ints) -> Mask:
-    """It has a last entry, always false, for the parent of a root."""
+    """A mask of the elements and their ancestors. An extra last entry, always false, stands for the parent -1."""
     is_kept = np.zeros(len(parents) + 1, bool)
     while len(elements):
         is_kept[elements] = True

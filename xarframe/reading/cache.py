@@ -105,9 +105,8 @@ def _document_hash(document: Document, encoding: str | None, doctypes: DoctypeCa
             yield chunk
 
     stored = hashed()
-    with closing(
-        utf8_chunks(document, encoding) if document.is_packed else as_utf8(stored, document, encoding)
-    ) as text:
+    text = utf8_chunks(document, encoding) if document.is_packed else as_utf8(stored, document, encoding)
+    with closing(text):
         doctype, _ = split_doctype(read_on(b"", text, UNCUT_BYTES), document, doctypes, encoding)
         for _ in stored:  # hash the rest now, since closing the text ends `stored` too
             pass

@@ -22,7 +22,7 @@ _NOT_IN_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]"
 
 
 def frame_table(frame: Any) -> pa.Table:
-    """The columns, without an index of pandas that has no name."""
+    """The frame as an Arrow table, without the column that an unnamed pandas index becomes."""
     try:
         table = pa.table(frame)
     except (pa.ArrowException, TypeError, ValueError) as error:

@@ -92,7 +92,7 @@ class Screen:
         return self._pattern != before
 
     def _has_one_spelling_per_name(self, root: Element, piece: Piece) -> bool:
-        """Then a name in the spec matches just the nodes that are written like it."""
+        """Whether a name in the spec matches just the nodes that are written like it."""
         uris = [*root.nsmap.values(), XML[1]]
         return (
             Names.of(root, piece.data, self._dialect).is_uniform
@@ -103,7 +103,7 @@ class Screen:
         )
 
     def _tag_pattern(self, element: str) -> str:
-        """Each attribute may stand once, since all have a fixed order."""
+        """The tags of an element. Its attributes have a fixed order here, so that none can stand twice."""
         order = TopologicalSorter({name: sorted(before) for name, before in sorted(self._attributes[element].items())})
         names = [name for name in order.static_order() if name and not name.endswith(":nil")]
         start = f"<{_literal(element)}{''.join(f'(?:{_SPACE}+{_literal(name)}={_VALUE})?' for name in names)}{_SPACE}*"
@@ -112,7 +112,7 @@ class Screen:
 
 
 def _contains(data: bytes, sought: bytes) -> bool:
-    """Its first byte is rare, and one byte is sought much faster."""
+    """Looks for the first byte alone first, which is rare and much faster to seek."""
     return sought[0] in data and bool(stringzilla.contains(data, sought))
 
 

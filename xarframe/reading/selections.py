@@ -19,7 +19,7 @@ _SAME_LEVEL_AXES = ("child", "attribute", "self", "parent", "following-sibling",
 
 
 class NotFastError(Exception):
-    """Only the general route can give the answer: for this expression, or on these pieces."""
+    """A shortcut is not sure of an expression, or of these pieces, so the next slower way must take over."""
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ _MARK, _HAS_CHILDREN = 1, 2  # control characters, which no XML text can hold
 _TOKEN_HEAD = 3
 _MOST_VARIANTS = 100
 _LIST_NODES = '<xsl:apply-templates select="." mode="nodes"/>'
-# For the same reason a stylesheet cannot be typed with them; this one puts them in for |, ! and ~.
+# A stylesheet is XML, so it cannot be typed with the marks either. This one puts them in for |, ! and ~.
 _INSERT_MARKS = """
 <xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform" xmlns:str="http://exslt.org/strings">
   <xsl:template match="@*|*"><xsl:copy><xsl:apply-templates select="@*|node()"/></xsl:copy></xsl:template>
@@ -118,6 +118,7 @@ def _with_marks(templates: str, declarations: str = "") -> etree.XSLT:
 
 
 def _instructions(slot: Slot, names: Names, prefixes: dict[str, str], is_careful: bool) -> str:
+    """The XSLT for a slot and those below it. Its number is two digits in base 64, counted from the character 0."""
     mark = f"<xsl:text>|&#{48 + slot.number // 64};&#{48 + slot.number % 64};</xsl:text>"
     path = _quoted(_path(slot.steps, names, prefixes))
     last = slot.last_step()

@@ -39,7 +39,7 @@ class StartTags(NamedTuple):
         bounds, (_, doctypes, lines, reopened) = offsets_of(facts[:, 0]), facts.T.copy()
         skipped = np.append(0, np.minimum(reopened[1:], deepest))
         room = stringzilla.count(data, b"<")
-        tags, firsts, chain = _list(np.frombuffer(data, np.uint8), bounds, doctypes, lines, skipped, deepest, room)
+        tags, firsts, chain = _list_tags(np.frombuffer(data, np.uint8), bounds, doctypes, lines, skipped, deepest, room)
         firsts[0] = min(reopened[0], deepest)
         names_and_gaps = cut_texts(data, np.append(tags[:, :2], len(data)))
         names = names_and_gaps.take(to_arrow(np.arange(0, len(names_and_gaps), 2))).dictionary_encode()
@@ -61,10 +61,14 @@ def lines_of(piece: Piece, elements: Sequence[Element]) -> Ints:
 
 
 @Kernel
-def _list(
+def _list_tags(
     data: Bytes, bounds: Ints, doctypes: Ints, lines: Ints, skipped: Ints, deepest: int, room: int
 ) -> tuple[Ints, Ints, Ints]:
-    """A row per tag: the start and end of its name, its parent, depth and line."""
+    """A row per tag: the start and end of its name, its parent, depth and line. Then `firsts` and the chain.
+
+    `chain[d]` is always the latest element at depth `d`, and so the parent of the next at `d + 1`.
+    `room` must be at least the number of tags.
+    """
     tags, firsts, count = np.empty((room, 5), np.int64), np.empty(len(lines), np.int64), 0
     chain, spans = np.full(DEEPEST + 1, -1, np.int64), np.empty((DEEPEST + 1, 2), np.int64)
     for number in range(len(lines)):

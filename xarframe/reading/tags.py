@@ -81,6 +81,7 @@ def end_of_name(data: Bytes, position: int) -> int:
 
 @InnerKernel
 def _after_start_tag(data: Bytes, position: int) -> int:
+    """The position after the start tag at `position`, or -1 if the data ends first. A `>` in quotes does not end it."""
     size = len(data)
     while position < size:
         byte = data[position]

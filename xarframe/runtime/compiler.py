@@ -23,8 +23,9 @@ _lock = threading.RLock()
 
 
 class _QuickCache(FunctionCache):  # type: ignore[misc]
-    """Numba's own first imports all that it could compile, and SciPy. That takes as long as reading 40 MB.
+    """Loads cached machine code without the rest of the compiler.
 
+    Numba's own cache first imports all that it could compile, and SciPy, which takes as long as reading 40 MB.
     Machine code needs only the symbols that it calls: those of the runtime, and the secret of `hashing`.
     """
 
@@ -86,7 +87,7 @@ def _compile(kernel: Any, is_helper: bool) -> tuple[Any, frozenset[str]]:
         used = names.get(name)
         if isinstance(used, FunctionType):
             names[name] = _INTRINSICS.get(f"{used.__module__}.{used.__name__}", used)
-        elif hasattr(used, "makes_arrays"):
+        elif hasattr(used, "makes_arrays"):  # another kernel
             names[name], helper_files = _compile(used, is_helper=True)
             files |= helper_files
     copy = FunctionType(function.__code__, names, function.__name__, function.__defaults__)

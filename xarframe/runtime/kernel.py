@@ -4,6 +4,9 @@ Loading Numba takes longer than a small job, so a kernel with small arguments fi
 Python. Small input can still mean much work. When the process has spent its allowance of plain
 Python, `stopped` abandons the call and it starts again compiled. A kernel that calls `stopped`
 must therefore be safe to run twice. Kernels avoid `:=`, which Numba cannot always type.
+
+Hot loops cast their indexes, as in `array[np.uint64(index)]`. That changes no value: it spares the test
+for a negative index that Numba makes on every signed one.
 """
 
 import functools

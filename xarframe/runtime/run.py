@@ -135,6 +135,7 @@ class Run:
                 yield self._await(workers, pending, label, total)
         finally:
             if pending:
+                # Tasks that still run hold the old flag; later work gets a new one.
                 self.stop[0] = 1
                 self.stop = np.zeros(1, np.int64)
             workers.close(list(pending))

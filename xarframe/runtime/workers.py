@@ -35,7 +35,7 @@ class Workers(Protocol):
 
 
 class Threads:
-    """Starting threads takes a tenth of a short search, so those that `are_kept` wait for the next one.
+    """A pool of threads. If they `are_kept`, they wait for the next job: starting them takes a tenth of a short search.
 
     Those that read are not kept, since libxml2 holds on to every name that a thread has seen.
     """

@@ -31,6 +31,7 @@ def _as_list(value: Any) -> Any:
 
 
 def _written(value: Any) -> Any:
+    """Refuses an empty value, which is what YAML makes of an unquoted # or |."""
     if value is None or value == "":
         raise ValueError('this is empty. Put signs such as , | and # in quotes, as in "," or "#N/A"')
     return value
@@ -96,6 +97,7 @@ class FieldModel(Model):
     bins: Bins = Field(None, description="A list of edges, or a number of equal-frequency bins.")
     fold_case: bool = Field(False, description="Treat Milk and milk as one value, in lower case.")
     exclude: Annotated[Values, BeforeValidator(_written)] = Field([], description="Values to leave out.")
+    # The validator changes nothing. It only lets the schema accept a bare number.
     utility: Annotated[str | None, BeforeValidator(lambda value: value, json_schema_input_type=str | float)] = Field(
         None, description="A number per row, in exact decimal arithmetic."
     )
