@@ -30,7 +30,7 @@ def to_numpy(array: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
         array = in_one_piece(array)
     if pa.types.is_boolean(array.type):
         return to_numpy(array.cast(pa.uint8())).view(bool)
-    dtype = np.dtype(str(array.type).replace("float", "single"))
+    dtype = np.dtype(str(array.type).replace("float", "single"))  # Arrow's "float" has 32 bits, NumPy's 64
     if not len(array):
         return np.empty(0, dtype)
     return np.frombuffer(array.buffers()[1], dtype, len(array), array.offset * dtype.itemsize)
@@ -77,6 +77,20 @@ def renumbered(numbers: Ints) -> tuple[Ints, Ints]:
     """Each number's place among the distinct numbers, and those numbers in order of appearance."""
     encoded = to_arrow(numbers).dictionary_encode()
     return to_numpy(encoded.indices), to_numpy(encoded.dictionary)
+
+
+def examples_of(codes: Ints, count: int) -> Ints:
+    """For each code below `count`, one place where it occurs. All of them must occur."""
+    examples = np.empty(count, np.int64)
+    examples[codes] = np.arange(len(codes))
+    return examples
+
+
+def places_in(listed: Ints, width: int) -> Ints:
+    """For each number below `width`, its place among the distinct numbers `listed`, or -1."""
+    places = np.full(width, -1, np.int32)
+    places[listed] = np.arange(len(listed))
+    return places
 
 
 def _bits(mask: Mask) -> pa.Buffer:

@@ -1,6 +1,5 @@
 """Reads every document that a query names, each once, and knows which belong together."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,11 +15,11 @@ from xarframe.loading.locating import SubtreeLocator
 from xarframe.query.model import Origin, Probe, Query, Variable
 from xarframe.query.syntax import Expr
 from xarframe.reading.documents import STANDARD_INPUT, Document, Source
-from xarframe.reading.finding import distinct, find_documents, find_targets
+from xarframe.reading.finding import distinct, find_documents, find_targets, from_working_folder
 from xarframe.reading.outline import Outline
+from xarframe.reading.plan import Plan
 from xarframe.reading.reader import read
 from xarframe.reading.reading import Reading
-from xarframe.reading.tasks import Plan
 from xarframe.runtime.run import Run
 from xarframe.spec import Spec
 
@@ -108,11 +107,7 @@ def _find_sources(
             for index, source in enumerate(spec.model.source)
             for document in find_documents(source, spec.folder, spec.places.at("source", index), run.note)
         ]
-        return (
-            [source if source[:1] in "-~" else os.fspath(spec.folder / source) for source in spec.model.source],
-            distinct(found),
-            Origin(),
-        )
+        return [from_working_folder(source, spec.folder) for source in spec.model.source], distinct(found), Origin()
     if first.origin.target:
         found = find_targets(first.origin, spec.folder, spec.folder, first.path.place, run.note)
         return [], distinct(found), first.origin

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xarframe.columns.arrays import Ints
+from xarframe.columns.arrays import Ints, places_in
 from xarframe.columns.ragged import Ragged
 from xarframe.runtime.arrays import mixed
 from xarframe.runtime.kernel import InnerKernel, Kernel
@@ -31,8 +31,7 @@ def prepare(baskets: Ragged, min_count: int) -> tuple[Database, Ints]:
     _count_values(baskets.values, counts)
     frequent = np.flatnonzero(counts >= min_count)
     items = frequent[np.argsort(counts[frequent], kind="stable")]
-    ranks = np.full(baskets.width, -1, np.int32)
-    ranks[items] = np.arange(len(items))
+    ranks = places_in(items, baskets.width)
     records, weights = _weighted_records(baskets, ranks, len(items))
     rows = Ragged(*_ranked(baskets, ranks, records, int(counts[items].sum())), len(items))
     del records  # each of these can be as large as the database
@@ -120,7 +119,10 @@ def _same(baskets: Ragged, ranks: Ints, record: int, other: int) -> bool:
 
 @Kernel
 def _ranked(baskets: Ragged, ranks: Ints, records: Ints, most_entries: int) -> tuple[Ints, Ints]:
-    """The offsets and the values of the rows of ranks that some records give."""
+    """The offsets and the values of the rows of ranks that some records give.
+
+    Each rank is written before it is known to be kept, which saves a branch and takes one spare place.
+    """
     room = 0
     for record in records:
         room += baskets.offsets[record + 1] - baskets.offsets[record]

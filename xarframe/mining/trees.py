@@ -13,6 +13,7 @@ import numpy as np
 from xarframe.columns.arrays import Ints, offsets_of
 from xarframe.columns.ragged import Ragged
 from xarframe.mining.buffers import empty_column
+from xarframe.mining.caps import most_items, most_rows
 from xarframe.mining.findings import Itemsets
 from xarframe.runtime.arrays import grown
 from xarframe.runtime.kernel import InnerKernel, Kernel
@@ -32,7 +33,7 @@ class Bounds(NamedTuple):
 
     @staticmethod
     def of(min_count: int, max_length: int | None, run: Run) -> "Bounds":
-        return Bounds(min_count, min(max_length or 1 << 30, 1 << 30), min(run.limits.rows, 1 << 40), run.stop)
+        return Bounds(min_count, most_items(max_length), most_rows(run), run.stop)
 
 
 @Kernel
@@ -104,6 +105,7 @@ def _spelled_out(
 
 @InnerKernel
 def _size(tree: Ints) -> tuple[int, int]:
+    """The number of itemsets in a tree, and of their items."""
     rows = entries = 0
     for node in range(0, len(tree), 3):
         if tree[node + 2]:
@@ -114,7 +116,11 @@ def _size(tree: Ints) -> tuple[int, int]:
 
 @Kernel
 def _spell_out(tree: Ints, items: Ints, ends: Ints, values: Ints, counts: Ints, entry: int) -> None:
-    """The sorted items of the node at depth d on the current path start at `path[d * (d - 1) // 2]`."""
+    """Write the itemsets of a tree, each in rising order, into `values` from `entry` on.
+
+    The sorted items of the node at depth d on the current path start at `path[d * (d - 1) // 2]`.
+    A node's are its parent's with one more put in its place.
+    """
     deepest = 0
     for node in range(0, len(tree), 3):
         deepest = max(deepest, int(tree[node]))

@@ -8,6 +8,8 @@ from typing import Any
 
 from xarframe.columns.tally import shortened
 from xarframe.reading.census import TEXT, Census, Leaf, Node
+from xarframe.reading.documents import Document
+from xarframe.reading.names import XML
 from xarframe.reading.pairs import NEXT, NEXT_NAME, Values, find_pair
 from xarframe.reading.parsing import Element
 from xarframe.reading.pieces import Piece
@@ -19,7 +21,6 @@ _BATCH_BYTES = 1 << 20
 _ROOM_BYTES = 60_000_000  # shared among the paths, once for counts and once for samples
 _EXTRA_ROOM_BYTES = 20_000_000
 _ROOM_PER_PATH = 3_500_000
-_XML = "http://www.w3.org/XML/1998/namespace"
 _NO_ATTRIBUTES: dict[str, str] = {}
 
 
@@ -86,13 +87,14 @@ class Walker:
         self._top = _Batch(self.census.top, 0)
         self._batches: dict[Node, _Batch] = {}
         self._paths = self._keys = self._pending = 0
-        self._prefixes = {_XML: "xml"}
+        self._prefixes = {XML[1]: XML[0]}
         self._seen_prefixes: dict[str, str] = {}
 
-    def add(self, piece: Piece, root: Element) -> None:
+    def add(self, document: Document, piece: Piece, root: Element) -> None:
+        """`document` is the one that was listed; a piece of a large one carries only a copy, without its content."""
         self._walk([root], self._top, piece.reopened)
         if not piece.reopened and (batch := self._top.by_tag.get(root.tag)):
-            self.census.documents[batch.node].append(piece.document)
+            self.census.documents[batch.node].append(document)
         self._pending += len(piece.data)
         if self._pending >= _BATCH_BYTES:
             self.flush()

@@ -1,6 +1,5 @@
 """The typed model of a spec. It validates specs and gives the JSON Schema for editors."""
 
-import codecs
 import os
 import re
 from decimal import Decimal
@@ -10,6 +9,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator
 
 from xarframe.columns.decimals import parse_number
+from xarframe.spec.encodings import codec_for
 
 _NAME = r"[^\W\d][\w.\-]*"
 
@@ -31,6 +31,7 @@ def _as_list(value: Any) -> Any:
 
 
 def _written(value: Any) -> Any:
+    """Refuses an empty value, which is what YAML makes of an unquoted # or |."""
     if value is None or value == "":
         raise ValueError('this is empty. Put signs such as , | and # in quotes, as in "," or "#N/A"')
     return value
@@ -69,7 +70,7 @@ def _bins(value: Any) -> int | list[str] | None:
 
 def _encoding(name: str) -> str:
     try:
-        b"<".decode(codecs.lookup(name).name, "ignore")
+        codec_for(name)
     except LookupError:
         raise ValueError("this is not a known encoding, such as utf-8, windows-1252 or gb18030") from None
     return name
@@ -96,6 +97,7 @@ class FieldModel(Model):
     bins: Bins = Field(None, description="A list of edges, or a number of equal-frequency bins.")
     fold_case: bool = Field(False, description="Treat Milk and milk as one value, in lower case.")
     exclude: Annotated[Values, BeforeValidator(_written)] = Field([], description="Values to leave out.")
+    # The validator changes nothing. It only lets the schema accept a bare number.
     utility: Annotated[str | None, BeforeValidator(lambda value: value, json_schema_input_type=str | float)] = Field(
         None, description="A number per row, in exact decimal arithmetic."
     )
@@ -118,7 +120,7 @@ class SpecModel(Model):
     decimal: Literal[".", ","] = Field(".", description="The decimal separator in the documents.")
     namespaces: dict[PlainName, str] = Field({}, description="Prefixes that override the documents' own.")
     for_: Bindings = Field({}, alias="for", description="Variables and paths. The first gives the records.")
-    let: dict[Annotated[str, AfterValidator(_variable_name)], str] = Field({}, description="Named expressions.")
+    let: Bindings = Field({}, description="Named expressions.")
     where: Texts = Field([], description="Joins (= between two variables) and conditions.")
     group_by: str | None = Field(None, alias="group by", description="Merges subtrees with one value.")
     return_: dict[
