@@ -26,7 +26,8 @@ SAMPLE_FIELDS = ["channel", "size", "product", "kind"]
 
 def members(owner):
     fields = [field.name for field in dataclasses.fields(owner)] if dataclasses.is_dataclass(owner) else []
-    return {name for name in [*vars(owner), *fields] if name[0] != "_"} - {*getattr(owner, "_fields", ())}
+    own = [name for base in owner.__mro__ if base.__module__.startswith("xarframe") for name in vars(base)]
+    return {name for name in [*own, *fields] if name[0] != "_"} - {*getattr(owner, "_fields", ())}
 
 
 def test_every_name_hook_and_check_has_an_entry():

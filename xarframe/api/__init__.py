@@ -1,34 +1,24 @@
 """The Python API. The command line is a thin shell over it."""
 
-import io
 import os
-import shutil
-import sys
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from xarframe.api.choice import MinerLike, choose_miner
-from xarframe.api.explain import explain_rules as explain_rules
 from xarframe.api.keywords import require_run_options, take_run_options
 from xarframe.api.plugging import Registration as Registration
 from xarframe.api.plugging import register as register
+from xarframe.api.saving import load_result as load_result
 from xarframe.api.sniffing import names_documents
-from xarframe.api.sources import OneSource, PathLike, Sources, listed
+from xarframe.api.sources import OneSource, Sources, listed
 from xarframe.dataset.dataset import Dataset
 from xarframe.errors import Place
-from xarframe.hookspecs import WriteOptions, Writer
 from xarframe.loading import load_dataset
 from xarframe.query import compile_query
-from xarframe.registry import blaming, registry
-from xarframe.result.blame import ContractError
 from xarframe.result.result import Result
-from xarframe.result.saved import read_result
-from xarframe.runtime.files import replacing
 from xarframe.runtime.run import Run, RunOptions
 from xarframe.spec import SpecLike, load_spec
-from xarframe.writers.notebook import notebook_html
 
 if TYPE_CHECKING:
     from xarframe.api.profiling import Profile
@@ -51,7 +41,7 @@ def profile(sources: Sources, encoding: str | None = None, **how: Unpack[RunOpti
     from xarframe.api.profiling import Profile
 
     require_run_options("profile", how)
-    load_spec({"encoding": encoding})
+    load_spec({"encoding": encoding})  # refuses an unknown encoding
     with Run.started(how) as run:
         return Profile.of(listed(sources) or [], encoding, run)
 
@@ -98,39 +88,3 @@ def mine_dataset(dataset: Dataset, miner: MinerLike = None, **options: Any) -> R
     choice = choose_miner(dataset.spec, miner, options, {})
     with Run.started(how) as run:
         return choice.mine(dataset, run)
-
-
-def load_result(path: PathLike) -> Result:
-    """A result that was saved as JSON."""
-    result = read_result(Path(path))
-    miner = registry().miners.get(result.miner)
-    return replace(result, describe=miner.describe) if miner else result
-
-
-def save_result(result: Result, path: PathLike, format: str | None = None, table: str | None = None) -> None:
-    writer = registry().writer(format, Path(path))
-    with replacing(Path(path)) as stream:
-        write_result(result, writer, stream, WriteOptions(table, rows=sys.maxsize))
-
-
-def write_result(result: Result, writer: Writer, stream: IO[bytes], options: WriteOptions) -> None:
-    result.table(options.table)
-    with blaming(f"the writer {writer.name}"):
-        writer.write(result, stream, options)
-        if stream.closed:
-            raise ContractError("it closed the stream; call detach() on a TextIOWrapper, or write bytes")
-
-
-def result_html(result: Result) -> str:
-    return notebook_html(result)
-
-
-def result_text(result: Result) -> str:
-    stream = io.BytesIO()
-    write_result(
-        result,
-        registry().writer("table"),
-        stream,
-        WriteOptions(width=shutil.get_terminal_size((120, 24)).columns),
-    )
-    return stream.getvalue().decode().rstrip()

@@ -1,25 +1,22 @@
 """`xarframe.check`"""
 
-import io
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from pathlib import Path
-from typing import IO, Unpack
+from typing import Unpack
 
 import pyarrow as pa
 
-from xarframe.api import load_result
 from xarframe.api.keywords import checked, require_run_options
 from xarframe.api.saved_query import load_new_records, require_spec, saved_spec
-from xarframe.api.sources import PathLike, Sources
+from xarframe.api.saving import Writable, load_result
+from xarframe.api.sources import Sources
 from xarframe.applying.selection import RuleChoice, choose_rules
 from xarframe.applying.violations import find_violations
 from xarframe.applying.written import written_rules
 from xarframe.mining.options import Share
 from xarframe.result.result import Result
-from xarframe.runtime.files import replacing
 from xarframe.runtime.run import Run, RunOptions
 from xarframe.spec import SpecLike, load_spec
 from xarframe.writers.violations import VIOLATION_FORMATS, Outcome
@@ -30,11 +27,13 @@ class _CheckOptions(RuleChoice):
 
 
 @dataclass(frozen=True, repr=False)
-class Check:
-    """How some documents fared. It is true if they passed."""
+class Check(Writable):
+    """How some documents fared. It is true if they passed. Its formats are `text`, `json` and `junit`."""
 
     _outcome: Outcome
     notes: tuple[str, ...]
+
+    _formats = VIOLATION_FORMATS
 
     @property
     def passed(self) -> bool:
@@ -54,21 +53,11 @@ class Check:
     def summary(self) -> str:
         return self._outcome.summary()
 
-    def write(self, stream: IO[bytes], format: str = "text") -> None:
-        VIOLATION_FORMATS.named(format)(self._outcome, stream)
-
-    def save(self, path: PathLike, format: str | None = None) -> None:
-        """Write `text`, `json` or `junit`, by default as the file's ending says."""
-        name = VIOLATION_FORMATS.choose(format, Path(path))
-        with replacing(Path(path)) as stream:
-            self.write(stream, name)
+    def _content(self) -> Outcome:
+        return self._outcome
 
     def __bool__(self) -> bool:
         return self.passed
-
-    def __str__(self) -> str:
-        self.write(stream := io.BytesIO())
-        return stream.getvalue().decode().rstrip()
 
     def __repr__(self) -> str:
         return f"<Check: {self.summary}>"

@@ -10,8 +10,9 @@ from xarframe.dataset.dataset import UTILITY_HINT, Dataset
 from xarframe.errors import OptionError, Place, SpecError, did_you_mean, quoted
 from xarframe.hookspecs import Miner
 from xarframe.mining.options import Options
-from xarframe.registry import blaming, registry
+from xarframe.registry import registry
 from xarframe.result.assembly import assemble
+from xarframe.result.blame import blaming
 from xarframe.result.result import Result
 from xarframe.runtime.run import Run
 from xarframe.spec import Spec

@@ -1,17 +1,15 @@
 """`xarframe.predict`"""
 
-import io
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import IO, Unpack
+from typing import Unpack
 
 import numpy as np
 import pyarrow as pa
 
-from xarframe.api import load_result
 from xarframe.api.keywords import checked, require_run_options
 from xarframe.api.saved_query import load_new_records, require_spec, saved_spec
+from xarframe.api.saving import Writable, load_result
 from xarframe.api.sources import PathLike, Sources
 from xarframe.applying.missing_items import missing_items
 from xarframe.applying.selection import ChosenRules, RuleChoice, choose_rules
@@ -19,9 +17,9 @@ from xarframe.columns.arrays import in_one_piece, to_numpy
 from xarframe.dataset.dataset import Dataset
 from xarframe.errors import SpecError, counted, did_you_mean, quoted
 from xarframe.mining.options import Count
-from xarframe.registry import blaming, registry
+from xarframe.registry import registry
+from xarframe.result.blame import blaming
 from xarframe.result.result import Result
-from xarframe.runtime.files import replacing
 from xarframe.runtime.run import Run, RunOptions
 from xarframe.writers.predictions import PREDICTION_FORMATS
 
@@ -32,27 +30,22 @@ class _PredictOptions(RuleChoice):
 
 
 @dataclass(frozen=True, repr=False)
-class Predictions:
-    """`table` has a row for each record's class, or for each item that a record lacks."""
+class Predictions(Writable):
+    """`table` has a row for each record's class, or for each item that a record lacks.
+
+    Its formats are `text`, `json`, `csv` and `parquet`.
+    """
 
     table: pa.Table
     notes: tuple[str, ...]
 
-    def write(self, stream: IO[bytes], format: str = "text") -> None:
-        PREDICTION_FORMATS.named(format)(self.table, stream)
+    _formats = PREDICTION_FORMATS
 
-    def save(self, path: PathLike, format: str | None = None) -> None:
-        """Write `text`, `json`, `csv` or `parquet`, by default as the file's ending says."""
-        name = PREDICTION_FORMATS.choose(format, Path(path))
-        with replacing(Path(path)) as stream:
-            self.write(stream, name)
+    def _content(self) -> pa.Table:
+        return self.table
 
     def __len__(self) -> int:
         return len(self.table)
-
-    def __str__(self) -> str:
-        self.write(stream := io.BytesIO())
-        return stream.getvalue().decode().rstrip()
 
     def __repr__(self) -> str:
         return f"<{counted(len(self), 'prediction')}>"

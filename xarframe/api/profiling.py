@@ -1,4 +1,4 @@
-"""Profiles documents, and tells them from specs."""
+"""`xarframe.profile`"""
 
 import os
 import re

@@ -7,7 +7,8 @@ from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
 from xarframe.errors import PluginError
 from xarframe.hookspecs import Miner
-from xarframe.registry import blaming, registry
+from xarframe.registry import registry
+from xarframe.result.blame import blaming
 from xarframe.spec.model import Model, SpecModel
 
 

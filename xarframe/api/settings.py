@@ -6,7 +6,7 @@ from typing import Any
 from xarframe.errors import Place, SpecError, quoted
 from xarframe.hookspecs import Miner
 from xarframe.mining.options import Options
-from xarframe.registry import blaming
+from xarframe.result.blame import blaming
 from xarframe.spec import Spec
 from xarframe.spec.typed_fields import choices_of, fields_of, models_in
 from xarframe.spec.validation import Locator, validate

@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from xarframe.api import load_result, write_result
+from xarframe.api.saving import load_result, write_result
 from xarframe.cli.console import chosen_writer, output_stream
 from xarframe.hookspecs import WriteOptions
 

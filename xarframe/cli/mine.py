@@ -5,7 +5,8 @@ import shutil
 import sys
 from typing import Any
 
-from xarframe.api import mine_spec, write_result
+from xarframe.api import mine_spec
+from xarframe.api.saving import write_result
 from xarframe.cli.console import chosen_writer, output_stream, print_notes, running
 from xarframe.errors import Place, SpecError
 from xarframe.hookspecs import WriteOptions

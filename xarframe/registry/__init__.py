@@ -12,7 +12,6 @@ from xarframe.hookspecs import Descriptor, Miner, Writer
 from xarframe.registry.guards import guarded
 from xarframe.registry.offers import claims, kind_of, offers_of
 from xarframe.result.blame import ContractError, failure
-from xarframe.result.blame import blaming as blaming
 from xarframe.result.measures import Measure
 from xarframe.writers.formats import Formats
 

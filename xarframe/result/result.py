@@ -62,7 +62,7 @@ class Result:
 
     def save(self, path: str | os.PathLike[str], format: str | None = None, table: str | None = None) -> None:
         """Write a file in the format that its ending names. An earlier file stays until this one is whole."""
-        from xarframe.api import save_result
+        from xarframe.api.saving import save_result
 
         save_result(self, path, format, table)
 
@@ -72,7 +72,7 @@ class Result:
 
     def explanations(self, rules: Sequence[int], most: int | None = None) -> list[Explanation]:
         """`explain` for several rules, with one pass over the documents."""
-        from xarframe.api import explain_rules
+        from xarframe.api.explain import explain_rules
 
         return explain_rules(self, rules, most, None, {})
 
@@ -89,12 +89,12 @@ class Result:
         return predict(self, sources, **options)
 
     def __str__(self) -> str:
-        from xarframe.api import result_text
+        from xarframe.api.saving import result_text
 
         return result_text(self)
 
     def _repr_html_(self) -> str:
-        from xarframe.api import result_html
+        from xarframe.api.saving import result_html
 
         return result_html(self)
 

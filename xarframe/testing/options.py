@@ -1,7 +1,7 @@
 """Bad options must be refused, and good ones explained."""
 
 from xarframe.errors import PluginError, SpecError
-from xarframe.registry import blaming
+from xarframe.result.blame import blaming
 from xarframe.spec.typed_fields import is_model, nested_fields, parts_of
 from xarframe.testing.faults import ConformanceError
 from xarframe.testing.trial import Trial

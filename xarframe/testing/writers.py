@@ -4,7 +4,8 @@ import io
 from dataclasses import replace
 from pathlib import Path
 
-from xarframe.api import load, load_result, mine_dataset, write_result
+from xarframe.api import load, load_result, mine_dataset
+from xarframe.api.saving import write_result
 from xarframe.dataset.dataset import Dataset
 from xarframe.hookspecs import Miner, WriteOptions, Writer
 from xarframe.mining.findings import Findings

@@ -1,0 +1,77 @@
+"""Loads a saved result, and writes results, checks and predictions to files, streams and text."""
+
+import io
+import shutil
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import IO, Any, ClassVar
+
+from xarframe.api.sources import PathLike
+from xarframe.hookspecs import WriteOptions, Writer
+from xarframe.registry import registry
+from xarframe.result.blame import ContractError, blaming
+from xarframe.result.result import Result
+from xarframe.result.saved import read_result
+from xarframe.runtime.files import replacing
+from xarframe.writers.formats import Formats
+from xarframe.writers.notebook import notebook_html
+
+
+def load_result(path: PathLike) -> Result:
+    """A result that was saved as JSON."""
+    result = read_result(Path(path))
+    miner = registry().miners.get(result.miner)
+    return replace(result, describe=miner.describe) if miner else result
+
+
+def save_result(result: Result, path: PathLike, format: str | None = None, table: str | None = None) -> None:
+    writer = registry().writer(format, Path(path))
+    with replacing(Path(path)) as stream:
+        write_result(result, writer, stream, WriteOptions(table, rows=sys.maxsize))
+
+
+def write_result(result: Result, writer: Writer, stream: IO[bytes], options: WriteOptions) -> None:
+    result.table(options.table)  # an unknown table is the user's mistake, not the writer's
+    with blaming(f"the writer {writer.name}"):
+        writer.write(result, stream, options)
+        if stream.closed:
+            raise ContractError("it closed the stream; call detach() on a TextIOWrapper, or write bytes")
+
+
+def result_text(result: Result) -> str:
+    options = WriteOptions(width=shutil.get_terminal_size((120, 24)).columns)
+    return _as_text(lambda stream: write_result(result, registry().writer("table"), stream, options))
+
+
+def result_html(result: Result) -> str:
+    return notebook_html(result)
+
+
+class Writable(ABC):
+    """What `check` or `predict` found. It has a few formats of its own, to which plugins do not add."""
+
+    _formats: ClassVar[Formats[Callable[[Any, IO[bytes]], None]]]
+
+    @abstractmethod
+    def _content(self) -> object:
+        """What the writers of `_formats` take."""
+
+    def write(self, stream: IO[bytes], format: str = "text") -> None:
+        self._formats.named(format)(self._content(), stream)
+
+    def save(self, path: PathLike, format: str | None = None) -> None:
+        """Write a file, by default in the format that its ending names. An earlier one stays until this is whole."""
+        name = self._formats.choose(format, Path(path))
+        with replacing(Path(path)) as stream:
+            self.write(stream, name)
+
+    def __str__(self) -> str:
+        return _as_text(self.write)
+
+
+def _as_text(write: Callable[[IO[bytes]], None]) -> str:
+    write(stream := io.BytesIO())
+    return stream.getvalue().decode().rstrip()
