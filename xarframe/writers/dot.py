@@ -13,7 +13,7 @@ from xarframe.result.node_table import tree_nodes
 from xarframe.result.ranking import best_rules
 from xarframe.result.result import Result
 from xarframe.writers.subject import subject
-from xarframe.writers.terminal import cell_text, headline, names_subtrees, query_lines
+from xarframe.writers.wording import cell_text, headline, query_lines, shown_labels
 
 _ROWS_AT_ONCE = 10_000
 _LONGEST_LINE = 120  # Graphviz refuses very long lines, and nodes that are very wide
@@ -65,10 +65,9 @@ def _graph(result: Result, name: str, rows: Ints) -> Iterator[str]:
                 for label in row[side]:
                     other = f"label{numbers.setdefault(label, len(numbers) + 1)}"
                     yield f"{node} -> {other}" if side == "consequent" else f"{other} -> {node}"
-    variables = dict(zip(*(result.labels[column].to_pylist() for column in ("label", "variable")), strict=True))
+    shown = shown_labels(result)
     for label, number in numbers.items():
-        shown = f"{variables[label]}: {label}" if names_subtrees(result) and variables[label] else label
-        yield f"label{number} [label={_text(shown)}]"
+        yield f"label{number} [label={_text(shown[label])}]"
 
 
 def _row_attributes(title: str, facts: dict[str, Any]) -> str:

@@ -6,7 +6,8 @@ from html import escape
 from xarframe.errors import printable
 from xarframe.result.result import Result
 from xarframe.writers.grid import GridColumn
-from xarframe.writers.terminal import first_cells, headline, query_lines
+from xarframe.writers.terminal import first_cells
+from xarframe.writers.wording import headline, query_lines
 
 _ROWS = 10
 _NO_FORMULAS = "tex2jax_ignore mathjax_ignore"  # a notebook would typeset what stands between two $variables

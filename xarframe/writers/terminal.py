@@ -10,20 +10,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from xarframe.columns.arrays import to_arrow, to_numpy
-from xarframe.columns.decimals import number_text
 from xarframe.errors import counted, printable
 from xarframe.hookspecs import Drawing, WriteOptions
 from xarframe.result.ranking import best_rules
 from xarframe.result.result import LABEL_LIST, Result
 from xarframe.writers.grid import GridColumn, grid_lines
+from xarframe.writers.wording import HEADINGS, cell_text, headline, names_subtrees, query_lines
 
 ROWS = 20
 _LONGEST_CELL = 600
 _BOLD, _PLAIN = "\x1b[1m", "\x1b[0m"
-HEADINGS = {"antecedent": "if", "consequent": "then"}
 _LEFT_TO_FILES = ("antecedent_count", "consequent_count", "leverage", "conviction", "constraint", "subset_size")
 _ITEMSET_COLUMNS = ("items", "count", "support")
-SHARES = ("support", "confidence", "subset_support", "subset_confidence", "accuracy")
 
 
 def write_text(result: Result, stream: IO[bytes], options: WriteOptions) -> None:
@@ -49,33 +47,10 @@ def _lines(result: Result, options: WriteOptions) -> Iterator[tuple[str, bool]]:
                 yield f"The {basis}. --rows N shows more; -o FILE saves all.", False
 
 
-def headline(result: Result) -> str:
-    sizes = [
-        counted(len(result.tables[name]), name[:-1])
-        for name in ("rules", "itemsets")
-        if len(result.tables[name]) or name == result.main_table
-    ]
-    records = "" if result.records is None else f" in {counted(result.records, 'record')}"
-    return f"{result.miner}: {' and '.join(sizes)}{records}"
-
-
 def _description(result: Result, options: WriteOptions) -> Iterable[str]:
     if isinstance(result.describe, Drawing):
         return () if options.table else result.describe(result, options.rows)
     return result.describe(result) if result.describe else ()
-
-
-def names_subtrees(result: Result) -> bool:
-    return result.scope == "row" and len(result.variables) > 1 and result.records is not None
-
-
-def query_lines(result: Result) -> Iterator[str]:
-    """The variables that the conditions of a rule speak of, and how they are joined."""
-    if names_subtrees(result):
-        yield ""
-        for index, variable in enumerate(result.variables):
-            binding = f"{variable['name']} {'in' if variable['name'].startswith('$') else 'by'} {variable['path']}"
-            yield f"{'some' if index else 'each'} {binding}" + (f" with {variable['join']}" if variable["join"] else "")
 
 
 def _first_rows(result: Result, name: str, rows: int, fills: bool = False) -> tuple[np.ndarray, str]:
@@ -141,24 +116,3 @@ def _cells(column: str, values: list[Any]) -> list[str]:
         return cells
     places = max(len(cell.partition(".")[2]) for cell in cells)
     return ["" if value is None else f"{value:,.{places}f}" for value in values]
-
-
-def cell_text(column: str, value: Any) -> str:
-    if value is None or isinstance(value, bool):
-        return {None: "", True: "yes", False: "no"}[value]
-    if column == "p_value" and value == 0:
-        return "<1e-300"  # too small for a float
-    if isinstance(value, float):
-        return (
-            _share(value) if column in SHARES else f"{value:,.2f}" if abs(value) >= 1 or not value else f"{value:#.3g}"
-        )
-    if isinstance(value, int | Decimal):
-        return f"{Decimal(number_text(Decimal(value))):,f}"
-    return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
-
-
-def _share(share: float) -> str:
-    """Never 0% or 100% unless it is exactly that."""
-    if 0.9995 <= share < 1:
-        return ">99.9%"
-    return "<0.1%" if 0 < share < 0.0005 else f"{share:.1%}"

@@ -14,7 +14,7 @@ from xarframe.result.node_table import holds_tree
 from xarframe.result.result import Result
 from xarframe.writers.cells import Piece, as_it_is, between, json_speller, listed, plain_cells, write_pieces
 from xarframe.writers.pmml.markup import CLOSING, element, escaped, escaped_column, indented, opening, start_tag
-from xarframe.writers.terminal import names_subtrees
+from xarframe.writers.wording import names_subtrees
 
 _SIDES = ("antecedent", "consequent")
 _MEASURES = ("support", "confidence", "lift", "leverage")

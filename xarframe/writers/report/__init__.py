@@ -15,7 +15,7 @@ from xarframe.errors import InputError, LimitError, printable
 from xarframe.hookspecs import WriteOptions
 from xarframe.result.result import Result
 from xarframe.writers.report.content import report_content
-from xarframe.writers.terminal import headline
+from xarframe.writers.wording import headline
 
 _SCRIPTS = ("elements", "columns", "listing", "charts", "graph", "tree", "rule", "main")
 _LONGEST_CONTENT = 500_000_000  # Chromium has no string longer than 2 ** 29

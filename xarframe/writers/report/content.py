@@ -13,7 +13,8 @@ from xarframe.result.evidence import Evidence
 from xarframe.result.ranking import best_rules
 from xarframe.result.result import Result
 from xarframe.writers.report.columns import column_content
-from xarframe.writers.terminal import ROWS, names_subtrees, query_lines
+from xarframe.writers.terminal import ROWS
+from xarframe.writers.wording import query_lines, shown_labels
 
 _EXPLAINED_RULES = 200
 _EXAMPLES = 3
@@ -24,7 +25,7 @@ def report_content(result: Result) -> dict[str, Any]:
     tables = {name: _table(result, name) for name in result.tables}
     return {
         "summary": _summary(result),
-        "labels": _labels(result),
+        "labels": [*map(printable, shown_labels(result).values())],
         "tables": [*tables.values()],
         "evidence": _evidence(result, tables["rules"]["order"][:_EXPLAINED_RULES]) if len(result.rules) else {},
     }
@@ -40,15 +41,6 @@ def _summary(result: Result) -> dict[str, Any]:
     spec = yaml.safe_dump(result.spec, sort_keys=False, allow_unicode=True) if result.spec else ""
     notes = [_printable_lines(note) for note in (*query_lines(result), *result.notes) if note]
     return {"facts": facts, "notes": notes, "spec": spec}
-
-
-def _labels(result: Result) -> list[str]:
-    """Where a rule speaks of several subtrees, each label starts with its variable."""
-    labels = result.labels["label"].to_pylist()
-    if names_subtrees(result):
-        variables = result.labels["variable"].to_pylist()
-        labels = [f"{name}: {label}" if name else label for name, label in zip(variables, labels, strict=True)]
-    return [*map(printable, labels)]
 
 
 def _table(result: Result, name: str) -> dict[str, Any]:

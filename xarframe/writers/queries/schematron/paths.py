@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from xarframe.query.paths import is_positional
 from xarframe.query.syntax import ANY_DEPTH, CONTEXT, Expr, Kind, Op
+from xarframe.writers.queries.names import split_name
 from xarframe.writers.queries.refusals import InexpressibleError
 from xarframe.writers.queries.schematron.focus import Focus, Needs, Nodes
 from xarframe.writers.queries.schematron.xpath import TRUE, all_of, any_of, below, having
-from xarframe.writers.queries.spelling import split_name
 
 Predicate = Callable[[Expr, Focus], str]
 

@@ -8,8 +8,8 @@ from xarframe.columns.refinement import AS_IT_IS, Refinement
 from xarframe.query.meaning import DIVIDE, INTEGER_DIVIDE, MODULO, NUMBER_OR_NAN, NUMBERS, ROUND, VALUES
 from xarframe.query.model import Dialect
 from xarframe.query.syntax import CONTEXT, Expr, Kind, Op
+from xarframe.writers.queries.names import split_name
 from xarframe.writers.queries.refusals import InexpressibleError, xml_text
-from xarframe.writers.queries.spelling import split_name
 
 _FUNCTIONS = {
     VALUES: "local:values",

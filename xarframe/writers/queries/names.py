@@ -1,4 +1,4 @@
-"""Reads the names of a compiled query."""
+"""Takes apart the name tests of a compiled query."""
 
 from xarframe.query.model import Dialect
 

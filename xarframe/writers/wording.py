@@ -1,0 +1,67 @@
+"""The words and numbers that all formats for people share: the headline, the query, labels and cells."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any
+
+from xarframe.columns.decimals import number_text
+from xarframe.errors import counted
+from xarframe.result.result import Result
+
+HEADINGS = {"antecedent": "if", "consequent": "then"}
+SHARES = ("support", "confidence", "subset_support", "subset_confidence", "accuracy")
+
+
+def headline(result: Result) -> str:
+    sizes = [
+        counted(len(result.tables[name]), name[:-1])
+        for name in ("rules", "itemsets")
+        if len(result.tables[name]) or name == result.main_table
+    ]
+    records = "" if result.records is None else f" in {counted(result.records, 'record')}"
+    return f"{result.miner}: {' and '.join(sizes)}{records}"
+
+
+def names_subtrees(result: Result) -> bool:
+    """Whether the labels of a rule must hold in one row of several variables, so that each needs its variable."""
+    return result.scope == "row" and len(result.variables) > 1 and result.records is not None
+
+
+def shown_labels(result: Result) -> dict[str, str]:
+    """How to show each label on its own: after its variable, where a rule speaks of several subtrees."""
+    labels, variables = (result.labels[column].to_pylist() for column in ("label", "variable"))
+    is_named = names_subtrees(result)
+    return {
+        label: f"{variable}: {label}" if is_named and variable else label
+        for label, variable in zip(labels, variables, strict=True)
+    }
+
+
+def query_lines(result: Result) -> Iterator[str]:
+    """The variables that the conditions of a rule speak of, and how they are joined."""
+    if names_subtrees(result):
+        yield ""
+        for index, variable in enumerate(result.variables):
+            binding = f"{variable['name']} {'in' if variable['name'].startswith('$') else 'by'} {variable['path']}"
+            yield f"{'some' if index else 'each'} {binding}" + (f" with {variable['join']}" if variable["join"] else "")
+
+
+def cell_text(column: str, value: Any) -> str:
+    if value is None or isinstance(value, bool):
+        return {None: "", True: "yes", False: "no"}[value]
+    if column == "p_value" and value == 0:
+        return "<1e-300"  # too small for a float
+    if isinstance(value, float):
+        return (
+            _share(value) if column in SHARES else f"{value:,.2f}" if abs(value) >= 1 or not value else f"{value:#.3g}"
+        )
+    if isinstance(value, int | Decimal):
+        return f"{Decimal(number_text(Decimal(value))):,f}"
+    return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+
+
+def _share(share: float) -> str:
+    """Never 0% or 100% unless it is exactly that."""
+    if 0.9995 <= share < 1:
+        return ">99.9%"
+    return "<0.1%" if 0 < share < 0.0005 else f"{share:.1%}"
