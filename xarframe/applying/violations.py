@@ -12,9 +12,10 @@ from xarframe.columns.arrays import Mask, to_arrow
 from xarframe.columns.ragged import Ragged
 from xarframe.columns.texts import Column
 from xarframe.dataset.dataset import Dataset
+from xarframe.result.arrow_types import label_column
 from xarframe.result.bitsets import count
 from xarframe.result.evidence import RuleEvaluator
-from xarframe.result.result import Result, label_lists
+from xarframe.result.result import Result
 from xarframe.runtime.run import Run
 
 _ADVICE = "Check fewer rules, with --min-confidence or --rule, or let them have exceptions with --tolerate."
@@ -70,5 +71,4 @@ def _found_instead(listing: Listing, expected_fields: Mask, dataset: Dataset, ru
         starts = range(0, len(listing.records), _ROWS_AT_ONCE)
         found = Ragged.stacked(list(run.map(in_block, starts, "")), found.width)
     used = Column(found, dataset.items.labels).compacted()
-    offsets = used.cells.offsets.astype(np.int32)
-    return label_lists(to_arrow(offsets), to_arrow(used.cells.values), used.texts.cast(pa.string()))
+    return label_column(used.cells, used.texts)

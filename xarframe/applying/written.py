@@ -1,13 +1,13 @@
 """The written rules of a spec, ready to be checked although they were never mined."""
 
-import numpy as np
 import pyarrow as pa
 
-from xarframe.columns.arrays import to_arrow, to_texts
+from xarframe.columns.arrays import to_texts
 from xarframe.columns.ragged import Ragged
 from xarframe.errors import SpecError
 from xarframe.query import compile_query
-from xarframe.result.result import LABELS_SCHEMA, Result, label_lists
+from xarframe.result.arrow_types import LABELS_SCHEMA, label_column
+from xarframe.result.result import Result
 from xarframe.spec import Spec
 
 
@@ -21,7 +21,7 @@ def written_rules(spec: Spec) -> Result:
 
     def column(sides: list[tuple[str, ...]]) -> pa.Array:
         numbers = Ragged.from_lists(([names.index(name) for name in side] for side in sides), len(names))
-        return label_lists(to_arrow(numbers.offsets.astype(np.int32)), to_arrow(numbers.values), texts)
+        return label_column(numbers, texts)
 
     table = pa.table({side: column([getattr(rule, side) for rule in rules]) for side in ("antecedent", "consequent")})
     meanings = [texts, to_texts(["pattern"] * len(names)).cast(pa.string())]

@@ -13,7 +13,7 @@ from xarframe.columns.ragged import Ragged
 from xarframe.dataset.dataset import Dataset
 from xarframe.mining.buffers import empty_column
 from xarframe.mining.findings import Label
-from xarframe.result.result import LABELS_SCHEMA, label_lists
+from xarframe.result.arrow_types import LABELS_SCHEMA, label_column, require_listable
 from xarframe.runtime.kernel import InnerKernel
 from xarframe.runtime.run import Run
 
@@ -21,7 +21,6 @@ Answer = TypeVar("Answer")
 
 _WORTH_KERNELS = 50_000
 _WORTH_THREADS = 1_000_000
-_MOST_ENTRIES = (1 << 31) - 1
 
 
 class LabelCoder:
@@ -31,8 +30,7 @@ class LabelCoder:
         self._run = run
         used = np.zeros(len(dataset.items) + len(others), bool)
         for column in columns:
-            if len(column.values) > _MOST_ENTRIES:
-                raise MemoryError
+            require_listable(column)
             used |= self._labels_in(column.values, len(used))
         self._numbers = np.cumsum(used, dtype=np.int32) - 1
         items, extra = np.split(used, [len(dataset.items)])
@@ -43,7 +41,7 @@ class LabelCoder:
 
     def column(self, rows: Ragged) -> pa.Array:
         numbers = self._renumbered(rows.values) if len(self.table) < len(self._numbers) else rows.values
-        return label_lists(to_arrow(rows.offsets).cast(pa.int32(), safe=False), to_arrow(numbers), self._texts)
+        return label_column(Ragged(rows.offsets, numbers, len(self._texts)), self._texts)
 
     def _labels_in(self, values: Ints, labels: int) -> Mask:
         def mark(part: slice) -> Mask:

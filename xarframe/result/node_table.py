@@ -5,18 +5,14 @@ from dataclasses import dataclass, field
 
 import pyarrow as pa
 
+from xarframe.result.arrow_types import is_text
 from xarframe.result.result import Result
-
-
-def _is_text(type_: pa.DataType) -> bool:
-    return bool(pa.types.is_string(type_) or pa.types.is_large_string(type_))
-
 
 TREE_COLUMNS: dict[str, Callable[[pa.DataType], bool]] = {
     **dict.fromkeys(("id", "parent"), pa.types.is_integer),
-    "condition": _is_text,
+    "condition": is_text,
     "count": pa.types.is_integer,
-    "prediction": _is_text,
+    "prediction": is_text,
     "correct": pa.types.is_integer,
 }
 

@@ -16,11 +16,6 @@ if TYPE_CHECKING:
     from xarframe.api.predicting import Predictions
     from xarframe.api.sources import Sources
 
-LABEL_LIST = pa.list_(pa.dictionary(pa.int32(), pa.string()))
-LABELS_SCHEMA = pa.schema(
-    [(name, pa.string()) for name in ("label", "kind", "field", "value", "variable", "expression")]
-)
-
 
 @dataclass(frozen=True, repr=False)
 class Result:
@@ -101,9 +96,3 @@ class Result:
     def __repr__(self) -> str:
         sizes = ", ".join(f"{len(table):,} {name}" for name, table in self.tables.items())
         return f"<Result of {self.miner}: {sizes}>"
-
-
-def label_lists(offsets: pa.Array, numbers: pa.Array, labels: pa.Array) -> pa.Array:
-    """A column of lists of labels. It holds numbers, and each label's text only once."""
-    members = pa.DictionaryArray.from_arrays(numbers, labels, safe=False)
-    return pa.Array.from_buffers(LABEL_LIST, len(offsets) - 1, [None, offsets.buffers()[1]], children=[members])

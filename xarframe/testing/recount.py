@@ -7,7 +7,8 @@ from itertools import chain
 import pyarrow as pa
 
 from xarframe.dataset.dataset import Dataset
-from xarframe.result.result import LABEL_LIST, Result
+from xarframe.result.arrow_types import LABEL_LIST
+from xarframe.result.result import Result
 from xarframe.testing.faults import ConformanceError, Row, named
 
 Sides = tuple[tuple[str, ...], tuple[str, ...]]

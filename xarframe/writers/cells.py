@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from xarframe.columns.arrays import cut_texts, in_one_piece, text_parts, text_scalar, to_arrow, to_numpy, to_texts
-from xarframe.result.result import LABEL_LIST
+from xarframe.result.arrow_types import LABEL_LIST, is_text
 from xarframe.runtime.run import Run
 
 Speller = Callable[[pa.Array], pa.LargeStringArray]
@@ -60,7 +60,7 @@ def json_speller(column: pa.Array) -> Speller:
     if pa.types.is_list(type_):
         spell = json_speller(column.values)
         return lambda lists: _or_else(listed(lists, spell, "[", "]"), "null")
-    if _is_text(type_):
+    if is_text(type_):
         return _json_texts
     if _is_plain(type_):
         return lambda values: _or_else(plain_cells(values), "null")
@@ -145,10 +145,6 @@ def mended(texts: pa.LargeStringArray, suspect: str, mend: Callable[[str], str])
     distinct = texts.filter(matches).dictionary_encode()
     replacements = to_texts([*map(mend, distinct.dictionary.to_pylist())]).take(distinct.indices)
     return pc.replace_with_mask(texts, matches, replacements)
-
-
-def _is_text(type_: pa.DataType) -> bool:
-    return bool(pa.types.is_string(type_) or pa.types.is_large_string(type_))
 
 
 def _is_plain(type_: pa.DataType) -> bool:

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from xarframe.columns.arrays import in_one_piece, text_parts, text_scalar
 from xarframe.errors import printable
-from xarframe.result.result import LABEL_LIST
+from xarframe.result.arrow_types import LABEL_LIST
 from xarframe.runtime.run import Run
 from xarframe.writers.cells import listed, mended
 

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from xarframe.columns.arrays import Ints, to_arrow
 from xarframe.columns.ragged import Ragged
 from xarframe.dataset.dataset import Dataset
-from xarframe.result.result import label_lists
+from xarframe.result.arrow_types import label_column
 from xarframe.runtime.run import Run
 from xarframe.writers.cells import joined, json_speller, write_rows
 from xarframe.writers.files import write_csv_table, write_parquet_table
@@ -18,21 +18,16 @@ from xarframe.writers.formats import Formats
 from xarframe.writers.lines import in_blocks, spelled
 from xarframe.writers.spmf import write_spmf, write_spmf_items
 
-_MOST_ENTRIES = (1 << 31) - 1
-
 
 def table_of(dataset: Dataset, run: Run, with_utilities: bool = True) -> pa.Table:
-    baskets = dataset.baskets
-    if len(baskets.values) > _MOST_ENTRIES:
-        raise MemoryError
-    offsets = to_arrow(baskets.offsets.astype(np.int32))
+    items = label_column(dataset.baskets, dataset.items.labels)
     columns = {}
     if dataset.source:
         places = dataset.source.locator.places(np.arange(len(dataset)), run)
         columns = dict(zip(places.column_names, places.columns, strict=True))
-    columns["items"] = label_lists(offsets, to_arrow(baskets.values), dataset.items.labels.cast(pa.string()))
+    columns["items"] = items
     if with_utilities and any(field.has_utility for field in dataset.fields):
-        columns["utilities"] = pa.ListArray.from_arrays(offsets, _utility_of_each_entry(dataset, run))
+        columns["utilities"] = pa.ListArray.from_arrays(items.offsets, _utility_of_each_entry(dataset, run))
     return pa.table(columns)
 
 

@@ -3,8 +3,9 @@
 from typing import Literal
 
 from xarframe.errors import SpecError, quoted
+from xarframe.result.arrow_types import LABEL_LIST
 from xarframe.result.node_table import holds_tree
-from xarframe.result.result import LABEL_LIST, Result
+from xarframe.result.result import Result
 
 
 def subject(result: Result, table: str | None, format_name: str) -> Literal["tree", "rules", "itemsets"]:

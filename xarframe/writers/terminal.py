@@ -12,8 +12,9 @@ import pyarrow.compute as pc
 from xarframe.columns.arrays import to_arrow, to_numpy
 from xarframe.errors import counted, printable
 from xarframe.hookspecs import Drawing, WriteOptions
+from xarframe.result.arrow_types import LABEL_LIST
 from xarframe.result.ranking import best_rules
-from xarframe.result.result import LABEL_LIST, Result
+from xarframe.result.result import Result
 from xarframe.writers.grid import GridColumn, grid_lines
 from xarframe.writers.wording import HEADINGS, cell_text, headline, names_subtrees, query_lines
 

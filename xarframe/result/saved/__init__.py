@@ -5,10 +5,11 @@ from typing import Any
 
 from xarframe.columns.arrays import in_one_piece
 from xarframe.errors import InputError, Place
-from xarframe.result.result import LABELS_SCHEMA, Result
+from xarframe.result.arrow_types import LABELS_SCHEMA
+from xarframe.result.result import Result
 from xarframe.result.saved.checks import check_columns, check_labels, check_rows
 from xarframe.result.saved.column_types import type_names
-from xarframe.result.saved.damage import DamageError
+from xarframe.result.saved.damage import RESTORE, SAVE_ONE, DamageError
 from xarframe.result.saved.heading import Heading, checked_heading
 from xarframe.result.saved.layout import Parts, line_of, parts_as_written, parts_of_any_layout
 from xarframe.result.saved.rows import read_table
@@ -38,7 +39,7 @@ def read_result(path: Path) -> Result:
         return _result(parts_of_any_layout(data, path), path)
     except DamageError as damage:
         place = Place(str(path), line_of(data, damage.key, damage.row))
-        raise InputError(f"this result is damaged: {damage}", place, "Restore the file, or mine again.") from None
+        raise InputError(f"this result is damaged: {damage}", place, RESTORE) from None
 
 
 def _result(parts: Parts, path: Path) -> Result:
@@ -58,7 +59,7 @@ def _result(parts: Parts, path: Path) -> Result:
 
 def _require_known_format(values: dict[str, Any], place: Place) -> None:
     if "format" not in values:
-        raise InputError("this is not a saved result: it has no `format`", place, "Save one with -o result.json.")
+        raise InputError("this is not a saved result: it has no `format`", place, SAVE_ONE)
     if type(values["format"]) is not int or values["format"] < 1:
         raise DamageError("`format` must be a whole number from 1 up", "format")
     if values["format"] > FORMAT:

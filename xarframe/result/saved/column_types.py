@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from xarframe.errors import SpecError, quoted
-from xarframe.result.result import LABEL_LIST
+from xarframe.result.arrow_types import LABEL_LIST
 
 LABELS, UNBOUNDED = "labels", "double or infinity"
 _PLAIN = re.compile(r"null|bool|u?int(8|16|32|64)|float|double|(large_)?string|date32\[day\]|timestamp\[[mu]?s\]")

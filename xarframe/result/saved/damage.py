@@ -4,6 +4,9 @@ from collections.abc import Callable
 
 from xarframe.columns.arrays import Mask
 
+SAVE_ONE = "Save one with -o result.json."
+RESTORE = "Restore the file, or mine again."
+
 
 class DamageError(Exception):
     """`key` is the top-level key at fault, and `row` counts the rows of its table from 0."""

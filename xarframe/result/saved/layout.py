@@ -10,13 +10,12 @@ from typing import Any, NamedTuple
 import orjson
 
 from xarframe.errors import InputError, Place
-from xarframe.result.saved.damage import DamageError
+from xarframe.result.saved.damage import RESTORE, SAVE_ONE, DamageError
 
 _BYTES_AT_ONCE = 1 << 20
 _ROWS_AT_ONCE = 1 << 12
 _FIRST_TABLE = b',\n "labels": ['
 _TABLE_START = re.compile(rb',\n ("[^"\\\n]*"): \[')
-_SAVE_ONE = "Save one with -o result.json."
 
 
 class Parts(NamedTuple):
@@ -86,7 +85,7 @@ def _not_json(data: bytes, error: Exception, path: Path) -> InputError:
     start = data[:1000].decode(json.detect_encoding(data), "replace").lstrip()
     if not start.startswith("{"):
         problem = "it is not JSON" if start else "it is empty"
-        return InputError(f"this is not a saved result: {problem}", Place(str(path)), _SAVE_ONE)
+        return InputError(f"this is not a saved result: {problem}", Place(str(path)), SAVE_ONE)
     if isinstance(error, json.JSONDecodeError):
         place, problem = Place(str(path), error.lineno, error.colno), f"it is not JSON here ({error.msg})"
         rest = error.doc[error.pos :].rstrip()
@@ -99,7 +98,7 @@ def _not_json(data: bytes, error: Exception, path: Path) -> InputError:
         problem = "it is nested too deeply" if isinstance(error, RecursionError) else str(error)
     if is_cut:
         return InputError("this result is cut off: the file ends too early", place, "Copy it again, or mine again.")
-    return InputError(f"this result is damaged: {problem}", place, "Restore the file, or mine again.")
+    return InputError(f"this result is damaged: {problem}", place, RESTORE)
 
 
 def line_of(data: bytes, key: str, row: int | None) -> int:

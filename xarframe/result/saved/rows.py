@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from xarframe.columns.arrays import in_one_piece, offsets_of, to_arrow, to_numpy
 from xarframe.errors import quoted
-from xarframe.result.result import label_lists
+from xarframe.result.arrow_types import label_lists
 from xarframe.result.saved.column_types import LABELS, UNBOUNDED, stored_type
 from xarframe.result.saved.damage import DamageError, refuse_rows
 from xarframe.result.saved.layout import Parts
