@@ -141,3 +141,31 @@ def test_a_terminal_gets_a_progress_bar(spec, cli, monkeypatch):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     monkeypatch.setenv("TERM", "xterm")
     assert "━" in cli("mine", spec).err
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "mine s.yaml docs --format json",
+        "mine docs --format json",
+        "extract s.yaml docs/**/*.xml --format csv",
+        "check r.json docs",
+        "check r.json do*",
+        "check r.json ~/docs/new/d.xml",
+        "predict r.json docs --format json",
+        "explain r.json --rule 1",
+        "export r.json --format html",
+    ],
+)
+def test_no_command_overwrites_a_document_however_it_is_named(spec, write, cli, monkeypatch, arguments):
+    monkeypatch.setenv("HOME", str(Path.cwd()))
+    document = write("docs/new/d.xml", DOCUMENT)
+    assert cli("mine", spec, "docs", "--set", "min_count=1", "-o", "r.json").status == 0
+    status, _, err = cli(*arguments.split(), "-o", document)
+    assert (status, "is an input" in err, Path(document).read_text()) == (2, True, DOCUMENT), err
+
+
+def test_an_earlier_output_beside_the_documents_is_replaced(spec, write, cli):
+    write("docs/d.xml", DOCUMENT)
+    assert cli("mine", spec, "docs", "-o", write("docs/r.json", "old")).status == 0
+    assert json.loads(Path("docs/r.json").read_text())["records"] == 2

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Unpack
 
 from xarframe.api.choice import MinerLike, choose_miner
+from xarframe.api.explain import explain_rules as explain_rules
 from xarframe.api.keywords import require_run_options, take_run_options
 from xarframe.api.plugging import Registration as Registration
 from xarframe.api.plugging import register as register

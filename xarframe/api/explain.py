@@ -1,13 +1,11 @@
 """Finds the records for and against a result's rules in the documents."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
-from xarframe.api.saved_query import require_spec, saved_spec
+from xarframe.api.saved_query import mined_sources, require_spec, saved_spec
 from xarframe.applying.selection import require_rules
 from xarframe.dataset.dataset import Dataset
 from xarframe.dataset.locations import Locator, locations
@@ -67,10 +65,7 @@ def _dataset_of(result: Result, labels: set[str], sources: Sequence[Source] | No
         if STANDARD_INPUT in spec.model.source:
             problem = "this result was mined from the standard input, or from memory"
             raise InputError(problem, hint="Name the document after the result.")
-        # If the folder is gone, the result has moved, and the documents may have moved with it.
-        working_folder = Path(result.provenance["working_folder"])
-        start = os.path.relpath(working_folder) if working_folder.is_dir() else ""
-        sources = [os.fspath(Path(start, source)) for source in spec.model.source]
+        sources = mined_sources(result)
     run.skip_bad_files = "skipped" in result.tables
     dataset = load_dataset(spec, replace(compile_query(spec), locates=True), sources, run)
     if dataset.provenance and dataset.provenance["checksum"] != result.provenance["checksum"]:

@@ -1,5 +1,6 @@
 """Reads documents the way that a result's were read."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,6 +26,16 @@ def saved_spec(result: Result, labels: set[str]) -> Spec:
     fields = {**result.spec.get("return", {}), **expression_fields(result, labels)}
     folder = Path(result.provenance["spec_folder"])
     return replace(load_spec({**result.spec, "return": fields}), folder=folder if folder.is_dir() else Path())
+
+
+def mined_sources(result: Result) -> list[str]:
+    """The sources that the result was mined from, as the present working folder sees them."""
+    if result.spec is None or result.provenance is None:
+        return []
+    # If the folder is gone, the result has moved, and the documents may have moved with it.
+    working_folder = Path(result.provenance["working_folder"])
+    start = os.path.relpath(working_folder) if working_folder.is_dir() else ""
+    return [os.fspath(Path(start, source)) for source in result.spec.get("source", ())]
 
 
 def load_new_records(result: Result, spec: Spec, labels: set[str], sources: Sources, run: Run) -> Dataset:

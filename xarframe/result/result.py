@@ -67,7 +67,7 @@ class Result:
 
     def explanations(self, rules: Sequence[int], most: int | None = None) -> list[Explanation]:
         """`explain` for several rules, with one pass over the documents."""
-        from xarframe.api.explain import explain_rules
+        from xarframe.api import explain_rules
 
         return explain_rules(self, rules, most, None, {})
 
