@@ -3,14 +3,14 @@
 import argparse
 
 from xarframe.api.checking import check
-from xarframe.cli.console import output_stream, print_notes, running
+from xarframe.cli.console import chosen_format, output_stream, print_notes, running
 from xarframe.writers.violations import VIOLATION_FORMATS
 
 _VIOLATED = 1
 
 
 def run_command(options: argparse.Namespace) -> int:
-    format_ = VIOLATION_FORMATS.choose(options.format, options.output)
+    format_ = chosen_format(VIOLATION_FORMATS, options)
     with running(options) as how:
         outcome = check(
             options.result,

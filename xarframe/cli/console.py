@@ -16,6 +16,7 @@ from xarframe.reading.finding import find_documents
 from xarframe.registry import registry
 from xarframe.runtime.files import replacing, require_folder
 from xarframe.runtime.run import Limits, RunOptions
+from xarframe.writers.formats import Formats
 
 _QUIET_SECONDS = 0.5
 
@@ -43,11 +44,19 @@ def running(options: argparse.Namespace) -> Iterator[RunOptions]:
 def chosen_writer(options: argparse.Namespace) -> Writer:
     writer = registry().writer(options.format, options.output)
     if writer.is_binary:
-        refuse_terminal(options, writer.name, writer.endings[0])
+        _refuse_terminal(options, writer.name, writer.endings[0])
     return writer
 
 
-def refuse_terminal(options: argparse.Namespace, format_: str, ending: str) -> None:
+def chosen_format(formats: Formats[Any], options: argparse.Namespace) -> str:
+    """`chosen_writer` for the commands that write no result, and so have formats of their own."""
+    name = formats.choose(options.format, options.output)
+    if name == "parquet":
+        _refuse_terminal(options, name, ".parquet")
+    return name
+
+
+def _refuse_terminal(options: argparse.Namespace, format_: str, ending: str) -> None:
     if not options.output and sys.stdout.isatty():
         raise SpecError(f"{format_} is not for a terminal", hint=f"Write it to a file: -o result{ending}")
 

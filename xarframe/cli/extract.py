@@ -3,16 +3,14 @@
 import argparse
 
 from xarframe.api.extracting import load_located, require_records
-from xarframe.cli.console import output_stream, print_notes, refuse_terminal, running
+from xarframe.cli.console import chosen_format, output_stream, print_notes, running
 from xarframe.errors import counted
 from xarframe.runtime.run import Run
 from xarframe.writers.records import RECORD_FORMATS
 
 
 def run_command(options: argparse.Namespace) -> int:
-    name = RECORD_FORMATS.choose(options.format, options.output)
-    if name == "parquet":
-        refuse_terminal(options, name, ".parquet")
+    name = chosen_format(RECORD_FORMATS, options)
     with running(options) as how, Run.started(how) as run:
         dataset = load_located(options.spec, options.sources or None, run)
     require_records(dataset)

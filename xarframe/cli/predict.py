@@ -3,14 +3,12 @@
 import argparse
 
 from xarframe.api.predicting import predict
-from xarframe.cli.console import output_stream, print_notes, refuse_terminal, running
+from xarframe.cli.console import chosen_format, output_stream, print_notes, running
 from xarframe.writers.predictions import PREDICTION_FORMATS
 
 
 def run_command(options: argparse.Namespace) -> int:
-    format_ = PREDICTION_FORMATS.choose(options.format, options.output)
-    if format_ == "parquet":
-        refuse_terminal(options, format_, ".parquet")
+    format_ = chosen_format(PREDICTION_FORMATS, options)
     with running(options) as how:
         predictions = predict(
             options.result,
