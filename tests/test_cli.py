@@ -159,10 +159,11 @@ def test_a_terminal_gets_a_progress_bar(spec, cli, monkeypatch):
 )
 def test_no_command_overwrites_a_document_however_it_is_named(spec, write, cli, monkeypatch, arguments):
     monkeypatch.setenv("HOME", str(Path.cwd()))
-    document = write("docs/new/d.xml", DOCUMENT)
+    text = "<d>" + "<b><i>x</i><i>y</i></b><b><i>p</i><i>q</i></b>" * 20 + "</d>"  # enough for a draft
+    document = write("docs/new/d.xml", text)
     assert cli("mine", spec, "docs", "--set", "min_count=1", "-o", "r.json").status == 0
     status, _, err = cli(*arguments.split(), "-o", document)
-    assert (status, "is an input" in err, Path(document).read_text()) == (2, True, DOCUMENT), err
+    assert (status, "is an input" in err, Path(document).read_text()) == (2, True, text), err
 
 
 def test_an_earlier_output_beside_the_documents_is_replaced(spec, write, cli):
