@@ -131,6 +131,7 @@ def _join_group(level: Level, start: int, entry: int, digest: int, groups: Group
 
 @InnerKernel
 def _same_rest(level: Level, start: int, entry: int, other_entry: int) -> bool:
+    """Whether two sets are equal once each loses its entry. The first starts at `start`, and both rise."""
     other_start, differences = other_entry - int(np.uint32(other_entry) % np.uint32(level.size)), 0
     for position in range(level.size - 1):
         one, other = start + position, other_start + position

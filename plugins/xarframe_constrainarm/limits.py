@@ -16,7 +16,7 @@ _JOIN_BYTES = 48
 _LONGEST_COUNTED = 31
 
 
-class Bounds(NamedTuple):
+class SearchBounds(NamedTuple):
     top_n: int
     min_count: int
     max_sets: int
@@ -24,9 +24,9 @@ class Bounds(NamedTuple):
     stop: Ints
 
     @staticmethod
-    def of(options: ConstrainArmOptions, run: Run) -> "Bounds":
+    def of(options: ConstrainArmOptions, run: Run) -> "SearchBounds":
         max_sets, max_bytes = min(run.limits.rows, 1 << 40), min(run.limits.bytes, 1 << 60)
-        return Bounds(options.top_n, options.min_count, max_sets, max_bytes, run.stop)
+        return SearchBounds(options.top_n, options.min_count, max_sets, max_bytes, run.stop)
 
 
 @InnerKernel
@@ -35,7 +35,7 @@ def bytes_for(sets: int, items: int, joined_items: int) -> int:
 
 
 @InnerKernel
-def room_for_sets(bounds: Bounds, sets: int, used_bytes: int, size: int) -> int:
+def room_for_sets(bounds: SearchBounds, sets: int, used_bytes: int, size: int) -> int:
     """How many more sets of one size fit; negative if a limit is passed already."""
     return min(bounds.max_sets - sets, (bounds.max_bytes - used_bytes) // (_SET_BYTES + _ITEM_BYTES * size))
 

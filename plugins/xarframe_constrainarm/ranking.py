@@ -49,6 +49,7 @@ def offer(ranking: Ints, kept: int, entry: Entry, level: Level) -> int:
 
 @InnerKernel
 def put_best_first(ranking: Ints, kept: int, level: Level, stop: Ints) -> None:
+    """Heapsort: the worst entry moves to the end, again and again. Afterwards nothing more can be offered."""
     _make_heap(ranking, kept, level)
     for last in range(kept - 1, 0, -1):
         if stopped(stop):
@@ -81,10 +82,11 @@ def _sink(ranking: Ints, kept: int, hole: int, entry: Entry, level: Level) -> No
 
 @InnerKernel
 def _beats(one: Entry, other: Entry, level: Level) -> bool:
-    is_level = one[0] == other[0]
-    if is_level & (one[1] == other[1]):
+    """`level` is read only if score and key tie, so it may be empty where all keys differ."""
+    is_tied = one[0] == other[0]
+    if is_tied & (one[1] == other[1]):
         return _has_smaller_items(one[2], other[2], level)
-    return (one[0] > other[0]) | (is_level & (one[1] > other[1]))
+    return (one[0] > other[0]) | (is_tied & (one[1] > other[1]))
 
 
 @InnerKernel

@@ -25,7 +25,7 @@ from xarframe.plugin import (
     workspace,
 )
 from xarframe_constrainarm.levels import Bitmaps, Groups, rank_items, rank_unions, spell_out_unions
-from xarframe_constrainarm.limits import Bounds, bytes_for, check_size, refuse_the_hopeless, room_for_sets
+from xarframe_constrainarm.limits import SearchBounds, bytes_for, check_size, refuse_the_hopeless, room_for_sets
 from xarframe_constrainarm.options import ConstrainArmOptions
 from xarframe_constrainarm.ranking import NAME, SCORE, Level, put_best_first
 from xarframe_constrainarm.subsets import Subsets
@@ -47,7 +47,7 @@ def search(subsets: Subsets, options: ConstrainArmOptions, run: Run) -> tuple[It
     """The sets by constraint, then by level, best first; and how many each constraint has."""
     refuse_the_hopeless(subsets, options, run)
     sets_of = np.zeros(len(subsets.covers), np.int64)
-    search_span = partial(_search_span, subsets, Bounds.of(options, run), sets_of)
+    search_span = partial(_search_span, subsets, SearchBounds.of(options, run), sets_of)
     parts, counts, sets, items = [], [np.empty(0, np.int64)], 0, 0
     for found, (needed_sets, needed_bytes) in run.map(search_span, _spans(subsets, options, run)):
         check_size(sets + needed_sets, bytes_for(sets, items, 0) + needed_bytes, run)
@@ -66,7 +66,7 @@ def _spans(subsets: Subsets, options: ConstrainArmOptions, run: Run) -> list[tup
 
 @Kernel
 def _search_span(
-    subsets: Subsets, bounds: Bounds, sets_of: Ints, span: tuple[int, int]
+    subsets: Subsets, bounds: SearchBounds, sets_of: Ints, span: tuple[int, int]
 ) -> tuple[_Found, tuple[int, int]]:
     """The sets of some constraints, and the rows and bytes that they need. It gives up once those pass a limit."""
     space, needed = workspace(subsets.database), (0, 0)
@@ -86,7 +86,7 @@ def _search_span(
 
 @Kernel
 def _first_level(
-    found: _Found, projection: Projection, subsets: Subsets, constraint: int, space: Workspace, bounds: Bounds
+    found: _Found, projection: Projection, subsets: Subsets, constraint: int, space: Workspace, bounds: SearchBounds
 ) -> tuple[_Found, Ints]:
     """Add the commonest items as sets. Also returns their ranks in the database, in the order of their labels."""
     met, no_level = space.met[: tally_items(projection, space)], Level(found.items, found.counts, 0)
@@ -108,7 +108,7 @@ def _first_level(
 
 @Kernel
 def _later_levels(
-    found: _Found, first: int, bitmaps: Bitmaps, space: Workspace, bounds: Bounds
+    found: _Found, first: int, bitmaps: Bitmaps, space: Workspace, bounds: SearchBounds
 ) -> tuple[_Found, tuple[int, int]]:
     """Join the level that starts at set `first`, and so on. Also returns the rows and bytes needed so far."""
     size = 1
@@ -153,5 +153,6 @@ def _with_level(found: _Found, ranking: Ints, before: Level) -> _Found:
 
 @InnerKernel
 def _renumber(places: Ints, ranks: Ints, items: Ints) -> None:
+    """In place: from places among the first level's items, through their `ranks`, to the dataset's `items`."""
     for entry in range(len(places)):
         places[entry] = items[np.uint64(ranks[np.uint32(places[entry])])]

@@ -169,6 +169,7 @@ def _put_split(splits: Ints, field: int, gain: int, split_info: int, smallest: i
 
 @InnerKernel
 def merit(gain: int, split_info: int, by_ratio: bool) -> float:
+    """What splits are compared by. Gain is at most the split information, so this never divides by 0."""
     return gain / split_info if by_ratio and gain else float(gain)
 
 

@@ -52,9 +52,9 @@ def examples_of(dataset: Dataset, target_name: str | None) -> Examples:
     target = _target_number(dataset, target_name)
     fields = Fields.of(dataset.items.fields, np.zeros(len(dataset.fields), bool), target)
     members = np.empty(len(dataset), np.int64)
-    found, mixed = _find_members(dataset.baskets, fields, members)
-    if mixed >= 0:
-        raise _several_classes(dataset, target, mixed)
+    found, ambiguous = _find_members(dataset.baskets, fields, members)
+    if ambiguous >= 0:
+        raise _several_classes(dataset, target, ambiguous)
     members = members[:found]
     members.sort()
     return Examples(dataset.baskets, fields, members)

@@ -27,6 +27,7 @@ def packed(examples: Examples, run: Run) -> Ints:
 
 @InnerKernel
 def _pack(baskets: Ragged, members: Ints, stream: Ints) -> int:
+    """Returns the number of words. The basket of every member holds its class exactly once."""
     used = 0
     for member in members:
         label, record = member >> RECORD_BITS, member & RECORD_MASK

@@ -40,6 +40,7 @@ class Routes(NamedTuple):
 
 @InnerKernel
 def _descend(routes: Routes, baskets: Ragged, records: Ints, reached: Ints, stop: Ints) -> None:
+    """Bisects each node's branches for the record's item. No branch has SEVERAL_ITEMS, so such a record stops."""
     for index in range(len(records)):
         if stopped(stop):
             return

@@ -72,6 +72,7 @@ def leaf_rules(examples: Examples, nodes: Ints, conditions: Ints, labels: int, r
 
 @InnerKernel
 def _trace_paths(parents: Ints, conditions: Ints, leaves: Ints, paths: Ragged) -> None:
+    """A path is as long as its leaf is deep, so it is filled backwards on the way up to the root."""
     for rule in range(len(leaves)):
         node = np.uint32(leaves[rule])
         for entry in range(paths.offsets[rule + 1] - 1, paths.offsets[rule] - 1, -1):

@@ -6,8 +6,8 @@ import numpy as np
 
 from xarframe.plugin import InnerKernel, Ints, Ragged, stopped
 from xarframe_tku.amounts import Ledger, utility_of
-from xarframe_tku.records import Structs
-from xarframe_tku.up_tree import Forest, condition
+from xarframe_tku.structs import Structs
+from xarframe_tku.up_tree import Forest, build_conditional_tree
 
 CANDIDATE = np.dtype([("length", "i8"), ("count", "i8"), ("bound", "i8")])
 # `candidates` and `items` are how much of the listing is used. The second phase has `checked` some candidates.
@@ -47,7 +47,7 @@ def list_candidates(forest: Forest, listing: Listing, stop: Ints) -> bool:
             break
         else:
             _consider(forest, listing, threshold)
-            condition(forest, depth, threshold)
+            build_conditional_tree(forest, depth, threshold)
             progress["depth"] += 1
     return bool(progress["depth"] < 0)
 
@@ -86,6 +86,7 @@ def check_candidates(
 
 @InnerKernel
 def _raise_border(listing: Listing, value: int) -> None:
+    """Put the value in place of the least in the heap. All its values must belong to distinct itemsets."""
     heap, progress, place = listing.heap, listing.progress[0], 0
     if value <= heap[0]:
         return

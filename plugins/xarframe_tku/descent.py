@@ -6,7 +6,7 @@ import numpy as np
 
 from xarframe.plugin import InnerKernel, Ints, stopped
 from xarframe_tku.projection import Scratch, Store, add_local_utilities, copy_rows, index_rows, open_branches
-from xarframe_tku.records import Structs
+from xarframe_tku.structs import Structs
 
 # The walk ends at the first item `last`. `found` and `items` are how much of the batch is used.
 # The `needed_` fields say how large the stack must be for the next step.
@@ -65,6 +65,7 @@ def descend(whole: Store, walk: Walk, threshold: Ints, stop: Ints) -> bool:
 
 @InnerKernel
 def _enter_branch(source: Store, walk: Walk, threshold: int) -> None:
+    """Put the visited branch's projection on the stack as the next level. `_has_room` must have allowed it."""
     depth = walk.state[0]["depth"]
     parent, level = walk.levels[depth], walk.levels[depth + 1]
     branch = source.branches[parent["branch"]]
@@ -98,6 +99,10 @@ def _leave_branch(walk: Walk, best: int, threshold: int) -> None:
 
 @InnerKernel
 def _has_room(walk: Walk, entries: int, rows: int) -> bool:
+    """Whether the stack can take a projection of this size, and the batch one more itemset.
+
+    The new level has at most one branch for each later sibling. The needs stay in the state, for Python to meet.
+    """
     state = walk.state[0]
     level = walk.levels[state["depth"]]
     state["needed_entries"], state["needed_rows"] = level["entries"] + entries + 1, level["rows"] + rows
@@ -113,6 +118,7 @@ def _has_room(walk: Walk, entries: int, rows: int) -> bool:
 
 @InnerKernel
 def _report(walk: Walk, count: int, utility: int) -> None:
+    """Add the itemset on `path` to the batch."""
     state, batch = walk.state[0], walk.batch
     row, length = state["found"], state["depth"] + 1
     for depth in range(length):

@@ -11,7 +11,8 @@ from xarframe_tku.amounts import Amounts
 from xarframe_tku.descent import STATE, Batch, Walk, descend
 from xarframe_tku.projection import LEVEL, Scratch, Store, whole_database
 from xarframe_tku.ranking import TOO_MANY, Found, check_size
-from xarframe_tku.records import enlarged, reorganised, worth_of
+from xarframe_tku.records import reorganised, worth_of
+from xarframe_tku.structs import enlarged
 
 _SPANS_PER_JOB = 32
 _TIES_KEPT_ON_TRUST = 10_000

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from xarframe.plugin import InnerKernel, Ints, Ragged
-from xarframe_tku.records import Structs
+from xarframe_tku.structs import Structs
 
 ENTRY = np.dtype([("amount", "i8"), ("code", "u4"), ("row", "u4"), ("next", "i8")])
 ROW = np.dtype([("start", "u8"), ("end", "u8"), ("prefix", "i8"), ("count", "i8")])

@@ -1,13 +1,10 @@
 """The first scans of both searches: what each item is worth, and the records in a new order of items."""
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from xarframe.plugin import InnerKernel, Ints, Ragged, Run, offsets_of
-
-Structs: TypeAlias = NDArray[Any]
+from xarframe.plugin import InnerKernel, Ints, Ragged, offsets_of
 
 
 class Worth(NamedTuple):
@@ -40,16 +37,6 @@ def reorganised(baskets: Ragged, units: Ints, items: Ints, counts: Ints) -> tupl
     row_units = np.empty_like(units_by_item)
     _transpose(by_item, units_by_item, rows.offsets.copy(), rows.values, row_units)
     return rows, row_units
-
-
-def enlarged(structs: Structs, needed: int, run: Run, advice: str) -> Structs:
-    """The same array, or a longer copy, with room for `needed` elements."""
-    if needed <= len(structs):
-        return structs
-    run.check_memory(2 * needed * structs.itemsize * run.jobs, "the search", advice)
-    larger = np.empty(2 * needed, structs.dtype)
-    larger[: len(structs)].view(np.uint8)[:] = structs.view(np.uint8)  # bytes copy faster than fields
-    return larger
 
 
 @InnerKernel

@@ -11,9 +11,10 @@ from xarframe.plugin import LimitError, Ragged, Run, to_arrow, to_texts
 from xarframe_tku.amounts import Amounts, Ledger
 from xarframe_tku.candidates import CANDIDATE, PROGRESS, Listing, check_candidates, list_candidates
 from xarframe_tku.ranking import Found
-from xarframe_tku.records import enlarged, reorganised, worth_of
+from xarframe_tku.records import reorganised, worth_of
 from xarframe_tku.strategies import descendant_mius, node_utilities, pre_evaluation
-from xarframe_tku.up_tree import HEADER, NODE, TREE, Forest, plant
+from xarframe_tku.structs import enlarged
+from xarframe_tku.up_tree import HEADER, NODE, TREE, Forest, build_global_tree
 
 Strategy = Literal["PE", "NU", "MD", "SE"]
 STRATEGIES: tuple[Strategy, ...] = ("PE", "NU", "MD", "SE")
@@ -68,7 +69,7 @@ def _global_tree(amounts: Amounts, border: int, run: Run) -> Forest:
     np.minimum.at(headers["miu"], records.values, record_units)
     np.maximum.at(headers["mau"], records.values, record_units)
     forest = Forest(trees, headers, np.empty(len(record_units), NODE), np.empty(len(trees), np.int64))
-    run.call(partial(plant, forest, records, record_units, run.stop), "Building the UP-Tree")
+    run.call(partial(build_global_tree, forest, records, record_units, run.stop), "Building the UP-Tree")
     return forest
 
 

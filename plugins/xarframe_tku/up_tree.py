@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from xarframe.plugin import InnerKernel, Ints, Ragged, stopped
-from xarframe_tku.records import Structs
+from xarframe_tku.structs import Structs
 
 # `top` is the header's node below the root. `miu` and `mau` are the item's least and greatest utility in a record.
 # `local` and `heir` serve while a conditional tree is made: the item's path utility, and its header there.
@@ -33,7 +33,7 @@ class Forest(NamedTuple):
 
 
 @InnerKernel
-def plant(forest: Forest, records: Ragged, units: Ints, stop: Ints) -> None:
+def build_global_tree(forest: Forest, records: Ragged, units: Ints, stop: Ints) -> None:
     """Build the global tree. A node gets nothing of the items below it (DGN)."""
     tree = forest.trees[0]
     tree["nodes"] = 0
@@ -49,7 +49,7 @@ def plant(forest: Forest, records: Ragged, units: Ints, stop: Ints) -> None:
 
 
 @InnerKernel
-def condition(forest: Forest, depth: int, threshold: int) -> None:
+def build_conditional_tree(forest: Forest, depth: int, threshold: int) -> None:
     """Build the next tree of the paths above the visited header's nodes.
 
     Items whose paths are worth less than the threshold go (DLU), and a node gets nothing of the items
@@ -76,6 +76,10 @@ def condition(forest: Forest, depth: int, threshold: int) -> None:
 
 @InnerKernel
 def _choose_headers(forest: Forest, depth: int, threshold: int) -> None:
+    """Start the next tree, with a header for each item above the visited one whose paths reach the threshold.
+
+    The heirs keep their order, so a path in the new tree runs as it did in the old. `local` ends as 0 again.
+    """
     headers, nodes, parent, tree = forest.headers, forest.nodes, forest.trees[depth], forest.trees[depth + 1]
     visited = headers[parent["header"]]
     leaf = visited["first"]

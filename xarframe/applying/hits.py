@@ -41,7 +41,7 @@ class Hits:
         self._run.check_memory(self._size * _BYTES_PER_HIT, f"the {self._noun}", self._advice)
 
     def listing(self, most: int | None = None) -> Listing:
-        """With at most so many rows for a record. Something must have been added, if only no records."""
+        """With at most `most` rows for a record. `add` must have been called, even if with no records."""
         parts = [self._listed(locator, by_cause, most) for locator, by_cause in self._hits.items()]
         if len(parts) == 1:
             return parts[0]

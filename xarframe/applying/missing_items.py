@@ -21,11 +21,11 @@ def missing_items(
     counts, totals = (to_numpy(chosen.table[name]) for name in ("count", "antecedent_count"))
     confidences = counts / np.maximum(totals, 1)
     order = np.lexsort((-counts, -confidences))
-    ranked, sides = chosen.take(order), []
+    ranked, antecedents = chosen.take(order), []
     suggestions: list[tuple[int, str]] = []  # a rule and one label of its consequent, best first
     by_label: dict[str, list[int]] = {}
     for place, (antecedent, consequent) in enumerate(ranked.sides(run, "")):
-        sides.append(antecedent)
+        antecedents.append(antecedent)
         for label in filter(wanted.__contains__, consequent):
             by_label.setdefault(label, []).append(len(suggestions))
             suggestions.append((place, label))
@@ -35,7 +35,7 @@ def missing_items(
         run.report("Predicting", done / len(by_label))
         lacking = ~evaluator.holding([label])
         for suggestion in own:
-            antecedent = sides[suggestions[suggestion][0]]
+            antecedent = antecedents[suggestions[suggestion][0]]
             matching = lacking & evaluator.holding(antecedent)
             hits.add(evaluator.locator(antecedent), matching, suggestion)
             lacking ^= matching

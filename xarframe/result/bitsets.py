@@ -57,6 +57,7 @@ def _add_rows(rows: Ints, bits: Bits) -> None:
 
 @InnerKernel
 def _list_rows(bits: Bits, rows: Ints) -> None:
+    """`rows` must have room for exactly `count(bits)`."""
     listed = 0
     for place in range(len(bits)):
         word = bits[place]
@@ -68,6 +69,7 @@ def _list_rows(bits: Bits, rows: Ints) -> None:
 
 @InnerKernel
 def _add_values(ragged: Ragged, rows: Bits, values: Bits) -> None:
+    """No bit of `rows` may lie beyond the last row, as one of a plain complement would."""
     for place in range(len(rows)):
         word = rows[place]
         while word:

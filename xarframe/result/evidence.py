@@ -136,6 +136,7 @@ class RuleEvaluator:
         return self._dataset.fields[self._field_numbers[name]]
 
     def _find_in_one_row(self, items: tuple[Item, ...]) -> Bits:
+        """The records with one row, through all joins, that has all the items."""
         tables = self._dataset.tables
         wanted: list[Bits | None] = [None] * len(tables)
         for item in items:

@@ -97,6 +97,7 @@ def _of_others(dataset: Dataset, labels: Sequence[Label]) -> pa.Table:
 
 @InnerKernel
 def _mark(values: Ints, used: Mask) -> None:
+    """Read as unsigned, a negative number is too large as well, so all that are out of range mark the last place."""
     last = np.uint32(len(used) - 1)
     for entry in range(len(values)):
         used[min(np.uint32(values[entry]), last)] = True
@@ -104,5 +105,6 @@ def _mark(values: Ints, used: Mask) -> None:
 
 @InnerKernel
 def _renumber(values: Ints, numbers: Ints, renumbered: Ints) -> None:
+    """Every value is within `numbers`: `_labels_in` has refused any other."""
     for entry in range(len(values)):
         renumbered[entry] = numbers[np.uint32(values[entry])]

@@ -14,8 +14,8 @@ from xarframe.result.result import Result
 
 _MOST_COMPARED = 5_000  # so that long lists stay quick
 _WORTH_AN_ITEM = 1.1  # the factor by which an added item must raise the lift
-_WORTH_A_REPEAT = 1.5
-_ALIKE_IN_A_ROW = 4
+_WORTH_A_REPEAT = 1.5  # and that by which a rule must beat an earlier one that ties the same two labels
+_MOST_ALIKE = 4  # rules between the same fields, before further ones wait
 _NOTABLE_LIFT = 1.25
 
 
@@ -49,6 +49,7 @@ def best_rules(result: Result, most: int, most_leading: int | None = None) -> Sh
 
 
 def _is_by_leverage(leverages: Floats) -> bool:
+    """Whether the rules fall in leverage. A miner that ranks in another way keeps its order."""
     return bool(np.isfinite(leverages).all() and (np.diff(leverages) <= 0).all())
 
 
@@ -90,7 +91,11 @@ def _label_sets(lists: pa.ListArray) -> list[frozenset[str]]:
 
 
 def _not_redundant(ranked: Sequence[_Rule]) -> Iterator[int]:
-    """The places of the rules that are not padded, and tie no two labels that an earlier one of these ties."""
+    """The places of the rules that say something new.
+
+    A rule does not if it is circular, if it lifts hardly more than it does without one of its labels, or if it
+    ties two labels that an earlier rule ties, without a much higher lift.
+    """
     lifts = {(rule.left, rule.right): rule.lift for rule in ranked}
     tied: dict[frozenset[str], float] = {}
     for place, rule in enumerate(ranked):
@@ -109,7 +114,7 @@ def _varied(ranked: Sequence[_Rule], places: Iterator[int], result: Result) -> l
     for place in places:
         fields = frozenset(field_of[label] for label in ranked[place].left | ranked[place].right)
         seen[fields] += 1
-        is_familiar = len(fields) > 1 and seen[fields] > _ALIKE_IN_A_ROW
+        is_familiar = len(fields) > 1 and seen[fields] > _MOST_ALIKE
         (later if is_familiar or ranked[place].lift < _NOTABLE_LIFT else first).append(place)
     return first + later
 

@@ -166,9 +166,8 @@ def _comparison(expr: Expr, focus: Focus) -> str:
     def has_the_token(packed: Value, token: Value, inner: Focus) -> str:
         return has_token(values.text(packed, inner), left, values.text(token, inner), trims=False)
 
-    if left.is_form("!") and expr == fill(
-        '$_0 ! string(.) != ""', left.args[0]
-    ):  # a pattern's value that joins nothing
+    # A written pattern asks this of a value that joins nothing.
+    if left.is_form("!") and expr == fill('$_0 ! string(.) != ""', left.args[0]):
         return some(left.args[0], focus, has_text)
     if left.is_call("tokenize") and sign == "=":
         return some_pair(left.args[0], right, focus, has_the_token)

@@ -83,12 +83,12 @@ def _is_self(step: Expr) -> bool:
 
 
 def _union(parts: list[Nodes]) -> Nodes:
-    is_level = len({(part.start, part.depth) for part in parts}) == 1
+    is_same_depth = len({(part.start, part.depth) for part in parts}) == 1
     return Nodes(
         f"({' | '.join(part.path for part in parts)})",
         f"({' | '.join(part.everywhere for part in parts)})",
         parts[0].start,
-        parts[0].depth if is_level else None,
+        parts[0].depth if is_same_depth else None,
         any(part.may_be_elements for part in parts),
         any_of(*(part.has_name for part in parts)) if all(part.has_name for part in parts) else "",
     )
