@@ -16,11 +16,6 @@ if TYPE_CHECKING:
     from xarframe.api.predicting import Predictions
     from xarframe.api.sources import Sources
 
-LABEL_LIST = pa.list_(pa.dictionary(pa.int32(), pa.string()))
-LABELS_SCHEMA = pa.schema(
-    [(name, pa.string()) for name in ("label", "kind", "field", "value", "variable", "expression")]
-)
-
 
 @dataclass(frozen=True, repr=False)
 class Result:
@@ -62,7 +57,7 @@ class Result:
 
     def save(self, path: str | os.PathLike[str], format: str | None = None, table: str | None = None) -> None:
         """Write a file in the format that its ending names. An earlier file stays until this one is whole."""
-        from xarframe.api import save_result
+        from xarframe.api.saving import save_result
 
         save_result(self, path, format, table)
 
@@ -89,21 +84,15 @@ class Result:
         return predict(self, sources, **options)
 
     def __str__(self) -> str:
-        from xarframe.api import result_text
+        from xarframe.api.saving import result_text
 
         return result_text(self)
 
     def _repr_html_(self) -> str:
-        from xarframe.api import result_html
+        from xarframe.api.saving import result_html
 
         return result_html(self)
 
     def __repr__(self) -> str:
         sizes = ", ".join(f"{len(table):,} {name}" for name, table in self.tables.items())
         return f"<Result of {self.miner}: {sizes}>"
-
-
-def label_lists(offsets: pa.Array, numbers: pa.Array, labels: pa.Array) -> pa.Array:
-    """A column of lists of labels. It holds numbers, and each label's text only once."""
-    members = pa.DictionaryArray.from_arrays(numbers, labels, safe=False)
-    return pa.Array.from_buffers(LABEL_LIST, len(offsets) - 1, [None, offsets.buffers()[1]], children=[members])

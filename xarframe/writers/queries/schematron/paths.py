@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from xarframe.query.paths import is_positional
 from xarframe.query.syntax import ANY_DEPTH, CONTEXT, Expr, Kind, Op
+from xarframe.writers.queries.names import split_name
 from xarframe.writers.queries.refusals import InexpressibleError
 from xarframe.writers.queries.schematron.focus import Focus, Needs, Nodes
 from xarframe.writers.queries.schematron.xpath import TRUE, all_of, any_of, below, having
-from xarframe.writers.queries.spelling import split_name
 
 Predicate = Callable[[Expr, Focus], str]
 
@@ -83,12 +83,12 @@ def _is_self(step: Expr) -> bool:
 
 
 def _union(parts: list[Nodes]) -> Nodes:
-    is_level = len({(part.start, part.depth) for part in parts}) == 1
+    is_same_depth = len({(part.start, part.depth) for part in parts}) == 1
     return Nodes(
         f"({' | '.join(part.path for part in parts)})",
         f"({' | '.join(part.everywhere for part in parts)})",
         parts[0].start,
-        parts[0].depth if is_level else None,
+        parts[0].depth if is_same_depth else None,
         any(part.may_be_elements for part in parts),
         any_of(*(part.has_name for part in parts)) if all(part.has_name for part in parts) else "",
     )
