@@ -190,3 +190,77 @@ def test_a_wrong_label_is_overridden_without_a_spec(write, cli):
     write("d.xml", f"<d>{records}</d>".encode("cp1252"))
     assert cli("mine", "d.xml").status == 2
     assert "town=Köln" in cli("mine", "d.xml", "--encoding", "cp1252").out
+
+
+def test_a_link_is_found_among_more_fields_than_are_weighed(mined):
+    def record(g, town, topic):
+        noise = "".join(f"<n{n}>{g.choice('uvwxyz')}{n}</n{n}>" for n in range(90))
+        return f"<r>{noise}<town>{town}</town><topic>{topic}</topic></r>"
+
+    assert {"town=Oslo", "topic=law"} in pairs(mined(record, 600))
+
+
+def test_fields_that_start_after_the_sample_are_kept(mined):
+    early = "".join(f"<r><shift>s{n % 3}</shift></r>" for n in range(4100))
+    result = mined(lambda g, town, topic: f"<r><town>{town}</town><topic>{topic}</topic></r>", 2000, early)
+    assert {"town=Oslo", "topic=law"} in pairs(result)
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        lambda n: f"{n:,.2f}",
+        lambda n: f"{n:,.2f}".translate(str.maketrans(",.", ".,")),
+        lambda n: f"${n:,.2f}",
+        lambda n: f"{n:_.2f} €".translate(str.maketrans("_.", "\xa0,")),
+        lambda n: f"CHF {n:_.0f}".replace("_", "'"),
+        lambda n: f"{n:.1f} kg",
+        lambda n: f"{n:.0f} (est.)" if int(n) % 50 == 0 else f"{n:.0f}",
+    ],
+)
+def test_amounts_are_read_as_they_are_written(mined, written):
+    def record(g, town, _topic):
+        amount = g.uniform(1200, 1900) if town in ("Oslo", "Rome") else g.uniform(100, 700)
+        return f"<r><town>{town}</town><sum>{written(amount)}</sum></r>"
+
+    low, high = map(float, mined(record, 1500).spec["return"]["sum"]["bins"])
+    assert 400 < low < 700 and 1200 < high < 1600
+
+
+def test_an_amount_in_another_notation_is_not_guessed_at(write):
+    sums = [*(f"{n * 37.5:,.2f}" for n in range(1, 200)), "37,77"]
+    write(
+        "d.xml",
+        "<d>" + "".join(f"<r><a>{n % 2}</a><b>{n % 3}</b><sum>{own}</sum></r>" for n, own in enumerate(sums)) + "</d>",
+    )
+    *_, before, last = xarframe.load(xarframe.profile("d.xml").spec).transactions()
+    assert (len(before), len(last)) == (3, 2)
+
+
+def test_wrapped_sorts_of_record_are_not_mixed(mined):
+    def record(g, town, topic):
+        person = f"<person><town>{town}</town><topic>{topic}</topic><sex>{g.choice('fm')}</sex></person>"
+        note = f"<note><kind>k{g.randrange(3)}</kind></note>"
+        return "".join(f"<entry><body>{sort}</body></entry>" for sort in (person, note))
+
+    result = mined(record)
+    assert [*result.spec["for"].values()] == ["/d/entry/body/person"]
+    assert not any("sex=f" in rule and len(rule) == 2 for rule in pairs(result, 100))
+
+
+def test_a_few_dozen_large_groups_are_not_the_records_and_an_error_is_a_flag(mined):
+    def case(g):
+        town, prose = g.choice(TOWNS), " ".join(g.choices(TOPICS, k=12))
+        error = f'<error type="E">{prose}</error>' * (town == "Oslo" and g.random() < 0.7)
+        return f'<case town="{town}" topic="{g.choice(TOPICS)}">{error}</case>'
+
+    result = mined(lambda g, town, _: f'<suite host="{town}">{"".join(case(g) for _ in range(50))}</suite>', 40)
+    assert result.records == 2000
+    assert pairs(result)[0] == {"town=Oslo", "error=yes"}
+
+
+def test_an_error_in_a_run_on_a_draft_names_its_fields_and_no_spec(write, cli):
+    write("d.xml", "<d>" + "".join(f"<r><a>{n % 2}</a><b>{n % 3}</b><id>{n}</id></r>" for n in range(60)) + "</d>")
+    for arguments in (["--miner", "id3"], ["--set", "consequent_only=id"]):
+        status, _, err = cli("mine", "d.xml", *arguments)
+        assert status == 2 and "The draft has the fields a, b;" in err and "spec[" not in err

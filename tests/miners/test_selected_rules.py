@@ -228,4 +228,4 @@ def test_itemsets_with_no_threshold_say_which_one_they_take():
 
 def test_an_empty_selection_names_what_was_asked():
     result = Dataset.from_transactions([[1, 2], [1, 2], [3]]).mine("apriori", significance=0.05)
-    assert "No rule passes min_confidence and significance" in result.notes[-1]
+    assert "No rule passes all of min_confidence, significance." in result.notes[-1]

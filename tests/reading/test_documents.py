@@ -42,6 +42,7 @@ SAVED = {
     "latin1.xml": labelled("ISO-8859-1").encode("latin-1", "xmlcharrefreplace"),
     "shift-jis.xml": labelled("Shift_JIS").encode("shift_jis", "xmlcharrefreplace"),
     "windows-31j.xml": labelled("Windows-31J", BODY + "<!--①-->").encode("cp932", "xmlcharrefreplace"),
+    "x-sjis.xml": labelled("x-sjis").encode("cp932", "xmlcharrefreplace"),
     "odd-namespace.xml": BODY.replace("<d>", '<d xmlns="名 \\x">').encode(),
     "zipped-dtd.zip": zipped(
         {"a/d.xml": '<!DOCTYPE d SYSTEM "d.dtd">' + BODY.replace("ü", "&u;"), "a/d.dtd": '<!ENTITY u "ü">'}
@@ -70,7 +71,7 @@ def test_a_file_as_people_save_it_gives_the_clean_result(write, cut, name):
 
 def test_a_wrong_label_is_reported_and_can_be_overridden(write):
     write("d.xml", labelled("utf-8", "<d>\n<r>Müller</r></d>").encode("cp1252"))
-    with pytest.raises(InputError, match=r"(?s)d.xml:3.*encoding: windows-1252"):
+    with pytest.raises(InputError, match=r"(?s)d.xml:3.*true encoding, such as windows-1252"):
         values("d.xml", "/d/r", "$r")
     assert values("d.xml", "/d/r", "$r", encoding="windows-1252") == [["Müller"]]
 

@@ -1,7 +1,7 @@
 """The Python API. The command line is a thin shell over it."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -14,12 +14,13 @@ from xarframe.api.saving import load_result as load_result
 from xarframe.api.sniffing import names_documents
 from xarframe.api.sources import OneSource, Sources, listed
 from xarframe.dataset.dataset import Dataset
-from xarframe.errors import Place
+from xarframe.errors import Place, SpecError
 from xarframe.loading import load_dataset
 from xarframe.query import compile_query
+from xarframe.reading.documents import Source
 from xarframe.result.result import Result
 from xarframe.runtime.run import Run, RunOptions
-from xarframe.spec import SpecLike, load_spec
+from xarframe.spec import Spec, SpecLike, load_spec
 
 if TYPE_CHECKING:
     from xarframe.api.profiling import Profile
@@ -66,22 +67,39 @@ def mine_spec(
     encoding: str | None = None,
 ) -> Result:
     """`places` says where the user typed the options. `encoding` overrides the spec's."""
-    drafted, given = None, listed(sources)
-    if not isinstance(spec, Mapping) and (not isinstance(spec, str | os.PathLike) or names_documents(os.fspath(spec))):
-        given = [*(listed(spec) or []), *(given or [])]
-        drafted = profile(given, encoding, **how)
-        spec = drafted.spec
-        given = None if "source" in spec else given
-        if options.get("find", "rules") != "rules":  # the draft's options all choose among rules
-            spec["mine"] = dict.fromkeys(spec["mine"])
-    loaded = load_spec(spec).with_encoding(encoding)
-    query = compile_query(loaded)
-    choice = choose_miner(loaded, miner, options, places)
+    given = listed(sources)
+    if isinstance(spec, Mapping) or (isinstance(spec, str | os.PathLike) and not names_documents(os.fspath(spec))):
+        return _mine(load_spec(spec).with_encoding(encoding), given, miner, options, places, how)
+    given = [*(listed(spec) or []), *(given or [])]
+    drafted = profile(given, encoding, **how)
+    draft = drafted.spec
+    if options.get("find", "rules") != "rules":  # the draft's options all choose among rules
+        draft["mine"] = dict.fromkeys(draft["mine"])
+    try:
+        return _mine(load_spec(draft), None if "source" in draft else given, miner, options, places, how, drafted)
+    except SpecError as error:
+        # The user has no spec to look at, and may ask for a field that the draft left out.
+        place = None if error.place and error.place.file.startswith("spec[") else error.place
+        advice = f"The draft has the fields {', '.join(draft['return'])}; `xarframe profile -o` saves it for editing."
+        raise SpecError(error.message, place, f"{error.hint}\n{advice}".lstrip()) from None
+
+
+def _mine(
+    spec: Spec,
+    sources: Sequence[Source] | None,
+    miner: MinerLike,
+    options: Mapping[str, Any],
+    places: Mapping[str, Place],
+    how: RunOptions,
+    drafted: "Profile | None" = None,
+) -> Result:
+    query = compile_query(spec)
+    choice = choose_miner(spec, miner, options, places)
     if choice.miner.view == "nodes":
         query = replace(query, lists_nodes=True, fields=() if drafted else query.fields)
     with Run.started(how) as run:
         run.notes += drafted.remarks(with_fields=not query.lists_nodes) if drafted else []
-        return choice.mine(load_dataset(loaded, query, given, run), run)
+        return choice.mine(load_dataset(spec, query, sources, run), run)
 
 
 def mine_dataset(dataset: Dataset, miner: MinerLike = None, **options: Any) -> Result:

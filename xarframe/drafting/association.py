@@ -12,6 +12,7 @@ from xarframe.drafting.fields import Field
 LINKED = 0.25
 
 _MOST_VALUES = 30
+_MOST_SCREENED, _SCREENED_AT_ONCE = 1200, 50  # values
 _FEWEST_CASES = 20
 _LEVEL = 0.01
 _NOTABLE = 0.05  # a leverage
@@ -75,6 +76,18 @@ def promise(fields: Sequence[Field]) -> dict[Field, float]:
             leverage = _leverages(*_matrices(*comparable(one, other)), values**2).max(initial=0)
             best[one], best[other] = max(best[one], leverage), max(best[other], leverage)
     return best
+
+
+def linked_fields(fields: Sequence[Field]) -> set[Field]:
+    """Those whose commonest values go with another's. It is coarser than `promise`, and quick for hundreds."""
+    parts = [field.matrix[:, : max(2, _MOST_SCREENED // len(fields))] for field in fields]
+    values, owners = np.hstack(parts), np.repeat(np.arange(len(fields)), [part.shape[1] for part in parts])
+    linked: set[int] = set()
+    for start in range(0, len(owners), _SCREENED_AT_ONCE):
+        block = slice(start, start + _SCREENED_AT_ONCE)
+        is_real = _leverages(values[:, block], values, len(owners) ** 2) > 0
+        linked.update(owners[block][(is_real & (owners[block, None] != owners)).any(1)].tolist())
+    return {fields[number] for number in linked}
 
 
 def basket_leverage(field: Field, tests: int = _MOST_VALUES**2) -> float:

@@ -10,7 +10,7 @@ from xarframe.drafting.association import basket_leverage, row_leverage, row_mat
 from xarframe.drafting.fields import Field, joined_fields, own_fields
 from xarframe.drafting.joins import Join, find_joins
 from xarframe.drafting.paths import relative_path
-from xarframe.drafting.records import ENOUGH, Records, possible_records
+from xarframe.drafting.records import ENOUGH, Records, possible_records, size_of
 from xarframe.drafting.rows import Rows
 from xarframe.drafting.selection import can_give_rules, select, usable
 from xarframe.drafting.subsets import Subset, one_sort, without_headings
@@ -75,7 +75,8 @@ class Draft:
 
     def expression(self, field: Field) -> str:
         path = self.variables[field.join] + field.path if field.join else self._from_record(field.rows, field.path)
-        return (f"{path}/{field.kind.function}" if field.kind.function else path) + field.kind.guard
+        kind = field.kind
+        return f"{path}{kind.test}{'/' if kind.function else ''}{kind.function}{kind.guard}"
 
     def condition(self, join: Join) -> str:
         path = relative_path(join.start, join.near)
@@ -144,7 +145,7 @@ def _exclude_the_usual(field: Field, records: Records) -> None:
 
 
 def _size(records: Records) -> int:
-    return sum(leaf.tally.count for node in records.nodes for inner in node.walk() for leaf in inner.leaves.values())
+    return sum(map(size_of, records.nodes))
 
 
 def _score(records: Records, fields: list[Field]) -> float:
@@ -155,7 +156,8 @@ def _score(records: Records, fields: list[Field]) -> float:
 def _variable(node: Node) -> str:
     """A `row` is better known by what it is a row of."""
     root, *below = node.lineage()
-    name = root.name if len(below) == 1 and node.name.lower() in ("row", "record") else node.name
+    is_told_by_root = len(below) == 1 and node.name.lower() in ("row", "record") and root.name.lower().endswith("s")
+    name = root.name if is_told_by_root else node.name
     name = re.sub(r"_x[0-9A-F]{4}_|[^A-Za-z0-9]+", "_", name.rpartition(":")[2]).strip("_").lower()
     return f"${name}" if name[:1].isalpha() else "$record"
 

@@ -25,6 +25,7 @@ _MOST_ITEMS = 100
 _MOST_PATHS = 400
 _COMMON = 0.05  # a value with this share of the records can carry a rule
 _RARE = 0.005
+_LATE = 0.25
 _FEW_CODES = 8
 _NAMES = {"name", "title", "label"}
 _PLAIN_NAMES = {"id", "name", "code", "type", "value", "year", "month", "day", "percent", "ref", "note"}
@@ -46,6 +47,7 @@ class Field:
     rows: Rows | None = None
     distance: float = 0  # how far it is from being the record's own
     lookup: Join | None = None  # the first join to one partner that it is read through, or is the reference of
+    starts_late: bool = False  # many records have it, but hardly any of those in the sample
     left_out: str = field(default="", init=False)  # why
 
     @property
@@ -174,6 +176,8 @@ def own_fields(records: Records) -> Iterator[Field]:
         read = Cells if is_rare and not path.startswith("/..") else partial(_own_cells, sizes, leaves)
         start, leaf = next(iter(leaves.items()))
         own = _field(path, start, [*leaves.values()], read, None)
+        holders = sum(min(one.tally.count, one.node.holders) for one in leaves.values())
+        own.starts_late = own.coverage < _COMMON and holders > _LATE * records.count and not repetitions(start, leaf)
         own.rows = Rows.holding(start, leaf, None) if len(records.nodes) == 1 else None
         yield own
 
@@ -245,7 +249,8 @@ def _is_fully_counted(leaf: Leaf) -> bool:
 
 
 def _binned(values: dict[str, list[str]], cells: Cells) -> dict[str, list[str]]:
-    numbers = {text: float(parse_number(own[0]) or 0) for text, own in values.items() if own}
+    parsed = {text: parse_number(own[0]) for text, own in values.items() if own}
+    numbers = {text: float(number) for text, number in parsed.items() if number is not None}
     used = [numbers[text] for cell in cells for text in cell or () if text in numbers]
     edges = np.quantile(used or [0], np.arange(1, BINS) / BINS)
     return {text: [str(int((numbers[text] > edges).sum()))] if text in numbers else [] for text in values}

@@ -10,6 +10,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from xarframe.columns.tally import Tally
+from xarframe.drafting.amounts import usual_notation
 from xarframe.drafting.paths import name_parts
 from xarframe.reading.census import Leaf
 
@@ -40,11 +41,12 @@ class Kind:
     split: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     suffix: str = ""
+    test: str = ""  # a predicate on the value
     guard: str = ""  # a predicate on the function's result
 
     def guarded(self) -> "Kind":
         """For numbers among which there may be text that the census has not seen."""
-        return replace(self, guard="[. castable as xs:decimal]")
+        return self if self.test else replace(self, guard="[. castable as xs:decimal]")
 
     def values(self, text: str) -> list[str]:
         return [value for value in _split(self.convert(text), self.split) if value not in self.exclude]
@@ -72,7 +74,8 @@ def kind_of(tally: Tally, name: str) -> Kind:
     if tally.distinct <= 1:
         return Kind("constant")
     sample = Counter(dict(tally.common.most_common(2000)))
-    if found := _date(sample) or _number(tally, sample, name) or _address(tally, sample) or _list(sample):
+    found = _date(sample) or _number(tally, sample, name) or _amount(tally, sample, name)
+    if found := found or _address(tally, sample) or _list(sample):
         return found
     if fmean(map(len, sample)) > _LONGEST_CATEGORY:
         return Kind("text")
@@ -157,6 +160,21 @@ def _number(tally: Tally, sample: Counter[str], name: str) -> Kind | None:
         lambda text: text.replace(",", point),
         exclude=tuple(stray.replace(",", point) for stray in strays),
     )
+
+
+def _amount(tally: Tally, sample: Counter[str], name: str) -> Kind | None:
+    """Numbers with a unit or grouped thousands, or among more stray texts than could be listed."""
+    if tally.strays is not None or names_an_id(name) or not (notation := usual_notation(sample)):
+        return None
+    numbers = [*filter(None, map(notation.convert, sample))]
+    is_bare = all(number in sample for number in numbers)
+    if len(numbers) <= FEW_NUMBERS or (all(map(str.isdecimal, numbers)) and _are_labels(numbers, tally)):
+        return None
+    if is_bare:
+        return Kind("number", "a number").guarded()
+    example = next(value for value in sample if notation.convert(value) not in ("", value))
+    test = f'[matches(., "{notation.pattern}")]'
+    return Kind("number", f"a number written like {example}", notation.function, notation.convert, test=test)
 
 
 def _are_labels(numbers: list[str], tally: Tally) -> bool:

@@ -12,6 +12,8 @@ from xarframe.reading.census import TEXT, Leaf, Node
 Cells = list[set[str] | None]  # the values of each element, or None where the sample has run out
 
 _ROOM_BYTES = 3_500_000
+_EXCEPTIONAL = 0.25
+_PROSE_LENGTH = 20
 
 
 @dataclass(eq=False)
@@ -64,7 +66,7 @@ def leaves_below(node: Node, is_start: bool = True) -> Iterator[Leaf]:
         yield from (leaf for leaf in node.keyed.values() if leaf.tally.count)
         return
     yield from (leaf for leaf in node.leaves.values() if leaf.tally.count)
-    if not (node.leaves or node.children or node.is_partial or is_start):
+    if not (node.children or node.is_partial or is_start) and _says_only_that_it_is_there(node):
         yield _marker(node)
     if TEXT not in node.leaves or node.leaves[TEXT].tally.count < node.count / 2:
         has_keys = any(child.pair and child.pair[0] == TEXT for child in node.children.values())
@@ -73,8 +75,16 @@ def leaves_below(node: Node, is_start: bool = True) -> Iterator[Leaf]:
                 yield from leaves_below(child, False)
 
 
+def _says_only_that_it_is_there(node: Node) -> bool:
+    """It is always empty, or it is an exception whose parts are only prose and constants, as an error's are."""
+    is_exception = node.parent is not None and node.holders < _EXCEPTIONAL * node.parent.count
+    tallies = [leaf.tally for leaf in node.leaves.values()]
+    are_prose = [tally.mean_length > _PROSE_LENGTH and tally.distinct > tally.count / 2 for tally in tallies]
+    says_no_more = all(is_prose or tally.distinct <= 1 for tally, is_prose in zip(tallies, are_prose, strict=True))
+    return not tallies or (is_exception and len(tallies) > 1 and any(are_prose) and says_no_more)
+
+
 def _marker(node: Node) -> Facet:
-    """An element that is always empty says something by being there."""
     size = len(node.parents)
     sampled = size if size < node.count else float("inf")
     return Facet.of(node, '"yes"', [*range(size)], ["yes"] * size, sampled, node.local_name)

@@ -8,6 +8,7 @@ import numpy as np
 from xarframe.drafting.association import (
     are_linked,
     basket_leverage,
+    linked_fields,
     linked_pairs,
     promise,
 )
@@ -38,7 +39,7 @@ def select(fields: Sequence[Field], is_final: bool = True) -> list[Field]:
     """
     ranked = usable(fields)
     distinct: list[Field] = []
-    for field in ranked[:_MOST_COMPARED]:
+    for field in (_linked_sooner(ranked) if is_final else ranked)[:_MOST_COMPARED]:
         if len(distinct) <= (_MOST_WEIGHED if is_final else MOST_FIELDS):
             _admit(field, distinct)
     kept = _best(distinct, promise(distinct) if is_final else dict.fromkeys(distinct, 0))
@@ -59,7 +60,15 @@ def usable(fields: Sequence[Field]) -> list[Field]:
 
 
 def can_give_rules(fields: Sequence[Field]) -> bool:
-    return bool(fields) and bool(np.sum([field.sizes for field in fields], 0).max() > 1)
+    return bool(fields) and bool(np.sum([field.sizes + field.starts_late for field in fields], 0).max() > 1)
+
+
+def _linked_sooner(ranked: list[Field]) -> list[Field]:
+    """If not all can be weighed, those that go with others follow the very best."""
+    if len(ranked) <= _MOST_WEIGHED:
+        return ranked
+    linked = linked_fields(ranked)
+    return ranked[:MOST_FIELDS] + sorted(ranked[MOST_FIELDS:], key=lambda field: field not in linked)
 
 
 def _flaw(field: Field) -> str:
@@ -94,9 +103,11 @@ def _is_flag(field: Field) -> bool:
 
 
 def _varies_later(field: Field) -> bool:
-    """In a sorted document, the sample from its start may show only one of the values."""
+    """In a sorted document, the sample from its start may show only one of the values, or none."""
     top = max(field.tally.common.values(), default=0) / field.tally.count
-    return field.kind.name == "category" and len(field.counts) == 1 and field.coverage > 0.9 and 0.05 < top < 0.9
+    is_hidden = field.starts_late or (len(field.counts) == 1 and field.coverage > 0.9)
+    divides = field.kind.name == "category" and 0.05 < top < 0.9
+    return (is_hidden and divides) or (field.starts_late and field.kind.name == "number")
 
 
 def _forms_baskets(field: Field) -> bool:

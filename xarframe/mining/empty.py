@@ -56,8 +56,9 @@ def why_none_selected(dataset: Dataset, options: RuleOptions) -> str:
     demands += [name for name in options.selectors if name != "top"]
     if not demands:
         return "No two items occur together."
-    chance = " What patterns there are in these records may be chance." if options.significance else ""
-    return f"No rule passes {' and '.join(demands)}.{chance} Loosen or leave out {'one' if demands[1:] else 'that'}."
+    chance = " What patterns there are among these fields may be chance." if options.significance else ""
+    asked = f"all of {', '.join(demands)}" if demands[1:] else demands[0]
+    return f"No rule passes {asked}.{chance} Try other fields, or ask for less, as with --set {demands[-1]}=null."
 
 
 def _why_no_pairs(dataset: Dataset, options: FrequencyOptions) -> str:

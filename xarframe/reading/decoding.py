@@ -10,7 +10,7 @@ from xarframe.errors import InputError, Place, quoted
 from xarframe.reading.documents import Document
 from xarframe.spec.encodings import codec_for
 
-ENCODING_HINT = "If the file is in another encoding than its label says, name it in the spec: `encoding: windows-1252`."
+ENCODING_HINT = "Name the file's true encoding, such as windows-1252, under `encoding` in the spec or with --encoding."
 
 CHUNK_BYTES = 1 << 19
 _LONGEST_DECLARATION = 10_000

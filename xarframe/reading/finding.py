@@ -35,9 +35,9 @@ def find_documents(source: Source, folder: Path, place: Place | None, note: Call
     others: list[str] = []
     documents = [document for match in matches for document in _documents_at(_shortest(match), others)]
     if not documents:
-        hint = (
-            f'For files with another ending, use a glob such as "{source}/*{Path(others[0]).suffix}".' if others else ""
-        )
+        is_zip = source.lower().endswith(".zip")
+        glob_ = f"{'FOLDER' if is_zip else source}/*{Path(others[0]).suffix}" if others else ""
+        hint = glob_ and f'For files with another ending, {"unpack it and " * is_zip}use a glob such as "{glob_}".'
         raise InputError(f"there is no *.xml file in {quoted(source)}", place, hint)
     if others:
         note(f"{source}: passed over {counted(len(others), 'file')} not named *.xml, such as {others[0]}")

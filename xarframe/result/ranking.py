@@ -69,16 +69,18 @@ def _best_first(rules: pa.Table, leverages: Floats, size: int) -> Ints:
 def _rules_at(result: Result, rows: Ints) -> list[_Rule]:
     rules = result.rules.take(to_arrow(rows))
     lefts, rights = (_label_sets(in_one_piece(rules[side])) for side in ("antecedent", "consequent"))
-    is_circular = _numbers(rules, "count") == _numbers(rules, "consequent_count")
-    is_circular &= "expression" in result.labels["kind"].unique().to_pylist()
-    for row in np.flatnonzero(is_circular).tolist():
-        is_circular[row] = _extends(rights[row], lefts[row])
-    return [*map(_Rule, lefts, rights, _numbers(rules, "lift").tolist(), is_circular.tolist())]
+    are_implied = (_numbers(rules, "count") == _numbers(rules, "consequent_count")).tolist()
+    has_paths = "expression" in result.labels["kind"].unique().to_pylist()
+    are_circular = map(_extends, rights, lefts, are_implied) if has_paths else [False] * len(rules)
+    return [*map(_Rule, lefts, rights, _numbers(rules, "lift").tolist(), are_circular)]
 
 
-def _extends(right: frozenset[str], left: frozenset[str]) -> bool:
-    """Whether the consequent goes down a path of the antecedent, as `line[@a][@b]` does that of `line[@a]`."""
-    return not {*map(_first_step, right)}.isdisjoint(map(_first_step, left))
+def _extends(right: frozenset[str], left: frozenset[str], implies_it: bool) -> bool:
+    """Whether the consequent is a fuller form of a branch of the antecedent, as `line[@a][@b]` is of `line[@a]`."""
+    return any(
+        (step := _first_step(part)) == _first_step(whole) and (implies_it or part.removeprefix(step) in whole)
+        for part, whole in product(left, right)
+    )
 
 
 def _first_step(expression: str) -> str:

@@ -62,7 +62,8 @@ def _first_rows(result: Result, name: str, rows: int, fills: bool = False) -> tu
         if leading:
             order = order if fills or len(table) <= rows else order[:leading]
             others = f" and {counted(len(order) - leading, 'other')}" if len(order) > leading else ""
-            return order, f"best {leading:,} that are not redundant{others}; there are {len(table) - len(order):,} more"
+            more = len(table) - len(order)
+            return order, f"best {leading:,} that {_be(leading)} not redundant{others}; there {_be(more)} {more:,} more"
         basis = f"first {len(order):,}" if result.is_ranked else f"{len(order):,} with the highest leverage"
         return order, f"{basis}, of {len(table):,}"
     shown = min(rows, len(table))
@@ -71,6 +72,10 @@ def _first_rows(result: Result, name: str, rows: int, fills: bool = False) -> tu
     keys = table.select(["count"]).append_column("row", to_arrow(np.arange(len(table))))
     order = pc.select_k_unstable(keys, shown, [("count", "descending"), ("row", "ascending")])
     return to_numpy(order), f"{shown:,} with the highest count, of {len(table):,}"
+
+
+def _be(count: int) -> str:
+    return "is" if count == 1 else "are"
 
 
 def _columns(result: Result, name: str, order: np.ndarray, abridge: bool) -> list[GridColumn]:
