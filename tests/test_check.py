@@ -161,3 +161,49 @@ def test_the_example_pipeline(python, tmp_path, month, status, paths):
     done = python("gate.py", "last-month", month, tmp_path, cwd=ROOT / "examples/pipeline")
     assert (done.status, {*map(int, re.findall(r"shipment\[(\d+)\]", done.out))}) == (status, paths)
     assert bool(etree.parse(tmp_path / "junit.xml").findall(".//failure")) == bool(status)
+
+
+@pytest.fixture
+def tree(write):
+    spec = {"for": {"$o": "/d/o"}, "where": "not($o/@test)", "return": {"a": "$o/@a", "c": "$o/@class"}}
+    xarframe.mine(spec, b'<d><o a="1" class="x"/><o a="2" class="y"/></d>', "id3", target="c").save("tree.json")
+    return "tree.json"
+
+
+def test_a_tree_whose_target_is_nowhere_checks_nothing_and_says_so(tree, write, cli):
+    status, out, err = cli("check", tree, write("d.xml", '<d><o a="1" klass="y"/><o a="2" klass="x"/></d>'))
+    assert (status, out) == (2, "")
+    assert 'nothing can be checked: the target "c" has no value in 2 records' in err
+    assert "@klass" in err
+
+
+def test_only_records_with_the_target_count_as_checked(tree, write, cli):
+    assert cli("check", tree, write("d.xml", '<d><o a="1" class="x"/><o a="2"/><o/></d>')) == (
+        0,
+        "passed: 2 rules, with 0 violations in 1 record\n",
+        'note: left out 2 records with no value for the target "c"\n',
+    )
+
+
+@pytest.mark.parametrize(
+    ("record", "records", "cause"),
+    [('<o a="1" test="1"/>', 0, "`where` or `group by` leaves no record"), ('<o a="3" class="x"/>', 1, "antecedent")],
+)
+def test_a_pass_on_nothing_has_a_warning_even_when_quiet(tree, write, cli, record, records, cause):
+    status, out, err = cli("check", tree, write("d.xml", f"<d>{record}</d>"), "--quiet", "--format=json")
+    warning = err.splitlines()[-1]
+    assert (status, json.loads(out)["records"], json.loads(out)["notes"][-1]) == (0, records, warning)
+    assert warning.startswith("warning: nothing was checked") and cause in warning
+
+
+def test_json_and_junit_carry_the_notes_and_every_skipped_file(saved, write):
+    sources = ["old.xml", write("a.xml", "<d>"), write("b\uffff.xml", "")]
+    outcome = xarframe.check(saved, sources, skip_bad_files=True)
+    outcome.save("o.json")
+    outcome.save("o.xml")
+    data, suite = json.loads(Path("o.json").read_bytes()), etree.parse("o.xml").find("testsuite")
+    assert data["notes"] == [*outcome.notes] == suite.findtext("system-err").splitlines() != []
+    assert [own["file"] for own in data["skipped"]] == sources[1:]
+    assert (suite.get("tests"), suite.get("skipped")) == ("4", "2")
+    assert suite.xpath("testcase[skipped]/@name") == ["file a.xml", "file b\\uffff.xml"]
+    assert suite.xpath("*/skipped/@message")[0] == data["skipped"][0]["error"]

@@ -12,6 +12,7 @@ from xarframe.api.keywords import checked, require_run_options
 from xarframe.api.saved_query import load_new_records, require_spec, saved_spec
 from xarframe.api.saving import Writable, load_result
 from xarframe.api.sources import Sources
+from xarframe.applying.coverage import checked_records, warn_if_idle
 from xarframe.applying.selection import RuleChoice, choose_rules
 from xarframe.applying.violations import find_violations
 from xarframe.applying.written import written_rules
@@ -92,5 +93,8 @@ def check(
     labels = chosen.labels("antecedent") | chosen.labels("consequent")
     with Run.started(how) as run:
         dataset = load_new_records(result, spec or saved_spec(result, labels), labels, sources, run)
+        records = checked_records(result, chosen, dataset, run)
         found = find_violations(result, chosen, dataset, options.tolerate, run)
-    return Check(Outcome(*found, result, None if dataset.patterns else len(dataset)), dataset.notes)
+        warn_if_idle(found, records, run)
+        notes = (*dataset.notes, *run.notes)
+    return Check(Outcome(*found, result, records, notes, dataset.skipped), notes)

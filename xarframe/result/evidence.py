@@ -82,7 +82,7 @@ class RuleEvaluator:
 
     def holding(self, labels: Sequence[str]) -> Bits:
         """The records in which the labels hold together. Do not change the answer: it may be remembered."""
-        if self._are_patterns(labels):
+        if self.are_patterns(labels):
             return self._matches(tuple(labels))
         required = self._result.required_field
         terms, joined = [self._in_one_row(((required, None),))] if required else [], []
@@ -101,7 +101,7 @@ class RuleEvaluator:
 
     def locator(self, antecedent: Sequence[str]) -> Locator | None:
         """A written rule counts the subtrees of its own first variable."""
-        if self._are_patterns(antecedent):
+        if self.are_patterns(antecedent):
             return self._conjunction(antecedent).locator
         return self._dataset.source.locator if self._dataset.source else None
 
@@ -117,12 +117,12 @@ class RuleEvaluator:
         wanted = np.isin(self._dataset.items.fields[items], fields)
         return tuple(self._dataset.items.labels.take(to_arrow(items[wanted])).to_pylist())
 
+    def are_patterns(self, labels: Sequence[str]) -> bool:
+        return bool(labels) and self._meanings[labels[0]]["kind"] == "pattern"
+
     @cached_property
     def _everyone(self) -> Bits:
         return all_bits(len(self._dataset))
-
-    def _are_patterns(self, labels: Sequence[str]) -> bool:
-        return bool(labels) and self._meanings[labels[0]]["kind"] == "pattern"
 
     def _conjunction(self, names: Sequence[str]) -> Conjunction:
         assert self._dataset.patterns

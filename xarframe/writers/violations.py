@@ -1,6 +1,6 @@
 """The outcome of a check as text, JSON and JUnit XML."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import IO
@@ -23,12 +23,14 @@ _MOST_RULES_SHOWN = 20
 
 @dataclass(frozen=True)
 class Outcome:
-    """`records` is None for written rules, each of which counts subtrees of its own."""
+    """`records` counts those that were checked. It is None for written rules, each of which counts subtrees of its own."""
 
     rules: pa.Table
     violations: pa.Table
     result: Result
     records: int | None
+    notes: tuple[str, ...]
+    skipped: Mapping[str, str]  # why each file that was left out could not be read
 
     def summary(self) -> str:
         rules, failed = counted(len(self.rules), "rule"), len(self.failed)
@@ -93,26 +95,39 @@ def _failed_rules(outcome: Outcome) -> Iterator[str]:
 
 
 def _write_json(outcome: Outcome, stream: IO[bytes]) -> None:
-    members = {"passed": not len(outcome.failed), "records": outcome.records}
-    write_json_object(members, {"violations": outcome.violations, "rules": outcome.rules}, stream)
+    members = {"passed": not len(outcome.failed), "records": outcome.records, "notes": outcome.notes}
+    skipped = pa.table({"file": to_texts([*outcome.skipped]), "error": to_texts([*outcome.skipped.values()])})
+    write_json_object(members, {"violations": outcome.violations, "rules": outcome.rules, "skipped": skipped}, stream)
 
 
 def _write_junit(outcome: Outcome, stream: IO[bytes]) -> None:
-    """A test case for each rule."""
-    totals = {"tests": str(len(outcome.rules)), "failures": str(len(outcome.failed)), "errors": "0"}
+    """A test case for each rule, and a skipped one for each file that was left out."""
+    tests = len(outcome.rules) + len(outcome.skipped)
+    totals = {"tests": str(tests), "failures": str(len(outcome.failed)), "errors": "0"}
     root = ElementTree.Element("testsuites", totals)
     suite = ElementTree.SubElement(root, "testsuite", {"name": "xarframe check", **totals})
+    suite.set("skipped", str(len(outcome.skipped)))
     by_rule = outcome.violations.take(to_arrow(np.argsort(to_numpy(outcome.violations["rule"]), kind="stable")))
     data, ends = text_parts(outcome.lines(by_rule))
     listed = to_numpy(outcome.rules["exceptions"]) * ~to_numpy(outcome.rules["passed"])
     for rule, text in zip(outcome.rules.to_pylist(), np.split(data, ends[offsets_of(listed)[1:]]), strict=False):
         name = f"rule {rule['rule']}: {', '.join(rule['antecedent'])} => {', '.join(rule['consequent'])}"
-        case = ElementTree.SubElement(suite, "testcase", name=printable(name), classname="xarframe")
+        case = ElementTree.SubElement(suite, "testcase", name=_xml_text(name), classname="xarframe")
         if not rule["passed"]:
             message = f"broken by {rule['exceptions']:,} of {counted(rule['matches'], 'matching record')}"
             ElementTree.SubElement(case, "failure", message=message, type="violation").text = text.tobytes().decode()
+    for file, error in outcome.skipped.items():
+        case = ElementTree.SubElement(suite, "testcase", name=_xml_text(f"file {file}"), classname="xarframe")
+        ElementTree.SubElement(case, "skipped", message=_xml_text(error))
+    if outcome.notes:
+        ElementTree.SubElement(suite, "system-err").text = "".join(f"{_xml_text(note)}\n" for note in outcome.notes)
     ElementTree.indent(root)
     stream.write(ElementTree.tostring(root, "utf-8", xml_declaration=True) + b"\n")
+
+
+def _xml_text(text: str) -> str:
+    """XML forbids two characters that a terminal does not mind."""
+    return printable(text).replace("\ufffe", r"\ufffe").replace("\uffff", r"\uffff")
 
 
 VIOLATION_FORMATS = Formats[Callable[[Outcome, IO[bytes]], None]](

@@ -1,0 +1,39 @@
+"""Says how much a check covered, so that it never passes in silence on nothing."""
+
+from xarframe.applying.selection import ChosenRules
+from xarframe.applying.violations import Violations
+from xarframe.columns.arrays import to_numpy
+from xarframe.dataset.dataset import Dataset
+from xarframe.errors import InputError, counted, quoted
+from xarframe.result.bitsets import count
+from xarframe.result.evidence import RuleEvaluator
+from xarframe.result.result import Result
+from xarframe.runtime.run import Run
+
+
+def checked_records(result: Result, chosen: ChosenRules, dataset: Dataset, run: Run) -> int | None:
+    """The number of records that the rules apply to, or None for written rules, which count their own subtrees."""
+    evaluator = RuleEvaluator(result, dataset)
+    if evaluator.are_patterns(chosen.table["consequent"][0].as_py()):
+        return None
+    if result.required_field is None or not len(dataset):
+        return len(dataset)
+    records, target = count(evaluator.holding([])), quoted(result.required_field)
+    if not records:
+        assert dataset.spec is not None
+        raise InputError(
+            f"nothing can be checked: the target {target} has no value in {counted(len(dataset), 'record')}",
+            dataset.spec.places.at("return", result.required_field, "value"),
+            "\n".join(note.removeprefix("warning: ") for note in dataset.notes if note.startswith("warning: ")),
+        )
+    if records < len(dataset):
+        run.note(f"left out {counted(len(dataset) - records, 'record')} with no value for the target {target}")
+    return records
+
+
+def warn_if_idle(found: Violations, records: int | None, run: Run) -> None:
+    """Only a warning, since a sound batch of documents may hold nothing that the rules speak of."""
+    if records == 0:
+        run.note("warning: nothing was checked: the spec's `where` or `group by` leaves no record")
+    elif not to_numpy(found.rules["matches"]).any():
+        run.note("warning: nothing was checked: no record holds the antecedent of any rule")
