@@ -207,3 +207,16 @@ def test_json_and_junit_carry_the_notes_and_every_skipped_file(saved, write):
     assert (suite.get("tests"), suite.get("skipped")) == ("4", "2")
     assert suite.xpath("testcase[skipped]/@name") == ["file a.xml", "file b\\uffff.xml"]
     assert suite.xpath("*/skipped/@message")[0] == data["skipped"][0]["error"]
+
+
+@pytest.mark.parametrize("options", [{"tolerate": 5}, {"rules": "x"}, {"rules": ["x"]}, {"min_count": 0}])
+def test_a_wrong_option_is_named_once(saved, options):
+    (name,) = options
+    with pytest.raises(SpecError, match=f"^{name}: (?!{name})"):
+        xarframe.check(saved, "new.xml", **options)
+
+
+def test_a_warning_names_the_result_that_holds_the_spec(saved, write, cli):
+    for command in ("check", "predict"):
+        err = cli(command, saved, write("d.xml", '<d><o n="1"/></d>')).err
+        assert err.startswith("warning: r.json: spec['return']['ship']['value']: the field")

@@ -1,8 +1,10 @@
 import csv
 import json
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from hypothesis import assume, given
@@ -109,3 +111,10 @@ def test_a_tree_on_the_command_line(write, cli):
         "note: no rule fits 1 record; each has the class of most records like it\n",
     )
     assert "gives classes" in cli("predict", "tree.json", "new.xml", "--top", 1).err
+
+
+def test_rules_that_lead_only_to_absences_say_so(saved):
+    result = xarframe.load_result(saved)
+    absences = result.labels.set_column(1, "kind", pa.array(["absent"] * len(result.labels)))
+    with pytest.raises(xarframe.SpecError, match=r"what a record must lack\n`check` lists the records that break them"):
+        replace(result, labels=absences).predict("new.xml")

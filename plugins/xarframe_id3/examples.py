@@ -82,8 +82,21 @@ def _several_classes(dataset: Dataset, target: int, record: int) -> OptionError:
         "target",
         f"the target {quoted(field.name)} has {counted(len(items), 'value')} in {where}: "
         + ", ".join(values + ["..."] * (len(items) > len(values))),
-        "A record can have only one class. Keep one value, as in (EXPRESSION)[1], or choose another target.",
+        f"A record can have only one class. {_way_to_one_value(dataset, target)}, or choose another target.",
     )
+
+
+def _way_to_one_value(dataset: Dataset, target: int) -> str:
+    """[1] acts on one subtree, and before `split`, so it cannot help where the values come from elsewhere."""
+    field = dataset.fields[target]
+    model = dataset.spec.model if dataset.spec else None
+    if model and model.group_by:
+        return "`group by` collects the values of all its subtrees. Group by the target too, with concat()"
+    if field.table:
+        return f"Each {dataset.tables[field.table].name} gives its own. Narrow that variable to one subtree"
+    if model and model.return_[field.name].split:
+        return "Keep one value, with tokenize(EXPRESSION, SEPARATOR)[1] in place of `split`"
+    return "Keep one value, as in (EXPRESSION)[1]"
 
 
 @InnerKernel

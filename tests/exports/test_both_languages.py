@@ -8,6 +8,7 @@ from hypothesis import given, settings
 import query_worlds as cases
 import xarframe
 from outside_readers import assert_lxml_agrees, assert_saxon_agrees
+from routes import values
 
 FEWER = settings(max_examples=settings().max_examples // 6)
 
@@ -135,3 +136,9 @@ def test_what_is_not_rules_about_documents_is_refused(write, name):
     with pytest.raises(xarframe.SpecError, match=r"XML does not allow one of its characters"):
         cases.field_rules(write("d.xml", cases.ORDERS), 'concat($r/@id, "\x01")').save(name)
     assert not Path(name).exists()
+
+
+def test_a_comment_cuts_text_nodes_but_not_an_elements_value(assert_agrees, write):
+    source = write("d.xml", "<r><o><s>a<!--c-->b</s></o><o><s>a<?p?>b</s></o><o><s>a</s></o></r>")
+    assert values(source, "/r/o", "$r/s/text()") == values(source, "/r/o", "$r/s") == [["ab"], ["ab"], ["a"]]
+    assert_agrees(cases.field_rules(source, "$r/s", "/r/o"), [source])

@@ -184,6 +184,9 @@ def test_another_kind_of_file_is_refused(write, content, problem):
         ('"conviction": null, "node": 15', '"node": 15', "`conviction` is missing"),
         ('"node": 15', '"node": 15, "more": 1', "`more` is not among its columns"),
         ('"id": 4, "parent": 1', '"id": 4, "parent": 9', "row 5 of `nodes`: `parent` must be an earlier node"),
+        ('"node": 15', '"node": 99', "`nodes` has no such `node`"),
+        ('"node": 15', '"node": null', "`node` cannot be null"),
+        ('"depth": 2', '"depth": 7', "`depth` must count the nodes above it"),
         ('"condition": "soil=clay"', '"condition": "clay"', "does not explain its `condition`"),
     ],
 )
@@ -204,6 +207,28 @@ def test_damage_is_named_with_its_line(write, monkeypatch, old, new, problem):
 )
 def test_written_rules_must_be_those_of_the_spec(write, old, new, problem):
     assert problem in refusal(write, sample("xar-written").replace(old, new))
+
+
+def test_a_tree_needs_the_whole_rule_of_every_leaf(write):
+    data = json.loads(sample("id3"))
+    for row, rule in enumerate(data["rules"]):
+        rest = data["rules"][:row] + data["rules"][row + 1 :]
+        message = refusal(write, json.dumps({**data, "rules": rest}))
+        assert f"damaged: row {rule['node'] + 1} of `nodes`: `rules` has no rule for this leaf" in message
+        shortened = changed(data, ("rules", row, "antecedent"), rule["antecedent"][1:])
+        assert "is not the path to its `node`" in refusal(write, json.dumps(shortened))
+
+
+@pytest.mark.parametrize("name", ["subtrees", "xar-written"])
+def test_a_label_of_any_kind_can_only_name_a_field_of_the_spec(write, name):
+    damaged = changed(json.loads(sample(name)), ("labels", 0, "field"), "zz")
+    assert 'damaged: row 1 of `labels`: "zz" is not a field of the spec' in refusal(write, json.dumps(damaged))
+
+
+@pytest.mark.parametrize("keys", [("spec", "order by"), ("spec", "return", "soil", "trim")])
+def test_an_unknown_key_in_the_spec_may_come_from_a_newer_release(write, keys):
+    message = refusal(write, json.dumps(changed(json.loads(sample("id3")), keys, "x")))
+    assert f'unknown key "{keys[-1]}"\nA newer release may have written it' in message
 
 
 def places(value, keys=()):

@@ -383,3 +383,19 @@ def test_the_result_explains_its_absences(cli):
     meanings = {label["label"]: (label["kind"], label["field"], label["value"]) for label in result["labels"]}
     assert meanings["not soil"] == ("absent", "soil", None)
     assert meanings["not care=mulch"] == ("absent", "care", "mulch")
+
+
+@pytest.mark.parametrize(
+    ("target", "keys", "advice"),
+    [
+        ("$o/l", {}, "(EXPRESSION)[1]"),
+        ("($o/l)[1]", {"group by": "$o/@k"}, "`group by` collects"),
+        ("$l", {}, "Each $l gives its own"),
+        ({"value": "$o/@k", "split": ","}, {}, "in place of `split`"),
+    ],
+)
+def test_the_advice_on_several_classes_fits_where_they_come_from(target, keys, advice):
+    spec = {"for": {"$o": "/d/o", "$l": "$o/l"}, "return": {"c": target}, **keys}
+    with pytest.raises(xarframe.SpecError) as caught:
+        xarframe.mine(spec, b'<d><o k="1,2"><l>a</l><l>b</l></o><o k="1,2"><l>b</l></o></d>', "id3", target="c")
+    assert advice in caught.value.hint

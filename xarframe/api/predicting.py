@@ -105,7 +105,10 @@ def _missing_items(
 ) -> Predictions:
     consequents = chosen.labels("consequent")
     meanings = [own for own in result.labels.to_pylist() if own["label"] in consequents and own["kind"] != "absent"]
-    if not meanings or meanings[0]["kind"] == "pattern":
+    if not meanings:
+        problem = "these rules lead to no items: each only says what a record must lack"
+        raise SpecError(problem, hint="`check` lists the records that break them.")
+    if meanings[0]["kind"] == "pattern":
         raise SpecError("these rules lead to no items", hint="`check` lists the records that break written rules.")
     wanted = {own["label"] for own in meanings if options.field in (None, own["field"])}
     if not wanted:

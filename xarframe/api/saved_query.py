@@ -25,7 +25,9 @@ def saved_spec(result: Result, labels: set[str]) -> Spec:
     assert result.spec is not None and result.provenance is not None
     fields = {**result.spec.get("return", {}), **expression_fields(result, labels)}
     folder = Path(result.provenance["spec_folder"])
-    return replace(load_spec({**result.spec, "return": fields}), folder=folder if folder.is_dir() else Path())
+    spec = load_spec({**result.spec, "return": fields})
+    places = replace(spec.places, file=f"{result.file}: spec") if result.file else spec.places
+    return replace(spec, places=places, folder=folder if folder.is_dir() else Path())
 
 
 def mined_sources(result: Result) -> list[str]:

@@ -8,6 +8,7 @@ from xarframe.dataset.items import Items
 from xarframe.errors import counted
 from xarframe.loading.corpus import read_corpus
 from xarframe.loading.patterns import load_patterns
+from xarframe.loading.prefixes import agreed_namespaces, used_prefixes
 from xarframe.loading.records import load_records
 from xarframe.query.model import Query
 from xarframe.reading.documents import Source
@@ -22,7 +23,9 @@ def load_dataset(spec: Spec, query: Query, sources: Sequence[Source] | None, run
     dataset = load_records(query, corpus, run) if query.tree else Dataset(Items.numbered([])[0], (), ())
     if query.conjunctions:
         dataset.patterns = load_patterns(tuple(spec.model.patterns), query, corpus, run)
-    dataset.spec = spec.resolved(corpus.sources, {field.name: field.edges for field in dataset.fields})
+    edges = {field.name: field.edges for field in dataset.fields}
+    resolved = spec.resolved(corpus.sources, edges, agreed_namespaces(corpus.declarations()))
+    dataset.spec = resolved.with_prefixes(used_prefixes(query))
     if sources and not all(isinstance(source, str) for source in sources):
         dataset.held_sources = tuple(sources)
     folders = {"working_folder": str(Path.cwd()), "spec_folder": str(spec.folder.resolve())}

@@ -12,8 +12,10 @@ from xarframe.columns.packed import PackedColumn
 from xarframe.columns.ragged import Ragged
 from xarframe.errors import InputError, SpecError, counted
 from xarframe.loading.locating import SubtreeLocator
+from xarframe.loading.prefixes import report_prefixes
 from xarframe.query.model import Origin, Probe, Query, Variable
 from xarframe.query.syntax import Expr
+from xarframe.reading.declarations import Declaration
 from xarframe.reading.documents import STANDARD_INPUT, Document, Source
 from xarframe.reading.finding import distinct, find_documents, find_targets, from_working_folder
 from xarframe.reading.outline import Outline
@@ -55,6 +57,9 @@ class Corpus:
             b"".join(reading.checksums.astype("<u8").tobytes() for reading in self.readings.values())
         )
 
+    def declarations(self) -> set[Declaration]:
+        return {own for reading in self.readings.values() for own in reading.declarations}
+
     def skipped(self) -> dict[str, str]:
         """Why each document that was left out could not be read."""
         readings = self.readings.values()
@@ -86,6 +91,7 @@ def read_corpus(spec: Spec, query: Query, sources: Sequence[Source] | None, run:
         located = tuple(variable for variable in members if variable in query.counted() and query.locates)
         plan = Plan(members, tuple(probe for probe in probes if probe.variable in members), query.dialect, located)
         corpus.readings[origin] = read(plan, files.documents, run)
+    report_prefixes(query, corpus.declarations(), run)
     _require_matches(query, corpus, run)
     _report_documents_without_records(variables[0], corpus, run)
     return corpus

@@ -5,6 +5,7 @@ stay the same when a file changes. It holds plain arrays, so loading one never r
 """
 
 import hashlib
+import json
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -18,6 +19,7 @@ import numpy as np
 from xarframe.columns.arrays import Bytes, Ints, cut_texts, text_parts
 from xarframe.columns.packed import PackedColumn
 from xarframe.errors import InputError, Place
+from xarframe.reading.declarations import Declaration
 from xarframe.reading.decoding import CHUNK_BYTES, as_utf8, utf8_chunks
 from xarframe.reading.doctype import DoctypeCache, split_doctype
 from xarframe.reading.documents import Document
@@ -57,7 +59,8 @@ class CacheEntry:
                 if not self._content or saved["content"].tobytes() != self._content:
                     return None
                 arrays = (saved[f"arr_{number}"] for number in range(len(saved) - 1))
-                pieces, checksums = next(arrays), next(arrays)
+                pieces, checksums, declared = next(arrays), next(arrays), json.loads(next(arrays).tobytes())
+                declarations = frozenset(Declaration(prefix, uri, tuple(at_root)) for prefix, uri, at_root in declared)
                 selected = {
                     variable: Selected(
                         next(arrays), {probe: _column(*(next(arrays) for _ in range(5))) for probe in probes}
@@ -66,13 +69,14 @@ class CacheEntry:
                 }
         except (OSError, ValueError, KeyError, EOFError, TypeError, RuntimeError, zipfile.BadZipFile):
             return None  # absent, or damaged, which the zip format's checksums show
-        return Reading(self._plan, self._documents, pieces, checksums, selected, {})
+        return Reading(self._plan, self._documents, pieces, checksums, selected, {}, declarations)
 
     def store(self, reading: Reading) -> None:
         # A document that changed while it was read may have given some of each version.
         if reading.skipped or not self._content or self._content != self._content_hash():
             return
-        arrays: list[Any] = [reading.pieces, reading.checksums]
+        declared = np.frombuffer(json.dumps([*reading.declarations]).encode(), np.uint8)
+        arrays: list[Any] = [reading.pieces, reading.checksums, declared]
         for variable, probes in self._probes.items():
             arrays.append(reading.selected[variable].counts)
             for column in map(reading.selected[variable].columns.__getitem__, probes):

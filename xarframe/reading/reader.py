@@ -69,9 +69,8 @@ def _read(plan: Plan, documents: Sequence[Document], run: Run) -> Reading:
     selected = {variable: Selected.stacked([own.pop(variable) for own in rows]) for variable in plan.variables}
     if size > _WORTH_RELEASING_BYTES:  # the parts lay in the workers' heaps, where later stages cannot reuse them
         pa.system_memory_pool().release_unused()
-    return Reading(
-        plan, documents, offsets_of(piece_counts), checksums, selected, dict(sorted(skipped.items())), addresses
-    )
+    pieces, declarations = offsets_of(piece_counts), frozenset(own for part in parts for own in part.declarations)
+    return Reading(plan, documents, pieces, checksums, selected, dict(sorted(skipped.items())), declarations, addresses)
 
 
 def _parts(plan: Plan, documents: Sequence[Document], run: Run) -> Iterator[Part]:

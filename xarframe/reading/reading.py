@@ -14,6 +14,7 @@ from xarframe.columns.arrays import Ints, offsets_of
 from xarframe.errors import InputError, Place
 from xarframe.query.model import Probe, Variable
 from xarframe.reading.addresses import Addresses
+from xarframe.reading.declarations import Declaration
 from xarframe.reading.documents import Document
 from xarframe.reading.functions import EvaluationError
 from xarframe.reading.parsing import Element
@@ -37,6 +38,7 @@ class Reading:
     checksums: NDArray[np.uint64]
     selected: dict[Variable, Selected]
     skipped: dict[int, str]  # why a document could not be read, by its number
+    declarations: frozenset[Declaration]
     addresses: dict[Variable, Addresses] = field(default_factory=dict)
 
     def rows_before_pieces(self, variable: Variable) -> Ints:

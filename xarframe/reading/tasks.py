@@ -9,6 +9,7 @@ from xarframe.columns.arrays import Ints
 from xarframe.errors import InputError, LimitError, XarframeError
 from xarframe.query.model import Variable
 from xarframe.reading.addresses import Stretch, find_addresses
+from xarframe.reading.declarations import Declaration, declarations_in
 from xarframe.reading.documents import Document
 from xarframe.reading.pieces import Cutter, Piece
 from xarframe.reading.plan import Plan
@@ -42,6 +43,7 @@ class Part(NamedTuple):
     checksums: list[int]
     rows: list[dict[Variable, Selected]]
     stretches: list[dict[Variable, Stretch]]
+    declarations: set[Declaration]
     failure: str = ""
 
 
@@ -59,7 +61,7 @@ class Worker:
             if not self.skips_bad_files:
                 raise
             if len(task.documents) == 1:
-                return [Part(task.first, [], [], [], [], str(error).partition("\n")[0])]
+                return [Part(task.first, [], [], [], [], set(), str(error).partition("\n")[0])]
         half = len(task.documents) // 2
         return self(Task(task.first, task.documents[:half])) + self(Task(task.first + half, task.documents[half:]))
 
@@ -82,10 +84,11 @@ class Worker:
         batches = _batches(pieces())
         if not task.pieces and not task.documents[0].is_packed:
             batches = _in_turns(batches)
-        part, extractor = Part(task.first, counts, checksums, [], []), _per_thread.extractor
+        part, extractor = Part(task.first, counts, checksums, [], [], set()), _per_thread.extractor
         for batch in batches:
             rows = extractor.read(batch, self.stop)
             part.rows.append(rows)
+            part.declarations.update(declarations_in(batch))
             part.stretches.append({own: find_addresses(batch, own, rows[own], extractor) for own in self.plan.located})
         return part
 

@@ -12,6 +12,7 @@ from xarframe.columns.ragged import Ragged
 from xarframe.dataset.dataset import Dataset
 from xarframe.errors import quoted
 from xarframe.mining.findings import Columns, Findings, Itemsets, Rules
+from xarframe.query.parser import prefixes_in
 from xarframe.result.blame import ContractError, blaming
 from xarframe.result.labels import LabelCoder
 from xarframe.result.measures import Counts, Measure
@@ -66,7 +67,8 @@ def assemble(
         {"name": table.name, "path": table.path, "join": table.link.text if table.link else ""}
         for table in dataset.tables
     ]
-    spec = dataset.spec.as_dict() | {"mine": {miner: options}} if dataset.spec else None
+    prefixes = prefixes_in(" ".join(label.expression or "" for label in findings.labels))
+    spec = dataset.spec.with_prefixes(prefixes).as_dict() | {"mine": {miner: options}} if dataset.spec else None
     return Result(
         miner=miner,
         options=options,

@@ -40,6 +40,7 @@ class Result:
     notes: tuple[str, ...]
     dataset: Dataset | None = field(default=None, compare=False)
     describe: Callable[["Result"], Iterable[str]] | None = field(default=None, compare=False)
+    file: str | None = field(default=None, compare=False)
 
     @property
     def rules(self) -> pa.Table:

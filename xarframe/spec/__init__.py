@@ -1,8 +1,8 @@
 """The first stage: from YAML or a dict to a typed spec that remembers where each part was written."""
 
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,14 +19,23 @@ class Spec:
     model: SpecModel
     places: Places
     folder: Path
+    agreed: Mapping[str, str] = field(default_factory=dict)  # the prefixes on which the documents that were read agree
 
-    def resolved(self, sources: list[str], edges: Mapping[str, tuple[str, ...] | None]) -> "Spec":
+    def resolved(
+        self, sources: list[str], edges: Mapping[str, tuple[str, ...] | None], agreed: Mapping[str, str]
+    ) -> "Spec":
         """The spec as it ran: with the sources that were read, and each field's bin edges."""
         fields = {
             name: field if (own := edges.get(name)) is None else field.model_copy(update={"bins": list(own)})
             for name, field in self.model.return_.items()
         }
-        return replace(self, model=self.model.model_copy(update={"source": sources, "return_": fields}))
+        return replace(self, model=self.model.model_copy(update={"source": sources, "return_": fields}), agreed=agreed)
+
+    def with_prefixes(self, prefixes: Iterable[str]) -> "Spec":
+        """With those of these prefixes under `namespaces` on which the documents agree."""
+        own = self.model.namespaces
+        added = {prefix: self.agreed[prefix] for prefix in sorted({*prefixes} & {*self.agreed} - {*own})}
+        return replace(self, model=self.model.model_copy(update={"namespaces": own | added}))
 
     def with_encoding(self, encoding: str | None) -> "Spec":
         if encoding is None:

@@ -71,7 +71,7 @@ def _explained(
     if isinstance(given, str | int | float) and kind != "value_error":
         problem += f", not {quoted(str(given))}"
     hint = QUOTING_HINT if kind == "string_type" and isinstance(given, dict | list) else ""
-    return SpecError(f"{name}: {problem}" if name else problem, place, hint)
+    return SpecError(f"{name}: {problem}" if name not in ("", str(place)) else problem, place, hint)
 
 
 def _known_keys(model: type[BaseModel], keys: list[str | int]) -> list[str]:

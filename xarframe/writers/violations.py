@@ -23,7 +23,7 @@ _MOST_RULES_SHOWN = 20
 
 @dataclass(frozen=True)
 class Outcome:
-    """`records` counts those that were checked. It is None for written rules, each of which counts subtrees of its own."""
+    """`records` counts those that were checked. It is None for written rules, which count their own subtrees."""
 
     rules: pa.Table
     violations: pa.Table

@@ -9,7 +9,7 @@ from xarframe.result.arrow_types import LABELS_SCHEMA
 from xarframe.result.result import Result
 from xarframe.result.saved.checks import check_columns, check_labels, check_rows
 from xarframe.result.saved.column_types import type_names
-from xarframe.result.saved.damage import RESTORE, SAVE_ONE, DamageError
+from xarframe.result.saved.damage import SAVE_ONE, DamageError
 from xarframe.result.saved.heading import Heading, checked_heading
 from xarframe.result.saved.layout import Parts, line_of, parts_as_written, parts_of_any_layout
 from xarframe.result.saved.rows import read_table
@@ -39,7 +39,7 @@ def read_result(path: Path) -> Result:
         return _result(parts_of_any_layout(data, path), path)
     except DamageError as damage:
         place = Place(str(path), line_of(data, damage.key, damage.row))
-        raise InputError(f"this result is damaged: {damage}", place, RESTORE) from None
+        raise InputError(f"this result is damaged: {damage}", place, damage.hint) from None
 
 
 def _result(parts: Parts, path: Path) -> Result:
@@ -52,7 +52,7 @@ def _result(parts: Parts, path: Path) -> Result:
     tables = {name: read_table(parts, name, types, texts) for name, types in heading.columns.items()}
     plain: dict[str, Any] = {name: getattr(heading, name) for name in _PLAIN_FIELDS}
     plain["notes"] = tuple(heading.notes)
-    result = Result(**plain, tables=tables, labels=labels)
+    result = Result(**plain, tables=tables, labels=labels, file=str(path))
     check_rows(result)
     return result
 

@@ -6,14 +6,15 @@ from xarframe.columns.arrays import Mask
 
 SAVE_ONE = "Save one with -o result.json."
 RESTORE = "Restore the file, or mine again."
+UPGRADE_OR_RESTORE = "A newer release may have written it: upgrade xarframe. Or else restore the file, or mine again."
 
 
 class DamageError(Exception):
     """`key` is the top-level key at fault, and `row` counts the rows of its table from 0."""
 
-    def __init__(self, problem: str, key: str, row: int | None = None) -> None:
+    def __init__(self, problem: str, key: str, row: int | None = None, hint: str = RESTORE) -> None:
         super().__init__(problem if row is None else f"row {row + 1:,} of `{key}`: {problem}")
-        self.key, self.row = key, row
+        self.key, self.row, self.hint = key, row, hint
 
 
 def refuse_rows(key: str, is_bad: Mask, problem: str | Callable[[int], str]) -> None:

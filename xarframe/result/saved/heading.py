@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from xarframe.errors import SpecError
-from xarframe.result.saved.damage import DamageError
+from xarframe.result.saved.damage import RESTORE, UPGRADE_OR_RESTORE, DamageError
 from xarframe.spec import load_spec
 
 
@@ -55,8 +55,9 @@ def checked_heading(values: dict[str, Any]) -> Heading:
         first = error.errors()[0]
         name = ".".join(map(str, first["loc"]))
         problem = first["msg"].replace("Value error,", "is wrong:").replace("Input should be", "must be")
+        hint = UPGRADE_OR_RESTORE if problem.startswith("is wrong: unknown key") else RESTORE
         raise DamageError(
-            f"`{name}` {'is missing' if first['type'] == 'missing' else problem}", str(first["loc"][0])
+            f"`{name}` {'is missing' if first['type'] == 'missing' else problem}", str(first["loc"][0]), hint=hint
         ) from None
     # Only the miner knows what its options must be, but the file has them twice.
     if (heading.spec or {}).get("mine", {}).get(heading.miner, heading.options) != heading.options:
