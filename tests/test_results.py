@@ -112,6 +112,10 @@ def test_dates_and_coded_texts_load_again_and_a_type_that_would_not_is_refused(w
         replace(result, tables={**result.tables, "own": pa.table({"pair": [{"a": 1}]})}).save("r.json")
 
 
+def test_equal_values_in_transactions_are_one_item_labelled_by_the_first():
+    assert list(Dataset.from_transactions([[1, 2.0], [1.0, 2], [True]]).transactions()) == [["1", "2.0"]] * 2 + [["1"]]
+
+
 def test_transactions_may_be_any_iterables():
     dataset = Dataset.from_transactions(iter([(1, "1", 2), {3}, iter([])]))
     assert list(dataset.transactions()) == [["1", "2"], ["3"], []]

@@ -19,6 +19,7 @@ from xarframe.columns.texts import clean
 
 SPEC = {"for": {"$b": "/d/b"}, "return": {"i": "$b/i"}}
 TEXT = "<d><b><i>Müller</i><i>x</i></b>\n<b><i>x</i></b></d>"
+PERIOD = {"ARROW:extension:name": "pandas.period"}
 BASKETS = [["i=Müller", "i=x"], ["i=x"]]
 
 
@@ -93,7 +94,7 @@ def test_the_types_of_a_pandas_frame():
     }
     dataset = Dataset.from_frame(pd.DataFrame(columns, index=[7, 3]), {"ok": {"exclude": "false"}})
     assert list(dataset.transactions()) == [
-        ["at=Ulm", "day=2024-01-02", "kind=a", "n=1", "ok=true", "tags=x", "tags=y"],
+        ["at.city=Ulm", "day=2024-01-02", "kind=a", "n=1", "ok=true", "tags=x", "tags=y"],
         [],
     ]
 
@@ -109,7 +110,14 @@ def test_a_frames_rules_check_another_frame_with_the_same_bins():
     ("frame", "fields", "message"),
     [
         (pd.DataFrame({"a": []}), {}, "empty"),
-        (pd.DataFrame({"a": [1, "x"]}), {}, "cannot read this frame"),
+        (pd.DataFrame({"a": [1, "x"]}), {}, '(?s)the column "a".*astype'),
+        (pd.Series([1]), {}, "(?s)this Series as a frame.*Give a table"),
+        (pd.DataFrame({"a=b": [1], "a:b": [2]}), {}, 'both be the field "a:b"'),
+        (pa.table({"a": [{"b": 1}], "a.b": [2]}), {}, 'both be the field "a.b"'),
+        (pa.table({"a": [{"b": 1}]}), {"a": {"bins": 2}}, 'such as "a.b"'),
+        (pa.table({"a": pa.array([[("k", 1)]], pa.map_("string", "int8"))}), {}, "holds map"),
+        (pa.table({"a": [1]}), {"a": 4}, "a dict of keys"),
+        (pa.table([[600]], pa.schema([pa.field("m", "int64", metadata=PERIOD)])), {}, "only pandas reads"),
         (pd.DataFrame({"a": ["\x01"]}), {}, "control character"),
         (pa.table([[1], [2]], ["a", "a"]), {}, "two columns"),
         (pd.DataFrame({"age": [1]}), {"ages": {"bins": 2}}, 'Did you mean "age"'),
@@ -119,6 +127,15 @@ def test_a_frames_rules_check_another_frame_with_the_same_bins():
 def test_bad_frames(frame, fields, message):
     with pytest.raises((InputError, SpecError), match=message):
         Dataset.from_frame(frame, fields)
+
+
+def test_a_lazy_frame_is_to_be_collected():
+    class LazyFrame:
+        def collect(self): ...
+
+    for read in (Dataset.from_frame, lambda frame: xarframe.load(SPEC, frame)):
+        with pytest.raises(InputError, match=r"Call \.collect\(\)"):
+            read(LazyFrame())
 
 
 def test_packed_bytes_are_named_as_such():

@@ -1,23 +1,62 @@
 """`Dataset.from_frame`"""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
+
+import pyarrow as pa
 
 from xarframe.api import load
 from xarframe.dataset.dataset import Dataset
 from xarframe.errors import InputError, SpecError, did_you_mean, quoted
+from xarframe.reading.frame_values import value_texts
 from xarframe.reading.frames import ROWS, element_name, frame_table
 
 
-def load_frame(frame: Any, fields: Mapping[str, Mapping[str, Any]]) -> Dataset:
+def load_frame(frame: Any, fields: Mapping[Any, Mapping[str, Any]]) -> Dataset:
     table = frame_table(frame)
     if not table.num_rows or not table.num_columns:
         raise InputError("this frame is empty")
-    for name in (name for name, keys in fields.items() if name not in table.column_names and "value" not in keys):
-        raise SpecError(f"the frame has no column {quoted(name)}", hint=did_you_mean(name, table.column_names))
-    # A label is field=value, so a field's name cannot hold that sign.
-    returned = {
-        name.replace("=", ":"): {"value": f"$row/{element_name(name)}", **fields.get(name, {})}
-        for name in dict.fromkeys([*table.column_names, *fields])
-    }
+    if not isinstance(fields, Mapping) or not all(isinstance(keys, Mapping) for keys in fields.values()):
+        raise SpecError("`fields` needs a dict of keys for each column", hint='For example: {"age": {"bins": 4}}')
+    given = {str(name): _with_spelled_exclusions(keys) for name, keys in fields.items()}
+    paths = [own for column in table.schema for own in _paths(column.name, "$row", column)]
+    columns = [name for name, _ in paths]
+    for name in (name for name, keys in given.items() if name not in columns and "value" not in keys):
+        members = [own for own in columns if own.startswith(f"{name}.")]
+        hint = f"Name its members, such as {quoted(members[0])}." if members else did_you_mean(name, columns)
+        raise SpecError(f"the frame has no {'plain ' * bool(members)}column {quoted(name)}", hint=hint)
+    returned: dict[str, dict[str, Any]] = {}
+    for name, path in [*paths, *((name, "") for name in given if name not in columns)]:
+        # A label is field=value, so a field's name cannot hold that sign.
+        if (field := name.replace("=", ":")) in returned:
+            hint = "Rename one. A field has : in place of =, and a struct's member is called struct.member."
+            raise InputError(f"two columns would both be the field {quoted(field)}", hint=hint)
+        returned[field] = {"value": path, **given.get(name, {})}
     return load({"for": {"$row": ROWS}, "return": returned}, table)
+
+
+def _paths(name: str, parent: str, column: pa.Field) -> Iterator[tuple[str, str]]:
+    """The name and path of each field. As one field, the members of a struct would run together."""
+    path, kind = f"{parent}/{element_name(column.name)}", column.type
+    while hasattr(kind, "value_type"):  # a list or a categorical
+        kind = kind.value_type
+    if pa.types.is_struct(kind):
+        for member in kind:
+            yield from _paths(f"{name}.{member.name}", path, member)
+    else:
+        yield name, path
+
+
+def _with_spelled_exclusions(keys: Mapping[str, Any]) -> Mapping[str, Any]:
+    """`False`, `0.0` or a date leaves out the cells that equal it."""
+    if (excluded := keys.get("exclude")) is None or isinstance(excluded, str):
+        return keys
+    values = excluded if isinstance(excluded, list | tuple | set) else [excluded]
+    return {**keys, "exclude": list(map(_spelled, values))}
+
+
+def _spelled(value: Any) -> str:
+    try:
+        return value_texts(pa.array([value]))[0].as_py() or ""
+    except (pa.ArrowException, OverflowError):
+        return str(value)

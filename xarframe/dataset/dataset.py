@@ -64,7 +64,10 @@ class Dataset:
     def from_transactions(
         transactions: Iterable[Iterable[Any]], utilities: Iterable[Iterable[Any]] | None = None
     ) -> "Dataset":
-        """A record for each transaction. Items are labelled by `str`, and form one field called `item`."""
+        """A record for each transaction. Its items form one field called `item`.
+
+        An item is labelled by `str`. Equal values, such as 1, 1.0 and True, are one item, labelled by the first.
+        """
         items, listed = code_transactions(transactions)
         table = Table("$transaction", "", Ragged.union([listed]), listed.rows)
         dataset = Dataset(items, (Field("item", 0, "", has_utility=utilities is not None),), (table,))
@@ -73,7 +76,7 @@ class Dataset:
         return dataset
 
     @staticmethod
-    def from_frame(frame: Any, fields: Mapping[str, Mapping[str, Any]] | None = None) -> "Dataset":
+    def from_frame(frame: Any, fields: Mapping[Any, Mapping[str, Any]] | None = None) -> "Dataset":
         """A record for each row of a pandas, Polars or Arrow table, and a field for each column.
 
         `fields` gives columns the keys of a spec's field, as in `{"age": {"bins": 4}}`.

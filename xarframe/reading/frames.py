@@ -13,6 +13,7 @@ from lxml import etree
 
 from xarframe.columns.arrays import in_one_piece, offsets_of, text_parts, text_scalar, to_arrow, to_numpy
 from xarframe.errors import InputError, quoted
+from xarframe.reading.frame_values import joined, value_texts
 
 ROWS = "/table/row"
 
@@ -25,8 +26,13 @@ def frame_table(frame: Any) -> pa.Table:
     """The frame as an Arrow table, without the column that an unnamed pandas index becomes."""
     try:
         table = pa.table(frame)
-    except (pa.ArrowException, TypeError, ValueError) as error:
-        raise InputError(f"cannot read this frame: {'; '.join(map(str, error.args))}") from None
+    except (pa.ArrowException, TypeError, ValueError, OverflowError) as error:
+        raise _unreadable(frame, "; ".join(map(str, error.args))) from None
+    for column in table.schema:
+        # Arrow leaves this mark on the bare numbers of a type that it does not know.
+        if (column.metadata or {}).get(b"ARROW:extension:name", b"").startswith(b"pandas."):
+            problem = f"the column {quoted(column.name)} has a type that only pandas reads"
+            raise InputError(problem, hint="Load the frame with pandas.")
     for name in (name for name in table.column_names if table.column_names.count(name) > 1):
         raise InputError(f"the frame has two columns called {quoted(name)}")
     return table.select([name for name in table.column_names if not name.startswith("__index_level_")])
@@ -35,7 +41,7 @@ def frame_table(frame: Any) -> pa.Table:
 def frame_xml(frame: Any) -> bytes:
     table = frame_table(frame)
     cells = [_elements(name, in_one_piece(table[name])) for name in table.column_names]
-    rows = text_parts(_joined("<row>", *cells, "</row>\n"))[0] if cells else b""
+    rows = text_parts(joined("<row>", *cells, "</row>\n"))[0] if cells else b""
     return b"".join([b"<table>", bytes(rows), b"</table>"])
 
 
@@ -47,27 +53,35 @@ def element_name(column: str) -> str:
     return re.sub(rf"^[^A-Za-z_]|[^A-Za-z0-9_.-]|{_CODE}", lambda match: f"_x{ord(match[0]):04X}_", column) or "_x_"
 
 
+def _unreadable(frame: Any, problem: str) -> InputError:
+    if column := re.search("Conversion failed for column (.*) with type", problem):
+        hint = "Give all its values one type, for example with .astype(str)."
+        return InputError(f"cannot read the column {quoted(column[1])}: {problem.partition(';')[0]}", hint=hint)
+    if hasattr(type(frame), "collect"):
+        return InputError(f"a {type(frame).__name__} has no rows yet", hint="Call .collect() on it first.")
+    hint = "Give a table of pandas, Polars or Arrow, with one type in each column."
+    return InputError(f"cannot read this {type(frame).__name__} as a frame: {problem}", hint=hint)
+
+
 def _elements(name: str, column: pa.Array) -> pa.LargeStringArray:
     """For each row, its elements; null where it has no value."""
     if pa.types.is_dictionary(column.type):
         return _elements(name, column.dictionary).take(column.indices)
-    if hasattr(column, "value_lengths") or pa.types.is_fixed_size_list(column.type):
+    if hasattr(column.type, "value_field"):  # any kind of list
         lengths = to_numpy(pc.list_value_length(column).fill_null(0))
         members = _elements(name, column.flatten()).fill_null("")
         return pc.binary_join(pa.LargeListArray.from_arrays(to_arrow(offsets_of(lengths)), members), text_scalar(""))
     if pa.types.is_struct(column.type):
-        content = _joined(*map(_elements, column.type.names, column.flatten()))
+        content = joined(*map(_elements, column.type.names, column.flatten()))
     else:
         content = _text(name, column)
     tag = element_name(name)
-    return _joined(f"<{tag}>", content, f"</{tag}>", nulls="emit_null")
+    return joined(f"<{tag}>", content, f"</{tag}>", nulls="emit_null")
 
 
 def _text(name: str, column: pa.Array) -> pa.LargeStringArray:
-    if pa.types.is_floating(column.type):
-        column = pc.if_else(pc.is_nan(column), None, column)
     try:
-        texts = column.cast(pa.large_string())
+        texts = value_texts(column)
     except pa.ArrowException:
         raise InputError(f"the column {quoted(name)} holds {column.type}, which is not text") from None
     if (row := pc.index(pc.match_substring_regex(texts, _NOT_IN_XML), True).as_py()) >= 0:
@@ -75,8 +89,3 @@ def _text(name: str, column: pa.Array) -> pa.LargeStringArray:
     for sign, escape in _ESCAPES:
         texts = pc.replace_substring(texts, sign, escape)
     return texts
-
-
-def _joined(*parts: str | pa.Array, nulls: str = "replace") -> pa.LargeStringArray:
-    cells = (text_scalar(part) if isinstance(part, str) else part for part in parts)
-    return pc.binary_join_element_wise(*cells, text_scalar(""), null_handling=nulls)

@@ -25,7 +25,7 @@ def _kind_and_content(source: Any) -> tuple[str, bytes]:
     # A byte order mark keeps the spec's `encoding`, which speaks of files, from applying to what is encoded here.
     if isinstance(source, Parsed):
         return "tree", codecs.BOM_UTF8 + etree.tostring(source, encoding="utf-8", with_tail=False)
-    if hasattr(source, "__arrow_c_stream__"):
+    if hasattr(source, "__arrow_c_stream__") or hasattr(source, "collect"):  # a lazy frame gets its own advice
         return "frame", codecs.BOM_UTF8 + frame_xml(source)
     if isinstance(source, bytes | bytearray | memoryview):
         return "bytes", bytes(source)
