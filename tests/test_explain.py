@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import xarframe
 from join_worlds import holds, worlds
 from routes import tiny_pieces
-from xarframe import InputError
+from xarframe import InputError, SpecError
 from xarframe.plugin import Findings, Label, Miner, Options, Ragged, Rules
 from xarframe.registry import registry
 
@@ -108,3 +108,12 @@ def test_sources_with_odd_names_are_found_again(write, folder, source, name):
     write(f"{folder}/{name}", DOCUMENT)
     xarframe.mine(write(f"{folder}/spec.yaml", json.dumps({**SPEC, "source": source}))).save("r.json")
     assert xarframe.load_result("r.json").explain(1).supporting[0].file == f"{folder}/{name}"
+
+
+def test_the_arguments_are_whole_numbers(saved):
+    result = xarframe.load_result("r.json")
+    assert result.explain(float(saved)) == result.explain(np.int64(saved), np.int32(9)) == result.explain(saved)
+    assert result.explanations(np.array([saved]), most=0)[0].supporting == []
+    for rule, most, name in [(1, -1, "most"), (1, 0.5, "most"), (1.5, None, "rules"), (None, None, "rules")]:
+        with pytest.raises(SpecError, match=name):
+            result.explain(rule, most)

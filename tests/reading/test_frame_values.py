@@ -89,7 +89,7 @@ def test_the_types_that_only_pandas_has(column, text):
 def test_dates_and_bins_work_on_timestamps_and_timedeltas():
     frame = pd.DataFrame({"at": pd.to_datetime(["2020-01-31 09:30:00.25"]), "wait": pd.to_timedelta(["2min"])})
     fields = {"at": {"value": "hours-from-dateTime(xs:dateTime($row/at))"}, "wait": {"bins": [60]}}
-    assert items(frame, fields) == [["at=9", "wait>=60"]]
+    assert items(frame, fields) == [["at=9", "wait=[60,inf)"]]
 
 
 def test_each_member_of_a_struct_is_a_field():
@@ -98,7 +98,7 @@ def test_each_member_of_a_struct_is_a_field():
 
 
 def test_columns_may_be_named_by_numbers():
-    assert items(pd.DataFrame([[1, 2], [3, 4]]), {0: {"bins": [2]}}) == [["0<2", "1=2"], ["0>=2", "1=4"]]
+    assert items(pd.DataFrame([[1, 2], [3, 4]]), {0: {"bins": [2]}}) == [["0=(-inf,2)", "1=2"], ["0=[2,inf)", "1=4"]]
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ from xarframe.columns.texts import clean
 
 SPEC = {"for": {"$b": "/d/b"}, "return": {"i": "$b/i"}}
 TEXT = "<d><b><i>Müller</i><i>x</i></b>\n<b><i>x</i></b></d>"
-PERIOD = {"ARROW:extension:name": "pandas.period"}
+PERIOD = {"ARROW:extension:name": "pandas.unregistered"}  # as a period is where pandas is not loaded
 BASKETS = [["i=Müller", "i=x"], ["i=x"]]
 
 

@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from pydantic import NonNegativeInt
 
+from xarframe.api.keywords import checked
 from xarframe.api.saved_query import mined_sources, require_spec, saved_spec
 from xarframe.applying.selection import require_rules
 from xarframe.dataset.dataset import Dataset
 from xarframe.dataset.locations import Locator, locations
 from xarframe.errors import InputError
 from xarframe.loading import load_dataset
+from xarframe.mining.options import Options
 from xarframe.query import compile_query
 from xarframe.reading.documents import STANDARD_INPUT, Source
 from xarframe.result.evidence import Evidence, Explanation, RuleEvaluator, Verdict, expression_fields
@@ -18,9 +21,16 @@ from xarframe.result.result import Result
 from xarframe.runtime.run import Run, RunOptions
 
 
+class _ExplainOptions(Options):
+    rules: list[int]
+    most: NonNegativeInt | None
+
+
 def explain_rules(
     result: Result, numbers: Sequence[int], most: int | None, sources: list[str] | None, how: RunOptions
 ) -> list[Explanation]:
+    options = checked(_ExplainOptions, {"rules": numbers, "most": most})
+    numbers, most = options.rules, options.most
     require_rules(result, numbers)
     require_spec(result)
     rules = [result.rules.slice(number - 1, 1).to_pylist()[0] for number in numbers]

@@ -2,16 +2,15 @@
 
 import warnings
 from dataclasses import replace
-from pathlib import Path
 
 import pyarrow as pa
 
+from xarframe.api.outputs import output_file, output_path
 from xarframe.api.sources import PathLike, Sources, listed
 from xarframe.dataset.dataset import Dataset
 from xarframe.errors import SpecError
 from xarframe.loading import load_dataset
 from xarframe.query import compile_query
-from xarframe.runtime.files import replacing
 from xarframe.runtime.run import Run
 from xarframe.spec import SpecLike, load_spec
 from xarframe.writers.records import RECORD_FORMATS, table_of
@@ -34,9 +33,10 @@ def records_table(dataset: Dataset) -> pa.Table:
 
 def save_records(dataset: Dataset, path: PathLike, format: str | None = None) -> None:
     """Write the records in the format that the file's ending names. An earlier file stays until this one is whole."""
-    write, run = RECORD_FORMATS.named(RECORD_FORMATS.choose(format, Path(path))), Run()
+    file = output_path(path)
+    write, run = RECORD_FORMATS.named(RECORD_FORMATS.choose(format, file)), Run()
     require_records(dataset)
-    with replacing(Path(path)) as stream:
+    with output_file(file, dataset.files) as stream:
         write(dataset, stream, run)
     for note in run.notes:
         if note.startswith("warning: "):

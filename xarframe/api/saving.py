@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any, ClassVar
 
+from xarframe.api.outputs import inputs_of, output_file, output_path
 from xarframe.api.sources import PathLike
 from xarframe.hookspecs import WriteOptions, Writer
 from xarframe.registry import registry
@@ -28,8 +29,8 @@ def load_result(path: PathLike) -> Result:
 
 
 def save_result(result: Result, path: PathLike, format: str | None = None, table: str | None = None) -> None:
-    writer = registry().writer(format, Path(path))
-    with replacing(Path(path)) as stream:
+    writer = registry().writer(format, file := output_path(path))
+    with output_file(file, inputs_of(result)) as stream:
         write_result(result, writer, stream, WriteOptions(table, rows=sys.maxsize))
 
 
@@ -64,8 +65,8 @@ class Writable(ABC):
 
     def save(self, path: PathLike, format: str | None = None) -> None:
         """Write a file, by default in the format that its ending names. An earlier one stays until this is whole."""
-        name = self._formats.choose(format, Path(path))
-        with replacing(Path(path)) as stream:
+        name = self._formats.choose(format, file := output_path(path))
+        with replacing(file) as stream:
             self.write(stream, name)
 
     def __str__(self) -> str:

@@ -1,20 +1,18 @@
 """What commands share: data to standard output or a file, progress and notes to standard error."""
 
 import argparse
-import glob
-import os
 import sys
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import IO, Any
 
-from xarframe.errors import InputError, SpecError, printable
+from xarframe.api.outputs import output_file
+from xarframe.errors import SpecError, printable
 from xarframe.hookspecs import Writer
-from xarframe.reading.finding import find_documents
 from xarframe.registry import registry
-from xarframe.runtime.files import replacing, require_folder
+from xarframe.runtime.files import require_folder
 from xarframe.runtime.run import Limits, RunOptions
 from xarframe.writers.formats import Formats
 
@@ -63,21 +61,7 @@ def _refuse_terminal(options: argparse.Namespace, format_: str, ending: str) -> 
 
 def output_stream(path: Path | None, inputs: Iterable[str] = ()) -> AbstractContextManager[IO[bytes]]:
     """`inputs` are the files, folders and globs that the command reads. None of their files is overwritten."""
-    files = (file for own in inputs for file in _files_of(own) if os.path.isfile(file))  # noqa: PTH113
-    if path and path.is_file() and any(map(path.samefile, files)):
-        raise SpecError(f"{path} is an input of this command, so it is not overwritten", hint="Give -o another name.")
-    return replacing(path) if path else nullcontext(sys.stdout.buffer)
-
-
-def _files_of(source: str) -> Iterator[Path]:
-    """Only folders go to `find_documents`, which would read a pipe a second time."""
-    name = os.path.expanduser(source)  # noqa: PTH111
-    for match in [name] if os.path.exists(name) else glob.glob(name, recursive=True):  # noqa: PTH110, PTH207
-        if os.path.isdir(match):  # noqa: PTH112
-            with suppress(InputError):  # it holds no documents
-                yield from (Path(own.path) for own in find_documents(match, Path(), None, lambda _: None))
-        else:
-            yield Path(match)
+    return output_file(path, inputs) if path else nullcontext(sys.stdout.buffer)
 
 
 def print_notes(notes: Iterable[str], quiet: bool = False) -> None:

@@ -3,11 +3,12 @@
 import argparse
 import json
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from xarframe.api import load_result
 from xarframe.api.explain import explain_rules
-from xarframe.api.saved_query import mined_sources
+from xarframe.api.outputs import inputs_of
 from xarframe.cli.console import output_stream, running
 from xarframe.errors import counted, printable
 from xarframe.result.evidence import Evidence, Explanation
@@ -23,7 +24,7 @@ def run_command(options: argparse.Namespace) -> int:
         (explanation,) = explain_rules(result, [options.rule], most, options.sources or None, how)
     rule = result.rules.slice(options.rule - 1, 1).to_pylist()[0]
     text = _json(explanation, rule) if is_json else "\n".join(map(printable, _lines(explanation, rule)))
-    with output_stream(options.output, [options.result, *(options.sources or mined_sources(result))]) as stream:
+    with output_stream(options.output, chain([options.result], inputs_of(result, options.sources))) as stream:
         stream.write(f"{text}\n".encode())
     return 0
 

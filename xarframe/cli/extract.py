@@ -14,12 +14,11 @@ def run_command(options: argparse.Namespace) -> int:
     with running(options) as how, Run.started(how) as run:
         dataset = load_located(options.spec, options.sources or None, run)
     require_records(dataset)
-    inputs = [options.spec, *(dataset.spec.model.source if dataset.spec else ())]
     # A progress bar would run into records that go to the same terminal.
     with (
         running(options) as how,
         Run.started(how if options.output else how | {"progress": None}) as run,
-        output_stream(options.output, inputs) as stream,
+        output_stream(options.output, dataset.files) as stream,
     ):
         RECORD_FORMATS.named(name)(dataset, stream, run)
     summary = f"{counted(len(dataset), 'record')} with {counted(len(dataset.items), 'distinct item')}"

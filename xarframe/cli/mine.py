@@ -6,7 +6,7 @@ import sys
 from typing import Any
 
 from xarframe.api import mine_spec
-from xarframe.api.saved_query import mined_sources
+from xarframe.api.outputs import inputs_of
 from xarframe.api.saving import write_result
 from xarframe.cli.console import chosen_writer, output_stream, print_notes, running
 from xarframe.errors import Place, SpecError
@@ -24,7 +24,7 @@ def run_command(options: argparse.Namespace) -> int:
         )
     width = shutil.get_terminal_size().columns if is_terminal else None
     rows = options.rows or (sys.maxsize if options.output else None)
-    with output_stream(options.output, [options.spec, *options.sources, *mined_sources(result)]) as stream:
+    with output_stream(options.output, inputs_of(result)) as stream:
         write_result(result, writer, stream, WriteOptions(options.table, rows, width, is_terminal))
     print_notes(result.notes, options.quiet)
     return 0

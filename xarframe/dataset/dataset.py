@@ -56,6 +56,7 @@ class Dataset:
     skipped: dict[str, str] = field(default_factory=dict)  # why each file that was left out could not be read
     provenance: dict[str, str] | None = None  # the folders that paths start at, and a checksum of the documents
     source: Source | None = None
+    files: tuple[str, ...] = ()  # the absolute paths of the spec and the documents, which no output may replace
     held_sources: tuple[Any, ...] = ()  # the sources, if some are in memory and so cannot be named in the spec
     _utilities: tuple[Utilities, list[str]] | None = field(default=None, init=False)
     _nodes: Nodes | None = field(default=None, init=False)

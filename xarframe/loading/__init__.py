@@ -25,6 +25,8 @@ def load_dataset(spec: Spec, query: Query, sources: Sequence[Source] | None, run
     dataset.spec = spec.resolved(corpus.sources, {field.name: field.edges for field in dataset.fields})
     if sources and not all(isinstance(source, str) for source in sources):
         dataset.held_sources = tuple(sources)
+    paths = (own.path for files in corpus.files.values() for own in files.documents if own.content is None)
+    dataset.files = (*paths, str(spec.file)) if spec.file else tuple(paths)
     folders = {"working_folder": str(Path.cwd()), "spec_folder": str(spec.folder.resolve())}
     dataset.provenance = {**folders, "checksum": corpus.checksum()}
     if skipped := corpus.skipped():

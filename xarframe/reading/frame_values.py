@@ -35,8 +35,8 @@ def value_texts(column: pa.Array) -> pa.LargeStringArray:
         return _each_distinct(column.storage, lambda own: map(str, kind.wrap_array(own).to_pandas()))
     if extension == "pandas.interval":
         left, right = map(value_texts, column.storage.flatten())
-        opening, closing = {"left": "[)", "right": "(]", "both": "[]", "neither": "()"}[kind.closed]
-        return joined(opening, left, ", ", right, closing, nulls="emit_null")
+        brackets = {"left": "[)", "right": "(]", "both": "[]", "neither": "()"}[kind.closed]
+        return joined(brackets[0], left, ", ", right, brackets[1], nulls="emit_null")
     if extension == "arrow.uuid":
         return _each_distinct(column.storage, lambda own: map(str, kind.wrap_array(own).to_pylist()))
     return column.cast(_TEXT)

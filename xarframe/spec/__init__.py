@@ -19,6 +19,7 @@ class Spec:
     model: SpecModel
     places: Places
     folder: Path
+    file: Path | None = None
 
     def resolved(self, sources: list[str], edges: Mapping[str, tuple[str, ...] | None]) -> "Spec":
         """The spec as it ran: with the sources that were read, and each field's bin edges."""
@@ -42,8 +43,8 @@ class Spec:
 def load_spec(spec: SpecLike) -> Spec:
     """A spec from a file, or from a dict whose paths start at the working folder."""
     if isinstance(spec, Mapping):
-        data, places, folder = dict(spec), Places("spec", spec), Path()
+        data, places, folder, file = dict(spec), Places("spec", spec), Path(), None
     else:
         data, places = read_yaml_file(Path(spec))
-        folder = Path(spec).parent
-    return Spec(validate(SpecModel, data, places.at, "key"), places, folder)
+        folder, file = Path(spec).parent, Path(spec).absolute()
+    return Spec(validate(SpecModel, data, places.at, "key"), places, folder, file)

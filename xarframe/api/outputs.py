@@ -1,0 +1,56 @@
+"""Opens a file for output, unless it is one of the inputs."""
+
+import glob
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, suppress
+from pathlib import Path
+from typing import IO
+
+from xarframe.api.saved_query import mined_sources, saved_spec
+from xarframe.api.sources import PathLike
+from xarframe.errors import InputError, SpecError
+from xarframe.query import compile_query
+from xarframe.reading.finding import find_documents, find_targets
+from xarframe.result.result import Result
+from xarframe.runtime.files import replacing
+
+
+def output_path(path: PathLike) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise SpecError(f"save() takes the path of a file, not {type(path).__name__}")
+    return Path(path)
+
+
+def output_file(path: Path, inputs: Iterable[str]) -> AbstractContextManager[IO[bytes]]:
+    """`inputs` are files, folders and globs. They are looked at only if the file exists."""
+    if os.path.isfile(path) and any(map(path.samefile, _files_of(inputs))):
+        raise SpecError(f"{path} is an input, so it is not overwritten", hint="Give the output another name.")
+    return replacing(path)
+
+
+def inputs_of(result: Result, sources: Sequence[str] = ()) -> Iterator[str]:
+    """What a result was mined from, or else `sources`, with what doc() and collection() reach from there."""
+    if result.dataset is not None:
+        yield from result.dataset.files
+    elif result.spec is not None:
+        # A saved result does not list its files, so they are sought again.
+        yield from (names := sources or mined_sources(result))
+        with suppress(SpecError):  # a spec that cannot run reaches nothing
+            spec = saved_spec(result, set())
+            folders = {spec.folder, *(file.parent for file in _files_of(names))}
+            for origin in {variable.origin for variable in compile_query(spec).variables() if variable.origin.target}:
+                for folder in folders:
+                    with suppress(InputError):  # the target is gone
+                        yield from (own.path for own in find_targets(origin, folder, spec.folder, None, lambda _: None))
+
+
+def _files_of(sources: Iterable[str]) -> Iterator[Path]:
+    """Only folders go to `find_documents`, which would read a pipe a second time."""
+    for name in map(os.path.expanduser, sources):
+        for match in [name] if os.path.exists(name) else glob.glob(name, recursive=True):
+            paths = [match]
+            if os.path.isdir(match):
+                with suppress(InputError):  # it holds no documents
+                    paths = [own.path for own in find_documents(match, Path(), None, lambda _: None)]
+            yield from map(Path, filter(os.path.isfile, paths))
