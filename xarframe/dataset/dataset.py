@@ -56,6 +56,7 @@ class Dataset:
     skipped: dict[str, str] = field(default_factory=dict)  # why each file that was left out could not be read
     provenance: dict[str, str] | None = None  # the folders that paths start at, and a checksum of the documents
     source: Source | None = None
+    files: tuple[str, ...] = ()  # the absolute paths of the spec and the documents, which no output may replace
     held_sources: tuple[Any, ...] = ()  # the sources, if some are in memory and so cannot be named in the spec
     _utilities: tuple[Utilities, list[str]] | None = field(default=None, init=False)
     _nodes: Nodes | None = field(default=None, init=False)
@@ -64,7 +65,10 @@ class Dataset:
     def from_transactions(
         transactions: Iterable[Iterable[Any]], utilities: Iterable[Iterable[Any]] | None = None
     ) -> "Dataset":
-        """A record for each transaction. Items are labelled by `str`, and form one field called `item`."""
+        """A record for each transaction. Its items form one field called `item`.
+
+        An item is labelled by `str`. Equal values, such as 1, 1.0 and True, are one item, labelled by the first.
+        """
         items, listed = code_transactions(transactions)
         table = Table("$transaction", "", Ragged.union([listed]), listed.rows)
         dataset = Dataset(items, (Field("item", 0, "", has_utility=utilities is not None),), (table,))
@@ -73,7 +77,7 @@ class Dataset:
         return dataset
 
     @staticmethod
-    def from_frame(frame: Any, fields: Mapping[str, Mapping[str, Any]] | None = None) -> "Dataset":
+    def from_frame(frame: Any, fields: Mapping[Any, Mapping[str, Any]] | None = None) -> "Dataset":
         """A record for each row of a pandas, Polars or Arrow table, and a field for each column.
 
         `fields` gives columns the keys of a spec's field, as in `{"age": {"bins": 4}}`.

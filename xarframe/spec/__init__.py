@@ -19,6 +19,7 @@ class Spec:
     model: SpecModel
     places: Places
     folder: Path
+    file: Path | None = None
     agreed: Mapping[str, str] = field(default_factory=dict)  # the prefixes on which the documents that were read agree
 
     def resolved(
@@ -51,8 +52,8 @@ class Spec:
 def load_spec(spec: SpecLike) -> Spec:
     """A spec from a file, or from a dict whose paths start at the working folder."""
     if isinstance(spec, Mapping):
-        data, places, folder = dict(spec), Places("spec", spec), Path()
+        data, places, folder, file = dict(spec), Places("spec", spec), Path(), None
     else:
         data, places = read_yaml_file(Path(spec))
-        folder = Path(spec).parent
-    return Spec(validate(SpecModel, data, places.at, "key"), places, folder)
+        folder, file = Path(spec).parent, Path(spec).absolute()
+    return Spec(validate(SpecModel, data, places.at, "key"), places, folder, file)
