@@ -117,3 +117,10 @@ def test_the_arguments_are_whole_numbers(saved):
     for rule, most, name in [(1, -1, "most"), (1, 0.5, "most"), (1.5, None, "rules"), (None, None, "rules")]:
         with pytest.raises(SpecError, match=name):
             result.explain(rule, most)
+
+
+def test_a_source_in_the_home_folder_is_found_from_any_folder(write, monkeypatch):
+    monkeypatch.setenv("HOME", str(Path.cwd()))
+    xarframe.mine(SPEC, f"~/{write('in/d.xml', DOCUMENT)}").save("r.json")
+    monkeypatch.chdir("in")
+    assert xarframe.load_result("../r.json").explain(1).supporting_count == 1

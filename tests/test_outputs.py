@@ -40,6 +40,8 @@ def inputs_stay(write):
         "mine s.yaml",
         "extract s.yaml",
         "export r.json",
+        "check r.json in/d.xml",
+        "predict r.json in/d.xml",
         "explain r.json --rule 1",
         "explain r.json in/d.xml --rule 1",
     ],
@@ -56,6 +58,8 @@ def test_commands_spare_what_doc_and_collection_reach(cli, command):
         (lambda: xarframe.load("s.yaml"), FILES),
         (lambda: xarframe.mine("s.yaml"), FILES),
         (lambda: xarframe.load_result("r.json"), DOCUMENTS),
+        (lambda: xarframe.check("r.json", "in/d.xml"), [*DOCUMENTS, "r.json"]),
+        (lambda: xarframe.predict("r.json", "in/d.xml"), [*DOCUMENTS, "r.json"]),
     ],
 )
 def test_save_spares_the_inputs_from_any_folder(write, monkeypatch, make, names):

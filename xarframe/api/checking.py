@@ -97,4 +97,4 @@ def check(
         found = find_violations(result, chosen, dataset, options.tolerate, run)
         warn_if_idle(found, records, run)
         notes = (*dataset.notes, *run.notes)
-    return Check(Outcome(*found, result, records, notes, dataset.skipped), notes)
+    return Check(Outcome(*found, result, records, notes, dataset.skipped), notes, files=dataset.files)

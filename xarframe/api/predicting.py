@@ -97,7 +97,7 @@ def _classes(
         notes = list(dataset.notes)
         if unruled := classes["rule"].null_count:
             notes.append(f"no rule fits {counted(unruled, 'record')}; each has the class of most records like it")
-    return Predictions(table, tuple(notes))
+    return Predictions(table, tuple(notes), files=dataset.files)
 
 
 def _missing_items(
@@ -119,4 +119,4 @@ def _missing_items(
     table = missing_items(result, chosen, wanted, dataset, options.top, run)
     lacking = np.count_nonzero(to_numpy(in_one_piece(table["rank"])) == 1)
     summary = f"{counted(len(table), 'item')} suggested for {lacking:,} of {counted(len(dataset), 'record')}"
-    return Predictions(table, (*dataset.notes, summary))
+    return Predictions(table, (*dataset.notes, summary), files=dataset.files)

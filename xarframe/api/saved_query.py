@@ -9,6 +9,7 @@ from xarframe.dataset.dataset import Dataset
 from xarframe.errors import SpecError
 from xarframe.loading import load_dataset
 from xarframe.query import compile_query
+from xarframe.reading.finding import from_working_folder
 from xarframe.result.evidence import expression_fields
 from xarframe.result.result import Result
 from xarframe.runtime.run import Run
@@ -37,7 +38,7 @@ def mined_sources(result: Result) -> list[str]:
     # If the folder is gone, the result has moved, and the documents may have moved with it.
     working_folder = Path(result.provenance["working_folder"])
     start = os.path.relpath(working_folder) if working_folder.is_dir() else ""
-    return [os.fspath(Path(start, source)) for source in result.spec.get("source", ())]
+    return [from_working_folder(source, Path(start)) for source in result.spec.get("source", ())]
 
 
 def load_new_records(result: Result, spec: Spec, labels: set[str], sources: Sources, run: Run) -> Dataset:
@@ -48,4 +49,6 @@ def load_new_records(result: Result, spec: Spec, labels: set[str], sources: Sour
     needed = {*(own["field"] for own in meanings), *expression_fields(result, labels), result.required_field}
     query = compile_query(spec)
     fields = tuple(replace(field, utility=None) for field in query.fields if field.name in needed)
-    return load_dataset(spec, replace(query, fields=fields, locates=True, applies_rules=True), listed(sources), run)
+    dataset = load_dataset(spec, replace(query, fields=fields, locates=True, applies_rules=True), listed(sources), run)
+    dataset.files += (result.file,) if result.file else ()
+    return dataset

@@ -1,11 +1,12 @@
 """Loads a saved result, and writes results, checks and predictions to files, streams and text."""
 
 import io
+import os
 import shutil
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO, Any, ClassVar
 
@@ -16,14 +17,13 @@ from xarframe.registry import registry
 from xarframe.result.blame import ContractError, blaming
 from xarframe.result.result import Result
 from xarframe.result.saved import read_result
-from xarframe.runtime.files import replacing
 from xarframe.writers.formats import Formats
 from xarframe.writers.notebook import notebook_html
 
 
 def load_result(path: PathLike) -> Result:
     """A result that was saved as JSON."""
-    result = read_result(Path(path))
+    result = replace(read_result(Path(path)), file=os.fspath(Path(path).absolute()))
     miner = registry().miners.get(result.miner)
     return replace(result, describe=miner.describe) if miner else result
 
@@ -51,8 +51,11 @@ def result_html(result: Result) -> str:
     return notebook_html(result)
 
 
+@dataclass(frozen=True, repr=False)
 class Writable(ABC):
     """What `check` or `predict` found. It has a few formats of its own, to which plugins do not add."""
+
+    files: tuple[str, ...] = field(kw_only=True, compare=False)  # what was read, and so is not overwritten
 
     _formats: ClassVar[Formats[Callable[[Any, IO[bytes]], None]]]
 
@@ -66,7 +69,7 @@ class Writable(ABC):
     def save(self, path: PathLike, format: str | None = None) -> None:
         """Write a file, by default in the format that its ending names. An earlier one stays until this is whole."""
         name = self._formats.choose(format, file := output_path(path))
-        with replacing(file) as stream:
+        with output_file(file, self.files) as stream:
             self.write(stream, name)
 
     def __str__(self) -> str:

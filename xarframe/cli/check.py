@@ -21,7 +21,7 @@ def run_command(options: argparse.Namespace) -> int:
             tolerate=options.tolerate or 0,
             **how,
         )
-    with output_stream(options.output, [options.result, *options.sources]) as stream:
+    with output_stream(options.output, outcome.files) as stream:
         outcome.write(stream, format_)
     is_summary_shown = format_ == "text" and not options.output
     print_notes([*outcome.notes, *[outcome.summary] * (not is_summary_shown)], options.quiet)

@@ -20,7 +20,7 @@ def run_command(options: argparse.Namespace) -> int:
             top=options.top,
             **how,
         )
-    with output_stream(options.output, [options.result, *options.sources]) as stream:
+    with output_stream(options.output, predictions.files) as stream:
         predictions.write(stream, format_)
     print_notes(predictions.notes, options.quiet)
     return 0

@@ -39,6 +39,7 @@ class Result:
     provenance: dict[str, str] | None
     notes: tuple[str, ...]
     dataset: Dataset | None = field(default=None, compare=False)
+    file: str | None = field(default=None, compare=False)  # where it was loaded from
     describe: Callable[["Result"], Iterable[str]] | None = field(default=None, compare=False)
     file: str | None = field(default=None, compare=False)
 
