@@ -27,7 +27,7 @@ def saved_spec(result: Result, labels: set[str]) -> Spec:
     fields = {**result.spec.get("return", {}), **expression_fields(result, labels)}
     folder = Path(result.provenance["spec_folder"])
     spec = load_spec({**result.spec, "return": fields})
-    places = replace(spec.places, file=f"{result.file}: spec") if result.file else spec.places
+    places = replace(spec.places, file=f"{Path(result.file).name}: spec") if result.file else spec.places
     return replace(spec, places=places, folder=folder if folder.is_dir() else Path())
 
 

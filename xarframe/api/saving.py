@@ -1,7 +1,6 @@
 """Loads a saved result, and writes results, checks and predictions to files, streams and text."""
 
 import io
-import os
 import shutil
 import sys
 from abc import ABC, abstractmethod
@@ -23,7 +22,7 @@ from xarframe.writers.notebook import notebook_html
 
 def load_result(path: PathLike) -> Result:
     """A result that was saved as JSON."""
-    result = replace(read_result(Path(path)), file=os.fspath(Path(path).absolute()))
+    result = read_result(Path(path))
     miner = registry().miners.get(result.miner)
     return replace(result, describe=miner.describe) if miner else result
 

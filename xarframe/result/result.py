@@ -41,7 +41,6 @@ class Result:
     dataset: Dataset | None = field(default=None, compare=False)
     file: str | None = field(default=None, compare=False)  # where it was loaded from
     describe: Callable[["Result"], Iterable[str]] | None = field(default=None, compare=False)
-    file: str | None = field(default=None, compare=False)
 
     @property
     def rules(self) -> pa.Table:

@@ -52,7 +52,7 @@ def _result(parts: Parts, path: Path) -> Result:
     tables = {name: read_table(parts, name, types, texts) for name, types in heading.columns.items()}
     plain: dict[str, Any] = {name: getattr(heading, name) for name in _PLAIN_FIELDS}
     plain["notes"] = tuple(heading.notes)
-    result = Result(**plain, tables=tables, labels=labels, file=str(path))
+    result = Result(**plain, tables=tables, labels=labels, file=str(path.absolute()))
     check_rows(result)
     return result
 
