@@ -63,7 +63,7 @@ def measure(work: Callable[[], Any], repeats: int = 5, seconds: float = 6) -> tu
         answer = work()
         times.append(time.perf_counter() - start)
         peak += _peak() * is_watched
-    return Cost(min(times), peak), answer
+    return Cost(min(times), max(peak, 0)), answer
 
 
 def measure_process(command: Sequence[object], repeats: int = 3, **options: Any) -> Cost:

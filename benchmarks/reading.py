@@ -30,9 +30,11 @@ def many_nodes(folder):
     """From files to baskets, against an `iterparse` loop with compiled XPath that leaves its values raw."""
     yield compare("Nested elements", ORDERS, ORDERS.write(folder / "data.xml", MEGABYTES))
     yield compare("Attribute rows", ROWS, ROWS.write(folder / "data.xml", MEGABYTES))
-    with_cdata = ORDERS._replace(record=lambda *state: ORDERS.record(*state).replace("Customer", "<![CDATA[C]]>"))
+    unusual = ORDERS._replace(record=lambda *state: ORDERS.record(*state).replace("Customer", "<?pi?>"))
     yield compare(
-        "Nested elements with CDATA, which only lxml reads", ORDERS, with_cdata.write(folder / "data.xml", MEGABYTES)
+        "Nested elements with processing instructions, which only lxml reads",
+        ORDERS,
+        unusual.write(folder / "data.xml", MEGABYTES),
     )
     for records in (1, 10):
         source = ORDERS.write_folder(folder / str(records), 20_000, records)

@@ -28,6 +28,7 @@ TEXTS = [
     "\ufeff>]",
     '"',
 ]
+TEXTS += ["<![CDATA[]]>", "<![CDATA[ <v>&amp;]]>", "a<![CDATA[]>\r\n]]]>b", "<![CDATA[1]]><![CDATA[2]]>&lt;", "a>>]"]
 texts = st.sampled_from(["", *TEXTS])
 attributes = st.lists(
     st.sampled_from(
@@ -76,6 +77,7 @@ FLAWS = [
     *("\udcff", "\udcc0\udc80", "&x;", "&#0;", "&#x1F;", "&#xD800;", "&#65534;", "&#x110000;", "&#X41;", "&amp", "&#;"),
     *("<a>", "</a>", "</r>", "<r>", "</r><r>", "<r/>", "<v/>", "<v>1</v>", "<q:v/>", "<1/>", "<a:b:c/>", "<b k=1/>"),
     *(' k="9"', ' q:k="1"', 'j="1"', ' xmlns="o"', ' xmlns:p="o"', ' xmlns:p=""', ' xml:space="x"', "<_/>", "</_><_>"),
+    *("<![CDATA[", "<![CDATA[]]>]]>", "<![CDATA[\x01]]>", "<![cdata[1]]>", "]]]>", "]>", "<![CDATA[]]><v>2</v>"),
     *("<![CDATA[<v>]]>", "<?p?>", '<?xml version="1.0"?>', "<!-- -- -->", "<!--->", "<!---->", "<!DOCTYPE r>", "\r"),
     '<v xmlns:s="http://www.w3.org/2001/XMLSchema-instance" s:nil="true">1</v>',
 ]
@@ -156,6 +158,7 @@ def test_the_limit_on_depth_holds(depth, is_cut):
         ('<a k="1"><b><v>1</v><v>é</v></b></a><a><b/></a>', SPEC["return"], [["k=1", "v=1", "v=é"], []]),
         ('<a><b k="1"><v>1</v></b><b k="2"><v>2</v></b></a>', {"v": "$r/b[@k > 1]/v"}, [["v=2"]]),
         ("<a><v>1</v><v>&lt;</v><w>2</w></a><a><v/><v>3</v></a>", {"v": "$r/v"}, [["v=1", "v=<"], ["v=3"]]),
+        ("<a><v>x<![CDATA[<&]]]>y</v><z><![CDATA[</a>]]> a > b</z></a>", {"v": "$r/v"}, [["v=x<&]y"]]),
         ("<a><p:v>1</p:v><v>2</v><!-- c --></a>", {"v": "$r/p:v"}, [["v=1"]]),
     ],
 )

@@ -29,12 +29,13 @@ _DECIMAL, _HEX = (
     r"0*(?:[9AaDd]|[2-9A-Fa-f][[:xdigit:]]|[1-9A-Ca-c][[:xdigit:]]{2,3})",
 )
 _REFERENCE = rf"&(?:amp|lt|gt|quot|apos|#(?:{_DECIMAL}|x{_HEX}));"
-_TEXT = rf"[^<&{_CONTROLS}]|{_REFERENCE}"
+_CDATA = rf"<!\[CDATA\[(?:[^\]{_CONTROLS}]|\]>|\]+[^\]>{_CONTROLS}])*\]*\]\]>"
+_TEXT = rf"[^<>&{_CONTROLS}]|(?:[^\]<>&{_CONTROLS}]|{_REFERENCE})>*|{_CDATA}"  # it never has ]]> outside CDATA
 _VALUE = rf"""(?:"(?:[^"<&{_CONTROLS}]|{_REFERENCE})*"|'[^'<&{_CONTROLS}]*')"""
 _COMMENT = rf"<!--(?:-?[^-{_CONTROLS}])*-->"
 _AROUND_THE_ROOT = rf"(?:{_SPACE}|{_COMMENT})*"
 _NOTHING = r"^\b\B"
-_FORBIDDEN = (b"]]>", "\ufffe".encode(), "\uffff".encode())
+_FORBIDDEN = ("\ufffe".encode(), "\uffff".encode())
 _FIRST_TAG = re.compile(rb"""(?:\s|<!--.*?-->)*+<([^\s/>?]+)((?:\s+[^\s=]+=(?:"[^"]*"|'[^']*'))*+)""", re.DOTALL)
 _ATTRIBUTE = re.compile(rb"""([^\s=]+)=("[^"]*"|'[^']*')""")
 _MOST_LESSONS, _MOST_NAMES = 8, 1000
