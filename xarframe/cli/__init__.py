@@ -12,7 +12,7 @@ from xarframe.cli.arguments import parse_arguments
 from xarframe.errors import LimitError, XarframeError
 
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
-_OBJECTS_PER_COLLECTION = 100_000
+_OBJECTS_PER_COLLECTION = 500_000
 
 
 def program() -> None:
