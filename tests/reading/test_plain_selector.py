@@ -1,8 +1,11 @@
 """With xml2arrow as the selector, every answer and every refusal is lxml's."""
 
+import re
 from contextlib import nullcontext
 from unittest.mock import patch
 
+import numpy as np
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -10,6 +13,7 @@ from hypothesis import strategies as st
 import xarframe
 from routes import plain_selector, tiny_pieces
 from xarframe import XarframeError
+from xarframe.reading import prose
 from xarframe.reading.slots import Slots
 
 MORE = settings(max_examples=5 * settings().max_examples)
@@ -134,6 +138,28 @@ def test_each_flaw_in_each_kind_of_place(flaw):
         assert outcome(SPEC, sources, True) == outcome(SPEC, sources, False), sources[1]
 
 
+PROSE = "long prose é\n" * 12
+WORDY = f'<r><a k="{PROSE}"><b><v>{PROSE}</v></b><z>{PROSE * 20}<![CDATA[{PROSE}]]></z><!--{PROSE}--></a></r>'
+
+
+@MORE
+@given(st.sampled_from([*FLAWS, "", PROSE, "x" * 70, " " * 70]), st.integers(0, 9999), st.randoms())
+def test_flaws_in_and_beside_long_prose(flaw, shift, random):
+    starts = [match.start() + step for match in re.finditer("[<>]", WORDY) for step in (0, 1, 2, 3, shift % 90)]
+    start = random.choice(starts)
+    sources = [own.encode(errors="surrogateescape") for own in (WORDY, WORDY[:start] + flaw + WORDY[start:])]
+    with patch.object(prose, "KEPT_AT_THE_START", 1):
+        assert outcome(SPEC, sources, True) == outcome(SPEC, sources, False)
+
+
+def test_only_prose_is_shortened():
+    for byte in range(128):
+        data = b"a" * 4096 + bytes([byte]) + b"a" * 127
+        (short,) = prose.without_prose(data, np.array([0, len(data)])).view(pa.large_binary()).to_pylist()
+        is_sign = chr(byte) in "<>&\"'-]" or (byte < 32 and chr(byte) not in "\t\n\r")
+        assert short == b"a" * 2048 + b"\xff" + (data[4096:4128] + b"\xff") * is_sign
+
+
 @pytest.mark.parametrize("first", TEXTS, ids=ascii)
 def test_repeated_children_stay_apart(first):
     spec = SPEC | {"return": {"v": "$r/v", "all": "string-join($r/v, '+')"}}
@@ -159,6 +185,7 @@ def test_the_limit_on_depth_holds(depth, is_cut):
         ('<a><b k="1"><v>1</v></b><b k="2"><v>2</v></b></a>', {"v": "$r/b[@k > 1]/v"}, [["v=2"]]),
         ("<a><v>1</v><v>&lt;</v><w>2</w></a><a><v/><v>3</v></a>", {"v": "$r/v"}, [["v=1", "v=<"], ["v=3"]]),
         ("<a><v>x<![CDATA[<&]]]>y</v><z><![CDATA[</a>]]> a > b</z></a>", {"v": "$r/v"}, [["v=x<&]y"]]),
+        (f"<a><v>1</v><z>{PROSE * 40}</z><{'n' * 80}/></a>", {"v": "$r/v"}, [["v=1"]]),
         ("<a><p:v>1</p:v><v>2</v><!-- c --></a>", {"v": "$r/p:v"}, [["v=1"]]),
     ],
 )

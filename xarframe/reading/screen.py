@@ -20,6 +20,7 @@ from xarframe.query.model import Dialect
 from xarframe.reading.names import XML, Names, written_name
 from xarframe.reading.parsing import Element, PieceParser
 from xarframe.reading.pieces import Piece
+from xarframe.reading.prose import is_mostly_prose, without_prose
 from xarframe.reading.tags import SHALLOW, empty_spans, next_start_tag, stayed_shallow
 
 _SPACE = r"[ \t\r\n]"
@@ -49,7 +50,7 @@ class Screen:
         self._leaves, self._parser, self._dialect = leaves, parser, dialect
         self._root = ("", "")  # its name, and the pattern of its start tag
         self._attributes: dict[str, dict[str, set[str]]] = {}  # by element, those that may stand before each
-        self._pattern = _NOTHING
+        self._pattern, self._shortens = _NOTHING, True
 
     def passes(self, pieces: Sequence[Piece], data: bytes, bounds: Ints) -> bool:
         """Piece `p` is `data[bounds[p]:bounds[p + 1]]`."""
@@ -58,16 +59,23 @@ class Screen:
         texts = cut_texts(data, bounds)
         try:
             texts.validate(full=True)
-            for _ in range(_MOST_LESSONS):
-                has_passed = to_numpy(pc.match_substring_regex(texts.view(pa.large_binary()), self._pattern))
-                if has_passed.all():
+            if self._shortens and is_mostly_prose(data):
+                if self._all_match(pieces, without_prose(data, bounds)):
                     return True
-                first = int(np.argmin(has_passed))
-                texts, pieces = texts[first:], pieces[first:]
-                if not self._learn(pieces[0]):
-                    break
+                self._shortens = False  # a very long name looks like prose
+            return self._all_match(pieces, texts)
         except (pa.ArrowInvalid, XarframeError, CycleError):
-            pass
+            return False
+
+    def _all_match(self, pieces: Sequence[Piece], texts: pa.LargeStringArray) -> bool:
+        for _ in range(_MOST_LESSONS):
+            has_passed = to_numpy(pc.match_substring_regex(texts.view(pa.large_binary()), self._pattern))
+            if has_passed.all():
+                return True
+            first = int(np.argmin(has_passed))
+            texts, pieces = texts[first:], pieces[first:]
+            if not self._learn(pieces[0]):
+                break
         return False
 
     def _learn(self, piece: Piece) -> bool:
