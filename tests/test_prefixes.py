@@ -97,5 +97,6 @@ def test_a_prefix_that_was_not_saved_must_be_declared_where_it_may_have_been_ren
     assert "has no value anywhere" in apply(rules, b"<r><o/></r>").notes[0]
 
 
-def test_the_same_prefix_for_another_namespace_is_a_warning(rules):
-    assert rules.check(document("p", "wrong", "urn:new")).notes[0].startswith('warning: the prefix p means "urn:p"')
+def test_the_same_prefix_for_another_namespace_cannot_pass(rules):
+    with pytest.raises(InputError, match='the prefix p means "urn:p" in the rules'):
+        rules.check(document("p", "wrong", "urn:new"))

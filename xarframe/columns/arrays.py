@@ -5,10 +5,12 @@ which takes longer than a small job.
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 Ints: TypeAlias = NDArray[np.signedinteger[Any]]
@@ -63,8 +65,15 @@ def text_parts(texts: pa.LargeStringArray) -> tuple[Bytes, Ints]:
     return np.frombuffer(data or b"", np.uint8, ends[-1]), ends
 
 
+@lru_cache(maxsize=256)
 def text_scalar(string: str) -> pa.Scalar:
     return to_texts([string])[0]
+
+
+def joined(*parts: str | pa.Array, skips_nulls: bool = False) -> pa.LargeStringArray:
+    """Row by row, the parts in one text. It is null where any part is, unless it `skips_nulls`."""
+    cells = (text_scalar(part) if isinstance(part, str) else part for part in (*parts, ""))
+    return pc.binary_join_element_wise(*cells, null_handling="replace" if skips_nulls else "emit_null")
 
 
 def offsets_of(lengths: NDArray[Any]) -> Ints:

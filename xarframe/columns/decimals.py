@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from xarframe.columns.arrays import Ints, Mask, text_scalar, to_arrow, to_numpy, to_texts
+from xarframe.columns.arrays import Ints, Mask, joined, to_arrow, to_numpy, to_texts
 
 EXACT = decimal.Context(prec=4000)  # holds any sum or product of a few numbers that we accept
 _INT64_SAFE = 1 << 62
@@ -119,7 +119,7 @@ class Decimals:
         digits = pc.ascii_lpad(to_arrow(np.abs(self.units)).cast(pa.large_string()), self.scale + 1, "0")
         pointed = pc.binary_replace_slice(digits, -self.scale, -self.scale, ".")
         signs = to_texts(["", "-"]).take(to_arrow((self.units < 0).view(np.int8)))
-        return pc.binary_join_element_wise(signs, pc.ascii_rtrim(pc.ascii_rtrim(pointed, "0"), "."), text_scalar(""))
+        return joined(signs, pc.ascii_rtrim(pc.ascii_rtrim(pointed, "0"), "."))
 
     def at_least(self, bound: Decimal) -> Mask:
         return np.asarray(self.units >= math.ceil(Fraction(bound) * 10**self.scale), bool)

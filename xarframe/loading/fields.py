@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from xarframe.columns.arrays import text_scalar, to_arrow, to_numpy
+from xarframe.columns.arrays import joined, to_arrow, to_numpy
 from xarframe.columns.decimals import Decimals
 from xarframe.columns.packed import PackedColumn
 from xarframe.dataset.items import Field, Items
@@ -36,10 +36,7 @@ def code_fields(query: Query, rows: dict[int, Rows], run: Run) -> tuple[Items, l
         column, edges = _values(asked, rows[table], query.dialect.decimal, run)
         fields.append(Field(asked.name, table, f"{asked.name}=", edges, asked.utility is not None))
         columns.append(column)
-    labels = [
-        pc.binary_join_element_wise(text_scalar(field.prefix), column.texts, text_scalar(""))
-        for field, column in zip(fields, columns, strict=True)
-    ]
+    labels = [joined(field.prefix, column.texts) for field, column in zip(fields, columns, strict=True)]
     items, numbers = Items.numbered(labels)
     coded = (column.relabelled(own, items.labels) for column, own in zip(columns, numbers, strict=True))
     return items, [CodedField(*parts) for parts in zip(fields, query.fields, coded, strict=True)]

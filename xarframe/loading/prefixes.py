@@ -54,7 +54,8 @@ def report_prefixes(query: Query, declarations: Collection[Declaration], run: Ru
         if prefix in in_spec:
             if query.applies_rules and prefix in declared and not {in_spec[prefix], None} & uris:
                 problem = f"the prefix {prefix} means {quoted(in_spec[prefix])} in the rules"
-                run.note(f"warning: {problem}, and another namespace in these documents, so its names match nothing")
+                hint = "If the rules should hold there too, change `namespaces` in the result or the spec."
+                raise InputError(f"{problem}, and another namespace in these documents", expr.place, hint)
         elif prefix in declared:
             if prefix not in agreed:
                 problem = f"the prefix {prefix} may not stand for one whole namespace in these documents"

@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from lxml import etree
 
-from xarframe.columns.arrays import Ints, Mask, text_scalar, to_arrow, to_texts
+from xarframe.columns.arrays import Ints, Mask, joined, to_arrow, to_texts
 from xarframe.columns.packed import narrowed
 from xarframe.query.model import Variable
 from xarframe.query.paths import DOWNWARD_AXES, start_and_steps
@@ -50,13 +49,12 @@ class Addresses(NamedTuple):
     def _extended(self, paths: pa.LargeStringArray, elements: Ints) -> pa.LargeStringArray:
         is_root = self.parents[elements] < 0
         steps = to_texts([f"/{name}{bracket}" for bracket in ("[", "") for name in self.spellings])
-        return pc.binary_join_element_wise(
+        return joined(
             paths,
             steps.take(to_arrow(self.names[elements] + is_root * len(self.spellings))),
             to_arrow(self.ranks[elements], is_root).cast(pa.large_string()),
             to_texts(["]", ""]).take(to_arrow(is_root.view(np.int8))),
-            text_scalar(""),
-            null_handling="replace",
+            skips_nulls=True,
         )
 
 
@@ -90,7 +88,7 @@ def find_addresses(pieces: Sequence[Piece], variable: Variable, rows: Selected, 
     return _stretch(*_found_by_parsing(pieces, variable, extractor), pieces, depth or DEEPEST)
 
 
-def joined(stretches: Sequence[Stretch]) -> Addresses:
+def stitched(stretches: Sequence[Stretch]) -> Addresses:
     """The addresses in consecutive stretches, with ranks that count on from one to the next."""
     codes: dict[str, int] = {}
     parts, size = [], 0

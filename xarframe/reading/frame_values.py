@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from xarframe.columns.arrays import text_scalar, to_arrow, to_numpy, to_texts
+from xarframe.columns.arrays import joined, to_arrow, to_numpy, to_texts
 from xarframe.columns.decimals import number_text
 
 _TEXT = pa.large_string()
@@ -28,7 +28,7 @@ def value_texts(column: pa.Array) -> pa.LargeStringArray:
         return _without_padding(column.cast(_TEXT))
     if pa.types.is_timestamp(kind):
         moments = _without_padding(column.view(pa.timestamp(kind.unit)).cast(_TEXT))  # Arrow stores UTC
-        return joined(pc.replace_substring(moments, " ", "T"), "Z" if kind.tz else "", nulls="emit_null")
+        return joined(pc.replace_substring(moments, " ", "T"), "Z" if kind.tz else "")
     extension = getattr(kind, "extension_name", None)
     if extension == "pandas.period":
         # Only pandas knows its calendars, and it is loaded wherever this type exists.
@@ -36,15 +36,10 @@ def value_texts(column: pa.Array) -> pa.LargeStringArray:
     if extension == "pandas.interval":
         left, right = map(value_texts, column.storage.flatten())
         brackets = {"left": "[)", "right": "(]", "both": "[]", "neither": "()"}[kind.closed]
-        return joined(brackets[0], left, ", ", right, brackets[1], nulls="emit_null")
+        return joined(brackets[0], left, ", ", right, brackets[1])
     if extension == "arrow.uuid":
         return _each_distinct(column.storage, lambda own: map(str, kind.wrap_array(own).to_pylist()))
     return column.cast(_TEXT)
-
-
-def joined(*parts: str | pa.Array, nulls: str = "replace") -> pa.LargeStringArray:
-    cells = (text_scalar(part) if isinstance(part, str) else part for part in parts)
-    return pc.binary_join_element_wise(*cells, text_scalar(""), null_handling=nulls)
 
 
 def _floats(column: pa.Array) -> pa.LargeStringArray:

@@ -11,9 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from lxml import etree
 
-from xarframe.columns.arrays import in_one_piece, offsets_of, text_parts, text_scalar, to_arrow, to_numpy
+from xarframe.columns.arrays import in_one_piece, joined, offsets_of, text_parts, text_scalar, to_arrow, to_numpy
 from xarframe.errors import InputError, quoted
-from xarframe.reading.frame_values import joined, value_texts
+from xarframe.reading.frame_values import value_texts
 
 ROWS = "/table/row"
 
@@ -41,7 +41,7 @@ def frame_table(frame: Any) -> pa.Table:
 def frame_xml(frame: Any) -> bytes:
     table = frame_table(frame)
     cells = [_elements(name, in_one_piece(table[name])) for name in table.column_names]
-    rows = text_parts(joined("<row>", *cells, "</row>\n"))[0] if cells else b""
+    rows = text_parts(joined("<row>", *cells, "</row>\n", skips_nulls=True))[0] if cells else b""
     return b"".join([b"<table>", bytes(rows), b"</table>"])
 
 
@@ -72,11 +72,11 @@ def _elements(name: str, column: pa.Array) -> pa.LargeStringArray:
         members = _elements(name, column.flatten()).fill_null("")
         return pc.binary_join(pa.LargeListArray.from_arrays(to_arrow(offsets_of(lengths)), members), text_scalar(""))
     if pa.types.is_struct(column.type):
-        content = joined(*map(_elements, column.type.names, column.flatten()))
+        content = joined(*map(_elements, column.type.names, column.flatten()), skips_nulls=True)
     else:
         content = _text(name, column)
     tag = element_name(name)
-    return joined(f"<{tag}>", content, f"</{tag}>", nulls="emit_null")
+    return joined(f"<{tag}>", content, f"</{tag}>")
 
 
 def _text(name: str, column: pa.Array) -> pa.LargeStringArray:

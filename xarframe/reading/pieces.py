@@ -15,7 +15,7 @@ from xarframe.query.syntax import Expr
 from xarframe.reading.decoding import small_utf8, utf8_chunks
 from xarframe.reading.doctype import Doctype, DoctypeCache, split_doctype
 from xarframe.reading.documents import Document
-from xarframe.reading.tags import DEEPEST, empty_spans, next_start_tag, stayed_shallow
+from xarframe.reading.tags import DEEPEST, empty_spans, is_balanced, next_start_tag, stayed_shallow
 from xarframe.runtime.run import Run
 
 PIECE_BYTES = 1 << 17  # the tree of a piece this size stays in the processor's cache
@@ -78,6 +78,7 @@ class Cutter:
     def _find_cut(self, stream: "_Stream", size: int, document: Document) -> None:
         """Go on by at least `size` bytes, and then out of every element that is needed whole."""
         deepest, reason = DEEPEST, None
+        stream.skip_siblings(size)
         while not stream.ended:
             if not stream.find_start_tag(size, deepest):
                 self._weigh(stream.pending(), reason, document)
@@ -132,6 +133,16 @@ class _Stream:
         sample = memoryview(self._buffer)[self._start : self._start + _SAMPLE_BYTES]
         nodes = stringzilla.count(sample, b"<") + 2 * stringzilla.count(sample, b"=") if sample else 0
         return max(1, min(len(sample) // (_BYTES_PER_DENSE_NODE * nodes + 1), _SPARSEST))
+
+    def skip_siblings(self, size: int) -> None:
+        """From a cut, go nearly `size` bytes on to a tag like the one at hand, if that surely has the same parent."""
+        buffer, start = self._buffer, self._position
+        if not self.open_tags or not (tag := _TAG_NAME.match(buffer, start)):
+            return
+        stop = buffer.rfind(buffer[start : tag.end() + 1], start, start + size)
+        is_level = stop > start and is_balanced(np.frombuffer(buffer, np.uint8), start, stop, len(self.open_tags))
+        if is_level and not stringzilla.contains(memoryview(buffer)[start:stop], b"</" + self.open_names()[-1]):
+            self._position = stop
 
     def find_start_tag(self, size: int, deepest: int) -> bool:
         data = np.frombuffer(self._buffer, np.uint8)

@@ -11,7 +11,7 @@ import pyarrow as pa
 from xarframe.columns.arrays import offsets_of
 from xarframe.errors import InputError, Place
 from xarframe.query.model import Variable
-from xarframe.reading.addresses import joined
+from xarframe.reading.addresses import stitched
 from xarframe.reading.cache import CacheEntry
 from xarframe.reading.documents import Document
 from xarframe.reading.plan import Plan
@@ -65,7 +65,7 @@ def _read(plan: Plan, documents: Sequence[Document], run: Run) -> Reading:
         piece_counts[part.first :][: len(part.piece_counts)] += part.piece_counts
         checksums[part.first :][: len(part.checksums)] = part.checksums
     rows, stretches = [own for part in parts for own in part.rows], [own for part in parts for own in part.stretches]
-    addresses = {variable: joined([own.pop(variable) for own in stretches]) for variable in plan.located}
+    addresses = {variable: stitched([own.pop(variable) for own in stretches]) for variable in plan.located}
     selected = {variable: Selected.stacked([own.pop(variable) for own in rows]) for variable in plan.variables}
     if size > _WORTH_RELEASING_BYTES:  # the parts lay in the workers' heaps, where later stages cannot reuse them
         pa.system_memory_pool().release_unused()

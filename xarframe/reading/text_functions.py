@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from xarframe.columns.arrays import text_scalar, to_arrow
+from xarframe.columns.arrays import joined, text_scalar, to_arrow
 from xarframe.reading.selections import NotFastError
 
 Argument: TypeAlias = pa.LargeStringArray | str | Decimal
@@ -40,7 +40,7 @@ def date_part(function: str, texts: pa.LargeStringArray) -> pa.LargeStringArray:
 def _concat(*parts: Argument) -> pa.Array:
     if any(isinstance(part, Decimal) for part in parts):
         raise NotFastError
-    return pc.binary_join_element_wise(*(text_scalar(part) if isinstance(part, str) else part for part in (*parts, "")))
+    return joined(*parts)
 
 
 def _substring(texts: pa.LargeStringArray, *numbers: Argument) -> pa.Array:

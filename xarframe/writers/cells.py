@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 from typing import IO
 
 import numpy as np
@@ -11,7 +10,16 @@ import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from xarframe.columns.arrays import cut_texts, in_one_piece, text_parts, text_scalar, to_arrow, to_numpy, to_texts
+from xarframe.columns.arrays import (
+    cut_texts,
+    in_one_piece,
+    joined,
+    text_parts,
+    text_scalar,
+    to_arrow,
+    to_numpy,
+    to_texts,
+)
 from xarframe.result.arrow_types import LABEL_LIST, is_text
 from xarframe.runtime.run import Run
 
@@ -22,7 +30,6 @@ _ROWS_AT_ONCE = 1 << 14
 _FORMULA_START = r"^([=+\-@\t\r])"
 # JSON allows these control characters as they are, but a terminal would act on them.
 _CONTROLS = "\x7f-\x9f\u2028-\u202e\u2066-\u2069"
-_scalar = lru_cache(maxsize=256)(text_scalar)
 
 
 def write_pieces(stream: IO[bytes], rows: int, pieces: Sequence[Piece]) -> None:
@@ -92,7 +99,7 @@ def _label_speller(column: pa.ListArray, spell: Speller, opening: str, closing: 
         numbers[offsets[1:][~is_empty] - 1] += len(labels)
         data, ends = text_parts(forms.take(to_arrow(numbers)))
         texts = cut_texts(data, ends[offsets])
-        return pc.if_else(to_arrow(is_empty), _scalar(opening + closing), texts) if is_empty.any() else texts
+        return pc.if_else(to_arrow(is_empty), text_scalar(opening + closing), texts) if is_empty.any() else texts
 
     return cells
 
@@ -102,13 +109,10 @@ def listed(lists: pa.ListArray, spell: Speller, opening: str, closing: str, gap:
     offsets = to_numpy(lists.offsets)
     members = spell(lists.values[int(offsets[0]) : int(offsets[-1])])
     nulls = lists.is_null() if lists.null_count else None
-    inside = pc.binary_join(type(lists).from_arrays(to_arrow(offsets - offsets[0]), members, mask=nulls), _scalar(gap))
+    inside = pc.binary_join(
+        type(lists).from_arrays(to_arrow(offsets - offsets[0]), members, mask=nulls), text_scalar(gap)
+    )
     return joined(opening, inside, closing) if opening or closing else inside
-
-
-def joined(*parts: pa.Array | str) -> pa.LargeStringArray:
-    """Row by row, the parts in one text; null where any is null."""
-    return pc.binary_join_element_wise(*(_scalar(part) if isinstance(part, str) else part for part in (*parts, "")))
 
 
 def between(spell: Speller, before: str, after: str, values: pa.Array) -> pa.LargeStringArray:
@@ -121,7 +125,7 @@ def as_it_is(texts: pa.LargeStringArray) -> pa.LargeStringArray:
 
 
 def _or_else(texts: pa.LargeStringArray, null: str) -> pa.LargeStringArray:
-    return pc.coalesce(texts, _scalar(null)) if texts.null_count else texts
+    return pc.coalesce(texts, text_scalar(null)) if texts.null_count else texts
 
 
 def plain_cells(values: pa.Array, infinity: str | None = None) -> pa.LargeStringArray:

@@ -3,9 +3,8 @@
 from collections.abc import Callable, Iterator
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from xarframe.columns.arrays import in_one_piece, text_parts, text_scalar
+from xarframe.columns.arrays import in_one_piece, joined, text_parts
 from xarframe.errors import printable
 from xarframe.result.arrow_types import LABEL_LIST
 from xarframe.runtime.run import Run
@@ -23,8 +22,7 @@ def in_blocks(spell: Callable[[pa.Table], pa.LargeStringArray], table: pa.Table)
 
 def spelled(*parts: str | pa.Array | pa.ChunkedArray) -> pa.LargeStringArray:
     """Row by row, the parts one after another: a str as it is, a column with its control characters spelled out."""
-    cells = [text_scalar(part) if isinstance(part, str) else _cells(part) for part in parts]
-    return pc.binary_join_element_wise(*cells, text_scalar(""), null_handling="replace")
+    return joined(*(part if isinstance(part, str) else _cells(part) for part in parts), skips_nulls=True)
 
 
 def _cells(column: pa.Array | pa.ChunkedArray) -> pa.LargeStringArray:

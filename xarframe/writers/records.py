@@ -7,12 +7,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from xarframe.columns.arrays import Ints, to_arrow
+from xarframe.columns.arrays import Ints, joined, to_arrow
 from xarframe.columns.ragged import Ragged
 from xarframe.dataset.dataset import Dataset
 from xarframe.result.arrow_types import label_column
 from xarframe.runtime.run import Run
-from xarframe.writers.cells import joined, json_speller, write_rows
+from xarframe.writers.cells import json_speller, write_rows
 from xarframe.writers.files import write_csv_table, write_parquet_table
 from xarframe.writers.formats import Formats
 from xarframe.writers.lines import in_blocks, spelled
