@@ -26,6 +26,7 @@ GOALS = [
     Goal("whole_process.against_saxon", "Rules over a join, from the file", "Saxon and pyfim", 5),
     Goal("whole_process.small_specs", "A small spec", "importing scikit-learn's tree", 1),
     Goal("reading.many_nodes", "Reading", "iterparse", 2.5),
+    Goal("reading.small_files", "Reading small files", "iterparse", 2.5),
     Goal("reading.long_text", "Reading long text", "iterparse", 2),
     Goal("itemsets.frequent", "Frequent itemsets", "pyfim", 3, 6),
     Goal("itemsets.closed", "Closed itemsets", "pyfim", 2),

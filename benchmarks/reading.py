@@ -36,7 +36,11 @@ def many_nodes(folder):
         ORDERS,
         unusual.write(folder / "data.xml", MEGABYTES),
     )
-    for records in (1, 10):
+
+
+def small_files(folder):
+    """The same on a folder. The peer is handed the list of files. For tiny ones, system calls take most of our time."""
+    for records in (1, 4, 10):
         source = ORDERS.write_folder(folder / str(records), 20_000, records)
         yield compare(f"20,000 files of {records} order{'s' * (records > 1)}", ORDERS, source)
 

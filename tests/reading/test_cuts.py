@@ -32,7 +32,7 @@ def cut(text, size):
 
 @settings(max_examples=3 * settings().max_examples)
 @given(st.lists(st.recursive(texts | elements(texts), elements, max_leaves=30), min_size=3), st.integers(10, 120))
-@example(["<a/><!--></b><a/>-->"] * 9, 18)
+@example(["<a/><!--></b><a/><g>-->"] * 9, 18)
 @example(["<a/><a>/><a/></a>"] * 9, 14)
 def test_the_cuts_are_the_same(content, size):
     text = f"<r>{''.join(content)}</r>"
