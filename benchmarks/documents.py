@@ -83,6 +83,7 @@ def _article(generator, number):
 
 
 ORDERS = Shape(_order, "order", {"channel": "@channel", "city": "customer/city", "product": "line/product"})
+UNUSUAL_ORDERS = ORDERS._replace(record=lambda *state: _order(*state).replace("Customer", "<?pi?>"))
 ROWS = Shape(_row, "row", {"name": "@Name", "class": "@Class", "tag": "@TagBased"})
 GRADED_ROWS = ROWS._replace(record=_graded_row)
 ARTICLES = Shape(_article, "article", {"year": "year", "keyword": "keyword"})

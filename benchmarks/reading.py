@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import chain
 
 import xarframe
-from documents import ARTICLES, ORDERS, ROWS
+from documents import ARTICLES, ORDERS, ROWS, UNUSUAL_ORDERS
 from harness import Row, measure, require_equal
 from peers.xml_to_rules import by_iterparse
 
@@ -30,12 +30,8 @@ def many_nodes(folder):
     """From files to baskets, against an `iterparse` loop with compiled XPath that leaves its values raw."""
     yield compare("Nested elements", ORDERS, ORDERS.write(folder / "data.xml", MEGABYTES))
     yield compare("Attribute rows", ROWS, ROWS.write(folder / "data.xml", MEGABYTES))
-    unusual = ORDERS._replace(record=lambda *state: ORDERS.record(*state).replace("Customer", "<?pi?>"))
-    yield compare(
-        "Nested elements with processing instructions, which only lxml reads",
-        ORDERS,
-        unusual.write(folder / "data.xml", MEGABYTES),
-    )
+    source = UNUSUAL_ORDERS.write(folder / "data.xml", MEGABYTES)
+    yield compare("With processing instructions, which only lxml reads", UNUSUAL_ORDERS, source)
 
 
 def small_files(folder):

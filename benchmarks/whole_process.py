@@ -8,7 +8,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from documents import ARTICLES, ORDERS, ROWS
+from documents import ARTICLES, ORDERS, ROWS, UNUSUAL_ORDERS
 from harness import Row, measure_process, require_equal
 
 HERE = Path(__file__).resolve().parent
@@ -44,7 +44,7 @@ def _file_to_rules(parser, cases, folder, repeats):
     for name, shape, thresholds in cases:
         source = shape.write(folder / "data.xml", MEGABYTES)
         spec.write_text(json.dumps(shape.spec(source) | {"mine": {"apriori": thresholds}}))
-        ours = mine(spec, folder)
+        ours = mine(spec, folder, repeats=repeats)
         theirs = measure_process(
             [sys.executable, HERE / "peers/xml_to_rules.py", parser, spec, folder / "theirs.json"], repeats
         )
@@ -53,22 +53,23 @@ def _file_to_rules(parser, cases, folder, repeats):
 
 def against_iterparse(folder):
     """`xarframe mine` against `peers/xml_to_rules.py`: a tuned `iterparse` loop, then pyfim's FP-growth."""
-    return _file_to_rules("iterparse", MANY_NODES, folder, 2)
+    unusual = ("With processing instructions, which only lxml reads", UNUSUAL_ORDERS, THRESHOLDS)
+    return _file_to_rules("iterparse", [*MANY_NODES, unusual], folder, 3)
 
 
 def against_xml2arrow(folder):
     """The same script with xml2arrow as its parser, on one core. It neither cleans values nor checks all of the XML."""
-    return _file_to_rules("xml2arrow", MANY_NODES, folder, 3)
+    return _file_to_rules("xml2arrow", MANY_NODES, folder, 7)
 
 
 def long_text_against_iterparse(folder):
     """The same on articles that are mostly an abstract. With so few nodes, starting up takes most of our time."""
-    return _file_to_rules("iterparse", LONG_TEXT, folder, 3)
+    return _file_to_rules("iterparse", LONG_TEXT, folder, 5)
 
 
 def long_text_against_xml2arrow(folder):
     """xml2arrow jumps over text that it does not want, where xarframe checks that every byte is XML."""
-    return _file_to_rules("xml2arrow", LONG_TEXT, folder, 3)
+    return _file_to_rules("xml2arrow", LONG_TEXT, folder, 5)
 
 
 def _write_shop(path, orders):
