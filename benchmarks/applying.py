@@ -22,12 +22,12 @@ def mined(shape, folder):
 
 def compare(name, shape, folder):
     (rules, best, tree), source = mined(shape, folder), shape.write(folder / "new.xml", MEGABYTES)
-    reading, _ = measure(lambda: load(shape.spec(source)))
-    ours, outcome = measure(lambda: rules.check(source, rules=best))
+    reading, _ = measure(lambda: load(shape.spec(source)), 9)
+    ours, outcome = measure(lambda: rules.check(source, rules=best), 9)
     yield Row(f"{name}: check, {RULES:,} rules", ours, reading, f"{len(outcome.violations):,} violations")
-    ours, outcome = measure(lambda: rules.predict(source, rules=best))
+    ours, outcome = measure(lambda: rules.predict(source, rules=best), 9)
     yield Row(f"{name}: predict, {RULES:,} rules", ours, reading, f"{len(outcome):,} items")
-    ours, outcome = measure(lambda: tree.predict(source))
+    ours, outcome = measure(lambda: tree.predict(source), 9)
     yield Row(f"{name}: predict, a tree", ours, reading, f"{len(outcome):,} classes")
 
 

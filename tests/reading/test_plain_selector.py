@@ -82,7 +82,18 @@ FLAWS = [
     *("<a>", "</a>", "</r>", "<r>", "</r><r>", "<r/>", "<v/>", "<v>1</v>", "<q:v/>", "<1/>", "<a:b:c/>", "<b k=1/>"),
     *(' k="9"', ' q:k="1"', 'j="1"', ' xmlns="o"', ' xmlns:p="o"', ' xmlns:p=""', ' xml:space="x"', "<_/>", "</_><_>"),
     *("<![CDATA[", "<![CDATA[]]>]]>", "<![CDATA[\x01]]>", "<![cdata[1]]>", "]]]>", "]>", "<![CDATA[]]><v>2</v>"),
-    *("<![CDATA[<v>]]>", "<?p?>", '<?xml version="1.0"?>', "<!-- -- -->", "<!--->", "<!---->", "<!DOCTYPE r>", "\r"),
+    *(
+        "<![CDATA[<v>]]>",
+        "<?p?>",
+        '<?xml-stylesheet href="a?b"?>',
+        "<?xml-stylesheet ?>?>",
+        '<?xml version="1.0"?>',
+        "<!-- -- -->",
+        "<!--->",
+        "<!---->",
+        "<!DOCTYPE r>",
+        "\r",
+    ),
     '<v xmlns:s="http://www.w3.org/2001/XMLSchema-instance" s:nil="true">1</v>',
 ]
 VALUES = ["@k", "@p:k", "v", "w", "p:v", "é", "v/@k", "b/@k", "b/v", "b/v/@j", "c/w", "b", ".", "@xml:id"]
@@ -115,6 +126,22 @@ def test_sound_documents(root, contents, spec, is_cut):
     sources = [element("r", root, content).encode() for content in contents]
     with tiny_pieces(30, 2000) if is_cut else nullcontext():
         assert outcome(spec, sources, True) == outcome(spec, sources, False)
+
+
+@MORE
+@given(
+    st.lists(st.tuples(contents, st.sets(st.sampled_from("rabvw"))), min_size=1, max_size=3),
+    roots,
+    specs(),
+    st.booleans(),
+)
+def test_documents_whose_root_has_a_prefix(documents, root, spec, is_bare):
+    def prefixed(content, names):
+        text = element("r", root, content).replace("p:v", "v" if is_bare else "p:v")
+        return re.sub(f"(</?)([r{''.join(names)}])(?![\\w:])", r"\1p:\2", text).encode()
+
+    sources = [prefixed(content, documents[0][1] if is_bare else names) for content, names in documents]
+    assert outcome(spec, sources, True) == outcome(spec, sources, False)
 
 
 @MORE
@@ -193,3 +220,15 @@ def test_ordinary_documents_are_not_left_to_lxml(content, fields, expected):
     source = f'<?xml version="1.0"?>\n<r xmlns="d" xmlns:p="u">{content}</r>'.encode()
     with patch.object(Slots, "scan", side_effect=AssertionError):
         assert outcome(SPEC | {"return": fields}, source, True)[0] == expected
+
+
+@pytest.mark.parametrize("record", ["<a><v>1</v></a>", "<p:a><p:v>1</p:v></p:a>", "<p:a><v>1</v><p:z/></p:a>"])
+def test_a_prefixed_root_and_a_stylesheet_are_not_left_to_lxml(record):
+    source = f'<?xml-stylesheet href="s.xsl"?>\n<p:r xmlns:p="u">{record}</p:r>'.encode()
+    with patch.object(Slots, "scan", side_effect=AssertionError):
+        assert outcome(SPEC | {"return": {"v": "$r/v"}}, source, True)[0] == [["v=1"]]
+
+
+def test_documents_that_spell_a_name_in_different_ways_all_count():
+    sources = [b'<p:r xmlns:p="u"><p:a k="1"/></p:r>', b'<p:r xmlns:p="u" k="0"><a k="2"/></p:r>']
+    assert outcome(SPEC | {"return": {"k": "$r/@k"}}, sources, True)[0] == [["k=1"], ["k=2"]]

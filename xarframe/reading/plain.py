@@ -68,7 +68,7 @@ class PlainSelector:
     """For one thread. Raises `NotFastError` unless all slots are paths of names, to children and attributes."""
 
     def __init__(self, document: Slot, parser: PieceParser, dialect: Dialect) -> None:
-        self._layout = _Layout(document, frozenset())
+        self._layout = _Layout(document, frozenset(), {})
         self._screen = Screen(self._layout.leaves, parser, dialect)
         self._failures = self._pause = 0
 
@@ -92,20 +92,24 @@ class PlainSelector:
     def _scan(self, data: bytes, pieces: int) -> Scan:
         from xml2arrow import Xml2ArrowError
 
+        document, spellings = self._layout.document, self._screen.spellings
+        if spellings != self._layout.spellings:
+            self._layout = _Layout(document, self._layout.with_repeats, spellings)
         while True:
             try:
                 return self._layout.scan(data, pieces)
             except Xml2ArrowError as error:
                 if not (repeated := _REPEATED.match(str(error))) or repeated[1] in self._layout.with_repeats:
                     raise NotFastError from None
-                self._layout = _Layout(self._layout.document, self._layout.with_repeats | {repeated[1]})
+                self._layout = _Layout(document, self._layout.with_repeats | {repeated[1]}, spellings)
 
 
 class _Layout:
     """The tables for some slots. The elements on the paths `with_repeats` have a text child more than once."""
 
-    def __init__(self, document: Slot, with_repeats: frozenset[str]) -> None:
-        self.document, self.with_repeats, self._top = document, with_repeats, _Step("/_")
+    def __init__(self, document: Slot, with_repeats: frozenset[str], spellings: dict[str, str]) -> None:
+        self.document, self.with_repeats, self.spellings = document, with_repeats, spellings
+        self._top = _Step("/_")
         self._targets = {document: (self._top, _TEXT)}
         for slot in document.descendants():
             self._targets[slot] = self._add(slot)
@@ -139,7 +143,8 @@ class _Layout:
         for part in slot.steps:
             if value or part.args or part.axis not in ("child", "attribute") or not _NAME.fullmatch(part.name):
                 raise NotFastError
-            step, value = (step.child(part.name), _TEXT) if part.axis == "child" else (step, f"/@{part.name}")
+            element = self.spellings.get(part.name, part.name)
+            step, value = (step.child(element), _TEXT) if part.axis == "child" else (step, f"/@{part.name}")
         if slot.content is Content.VALUE:
             step.values.add(value)
         elif slot.content is Content.NOTHING and not value:

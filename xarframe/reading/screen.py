@@ -34,23 +34,30 @@ _CDATA = rf"<!\[CDATA\[(?:[^\]{_CONTROLS}]|\]>|\]+[^\]>{_CONTROLS}])*\]*\]\]>"
 _TEXT = rf"[^<>&{_CONTROLS}]|(?:[^\]<>&{_CONTROLS}]|{_REFERENCE})>*|{_CDATA}"  # it never has ]]> outside CDATA
 _VALUE = rf"""(?:"(?:[^"<&{_CONTROLS}]|{_REFERENCE})*"|'[^'<&{_CONTROLS}]*')"""
 _COMMENT = rf"<!--(?:-?[^-{_CONTROLS}])*-->"
-_AROUND_THE_ROOT = rf"(?:{_SPACE}|{_COMMENT})*"
+_STYLESHEET = rf"<\?xml-stylesheet [^<>{_CONTROLS}]*\?>"
+_AROUND_THE_ROOT = rf"(?:{_SPACE}|{_COMMENT}|{_STYLESHEET})*"
 _NOTHING = r"^\b\B"
 _FORBIDDEN = ("\ufffe".encode(), "\uffff".encode())
-_FIRST_TAG = re.compile(rb"""(?:\s|<!--.*?-->)*+<([^\s/>?]+)((?:\s+[^\s=]+=(?:"[^"]*"|'[^']*'))*+)""", re.DOTALL)
+_FIRST_TAG = re.compile(
+    rb"""(?:\s|<!--.*?-->|<\?.*?>)*+<([^\s/>?]+)((?:\s+[^\s=]+=(?:"[^"]*"|'[^']*'))*+)""", re.DOTALL
+)
 _ATTRIBUTE = re.compile(rb"""([^\s=]+)=("[^"]*"|'[^']*')""")
 _MOST_LESSONS, _MOST_NAMES = 8, 1000
 _MOST_ATTRIBUTES = 150  # on one element; with more, the pattern's automaton outgrows RE2's memory
 
 
 class Screen:
-    """For one thread. Elements called like `leaves` must hold nothing but text."""
+    """For one thread. Elements called like `leaves` must hold nothing but text.
+
+    A spec may leave out the prefix of the root. `spellings` has the names so shortened, and how they are written.
+    """
 
     def __init__(self, leaves: Collection[str], parser: PieceParser, dialect: Dialect) -> None:
         self._leaves, self._parser, self._dialect = leaves, parser, dialect
         self._root = ("", "")  # its name, and the pattern of its start tag
         self._attributes: dict[str, dict[str, set[str]]] = {}  # by element, those that may stand before each
         self._pattern, self._shortens = _NOTHING, True
+        self.spellings: dict[str, str] = {}
 
     def passes(self, pieces: Sequence[Piece], data: bytes, bounds: Ints) -> bool:
         """Piece `p` is `data[bounds[p]:bounds[p + 1]]`."""
@@ -68,14 +75,18 @@ class Screen:
             return False
 
     def _all_match(self, pieces: Sequence[Piece], texts: pa.LargeStringArray) -> bool:
+        total = len(pieces)
         for _ in range(_MOST_LESSONS):
             has_passed = to_numpy(pc.match_substring_regex(texts.view(pa.large_binary()), self._pattern))
             if has_passed.all():
                 return True
             first = int(np.argmin(has_passed))
             texts, pieces = texts[first:], pieces[first:]
+            root, spellings = self._root, self.spellings
             if not self._learn(pieces[0]):
                 break
+            if root != self._root and spellings and len(pieces) < total:
+                break  # the pieces that passed under the other root may spell their names in another way
         return False
 
     def _learn(self, piece: Piece) -> bool:
@@ -94,6 +105,11 @@ class Screen:
         sizes = [len(own) for own in self._attributes.values()]
         if len(sizes) + sum(sizes) > _MOST_NAMES or max(sizes, default=0) > _MOST_ATTRIBUTES:
             return False
+        written = {self._root[0], *self._attributes}
+        spellings = {self._short(name): name for name in written if self._short(name) != name}
+        if written & spellings.keys() or self._is_leaf(self._root[0]):
+            return False
+        self.spellings = spellings
         tags = [self._tag_pattern(name) for name in sorted(self._attributes) if name != self._root[0]]
         content = f"(?:{'|'.join([_TEXT, _COMMENT, *tags])})*"
         before, end = self._pattern, f"</{_literal(self._root[0])}>"
@@ -101,15 +117,20 @@ class Screen:
         return self._pattern != before
 
     def _has_one_spelling_per_name(self, root: Element, piece: Piece) -> bool:
-        """Whether a name in the spec matches just the nodes that are written like it."""
+        """Whether the way a name is written tells its namespace, and the spec means the same by each prefix."""
         uris = [*root.nsmap.values(), XML[1]]
         return (
             Names.of(root, piece.data, self._dialect).is_uniform
-            and root.prefix is None
-            and written_name(root) not in self._leaves
             and len({*uris}) == len(uris)
             and all(root.nsmap.get(prefix) == uri for prefix, uri in self._dialect.namespaces)
         )
+
+    def _short(self, element: str) -> str:
+        prefix, colon, _ = self._root[0].rpartition(":")
+        return element.removeprefix(prefix + colon)
+
+    def _is_leaf(self, element: str) -> bool:
+        return element in self._leaves or self._short(element) in self._leaves
 
     def _tag_pattern(self, element: str) -> str:
         """The tags of an element. Its attributes have a fixed order here, so that none can stand twice."""
@@ -117,7 +138,7 @@ class Screen:
         names = [name for name in order.static_order() if name and not name.endswith(":nil")]
         start = f"<{_literal(element)}{''.join(f'(?:{_SPACE}+{_literal(name)}={_VALUE})?' for name in names)}{_SPACE}*"
         end = f"</{_literal(element)}>"
-        return f"{start}(?:/>|>(?:{_TEXT})*{end})" if element in self._leaves else f"{start}/?>|{end}"
+        return f"{start}(?:/>|>(?:{_TEXT})*{end})" if self._is_leaf(element) else f"{start}/?>|{end}"
 
 
 def _contains(data: bytes, sought: bytes) -> bool:
