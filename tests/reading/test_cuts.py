@@ -41,6 +41,13 @@ def test_the_cuts_are_the_same(content, size):
     assert cut(text, size) == expected
 
 
+@given(st.lists(st.sampled_from(["1", ">", "/>", "'", "x" * 20]), max_size=4), texts, st.booleans())
+def test_a_long_tag_ends_outside_its_values(values, text, is_empty):
+    start = "<a" + "".join(f' name{number}="{value}"' for number, value in enumerate(values))
+    record = f"{start}/>{text}" if is_empty else f"{start}>{text}</a>"
+    assert [(piece.reopened, piece.left_open) for piece in cut(f"<r>{record * 3}</r>", 1)[1:-1]] == [(1, 1)] * 2
+
+
 def test_a_record_under_another_parent_is_no_sibling():
     groups = "".join(f'<g k="{n}">{"<a/>" * 7}</g>' for n in range(30))
     for piece in cut(f"<r>{groups}</r>", 50)[1:]:

@@ -15,6 +15,7 @@ DEEPEST = 2050  # just past libxml2's limit
 SHALLOW = 2000
 
 _BLOCK = 2048
+_LONG_TAG = 16
 _LESS, _GREATER, _SLASH, _BANG, _QUESTION, _DASH, _OPEN_BRACKET, _CLOSE_BRACKET = b"<>/!?-[]"
 _QUOTE, _APOSTROPHE, _SPACE = b"\"' "
 
@@ -107,12 +108,17 @@ def end_of_name(data: Bytes, position: int) -> int:
 @InnerKernel
 def _after_start_tag(data: Bytes, position: int) -> int:
     """The position after the start tag at `position`, or -1 if the data ends first. A `>` in quotes does not end it."""
-    size = len(data)
+    size, shortcut_at = len(data), position + _LONG_TAG
     while position < size:
         byte = data[position]
         position += 1
         if byte == _GREATER:
             return position
+        if position >= shortcut_at:  # tried once: if only one > comes before the next <, it is the end
+            end, shortcut_at = find_byte(data, _GREATER, position), size + 1
+            following = find_byte(data, _LESS, end)
+            if following < size and find_byte(data[:following], _GREATER, end + 1) == following:
+                return end + 1
         if byte == _QUOTE or byte == _APOSTROPHE:  # noqa: SIM109 - faster in Numba than `in`
             position = find_byte(data, byte, position) + 1
     return -1
