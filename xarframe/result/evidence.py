@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 Item = tuple[str, str | None]  # a field and a value, or None for any value
 
 _EXPRESSION_FIELD = "expression {}"
-_REMEMBERED_BYTES = 200_000_000
+_REMEMBERED_BYTES, _FEWEST_REMEMBERED = 16_000_000, 16  # fresh memory costs more than finding a rare item again
 
 
 class Evidence(NamedTuple):
@@ -72,7 +72,8 @@ class RuleEvaluator:
         self._meanings = {row["label"]: {**row, "number": n} for n, row in enumerate(result.labels.to_pylist())}
         self._field_numbers = {field.name: number for number, field in enumerate(dataset.fields)}
         self._covers = cache(lambda table: transposed(dataset.tables[table].items))
-        remember = lru_cache(_REMEMBERED_BYTES // (max(map(len, dataset.tables), default=0) // 8 + 1000))
+        bytes_each = max(map(len, dataset.tables), default=0) // 8 + 1000
+        remember = lru_cache(max(_REMEMBERED_BYTES // bytes_each, _FEWEST_REMEMBERED))
         self._rows_with, self._in_one_row = remember(self._find_rows_with), remember(self._find_in_one_row)
         self._matches = remember(self._find_matches)
 
