@@ -22,13 +22,16 @@ def mined(shape, folder):
 
 def compare(name, shape, folder):
     (rules, best, tree), source = mined(shape, folder), shape.write(folder / "new.xml", MEGABYTES)
-    reading, _ = measure(lambda: load(shape.spec(source)), 9)
-    ours, outcome = measure(lambda: rules.check(source, rules=best), 9)
-    yield Row(f"{name}: check, {RULES:,} rules", ours, reading, f"{len(outcome.violations):,} violations")
-    ours, outcome = measure(lambda: rules.predict(source, rules=best), 9)
-    yield Row(f"{name}: predict, {RULES:,} rules", ours, reading, f"{len(outcome):,} items")
-    ours, outcome = measure(lambda: tree.predict(source), 9)
-    yield Row(f"{name}: predict, a tree", ours, reading, f"{len(outcome):,} classes")
+    cases = {
+        f"check, {RULES:,} rules": (lambda: len(rules.check(source, rules=best).violations), "violations"),
+        f"predict, {RULES:,} rules": (lambda: len(rules.predict(source, rules=best)), "items"),
+        "predict, a tree": (lambda: len(tree.predict(source)), "classes"),
+    }
+    for case, (work, noun) in cases.items():
+        # The sides take turns, since the machine's speed drifts by as much as they differ.
+        turns = [(measure(work, 3), measure(lambda: load(shape.spec(source)), 3)[0]) for _ in range(3)]
+        (ours, rows), reading = (min(side) for side in zip(*turns, strict=True))
+        yield Row(f"{name}: {case}", ours, reading, f"{rows:,} {noun}")
 
 
 def against_reading(folder):
