@@ -17,6 +17,7 @@ from xarframe.applying.selection import RuleChoice, choose_rules
 from xarframe.applying.violations import find_violations
 from xarframe.applying.written import written_rules
 from xarframe.mining.options import Share
+from xarframe.result.evidence import RuleEvaluator
 from xarframe.result.result import Result
 from xarframe.runtime.run import Run, RunOptions
 from xarframe.spec import SpecLike, load_spec
@@ -93,8 +94,9 @@ def check(
     labels = chosen.labels("antecedent") | chosen.labels("consequent")
     with Run.started(how) as run:
         dataset = load_new_records(result, spec or saved_spec(result, labels), labels, sources, run)
-        records = checked_records(result, chosen, dataset, run)
-        found = find_violations(result, chosen, dataset, options.tolerate, run)
+        evaluator = RuleEvaluator(result, dataset)
+        records = checked_records(result, evaluator, chosen, dataset, run)
+        found = find_violations(evaluator, chosen, dataset, options.tolerate, run)
         warn_if_idle(found, records, run)
         notes = (*dataset.notes, *run.notes)
     return Check(Outcome(*found, result, records, notes, dataset.skipped), notes, files=dataset.files)

@@ -24,8 +24,10 @@ def output_path(path: PathLike) -> Path:
 
 def output_file(path: Path, inputs: Iterable[str]) -> AbstractContextManager[IO[bytes]]:
     """`inputs` are files, folders and globs. They are looked at only if the file exists."""
-    if os.path.isfile(path) and any(map(path.samefile, _files_of(inputs))):
-        raise SpecError(f"{path} is an input, so it is not overwritten", hint="Give the output another name.")
+    if os.path.isfile(path):
+        output = os.stat(path)
+        if any(os.path.samestat(output, os.stat(file)) for file in _files_of(inputs)):
+            raise SpecError(f"{path} is an input, so it is not overwritten", hint="Give the output another name.")
     return replacing(path)
 
 
@@ -38,19 +40,21 @@ def inputs_of(result: Result, sources: Sequence[str] = ()) -> Iterator[str]:
         yield from (names := sources or mined_sources(result))
         with suppress(SpecError):  # a spec that cannot run reaches nothing
             spec = saved_spec(result, set())
-            folders = {spec.folder, *(file.parent for file in _files_of(names))}
+            folders = {spec.folder, *(Path(file).parent for file in _files_of(names))}
             for origin in {variable.origin for variable in compile_query(spec).variables() if variable.origin.target}:
                 for folder in folders:
                     with suppress(InputError):  # the target is gone
                         yield from (own.path for own in find_targets(origin, folder, spec.folder, None, lambda _: None))
 
 
-def _files_of(sources: Iterable[str]) -> Iterator[Path]:
+def _files_of(sources: Iterable[str]) -> Iterator[str]:
     """Only folders go to `find_documents`, which would read a pipe a second time."""
     for name in map(os.path.expanduser, sources):
-        for match in [name] if os.path.exists(name) else glob.glob(name, recursive=True):
-            paths = [match]
-            if os.path.isdir(match):
-                with suppress(InputError):  # it holds no documents
-                    paths = [own.path for own in find_documents(match, Path(), None, lambda _: None)]
-            yield from map(Path, filter(os.path.isfile, paths))
+        if os.path.isfile(name):
+            yield name
+        elif os.path.isdir(name):
+            with suppress(InputError):  # it holds no documents
+                documents = find_documents(name, Path(), None, lambda _: None)
+                yield from filter(os.path.isfile, (document.path for document in documents))
+        elif not os.path.exists(name):
+            yield from _files_of(filter(os.path.exists, glob.glob(name, recursive=True)))

@@ -11,9 +11,10 @@ from xarframe.result.result import Result
 from xarframe.runtime.run import Run
 
 
-def checked_records(result: Result, chosen: ChosenRules, dataset: Dataset, run: Run) -> int | None:
+def checked_records(
+    result: Result, evaluator: RuleEvaluator, chosen: ChosenRules, dataset: Dataset, run: Run
+) -> int | None:
     """The number of records that the rules apply to, or None for written rules, which count their own subtrees."""
-    evaluator = RuleEvaluator(result, dataset)
     if evaluator.are_patterns(chosen.table["consequent"][0].as_py()):
         return None
     if result.required_field is None or not len(dataset):

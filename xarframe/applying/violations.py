@@ -15,7 +15,6 @@ from xarframe.dataset.dataset import Dataset
 from xarframe.result.arrow_types import label_column
 from xarframe.result.bitsets import count
 from xarframe.result.evidence import RuleEvaluator
-from xarframe.result.result import Result
 from xarframe.runtime.run import Run
 
 _ADVICE = "Check fewer rules, with --min-confidence or --rule, or let them have exceptions with --tolerate."
@@ -29,8 +28,10 @@ class Violations(NamedTuple):
     violations: pa.Table
 
 
-def find_violations(result: Result, chosen: ChosenRules, dataset: Dataset, tolerated: Fraction, run: Run) -> Violations:
-    evaluator, hits = RuleEvaluator(result, dataset), Hits("violations", _ADVICE, run)
+def find_violations(
+    evaluator: RuleEvaluator, chosen: ChosenRules, dataset: Dataset, tolerated: Fraction, run: Run
+) -> Violations:
+    hits = Hits("violations", _ADVICE, run)
     matches, exceptions = np.zeros((2, len(chosen.table)), np.int64)
     passed, expected_fields = np.zeros(len(matches), bool), np.zeros((len(matches), len(dataset.fields)), bool)
     for place, (antecedent, consequent) in enumerate(chosen.sides(run, "Checking")):

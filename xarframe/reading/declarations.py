@@ -10,13 +10,10 @@ from typing import NamedTuple
 import stringzilla
 
 from xarframe.reading.pieces import Piece
+from xarframe.reading.root_tag import root_tag
 
 # A DTD may give a declaration as a default (CDATA), or inside an entity, where its quotes are references.
 _DECLARATION = re.compile(rb"""xmlns(?::([^\s:=<>"']+))?\s*(?:=|CDATA)\s*(?:"([^"<>&]*)"|'([^'<>&]*)'|(["']|&#34;))""")
-_ROOT_TAG = re.compile(
-    rb"""(?:\s|<!--.*?-->|<\?.*?\?>)*+<[^\s/>]+((?:\s+[^\s=>]+\s*=\s*(?:"[^"]*"|'[^']*'))*+)""", re.S
-)
-_ATTRIBUTE = re.compile(rb"""([^\s=]+)\s*=\s*(["'])(.*?)\2""", re.S)
 
 
 class Declaration(NamedTuple):
@@ -41,11 +38,11 @@ def declarations_in(pieces: Iterable[Piece]) -> set[Declaration]:
 
 
 def _declarations(head: bytes, doctype_length: int) -> Iterator[Declaration]:
-    root = _ROOT_TAG.match(head, doctype_length)
+    _, attributes = root_tag(head, doctype_length)
     at_root: dict[bytes, list[str]] = {}
-    for name, _, uri in _ATTRIBUTE.findall(root[1] if root else b""):
+    for name, value in attributes:
         if name.startswith(b"xmlns:"):
-            at_root.setdefault(uri, []).append(name.removeprefix(b"xmlns:").decode())
+            at_root.setdefault(value[1:-1], []).append(name.removeprefix(b"xmlns:").decode())
     for prefix, in_double, in_single, is_unclear in {*_DECLARATION.findall(head)}:
         if is_unclear:
             yield Declaration(prefix.decode(), None, ())

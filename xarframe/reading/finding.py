@@ -35,9 +35,7 @@ def find_documents(source: Source, folder: Path, place: Place | None, note: Call
     others: list[str] = []
     documents = [document for match in matches for document in _documents_at(_shortest(match), others)]
     if not documents:
-        is_zip = source.lower().endswith(".zip")
-        glob_ = f"{'FOLDER' if is_zip else source}/*{Path(others[0]).suffix}" if others else ""
-        hint = glob_ and f'For files with another ending, {"unpack it and " * is_zip}use a glob such as "{glob_}".'
+        hint = _other_ending_hint(source, Path(others[0]).suffix) if others else ""
         raise InputError(f"there is no *.xml file in {quoted(source)}", place, hint)
     if others:
         note(f"{source}: passed over {counted(len(others), 'file')} not named *.xml, such as {others[0]}")
@@ -139,6 +137,12 @@ def _shortest(path: str) -> str:
 def _is_xml(name: str) -> bool:
     # macOS leaves a ._name beside each file on foreign disks and in archives.
     return name.lower().endswith(_XML_ENDINGS) and not name.startswith("._")
+
+
+def _other_ending_hint(source: str, ending: str) -> str:
+    if source.lower().endswith(".zip"):
+        return f'For files with another ending, unpack it and use a glob such as "FOLDER/*{ending}".'
+    return f'For files with another ending, use a glob such as "{source}/*{ending}".'
 
 
 def _not_found(source: str, path: Path, place: Place | None, hint: str = "") -> InputError:

@@ -39,7 +39,7 @@ _NAME = re.compile(r"(?!xmlns)[\w.-]+(:[\w.-]+)?")
 
 @dataclass(eq=False)
 class _Step:
-    """An element on a path. `values` has _TEXT for its text, `/@name` for an attribute, and `/name`."""
+    """An element on a path. `values` has _TEXT for its text, `/@name` for an attribute, `/name` for a folded child."""
 
     path: str
     parent: "_Step | None" = None

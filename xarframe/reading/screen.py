@@ -4,7 +4,6 @@ xml2arrow checks that tags nest, and little else. So a piece passes only if it i
 tags that lxml has accepted in an earlier piece. Everything else, broken or just unusual, is left to lxml.
 """
 
-import re
 from collections.abc import Collection, Sequence
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
@@ -21,6 +20,7 @@ from xarframe.reading.names import XML, Names, written_name
 from xarframe.reading.parsing import Element, PieceParser
 from xarframe.reading.pieces import Piece
 from xarframe.reading.prose import is_mostly_prose, without_prose
+from xarframe.reading.root_tag import root_tag
 from xarframe.reading.tags import SHALLOW, empty_spans, next_start_tag, stayed_shallow
 
 _SPACE = r"[ \t\r\n]"
@@ -38,10 +38,6 @@ _STYLESHEET = rf"<\?xml-stylesheet [^<>{_CONTROLS}]*\?>"
 _AROUND_THE_ROOT = rf"(?:{_SPACE}|{_COMMENT}|{_STYLESHEET})*"
 _NOTHING = r"^\b\B"
 _FORBIDDEN = ("\ufffe".encode(), "\uffff".encode())
-_FIRST_TAG = re.compile(
-    rb"""(?:\s|<!--.*?-->|<\?.*?>)*+<([^\s/>?]+)((?:\s+[^\s=]+=(?:"[^"]*"|'[^']*'))*+)""", re.DOTALL
-)
-_ATTRIBUTE = re.compile(rb"""([^\s=]+)=("[^"]*"|'[^']*')""")
 _MOST_LESSONS, _MOST_NAMES = 8, 1000
 _MOST_ATTRIBUTES = 150  # on one element; with more, the pattern's automaton outgrows RE2's memory
 
@@ -91,10 +87,10 @@ class Screen:
 
     def _learn(self, piece: Piece) -> bool:
         """Admit the tags of a piece. Returns whether anything was new."""
-        root, first_tag = self._parser.parse(piece), _FIRST_TAG.match(piece.data)
-        if not first_tag or not self._has_one_spelling_per_name(root, piece):
+        root, (root_name, root_attributes) = self._parser.parse(piece), root_tag(piece.data)
+        if not root_name or not self._has_one_spelling_per_name(root, piece):
             return False
-        if (own := (written_name(root), _root_pattern(*first_tag.groups()))) != self._root:
+        if (own := (written_name(root), _root_pattern(root_name, root_attributes))) != self._root:
             self._root, self._attributes, self._pattern = own, {}, _NOTHING  # its prefixes may differ
         prefixes = {f"{{{uri}": f"{prefix}:" for prefix, uri in (*root.nsmap.items(), XML) if prefix}
         for name, keys in {(written_name(element), tuple(element.keys())) for element in root.iterdescendants()}:
@@ -154,11 +150,11 @@ def _is_unusual(piece: Piece) -> bool:
     return not stayed_shallow(spans)
 
 
-def _root_pattern(name: bytes, attributes: bytes) -> str:
+def _root_pattern(name: bytes, attributes: list[tuple[bytes, bytes]]) -> str:
     """The root must declare the same namespaces, and may have other values in its other attributes."""
     parts = (
         f"{_SPACE}+{_literal(key)}={_literal(value) if key.startswith(b'xmlns') else _VALUE}"
-        for key, value in _ATTRIBUTE.findall(attributes)
+        for key, value in attributes
     )
     return f"<{_literal(name)}{''.join(parts)}{_SPACE}*>"
 

@@ -1,8 +1,7 @@
 """Takes apart the name tests of a compiled query."""
 
 from xarframe.query.model import Dialect
-
-_XML = "http://www.w3.org/XML/1998/namespace"
+from xarframe.reading.names import XML
 
 
 def split_name(test: str, dialect: Dialect) -> tuple[str, str | None, str]:
@@ -11,4 +10,4 @@ def split_name(test: str, dialect: Dialect) -> tuple[str, str | None, str]:
         uri, _, local = test[2:].rpartition("}")
         return "", uri, local
     prefix, _, local = test.rpartition(":")
-    return prefix, dict(dialect.namespaces, xml=_XML).get(prefix), local
+    return prefix, dict(dialect.namespaces, xml=XML[1]).get(prefix), local
