@@ -4,7 +4,8 @@ from contextlib import contextmanager
 from unittest.mock import patch
 
 import xarframe
-from xarframe.reading import decoding, fast, general, pieces, plain, tasks
+from xarframe.reading import decoding, fast, general, pieces, tasks
+from xarframe.reading.plain import screen, selector
 from xarframe.reading.selections import NotFastError
 
 
@@ -23,8 +24,10 @@ def fast_route():
         yield
 
 
+@contextmanager
 def plain_selector(is_on):
-    return patch.object(plain, "WORTHWHILE_BYTES", range(10**9 * is_on))
+    with patch.object(selector, "WORTHWHILE_BYTES", range(10**9 * is_on)), patch.object(screen, "FIRST_CREDIT", 10**9):
+        yield
 
 
 @contextmanager

@@ -5,7 +5,6 @@ from contextlib import nullcontext
 from unittest.mock import patch
 
 import numpy as np
-import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -13,8 +12,9 @@ from hypothesis import strategies as st
 import xarframe
 from routes import plain_selector, tiny_pieces
 from xarframe import XarframeError
-from xarframe.reading import prose
+from xarframe.reading.plain import prose
 from xarframe.reading.slots import Slots
+from xarframe.reading.values import XSI
 
 MORE = settings(max_examples=5 * settings().max_examples)
 
@@ -33,13 +33,24 @@ TEXTS = [
     '"',
 ]
 TEXTS += ["<![CDATA[]]>", "<![CDATA[ <v>&amp;]]>", "a<![CDATA[]>\r\n]]]>b", "<![CDATA[1]]><![CDATA[2]]>&lt;", "a>>]"]
+TEXTS += ["<!--c-->", "1<!--<v>-->2", "<?pi?>", "<?pi a?b ?> 1"]
 texts = st.sampled_from(["", *TEXTS])
 attributes = st.lists(
     st.sampled_from(
-        [' k="1"', '\nk="2"', " k='/>'", ' k=""', ' k="a\t&lt;&#9;"', ' j="1"', ' p:k="3"', ' xml:id="1 1"']
+        [
+            ' k="1"',
+            '\nk="2"',
+            " k='/>'",
+            ' k=""',
+            ' k="a\t&lt;&#9;"',
+            ' j="1"',
+            ' p:k="3"',
+            ' xml:id="1 1"',
+            " j = '&amp;'",
+        ]
     ),
     max_size=2,
-    unique_by=lambda attribute: attribute.strip().partition("=")[0],
+    unique_by=lambda attribute: attribute.partition("=")[0].strip(),
 ).map(lambda attributes: "".join(sorted(attributes, key=str.strip)))
 
 
@@ -94,16 +105,34 @@ FLAWS = [
         "<!DOCTYPE r>",
         "\r",
     ),
-    '<v xmlns:s="http://www.w3.org/2001/XMLSchema-instance" s:nil="true">1</v>',
+    *("\x01", "</r>\x01<r>", "<?pi <?>", "<?pi?", "<?pi?a?>", "<p:z/>", "</z><z>", "&ee;"),
+    f'<v xmlns:s="{XSI}" s:nil="true">1</v>',
 ]
-VALUES = ["@k", "@p:k", "v", "w", "p:v", "é", "v/@k", "b/@k", "b/v", "b/v/@j", "c/w", "b", ".", "@xml:id"]
+VALUES = [
+    "*",
+    "*/v",
+    "(v|w)",
+    "(b|c)/v",
+    "/v",
+    "/w/@k",
+    "*/@k",
+    "@*",
+    "v/text()",
+    "@k/text()",
+    "*:v",
+    "v[1]",
+    "b[v]/@k",
+]
+VALUES += ["@k", "@p:k", "v", "w", "p:v", "é", "v/@k", "b/@k", "b/v", "b/v/@j", "c/w", "b", ".", "@xml:id"]
 FORMS = ["$r/{}"] * 6 + ["count($r/{})", "$r/b[{} = '1']/w", "($r/{})[2]", "string-join($r/{}, '+')", "$r/{} = /r/@k"]
+FORMS += ["$r/{}/name()", "exists($r/{})", "$r/{}/local-name()"]
+RECORDS = ["/r/a"] * 4 + ["/r/a/b", "/r", "/r/a[@k]", "/r/a/v", "/r/*", "/r/(a|b)", "//a", "//b", "//b[@k]", "/*/a/@k"]
 fields = st.builds(str.format, st.sampled_from(FORMS), st.sampled_from(VALUES))
 
 
 @st.composite
 def specs(draw):
-    spec = {"for": {"$r": draw(st.sampled_from(["/r/a", "/r/a", "/r/a", "/r/a/b", "/r", "/r/a[@k]", "/r/a/v"]))}}
+    spec = {"for": {"$r": draw(st.sampled_from(RECORDS))}}
     spec["return"] = {f"f{number}": own for number, own in enumerate(draw(st.lists(fields, max_size=3)))}
     if other := draw(st.sampled_from(["", "", "", "$r/b", "/r/b"])):
         spec["for"]["$s"], spec["return"]["s"] = other, draw(st.sampled_from(["$s/v", "concat($s/@k, $s/@j)"]))
@@ -144,6 +173,41 @@ def test_documents_whose_root_has_a_prefix(documents, root, spec, is_bare):
     assert outcome(spec, sources, True) == outcome(spec, sources, False)
 
 
+DECLARATIONS = [' xmlns="d"', ' xmlns="u"', ' xmlns=""', ' xmlns:p="u"', " xmlns:p='o'", ' xmlns:q="u" q:k="1"']
+DECLARATIONS += [f' xmlns:s="{XSI}" s:nil="true"']
+
+
+@MORE
+@given(st.lists(documents, min_size=1, max_size=2), specs(), st.booleans(), st.randoms())
+def test_namespaces_declared_anywhere(documents, spec, is_bound_at_the_root, random):
+    declared = {name: random.choice(DECLARATIONS) for name in random.sample("abcvz", 2)}
+    share = random.choice([0.5, 0.9, 1, 1])
+
+    def declaring(tag):
+        return tag[0] + declared.get(tag[1], "") * (random.random() < share)
+
+    bare = (text if is_bound_at_the_root else text.replace(' xmlns:p="u"', "") for text in documents)
+    sources = [re.sub(r"<(\w)(?=[\s/>])", declaring, text).encode() for text in bare]
+    assert outcome(spec, sources, True) == outcome(spec, sources, False)
+
+
+DTDS = ['<!ENTITY ee "ü">', '<!ENTITY ee "]]">', '<!ENTITY ee " \'">', '<!ENTITY ee "">', '<!ENTITY ee "<v>3</v>">']
+DTDS += ['<!ENTITY ee "-">', '<!ENTITY ee "long text">', '<!ENTITY ee "&#38;#60;">', '<!ENTITY ff "1">']
+DTDS += ['<!ATTLIST a k CDATA "7">', '<!ATTLIST v j CDATA "7">', '<!ATTLIST b xmlns CDATA "o">']
+DTDS += [f'<!ATTLIST v xmlns:s CDATA "{XSI}" s:nil CDATA "true">']
+
+
+@MORE
+@given(st.lists(st.sampled_from(DTDS), max_size=3), documents, specs(), st.booleans(), st.randoms())
+def test_documents_with_a_dtd(declarations, text, spec, is_cut, random):
+    place = random.choice(["1", "2", "x", "&lt;", "<v>", " c "])
+    with_entities = text.replace(place, random.choice(["&ee;", f"{place}&ee;", f"&ee;&ee;>{place}"]))
+    doctype = f'<!DOCTYPE r [{"".join(declarations)}<!ENTITY ee "e">]>'
+    sources = [own.encode() for own in (doctype + text, doctype + with_entities, random.choice([text, with_entities]))]
+    with tiny_pieces(30, 2000) if is_cut else nullcontext():
+        assert outcome(spec, sources, True) == outcome(spec, sources, False)
+
+
 @MORE
 @given(documents, specs(), st.sampled_from([*FLAWS, ""]), st.randoms())
 def test_flawed_documents_after_sound_ones(text, spec, flaw, random):
@@ -153,13 +217,29 @@ def test_flawed_documents_after_sound_ones(text, spec, flaw, random):
     assert outcome(spec, sources, True) == outcome(spec, sources, False)
 
 
-SOUND = '<r xmlns:p="u"><a k="1" j="x"><b><v>1</v></b><z k="1">t</z><!-- c --></a></r>'
+SOUND = '<r xmlns:p="u"><a k="1" j="x"><b><v>1</v></b><z k="1">t</z><!-- c --><?pi i?></a></r>'
 SPEC = {"for": {"$r": "/r/a"}, "return": {"k": "$r/@k", "v": "$r/b/v"}}
 
 
 @pytest.mark.parametrize("flaw", FLAWS, ids=ascii)
 def test_each_flaw_in_each_kind_of_place(flaw):
-    places = ["<r", " xmlns", "><a", 'u">', '1" j', " j=", "><b>", "<b>", "1</v", "t</z", '1">t', ">t", "c --", "</r>"]
+    places = [
+        "<r",
+        " xmlns",
+        "><a",
+        'u">',
+        '1" j',
+        " j=",
+        "><b>",
+        "<b>",
+        "1</v",
+        "t</z",
+        '1">t',
+        ">t",
+        "c --",
+        "i?>",
+        "</r>",
+    ]
     for start in [*map(SOUND.index, places), len(SOUND)]:
         sources = [SOUND.encode(), (SOUND[:start] + flaw + SOUND[start:]).encode(errors="surrogateescape")]
         assert outcome(SPEC, sources, True) == outcome(SPEC, sources, False), sources[1]
@@ -167,6 +247,7 @@ def test_each_flaw_in_each_kind_of_place(flaw):
 
 PROSE = "long prose é\n" * 12
 WORDY = f'<r><a k="{PROSE}"><b><v>{PROSE}</v></b><z>{PROSE * 20}<![CDATA[{PROSE}]]></z><!--{PROSE}--></a></r>'
+WORDY = WORDY.replace("<z>", f"<?pi {PROSE}?><z>")
 
 
 @MORE
@@ -182,9 +263,9 @@ def test_flaws_in_and_beside_long_prose(flaw, shift, random):
 def test_only_prose_is_shortened():
     for byte in range(128):
         data = b"a" * 4096 + bytes([byte]) + b"a" * 127
-        (short,) = prose.without_prose(data, np.array([0, len(data)])).view(pa.large_binary()).to_pylist()
+        short, (_, end) = prose.without_prose(data, np.array([0, len(data)]))
         is_sign = chr(byte) in "<>&\"'-]" or (byte < 32 and chr(byte) not in "\t\n\r")
-        assert short == b"a" * 2048 + b"\xff" + (data[4096:4128] + b"\xff") * is_sign
+        assert bytes(short[:end]) == b"a" * 2048 + b"\xff" + (data[4096:4128] + b"\xff") * is_sign
 
 
 @pytest.mark.parametrize("first", TEXTS, ids=ascii)
@@ -213,6 +294,15 @@ def test_the_limit_on_depth_holds(depth, is_cut):
         ("<a><v>1</v><v>&lt;</v><w>2</w></a><a><v/><v>3</v></a>", {"v": "$r/v"}, [["v=1", "v=<"], ["v=3"]]),
         ("<a><v>x<![CDATA[<&]]]>y</v><z><![CDATA[</a>]]> a > b</z></a>", {"v": "$r/v"}, [["v=x<&]y"]]),
         (f"<a><v>1</v><z>{PROSE * 40}</z><{'n' * 80}/></a>", {"v": "$r/v"}, [["v=1"]]),
+        ('<a k="1"/><a k="2"><b><v>1</v></b></a>', SPEC["return"], [["k=1"], ["k=2", "v=1"]]),
+        ("<a><v>1<?pi?>2</v ><?pi a?></a>", {"v": "$r/v/text()"}, [["v=12"]]),
+        ("<a><w>1</w><v>2</v><w>3</w></a>", {"v": "string-join($r/(v|w))"}, [["v=123"]]),
+        ("<a><b><v>1</v></b><v>2</v><b><c><v>3</v></c></b></a>", {"v": "string-join($r//v)"}, [["v=123"]]),
+        ('<a><b k="1"/><p:c k="2"/></a>', {"v": "$r/*/concat(name(), @k)"}, [["v=b1", "v=p:c2"]]),
+        ('<a xmlns="o"><q:v xmlns:q="i" q:k="1">2</q:v></a>', {"v": "$r/q:v"}, [["v=2"]]),
+        (f'<a><v>1</v></a><a><v xmlns:s="{XSI}" s:nil="true"/></a>', {"v": "$r/v"}, [["v=1"], []]),
+        ('<a j="1" k="2"/><a k="3" j="4"/>', {"k": "$r/@k"}, [["k=2"], ["k=3"]]),
+        (f"<a><v>1</v>{'<x><y>' * 60}{'</y></x>' * 60}</a>", {"v": "$r/v"}, [["v=1"]]),
         ("<a><p:v>1</p:v><v>2</v><!-- c --></a>", {"v": "$r/p:v"}, [["v=1"]]),
     ],
 )
@@ -227,6 +317,26 @@ def test_a_prefixed_root_and_a_stylesheet_are_not_left_to_lxml(record):
     source = f'<?xml-stylesheet href="s.xsl"?>\n<p:r xmlns:p="u">{record}</p:r>'.encode()
     with patch.object(Slots, "scan", side_effect=AssertionError):
         assert outcome(SPEC | {"return": {"v": "$r/v"}}, source, True)[0] == [["v=1"]]
+
+
+def test_short_entities_are_not_left_to_lxml():
+    source = (
+        b'<!DOCTYPE r [<!ENTITY uuml "&#252;"><!ATTLIST a j CDATA "1">]><r><a k="&uuml;"><v>M&uuml;ller</v></a></r>'
+    )
+    with patch.object(Slots, "scan", side_effect=AssertionError):
+        assert outcome(SPEC | {"return": {"k": "$r/@k", "v": "$r/v"}}, source, True)[0] == [["k=ü", "v=Müller"]]
+
+
+def test_only_the_unusual_piece_is_left_to_lxml():
+    sources = [f"<r><a><v>{value}</v></a></r>".encode() for value in ("1", "2<i>x</i>", "3")]
+    with patch.object(Slots, "scan", autospec=True, side_effect=Slots.scan) as scan:
+        assert outcome(SPEC | {"return": {"v": "$r/v"}}, sources, True)[0] == [["v=1"], ["v=2x"], ["v=3"]]
+    assert scan.call_count == 1
+
+
+def test_a_prefix_is_refused_outside_the_element_that_declares_it():
+    sound, broken = '<r><a xmlns:q="u"><q:z/></a><a/></r>', '<r><a xmlns:q="u"></a><q:z/><a/></r>'
+    assert "prefix q on z is not defined" in outcome(SPEC, [sound.encode(), broken.encode()], True)
 
 
 def test_documents_that_spell_a_name_in_different_ways_all_count():

@@ -32,6 +32,16 @@ class Doctype:
     external_entities: tuple[str, ...] = ()
     has_elements: bool = False  # whether an entity may bring in elements, which then have no tags in the document
 
+    def defaults(self) -> set[str]:
+        """The names of the attributes that have a default."""
+        return {name.decode() for name in re.findall(rb"<!ATTLIST [^ ]+ ([^ ]+)", self.text)}
+
+    def short_entities(self) -> dict[bytes, bytes]:
+        """Those that stand for ordinary text no longer than their name, each as character references."""
+        entities = re.findall(r'<!ENTITY ([^ ]+) "([^"&>]+)">', self.text.decode())
+        short = ((name, text) for name, text in entities if len(text) <= len(name))
+        return {name.encode(): b"".join(b"&#%d;" % ord(sign) for sign in text) for name, text in short}
+
 
 _NO_DOCTYPE = Doctype()
 DoctypeCache = dict[tuple[str, bytes], tuple[Doctype, int]]

@@ -18,16 +18,17 @@ from xarframe.reading.general import Fault, GeneralRoute
 from xarframe.reading.names import Names, Tree
 from xarframe.reading.parsing import Element, PieceParser
 from xarframe.reading.pieces import Piece
-from xarframe.reading.plain import PlainSelector
+from xarframe.reading.plain.selector import PlainSelector
+from xarframe.reading.scan import Scan
 from xarframe.reading.selected import Selected
 from xarframe.reading.selections import NotFastError
 from xarframe.reading.start_tags import lines_of
 
 
 class Extractor:
-    """For one thread."""
+    """For one thread. `plan` is a name that it shares with those of the other threads."""
 
-    def __init__(self, variables: Sequence[Variable], probes: Sequence[Probe], dialect: Dialect) -> None:
+    def __init__(self, variables: Sequence[Variable], probes: Sequence[Probe], dialect: Dialect, plan: str) -> None:
         self._dialect = dialect
         exprs = [*(variable.path for variable in variables), *(probe.expr for probe in probes)]
         wants_comments = any(
@@ -52,13 +53,15 @@ class Extractor:
         )
         self._plain: PlainSelector | None = None
         with suppress(NotFastError):
-            self._plain = None if wants_comments else PlainSelector(self._fast.slots.document, self.parser, dialect)
+            self._plain = None if wants_comments else PlainSelector(self._fast.slots.document, dialect, plan)
 
     def read(self, pieces: Sequence[Piece], stop: Ints) -> dict[Variable, Selected]:
         selected: dict[Variable, Selected] = {}
         if self._fast_tops:
-            with suppress(NotFastError), self._reporting(pieces, stop, self._bundler) as trees:
-                selected = self._fast.read((self._plain and self._plain.scan(pieces)) or self._fast.slots.scan(trees))
+            parts = self._plain.scans(pieces) if self._plain else [pieces]
+            scan = Scan.stacked([part if isinstance(part, Scan) else self._scan(part, stop) for part in parts])
+            with suppress(NotFastError):
+                selected = self._fast.read(scan)
         for top, route in self._general.items():
             if top not in selected:
                 with self._reporting(pieces, stop) as trees:
@@ -77,6 +80,10 @@ class Extractor:
         """The error for a row of one piece on which the probe failed, or gave a value that cannot be used."""
         route = self._general[probe.variable.lineage()[0]]
         return self._located(route.fault(self.parser.parse(piece), piece.data, probe, row, error), piece)
+
+    def _scan(self, pieces: Sequence[Piece], stop: Ints) -> Scan:
+        with self._reporting(pieces, stop, self._bundler) as trees:
+            return self._fast.slots.scan(trees)
 
     @contextmanager
     def _reporting(

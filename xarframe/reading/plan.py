@@ -32,4 +32,4 @@ class Plan:
         return Cutter(Reach(self.variables, self.probes), self.dialect.encoding, run)
 
     def extractor(self) -> Extractor:
-        return Extractor(self.variables, self.probes, self.dialect)
+        return Extractor(self.variables, self.probes, self.dialect, self.name)

@@ -1,13 +1,13 @@
 """The nodes that were selected in some pieces, by whichever library."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 
 import numpy as np
 import pyarrow as pa
 
-from xarframe.columns.arrays import Ints, to_arrow
+from xarframe.columns.arrays import Ints, offsets_of, to_arrow
 from xarframe.query.paths import DOWNWARD_AXES
 from xarframe.query.syntax import Expr
 
@@ -56,6 +56,15 @@ class Scan:
     def __init__(self, starts: Mapping[Slot, Ints], texts: Mapping[Slot, pa.LargeStringArray]) -> None:
         self._starts, self._texts = starts, texts
         self._owners: dict[tuple[Slot, Slot], Ints] = {}
+
+    @staticmethod
+    def stacked(parts: Sequence["Scan"]) -> "Scan":
+        """The scan of all their pieces."""
+        if len(parts) == 1:
+            return parts[0]
+        counts = {slot: [np.diff(part._starts[slot]) for part in parts] for slot in parts[0]._starts}
+        texts = {slot: pa.concat_arrays([part._texts[slot] for part in parts]) for slot in parts[0]._texts}
+        return Scan({slot: offsets_of(np.concatenate(own)) for slot, own in counts.items()}, texts)
 
     def size(self, slot: Slot) -> int:
         return int(self._starts[slot][-1])

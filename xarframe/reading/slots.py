@@ -5,7 +5,7 @@ and the node's text if that is wanted. Arrays then say which token lies in which
 made per node, and the GIL is free throughout.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from html import escape
 from typing import Any
 
@@ -82,9 +82,7 @@ class Slots:
         """The nodes of a slot in the order of their tokens; an attribute or a text gives its element."""
         if slot.parent is None:
             return [root]
-        prefixes: dict[str, str] = {}
-        path = ("/" if slot.parent.parent is None else "") + _path(slot.steps, names, prefixes)
-        select = etree.XPath(path, namespaces={prefix: uri for uri, prefix in prefixes.items()})
+        select = compiled_steps(slot.steps, names, slot.parent.parent is None)
         nodes = (node for parent in self.elements(slot.parent, root, names) for node in select(parent))
         return [node if etree.iselement(node) else node.getparent() for node in nodes]
 
@@ -105,6 +103,12 @@ class Slots:
         templates = f'<xsl:template match="/">{body}</xsl:template><xsl:template match="*">!</xsl:template>'
         declarations = " ".join(f"xmlns:{prefix}={_quoted(uri)}" for uri, prefix in prefixes.items())
         return _with_marks(templates + (listing_templates(names) if _LIST_NODES in body else ""), declarations)
+
+
+def compiled_steps(steps: Sequence[Expr], names: Names, is_from_the_top: bool) -> etree.XPath:
+    prefixes: dict[str, str] = {}
+    path = "/" * is_from_the_top + _path(steps, names, prefixes)
+    return etree.XPath(path, namespaces={prefix: uri for uri, prefix in prefixes.items()})
 
 
 def node_lister(names: Names) -> etree.XSLT:
@@ -143,7 +147,7 @@ def _quoted(text: str) -> str:
     return f'"{escape(text)}"'
 
 
-def _path(steps: tuple[Expr, ...], names: Names, prefixes: dict[str, str]) -> str:
+def _path(steps: Sequence[Expr], names: Names, prefixes: dict[str, str]) -> str:
     return "/".join(_step(step, names, prefixes) for step in steps) or "."
 
 

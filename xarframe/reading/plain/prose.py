@@ -1,15 +1,14 @@
 """Shortens long runs of prose in pieces, so that the screen's pattern has fewer bytes to pass over.
 
-Prose is any bytes but control characters and those that start or end something in XML. In a text, a value, a comment
-or CDATA, one run of it is as sound as another. Anywhere else the pattern refuses the byte that stands for it, which
-UTF-8 never has. So a piece is sound if its short form is, though not always the other way round.
+Prose is any bytes but control characters and those that start or end something in XML. In a text, a value, a comment,
+an instruction or CDATA, one run of it is as sound as another. Anywhere else the pattern refuses the byte that stands
+for it, which UTF-8 never has. So a piece is sound if its short form is, though not always the other way round.
 """
 
 import numpy as np
-import pyarrow as pa
 import stringzilla
 
-from xarframe.columns.arrays import Bytes, Ints, cut_texts
+from xarframe.columns.arrays import Bytes, Ints
 from xarframe.runtime.kernel import InnerKernel
 
 BLOCK = 32
@@ -26,11 +25,11 @@ def is_mostly_prose(data: bytes) -> bool:
     return bool(_BYTES_PER_SIGN * (stringzilla.count(sample, b"<") + stringzilla.count(sample, b"=")) < len(sample))
 
 
-def without_prose(data: bytes, bounds: Ints) -> pa.LargeStringArray:
-    """The short form of each piece `data[bounds[p]:bounds[p + 1]]`."""
+def without_prose(data: bytes, bounds: Ints) -> tuple[Bytes, Ints]:
+    """The short form of each piece `data[bounds[p]:bounds[p + 1]]`, and its bounds."""
     short, ends = np.empty(len(data), np.uint8), np.zeros_like(bounds)
     _shorten(np.frombuffer(data, np.uint8), bounds, KEPT_AT_THE_START, short, ends)
-    return cut_texts(short, ends)
+    return short, ends
 
 
 @InnerKernel
