@@ -15,7 +15,7 @@ from xarframe.loading.bins import binned, equal_frequency_edges
 from xarframe.loading.joins import Rows
 from xarframe.query.model import FieldQuery, Query
 from xarframe.query.syntax import Kind
-from xarframe.reading.functions import not_a_number
+from xarframe.reading.failures import not_a_number
 from xarframe.runtime.run import Run
 
 

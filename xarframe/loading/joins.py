@@ -17,7 +17,7 @@ from xarframe.dataset.tables import Link
 from xarframe.errors import InputError
 from xarframe.loading.corpus import Corpus
 from xarframe.query.model import JoinTree, Node, Origin, Probe
-from xarframe.reading.functions import EvaluationError
+from xarframe.reading.failures import EvaluationError
 from xarframe.runtime.run import Run
 
 _BYTES_PER_KEY = 48

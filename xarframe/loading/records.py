@@ -22,8 +22,7 @@ from xarframe.loading.reports import report_joins, report_unmet_conditions
 from xarframe.loading.utilities import sum_utilities
 from xarframe.query.meaning import AGGREGATES
 from xarframe.query.model import Probe, Query
-from xarframe.reading.evaluator import SEVERAL_VALUES
-from xarframe.reading.functions import EvaluationError
+from xarframe.reading.failures import SEVERAL_VALUES, EvaluationError
 from xarframe.runtime.run import Run
 
 GROUPS = "group"  # the name of the first table under `group by`

@@ -22,8 +22,7 @@ from xarframe.query.model import Probe
 from xarframe.query.syntax import Expr, Kind, Op, placeholder
 from xarframe.reading.columnar import ARITHMETIC
 from xarframe.reading.distinct import Argument, ColumnEvaluator
-from xarframe.reading.evaluator import SEVERAL_VALUES, atoms
-from xarframe.reading.functions import EvaluationError, not_a_number
+from xarframe.reading.failures import SEVERAL_VALUES, EvaluationError, not_a_number
 from xarframe.runtime.run import Run
 
 _BYTES_PER_CHOICE = 100
@@ -140,9 +139,9 @@ class _Formula:
         arguments = [part.argument() for part in used.values()]
         column = evaluator.column(arguments, self.size)
         for choice in column.faulty[:1]:
-            cells = (atoms(own.take(rows[choice : choice + 1]).lists()[0], kind) for own, rows, kind in arguments)
+            cells = [own.take(rows[choice : choice + 1]).lists()[0] for own, rows, _ in arguments]
             try:
-                evaluator.each.texts_or_error({f"_{index}": cell for index, cell in enumerate(cells)})
+                evaluator.each.on_cells([own.kind for own in arguments], cells)
             except EvaluationError as error:
                 raise _located(error, choice, list(used.values())) from None
         return column

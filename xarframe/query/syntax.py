@@ -1,10 +1,13 @@
 """XPath expressions as immutable trees that can be analysed, rewritten and written out again."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 from xarframe.errors import Place, SpecError
+
+_PREFIX = re.compile(r"([^\W\d][\w.\-]*):(?=[^\W\d]|\*)")
 
 
 class Op(Enum):
@@ -101,6 +104,10 @@ class Expr:
             args.append(arg.substituted(visible))
         return self.with_args(*args)
 
+    def filled(self, *parts: "Expr") -> "Expr":
+        """With $_0, $_1 and so on replaced by the parts. Errors point at the first part."""
+        return self.substituted({f"$_{index}": part for index, part in enumerate(parts)}).written_as(parts[0])
+
     def error(self, message: str, hint: str = "") -> SpecError:
         return SpecError(message, self.place, hint)
 
@@ -134,6 +141,11 @@ class Expr:
 CONTEXT = Expr(Op.CONTEXT, ".", text=".")
 ROOT = Expr(Op.ROOT, "/", kind=Kind.NODE, text="/")
 ANY_DEPTH = Expr(Op.STEP, "node()", axis="descendant-or-self", kind=Kind.NODE)
+
+
+def prefixes_in(source: str) -> set[str]:
+    """Whatever in the text looks like a namespace prefix."""
+    return set(_PREFIX.findall(source))
 
 
 def placeholder(number: int, kind: Kind) -> Expr:

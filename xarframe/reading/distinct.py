@@ -1,8 +1,8 @@
 """Evaluates an expression on columns, once for each distinct combination of their cells."""
 
 from collections.abc import Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -12,8 +12,11 @@ from xarframe.columns.texts import Column
 from xarframe.query.model import Role
 from xarframe.query.syntax import Expr, Kind
 from xarframe.reading.columnar import Columnar
-from xarframe.reading.evaluator import Evaluator, atoms
+from xarframe.reading.failures import EvaluationError
 from xarframe.reading.selections import NotFastError
+
+if TYPE_CHECKING:
+    from xarframe.reading.evaluator import Evaluator
 
 _REMEMBERED = 1 << 15  # the same values come up in piece after piece
 
@@ -30,9 +33,14 @@ class ColumnEvaluator:
     """For one thread. The expression calls its arguments $_0, $_1 and so on."""
 
     def __init__(self, expr: Expr, separator: str, role: Role = Role.VALUES, refinement: Refinement = AS_IT_IS) -> None:
-        self.each = Evaluator(expr, separator, role, refinement)
         self._expr, self._separator, self._role, self._refinement = expr, separator, role, refinement
         self._cell = lru_cache(_REMEMBERED)(self._find_cell)
+
+    @cached_property
+    def each(self) -> "Evaluator":
+        from xarframe.reading.evaluator import Evaluator  # it loads elementpath
+
+        return Evaluator(self._expr, self._separator, self._role, self._refinement)
 
     def column(self, arguments: Sequence[Argument], size: int) -> Column:
         combinations, examples = _combinations(arguments, size)
@@ -47,7 +55,10 @@ class ColumnEvaluator:
         return distinct.take(combinations)
 
     def _find_cell(self, kinds: tuple[Kind, ...], *cells: tuple[str, ...]) -> list[str] | None:
-        return self.each.texts({f"_{n}": atoms(list(cell), kinds[n]) for n, cell in enumerate(cells)})
+        try:
+            return self.each.on_cells(kinds, cells)
+        except EvaluationError:
+            return None
 
 
 def _combinations(arguments: Sequence[Argument], size: int) -> tuple[Ints, Ints]:

@@ -3,7 +3,7 @@
 import decimal
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from decimal import Decimal
@@ -18,12 +18,11 @@ from xarframe.columns.decimals import EXACT, number_text
 from xarframe.columns.refinement import AS_IT_IS, Refinement
 from xarframe.errors import quoted
 from xarframe.query.model import Role
-from xarframe.query.parser import prefixes_in
-from xarframe.query.syntax import Expr, Kind, Op, call
-from xarframe.reading.functions import IN_ORDER, EvaluationError, ValueParser, unwrapped
+from xarframe.query.syntax import Expr, Kind, Op, call, prefixes_in
+from xarframe.reading.failures import SEVERAL_VALUES, EvaluationError
+from xarframe.reading.functions import IN_ORDER, ValueParser, unwrapped
 from xarframe.reading.nodes import UNRESOLVED, node_value
 
-SEVERAL_VALUES = "there are several values where one is needed"
 _NO_DOCUMENT = XPathContext(item=0)
 
 
@@ -58,6 +57,10 @@ class Evaluator:
         except EvaluationError:
             return None
 
+    def on_cells(self, kinds: Sequence[Kind], cells: Sequence[Sequence[str]]) -> list[str]:
+        """`texts_or_error` where $_0, $_1 and so on are cells of columns."""
+        return self.texts_or_error({f"_{n}": _atoms(list(cell), kinds[n]) for n, cell in enumerate(cells)})
+
     def texts_or_error(self, variables: Mapping[str, Any], context: XPathContext = _NO_DOCUMENT) -> list[str]:
         items = self.items(variables, context)
         if self._role is Role.TRUTH:
@@ -81,7 +84,7 @@ class Evaluator:
             raise self._expr.error(f"cannot evaluate {quoted(self._expr.text)}: {error.message}") from None
 
 
-def atoms(texts: list[str], kind: Kind) -> Any:
+def _atoms(texts: list[str], kind: Kind) -> Any:
     """The items that a cell of a column stands for."""
     if kind is Kind.BOOLEAN:
         return texts == ["true"]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
 
 from lxml import etree
 
@@ -11,10 +12,8 @@ from xarframe.columns.arrays import Ints
 from xarframe.errors import InputError, LimitError, Place
 from xarframe.query.model import Dialect, Probe, Variable
 from xarframe.reading.bundles import Bundler
-from xarframe.reading.evaluator import SEVERAL_VALUES
+from xarframe.reading.failures import SEVERAL_VALUES, EvaluationError, Fault
 from xarframe.reading.fast import FastRoute
-from xarframe.reading.functions import EvaluationError
-from xarframe.reading.general import Fault, GeneralRoute
 from xarframe.reading.names import Names, Tree
 from xarframe.reading.parsing import Element, PieceParser
 from xarframe.reading.pieces import Piece
@@ -24,30 +23,28 @@ from xarframe.reading.selected import Selected
 from xarframe.reading.selections import NotFastError
 from xarframe.reading.start_tags import lines_of
 
+if TYPE_CHECKING:
+    from xarframe.reading.general import GeneralRoute
+
 
 class Extractor:
     """For one thread. `plan` is a name that it shares with those of the other threads."""
 
     def __init__(self, variables: Sequence[Variable], probes: Sequence[Probe], dialect: Dialect, plan: str) -> None:
-        self._dialect = dialect
+        self._variables, self._probes, self._dialect = variables, probes, dialect
         exprs = [*(variable.path for variable in variables), *(probe.expr for probe in probes)]
         wants_comments = any(
             part.name.startswith(("comment(", "processing-instruction(")) for expr in exprs for part in expr.walk()
         )
         self.parser = PieceParser(wants_comments)
-        self._general: dict[Variable, GeneralRoute] = {}
+        self._general_routes: dict[Variable, GeneralRoute] = {}
+        self._tops = [variable for variable in variables if not variable.outer]
         self._fast_tops: list[Variable] = []
-
-        def family(*tops: Variable) -> tuple[list[Variable], list[Probe], Dialect]:
-            members = [variable for variable in variables if variable.lineage()[0] in tops]
-            return members, [probe for probe in probes if probe.variable in members], dialect
-
-        for top in (variable for variable in variables if not variable.outer):
-            self._general[top] = GeneralRoute(*family(top))
+        for top in self._tops:
             with suppress(NotFastError):
-                FastRoute(*family(top))
+                FastRoute(*self._family(top))
                 self._fast_tops.append(top)
-        self._fast = FastRoute(*family(*self._fast_tops))
+        self._fast = FastRoute(*self._family(*self._fast_tops))
         self._bundler = (
             Bundler(self.parser, dialect) if self._fast.slots.stay_below_the_root() and not wants_comments else None
         )
@@ -62,10 +59,10 @@ class Extractor:
             scan = Scan.stacked([part if isinstance(part, Scan) else self._scan(part, stop) for part in parts])
             with suppress(NotFastError):
                 selected = self._fast.read(scan)
-        for top, route in self._general.items():
+        for top in self._tops:
             if top not in selected:
                 with self._reporting(pieces, stop) as trees:
-                    selected |= route.read(trees)
+                    selected |= self._general(top).read(trees)
         return selected
 
     def elements(self, root: Element, piece: Piece, variable: Variable) -> list[Element]:
@@ -74,12 +71,23 @@ class Extractor:
         if top in self._fast_tops:
             with suppress(NotFastError):
                 return self._fast.elements(root, piece.data, variable)
-        return self._general[top].elements(root, piece.data, variable)
+        return self._general(top).elements(root, piece.data, variable)
 
     def error(self, piece: Piece, probe: Probe, row: int, error: EvaluationError | None) -> InputError:
         """The error for a row of one piece on which the probe failed, or gave a value that cannot be used."""
-        route = self._general[probe.variable.lineage()[0]]
+        route = self._general(probe.variable.lineage()[0])
         return self._located(route.fault(self.parser.parse(piece), piece.data, probe, row, error), piece)
+
+    def _family(self, *tops: Variable) -> tuple[list[Variable], list[Probe], Dialect]:
+        members = [variable for variable in self._variables if variable.lineage()[0] in tops]
+        return members, [probe for probe in self._probes if probe.variable in members], self._dialect
+
+    def _general(self, top: Variable) -> "GeneralRoute":
+        from xarframe.reading.general import GeneralRoute  # it loads elementpath
+
+        if top not in self._general_routes:
+            self._general_routes[top] = GeneralRoute(*self._family(top))
+        return self._general_routes[top]
 
     def _scan(self, pieces: Sequence[Piece], stop: Ints) -> Scan:
         with self._reporting(pieces, stop, self._bundler) as trees:

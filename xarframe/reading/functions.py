@@ -12,25 +12,12 @@ from elementpath.datatypes import Duration, UntypedAtomic
 from elementpath.xpath31 import XPath31Parser
 
 from xarframe.columns.decimals import parse_number
-from xarframe.errors import quoted
 from xarframe.query.meaning import DIVIDE, INTEGER_DIVIDE, MODULO, NUMBER_OR_NAN, NUMBERS, ROUND, VALUES
+from xarframe.reading.failures import EvaluationError, not_a_number
 from xarframe.reading.nodes import node_value
 
 IN_ORDER = "xarframe-in-order"
 _QUOTIENT_PLACES = 18
-
-
-class EvaluationError(Exception):
-    """An expression failed. `text` is the value at fault, if that is known."""
-
-    def __init__(self, problem: str, text: str = "") -> None:
-        super().__init__(problem)
-        self.problem = problem
-        self.text = text
-
-
-def not_a_number(text: str) -> EvaluationError:
-    return EvaluationError(f"{quoted(text)} is not a number", text)
 
 
 class ValueParser(XPath31Parser):

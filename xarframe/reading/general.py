@@ -1,7 +1,6 @@
 """The general route: elementpath evaluates any expression, subtree by subtree."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
@@ -12,7 +11,7 @@ from xarframe.columns.texts import Column
 from xarframe.query.model import Dialect, Probe, Role, Variable
 from xarframe.query.syntax import Expr
 from xarframe.reading.evaluator import Evaluator
-from xarframe.reading.functions import EvaluationError
+from xarframe.reading.failures import EvaluationError, Fault
 from xarframe.reading.listing import SEPARATOR
 from xarframe.reading.names import Names, Tree
 from xarframe.reading.nodes import element_of, node_tree
@@ -21,15 +20,6 @@ from xarframe.reading.selected import Selected
 from xarframe.reading.slots import node_lister
 
 Row = dict[str, Any]
-
-
-@dataclass
-class Fault(Exception):
-    """An expression failed, on the value of this element or of one of its attributes."""
-
-    error: EvaluationError
-    expr: Expr
-    element: Element | None
 
 
 class GeneralRoute:

@@ -16,7 +16,7 @@ from xarframe.query.model import Probe, Variable
 from xarframe.reading.addresses import Addresses
 from xarframe.reading.declarations import Declaration
 from xarframe.reading.documents import Document
-from xarframe.reading.functions import EvaluationError
+from xarframe.reading.failures import EvaluationError
 from xarframe.reading.parsing import Element
 from xarframe.reading.pieces import Cutter
 from xarframe.reading.plan import Plan

@@ -12,7 +12,7 @@ from xarframe.columns.ragged import Ragged
 from xarframe.dataset.dataset import Dataset
 from xarframe.errors import quoted
 from xarframe.mining.findings import Columns, Findings, Itemsets, Rules
-from xarframe.query.parser import prefixes_in
+from xarframe.query.syntax import prefixes_in
 from xarframe.result.blame import ContractError, blaming
 from xarframe.result.labels import LabelCoder
 from xarframe.result.measures import Counts, Measure
