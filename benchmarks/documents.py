@@ -12,6 +12,7 @@ class Shape(NamedTuple):
     record: Callable[[random.Random, int], str]
     tag: str
     fields: dict[str, str]
+    doctype: str = ""
 
     def spec(self, source):
         fields = {name: f"$r/{path}" for name, path in self.fields.items()}
@@ -25,7 +26,7 @@ class Shape(NamedTuple):
             size += len(records[-1])
         body = "".join(records)
         with path.open("w", encoding="utf-8") as file:
-            file.write('<?xml version="1.0" encoding="UTF-8"?>\n<data>\n')
+            file.write(f'<?xml version="1.0" encoding="UTF-8"?>\n{self.doctype}<data>\n')
             file.writelines([body] * round(megabytes * 1e6 / size))
             file.write("</data>\n")
         return path
@@ -83,7 +84,11 @@ def _article(generator, number):
 
 
 ORDERS = Shape(_order, "order", {"channel": "@channel", "city": "customer/city", "product": "line/product"})
-UNUSUAL_ORDERS = ORDERS._replace(record=lambda *state: _order(*state).replace("Customer", "<?pi?>"))
+DEEP_ORDERS = ORDERS._replace(fields={"channel": "@channel", "city": "/city", "product": "/product"})
+UNUSUAL_ORDERS = ORDERS._replace(
+    record=lambda *state: _order(*state).replace(' channel="c0"', ""),
+    doctype='<!DOCTYPE data [<!ATTLIST order channel CDATA "c0">]>',
+)
 ROWS = Shape(_row, "row", {"name": "@Name", "class": "@Class", "tag": "@TagBased"})
 GRADED_ROWS = ROWS._replace(record=_graded_row)
 ARTICLES = Shape(_article, "article", {"year": "year", "keyword": "keyword"})

@@ -21,8 +21,8 @@ class Goal(NamedTuple):
 GOALS = [
     Goal("whole_process.against_iterparse", "XML file to rules", "iterparse and pyfim", 2.5),
     Goal("whole_process.against_xml2arrow", "XML file to rules", "xml2arrow and pyfim", 1.2),
-    Goal("whole_process.long_text_against_iterparse", "Long text to rules", "iterparse and pyfim", 2.5),
-    Goal("whole_process.long_text_against_xml2arrow", "Long text to rules", "xml2arrow and pyfim", 1.2),
+    Goal("whole_process.few_values_against_iterparse", "Few values in a large file", "iterparse and pyfim", 2.5),
+    Goal("whole_process.few_values_against_xml2arrow", "Few values in a large file", "xml2arrow and pyfim", 1.2),
     Goal("whole_process.against_saxon", "Rules over a join, from the file", "Saxon and pyfim", 5),
     Goal("whole_process.small_specs", "A small spec", "importing scikit-learn's tree", 1),
     Goal("reading.many_nodes", "Reading", "iterparse", 2.5),

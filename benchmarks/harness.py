@@ -72,6 +72,12 @@ def measure_process(command: Sequence[object], repeats: int = 3, **options: Any)
     return min(Cost(float(spent), int(peak)) for spent, peak in runs)
 
 
+def measure_in_turns(commands: Sequence[Sequence[object]], repeats: int) -> list[Cost]:
+    """The machine's speed drifts, and so it drifts for all."""
+    rounds = [[measure_process(command, 1) for command in commands] for _ in range(repeats)]
+    return [min(costs) for costs in zip(*rounds, strict=True)]
+
+
 def _peak() -> int:
     return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) * 1024
 

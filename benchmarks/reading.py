@@ -19,7 +19,7 @@ def load(spec):
 def compare(case, shape, source):
     files = sorted(source.iterdir()) if source.is_dir() else [source]
     ours, (dataset, baskets) = measure(lambda: load(shape.spec(source)))
-    theirs, expected = measure(lambda: by_iterparse(files, shape.tag, shape.fields.values()))
+    theirs, expected = measure(lambda: by_iterparse(files, f"/data/{shape.tag}", shape.fields.values()))
     values = (label.partition("=")[2] for label in dataset.items.labels.to_pylist())
     counts = dict(zip(values, baskets.frequencies().tolist(), strict=True))
     require_equal(counts, Counter(chain.from_iterable(map(set, expected))), case)
@@ -31,7 +31,7 @@ def many_nodes(folder):
     yield compare("Nested elements", ORDERS, ORDERS.write(folder / "data.xml", MEGABYTES))
     yield compare("Attribute rows", ROWS, ROWS.write(folder / "data.xml", MEGABYTES))
     source = UNUSUAL_ORDERS.write(folder / "data.xml", MEGABYTES)
-    yield compare("With processing instructions, which only lxml reads", UNUSUAL_ORDERS, source)
+    yield compare("With a DTD's default, which only lxml reads", UNUSUAL_ORDERS, source)
 
 
 def small_files(folder):

@@ -7,16 +7,36 @@ import shutil
 import sys
 from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 
-from documents import ARTICLES, ORDERS, ROWS, UNUSUAL_ORDERS
-from harness import Row, measure_process, require_equal
+from documents import ARTICLES, DEEP_ORDERS, ORDERS, ROWS, UNUSUAL_ORDERS, Shape
+from formats import BADGES, DBLP, EVENTS, MAP, PUBMED, Format
+from harness import Row, measure_in_turns, measure_process, require_equal
 
 HERE = Path(__file__).resolve().parent
 XARFRAME = shutil.which("xarframe", path=Path(sys.executable).parent)
 MEGABYTES = 300
 THRESHOLDS = {"min_support": 0.001, "min_confidence": 0.3, "max_consequent": 1}
-MANY_NODES = [("Nested elements", ORDERS, THRESHOLDS), ("Attribute rows", ROWS, THRESHOLDS)]
-LONG_TEXT = [("Long text", ARTICLES, THRESHOLDS | {"min_support": 0.0003, "min_confidence": 0.04})]
+
+
+class Case(NamedTuple):
+    name: str
+    document: Shape | Format
+    thresholds: dict = THRESHOLDS
+    megabytes: int = MEGABYTES
+
+
+NESTED, ATTRIBUTES = Case("Nested elements", ORDERS), Case("Attribute rows", ROWS)
+OPENSTREETMAP = Case("OpenStreetMap", MAP, THRESHOLDS | {"min_support": 0.05})
+STACK_EXCHANGE = Case("Stack Exchange", BADGES)
+MOSTLY_TEXT = [
+    Case(name, document, THRESHOLDS | thresholds, megabytes)
+    for name, document, thresholds in [
+        ("PubMed", PUBMED, {"min_support": 0.04}),
+        ("Long text", ARTICLES, {"min_support": 0.0003, "min_confidence": 0.04}),
+    ]
+    for megabytes in (MEGABYTES, 10 * MEGABYTES)
+]
 
 
 def mine(spec, folder, *arguments, **options):
@@ -41,35 +61,39 @@ def agreed_rules(folder):
 
 def _file_to_rules(parser, cases, folder, repeats):
     spec = folder / "spec.yaml"
-    for name, shape, thresholds in cases:
-        source = shape.write(folder / "data.xml", MEGABYTES)
-        spec.write_text(json.dumps(shape.spec(source) | {"mine": {"apriori": thresholds}}))
-        ours = mine(spec, folder, repeats=repeats)
-        theirs = measure_process(
-            [sys.executable, HERE / "peers/xml_to_rules.py", parser, spec, folder / "theirs.json"], repeats
-        )
-        yield Row(f"{name}, {MEGABYTES} MB", ours, theirs, agreed_rules(folder))
+    ours = [XARFRAME, "mine", spec, "-q", "-o", folder / "ours.json"]
+    theirs = [sys.executable, HERE / "peers/xml_to_rules.py", parser, spec, folder / "theirs.json"]
+    for name, document, thresholds, megabytes in cases:
+        source = document.write(folder / "data.xml", megabytes)
+        spec.write_text(json.dumps(document.spec(source) | {"mine": {"apriori": thresholds}}))
+        costs = measure_in_turns([ours, theirs], repeats if megabytes == MEGABYTES else 2)
+        yield Row(f"{name}, {megabytes:,} MB", *costs, agreed_rules(folder))
 
 
 def against_iterparse(folder):
     """`xarframe mine` against `peers/xml_to_rules.py`: a tuned `iterparse` loop, then pyfim's FP-growth."""
-    unusual = ("With processing instructions, which only lxml reads", UNUSUAL_ORDERS, THRESHOLDS)
-    return _file_to_rules("iterparse", [*MANY_NODES, unusual], folder, 3)
+    cases = [
+        *(NESTED, Case("Nested elements, found with `//`", DEEP_ORDERS), ATTRIBUTES, OPENSTREETMAP, STACK_EXCHANGE),
+        Case("DBLP, with its DTD", DBLP, THRESHOLDS | {"min_support": 0.003}),
+        Case("An XES event log", EVENTS, THRESHOLDS | {"min_support": 0.02}),
+        Case("With a DTD's default, which only lxml reads", UNUSUAL_ORDERS),
+    ]
+    return _file_to_rules("iterparse", cases, folder, 3)
 
 
 def against_xml2arrow(folder):
     """The same script with xml2arrow as its parser, on one core. It neither cleans values nor checks all of the XML."""
-    return _file_to_rules("xml2arrow", MANY_NODES, folder, 7)
+    return _file_to_rules("xml2arrow", [NESTED, ATTRIBUTES, STACK_EXCHANGE], folder, 7)
 
 
-def long_text_against_iterparse(folder):
-    """The same on articles that are mostly an abstract. With so few nodes, starting up takes most of our time."""
-    return _file_to_rules("iterparse", LONG_TEXT, folder, 5)
+def few_values_against_iterparse(folder):
+    """The same on documents that are mostly unwanted text. At 300 MB, starting up takes much of our time."""
+    return _file_to_rules("iterparse", MOSTLY_TEXT, folder, 5)
 
 
-def long_text_against_xml2arrow(folder):
-    """xml2arrow jumps over text that it does not want, where xarframe checks that every byte is XML."""
-    return _file_to_rules("xml2arrow", LONG_TEXT, folder, 5)
+def few_values_against_xml2arrow(folder):
+    """xml2arrow jumps over what it does not want, where xarframe checks that every byte is XML."""
+    return _file_to_rules("xml2arrow", [OPENSTREETMAP, *MOSTLY_TEXT], folder, 5)
 
 
 def _write_shop(path, orders):

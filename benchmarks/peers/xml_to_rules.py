@@ -6,20 +6,30 @@ usage: python xml_to_rules.py iterparse|xml2arrow|saxon SPEC OUTPUT     (a spec 
 import gc
 import json
 import math
+import re
 import sys
 import tempfile
 from itertools import pairwise
 from pathlib import Path
 
 
-def by_iterparse(files, tag, paths):
+def by_iterparse(files, records, paths):
     """A tuned loop with compiled XPath. It leaves the values uncleaned and unlabelled."""
     from lxml import etree
 
-    selectors = [etree.XPath(path if "@" in path else f"{path}/text()", smart_strings=False) for path in paths]
+    with Path(files[0]).open("rb") as file:
+        head = file.read(2000)
+    tags, uri = records.rpartition("/")[2].strip("()").split("|"), re.search(rb'xmlns="(.*?)"', head)
+    paths = [f"./{path}" if path[0] == "/" else path for path in paths]
+    paths = [path if "@" in path else f"{path}/text()" for path in paths]
+    if namespaces := uri and {"n": uri[1].decode()}:
+        tags, paths = [f"{{*}}{tag}" for tag in tags], [re.sub(r"(^|/)(?=\w)", r"\1n:", path) for path in paths]
+    selectors = [etree.XPath(path, smart_strings=False, namespaces=namespaces) for path in paths]
+    has_dtd = bool(re.search(rb'<!DOCTYPE \w+ (\[|SYSTEM ")', head))
+    options = {"attribute_defaults": True, "resolve_entities": True} if has_dtd else {}
     baskets = []
     for file in files:
-        for _, record in etree.iterparse(str(file), tag=tag, collect_ids=False):
+        for _, record in etree.iterparse(str(file), tag=tags, collect_ids=False, **options):
             basket = []
             for select in selectors:
                 basket += select(record)
@@ -30,23 +40,23 @@ def by_iterparse(files, tag, paths):
     return baskets
 
 
-def by_xml2arrow(files, tag, paths):
+def by_xml2arrow(files, records, paths):
     """Values stay in Arrow until they are coded, so that equal ones become one Python object."""
     import numpy as np
     import pyarrow as pa
     from xml2arrow import XmlToArrowParser
+
+    root, _, tag = records.rpartition("/")
 
     def numbers(array):  # to_numpy would import pandas
         return np.frombuffer(array.buffers()[1], np.int32, len(array))
 
     def table(below, paths):
         """Its rows are all children of its element, with nulls where they have other names."""
-        fields = [
-            {"name": own, "xml_path": f"/data/{tag}/{own}", "data_type": "Utf8", "nullable": True} for own in paths
-        ]
+        fields = [{"name": own, "xml_path": f"{records}/{own}", "data_type": "Utf8", "nullable": True} for own in paths]
         return {
-            "name": f"/data{below}",
-            "xml_path": f"/data{below}",
+            "name": root + below,
+            "xml_path": root + below,
             "levels": [tag, "child"][: 1 + bool(below)],
             "fields": fields,
         }
@@ -55,6 +65,8 @@ def by_xml2arrow(files, tag, paths):
         "row": [table("", paths)],
         "order": [table("", paths[:-1]), table("/order/line", paths[-1:])],
         "article": [table("", []), table("/article", paths)],
+        "way": [table("", []), table("/way", paths)],
+        "PubmedArticle": [table("", []), table("/PubmedArticle/MedlineCitation/MeshHeadingList", paths)],
     }
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "config.yaml").write_text(json.dumps({"tables": layouts[tag]}))
@@ -74,7 +86,7 @@ def by_xml2arrow(files, tag, paths):
     return [items[start:end] for start, end in pairwise([0, *np.cumsum(np.bincount(owners)).tolist()])]
 
 
-def by_saxon(files, _tag, _paths):
+def by_saxon(files, _records, _paths):
     """Only for the orders and customers of whole_process.py."""
     from saxonche import PySaxonProcessor
 
@@ -105,5 +117,5 @@ if __name__ == "__main__":
     spec = json.loads(Path(sys.argv[2]).read_text())
     read = {"iterparse": by_iterparse, "xml2arrow": by_xml2arrow, "saxon": by_saxon}[sys.argv[1]]
     paths = [path.removeprefix("$r/") for path in spec["return"].values()]
-    baskets = read([spec["source"]], spec["for"].get("$r", "").rpartition("/")[2], paths)
+    baskets = read([spec["source"]], spec["for"].get("$r"), paths)
     Path(sys.argv[3]).write_text(json.dumps(rules_of(baskets, *spec["mine"].values())))

@@ -9,6 +9,7 @@ from elementpath.tdop import Parser
 from elementpath.xpath31 import XPath31Parser
 
 from xarframe.errors import Place, SpecError, nearest, quoted
+from xarframe.query.base_parser import BaseParser
 from xarframe.query.syntax import ANY_DEPTH, CONTEXT, ROOT, Expr, Kind, Op, prefixes_in
 from xarframe.spec.yaml_reader import QUOTING_HINT
 
@@ -29,7 +30,7 @@ class _Parsed:
     parts: list["_Parsed"]
 
 
-class _RecordingParser(XPath31Parser):
+class _RecordingParser(BaseParser):
     """Records the stretch of text, and the inner expressions, of each expression that it reads."""
 
     def record(self, source: str) -> _Parsed:

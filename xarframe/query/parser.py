@@ -11,7 +11,7 @@ from xarframe.errors import Place
 from xarframe.query.syntax import ANY_DEPTH, CONTEXT, ROOT, Expr, Kind, Op
 
 _NAME = r"[A-Za-z_][A-Za-z0-9_.\-]*"
-_BARE_STEP = re.compile(rf"(//?)(@?)({_NAME})")
+_BARE_STEP = re.compile(rf"(//?)(@?)(\*|{_NAME}(?::{_NAME})?)")
 _BARE_PATH = re.compile(rf"(\${_NAME})?(?:{_BARE_STEP.pattern}){{1,20}}")
 _MOST_PARTS = 2_000
 _DEEPEST = 80

@@ -9,9 +9,9 @@ from typing import Any
 
 from elementpath import XPathNode
 from elementpath.datatypes import Duration, UntypedAtomic
-from elementpath.xpath31 import XPath31Parser
 
 from xarframe.columns.decimals import parse_number
+from xarframe.query.base_parser import BaseParser
 from xarframe.query.meaning import DIVIDE, INTEGER_DIVIDE, MODULO, NUMBER_OR_NAN, NUMBERS, ROUND, VALUES
 from xarframe.reading.failures import EvaluationError, not_a_number
 from xarframe.reading.nodes import node_value
@@ -20,7 +20,7 @@ IN_ORDER = "xarframe-in-order"
 _QUOTIENT_PLACES = 18
 
 
-class ValueParser(XPath31Parser):
+class ValueParser(BaseParser):
     """`trace`, if it is a list, collects the nodes whose values are read."""
 
     decimal_separator = "."

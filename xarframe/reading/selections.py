@@ -86,6 +86,8 @@ def select(path: Expr, focus: Focus, content: Content, condition: Callable[[Expr
     for step in steps:
         _require_xpath1(step)
         constant = next((n for n, arg in enumerate(step.args) if not _is_constant_position(arg)), len(step.args))
+        if slot is start_slot and all(own.axis == "child" for own in (*pending, step)):
+            constant = 0  # as filters, the positions leave a path that xml2arrow can read
         later = step.args[constant:]
         if any(map(is_positional, later)):
             if step.axis != "child":
