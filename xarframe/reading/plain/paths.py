@@ -70,7 +70,7 @@ def find_paths(document: Slot, roots: Sequence[Shape], parse: Callable[[bytes], 
     for root in roots:
         specimen = parse(data := root.specimen().encode())
         for element, shape in zip(specimen.iter(), root.all(), strict=True):
-            path_of |= {(element, name): NodePath(shape.path, name) for name in ("", *shape.attributes())}
+            path_of |= {(element, name): NodePath(shape.path, name) for name in ("", *shape.attributes)}
         for slot, nodes in _select(document, specimen, Names.of(specimen, data, dialect)).items():
             selected[slot].update(nodes)
     paths = {slot: {path_of[node] for node in nodes} for slot, nodes in selected.items()}

@@ -3,7 +3,6 @@
 from collections.abc import Collection
 from graphlib import CycleError, TopologicalSorter
 from html import escape
-from itertools import pairwise
 
 from xarframe.reading.plain.shapes import Shape, Shapes
 
@@ -14,7 +13,6 @@ _CONTROLS = r"\x00-\x08\x0b\x0c\x0e-\x1f"
 _DECIMAL = r"9|1[03]|3[2-9]|[4-9]\d|[1-9]\d{2,3}"
 _HEX = r"0*(?:[9AaDd]|[2-9A-Fa-f][[:xdigit:]]|[1-9A-Ca-c][[:xdigit:]]{2,3})"
 _COMMENT = rf"<!--(?:-?[^-{_CONTROLS}])*-->"
-_MOST_ORDERS = 24
 
 
 def pattern_of(shapes: Shapes, leaves: Collection[tuple[str, ...]], has_entities: bool) -> bytes:
@@ -54,19 +52,16 @@ def _start_tag(shape: Shape, value: str) -> str:
             return f"""{start}(?:"{declared[name]}"|'{declared[name]}')"""
         return f"(?:{start}(?:{value}))?"
 
-    orders = ("".join(map(attribute, order)) for order in _orders(shape.tags))
+    orders = ("".join(map(attribute, order)) for order in _orders(shape))
     return f"<{_literal(shape.name)}(?:{'|'.join(orders)}){_SPACE}*"
 
 
-def _orders(tags: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
-    """One order of attributes that fits all the tags, or else the tags' own."""
-    sorter: TopologicalSorter[str] = TopologicalSorter()
-    for earlier, later in (pair for tag in tags for pair in pairwise(["", *tag])):
-        sorter.add(later, earlier)
+def _orders(shape: Shape) -> list[tuple[str, ...]]:
+    """One order of attributes that fits all the tags, or else that of some tags."""
     try:
-        return [tuple(filter(None, sorter.static_order()))]
+        return [tuple(filter(None, TopologicalSorter(shape.attributes).static_order()))]
     except CycleError:
-        return tags[:_MOST_ORDERS]
+        return shape.tags
 
 
 def _literal(text: str) -> str:

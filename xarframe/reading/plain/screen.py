@@ -29,10 +29,10 @@ from xarframe.reading.tags import SHALLOW, empty_spans, next_start_tag, stayed_s
 # A lesson has a price: the bytes that lxml could read in its time. The bytes that come pay for it.
 FIRST_CREDIT = 0
 _EARLY_BYTES, _LATER_BYTES_PER_CREDIT = 1 << 24, 8
-_PRICE_PER_BYTE, _LEAST_PRICE, _FINE_FOR_NO_GAIN = 4, 500_000, 10
+_PRICE_PER_BYTE, _PRICE_PER_STATE, _LEAST_PRICE, _FINE_FOR_NO_GAIN = 4, 200, 200_000, 10
 
 _FORBIDDEN = ("\ufffe".encode(), "\uffff".encode())
-_PATTERN_MEMORY = 1 << 26
+_PATTERN_MEMORY = 1 << 27
 
 
 class Screen:
@@ -72,7 +72,7 @@ class Screen:
         with self._learning:
             if self._matching(data, bounds):  # in full, or since another thread's lesson
                 return True
-            price = max(_PRICE_PER_BYTE * len(piece.data), _LEAST_PRICE)
+            price = _LEAST_PRICE + _PRICE_PER_BYTE * len(piece.data) + _PRICE_PER_STATE * self._shapes.states
             credit = FIRST_CREDIT + min(self._seen, _EARLY_BYTES) + self._seen // _LATER_BYTES_PER_CREDIT
             if self._spent + price > credit:
                 return False

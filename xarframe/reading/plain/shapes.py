@@ -3,11 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from html import escape
+from itertools import pairwise
 from xml.parsers import expat
 
 from xarframe.reading.selections import NotFastError
 
-_DEEPEST, _MOST_NAMES = 40, 2000
+_DEEPEST, _MOST_TAGS = 40, 24
+# The pattern's automaton has about a state for each byte of a tag, and more where attributes can be left out.
+# With many more states, RE2 would be slower than lxml.
+_MOST_STATES, _STATES_PER_TEXT = 16_000, 10
 
 
 @dataclass(eq=False)
@@ -23,7 +27,8 @@ class Shape:
     declarations: tuple[tuple[str, str], ...] = ()
     may_be_nil: bool = False
     is_loose: bool = False
-    tags: list[tuple[str, ...]] = field(default_factory=list)  # each order of attributes that was seen
+    attributes: dict[str, set[str]] = field(default_factory=dict)  # each with those that have stood just before it
+    tags: list[tuple[str, ...]] = field(default_factory=list)  # the first lists of attributes that were seen
     children: dict[tuple[object, ...], "Shape"] = field(default_factory=dict)
 
     @property
@@ -33,12 +38,9 @@ class Shape:
     def all(self) -> list["Shape"]:
         return [self, *(shape for child in self.children.values() for shape in child.all())]
 
-    def attributes(self) -> list[str]:
-        return list(dict.fromkeys(name for tag in self.tags for name in tag))
-
     def specimen(self) -> str:
         """XML with one element for each shape. An attribute has its name as its value."""
-        values = {name: name for name in self.attributes()} | dict(self.declarations)
+        values = {name: name for name in self.attributes} | dict(self.declarations)
         attributes = "".join(f' {name}="{escape(value)}"' for name, value in values.items())
         return f"<{self.name}{attributes}>{''.join(own.specimen() for own in self.children.values())}</{self.name}>"
 
@@ -49,25 +51,24 @@ class Shapes:
     def __init__(self, may_be_meant: Callable[[str], bool]) -> None:
         self.document = Shape()
         self.instructions: set[str] = set()
+        self.states = 0
         self._may_be_meant = may_be_meant
-        self._holders: dict[tuple[object, ...], Shape] = {}
-        self._names = 0
 
     def learn(self, data: bytes) -> None:
         """Add what a sound piece holds. Expat reads it, because lxml does not tell how a tag is written."""
-        holders = [self.document]
+        holders, known = [self.document], dict[tuple[object, ...], Shape]()
 
         def enter(name: str, attributes: dict[str, str]) -> None:
             declarations = [own for own in attributes.items() if own[0].startswith("xmlns")] if attributes else ()
             key = (holders[-1], name, *attributes, *declarations)
-            if key not in self._holders:
-                self._holders[key] = self._add(holders[-1], name, tuple(attributes), tuple(declarations))
-            holders.append(self._holders[key])
+            if key not in known:
+                known[key] = self._add(holders[-1], name, tuple(attributes), tuple(declarations))
+            holders.append(known[key])
 
         parser = expat.ParserCreate("utf-8")
         parser.specified_attributes = True
         parser.StartElementHandler, parser.EndElementHandler = enter, lambda _name: holders.pop()
-        parser.ProcessingInstructionHandler = lambda name, _text: self.instructions.add(name)
+        parser.ProcessingInstructionHandler = self._add_instruction
         try:
             parser.Parse(data, True)
         except expat.ExpatError:  # it knows fewer letters than lxml
@@ -76,12 +77,26 @@ class Shapes:
     def _add(self, holder: Shape, name: str, tag: tuple[str, ...], declarations: tuple[tuple[str, str], ...]) -> Shape:
         """Returns the shape that holds the element's children."""
         key = (name, declarations, may_be_nil := any(attribute.endswith(":nil") for attribute in tag))
-        shape = holder.children.get(key)
-        self._names += len({*tag}.difference(shape.attributes() if shape else ())) + 1
-        if self._names > _MOST_NAMES or len(holder.path) > _DEEPEST:
-            raise NotFastError
-        if not shape:
+        if not (shape := holder.children.get(key)):
+            if len(holder.path) > _DEEPEST:
+                raise NotFastError
+            self._grow(2 * len(name) + sum(len(uri) for _, uri in declarations))
             is_loose = not (holder is self.document or declarations or name in holder.path or self._may_be_meant(name))
             shape = holder.children[key] = Shape(name, holder, declarations, may_be_nil, is_loose)
-        shape.tags.append(tag)
+        for earlier, attribute in pairwise(["", *tag]):
+            if attribute not in shape.attributes:
+                self._grow(len(attribute) + len(shape.attributes))
+            shape.attributes.setdefault(attribute, set()).add(earlier)
+        if len(shape.tags) < _MOST_TAGS and tag not in shape.tags:
+            shape.tags.append(tag)
         return holder if shape.is_loose else shape
+
+    def _add_instruction(self, name: str, _text: str) -> None:
+        if name not in self.instructions:
+            self._grow(len(name) * len(self.document.all()))
+            self.instructions.add(name)
+
+    def _grow(self, states: int) -> None:
+        self.states += states + _STATES_PER_TEXT
+        if self.states > _MOST_STATES:
+            raise NotFastError
