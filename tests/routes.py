@@ -26,7 +26,11 @@ def fast_route():
 
 @contextmanager
 def plain_selector(is_on):
-    with patch.object(selector, "WORTHWHILE_BYTES", range(10**9 * is_on)), patch.object(screen, "FIRST_CREDIT", 10**9):
+    """It learns from every piece that it does not know, and from one at a time."""
+    with (
+        patch.object(selector, "WORTHWHILE_BYTES", range(10**9 * is_on)),
+        patch.multiple(screen, FIRST_CREDIT=10**9, LESSON_BYTES=0),
+    ):
         yield
 
 

@@ -100,3 +100,11 @@ def test_a_prefix_that_was_not_saved_must_be_declared_where_it_may_have_been_ren
 def test_the_same_prefix_for_another_namespace_cannot_pass(rules):
     with pytest.raises(InputError, match='the prefix p means "urn:p" in the rules'):
         rules.check(document("p", "wrong", "urn:new"))
+
+
+def test_a_declaration_after_many_equal_ones_is_seen():
+    def saved(last_uri):
+        records = (f'<o><p:a xmlns:p="{uri}">1</p:a></o>' for uri in ["urn:p"] * 500 + [last_uri])
+        return xarframe.load(SPEC, f"<r>{''.join(records)}</r>".encode()).spec.as_dict().get("namespaces")
+
+    assert (saved("urn:p"), saved("urn:other")) == ({"p": "urn:p"}, None)

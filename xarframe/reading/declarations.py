@@ -14,6 +14,7 @@ from xarframe.reading.root_tag import root_tag
 
 # A DTD may give a declaration as a default (CDATA), or inside an entity, where its quotes are references.
 _DECLARATION = re.compile(rb"""xmlns(?::([^\s:=<>"']+))?\s*(?:=|CDATA)\s*(?:"([^"<>&]*)"|'([^'<>&]*)'|(["']|&#34;))""")
+_SAMPLE_BYTES, _FEW = 1 << 13, 12
 
 
 class Declaration(NamedTuple):
@@ -43,8 +44,16 @@ def _declarations(head: bytes, doctype_length: int) -> Iterator[Declaration]:
     for name, value in attributes:
         if name.startswith(b"xmlns:"):
             at_root.setdefault(value[1:-1], []).append(name.removeprefix(b"xmlns:").decode())
-    for prefix, in_double, in_single, is_unclear in {*_DECLARATION.findall(head)}:
+    for prefix, in_double, in_single, is_unclear in _written(head):
         if is_unclear:
             yield Declaration(prefix.decode(), None, ())
         elif uri := in_double or in_single:
             yield Declaration(prefix.decode(), uri.decode(), tuple(at_root.get(uri, ())))
+
+
+def _written(head: bytes) -> set[tuple[bytes, ...]]:
+    """The pattern's groups. Records mostly repeat the first few declarations, and counting those is faster."""
+    early = {match[0]: match.groups(b"") for match in _DECLARATION.finditer(head, 0, _SAMPLE_BYTES) if not match[4]}
+    if len(early) <= _FEW and sum(stringzilla.count(head, own) for own in early) == stringzilla.count(head, b"xmlns"):
+        return {*early.values()}
+    return {*_DECLARATION.findall(head)}

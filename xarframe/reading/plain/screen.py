@@ -28,8 +28,9 @@ from xarframe.reading.tags import SHALLOW, empty_spans, next_start_tag, stayed_s
 
 # A lesson has a price: the bytes that lxml could read in its time. The bytes that come pay for it.
 FIRST_CREDIT = 0
-_EARLY_BYTES, _LATER_BYTES_PER_CREDIT = 1 << 24, 8
-_PRICE_PER_BYTE, _PRICE_PER_STATE, _LEAST_PRICE, _FINE_FOR_NO_GAIN = 4, 200, 200_000, 10
+LESSON_BYTES = 300_000  # small documents are learnt many at a time
+_EARLY_BYTES, _LATER_BYTES_PER_CREDIT = 20_000_000, 8
+_PRICE_PER_BYTE, _PRICE_PER_STATE, _LEAST_PRICE, _FINE_FOR_NO_GAIN = 4, 200, 200_000, 5
 
 _FORBIDDEN = ("\ufffe".encode(), "\uffff".encode())
 _PATTERN_MEMORY = 1 << 27
@@ -58,7 +59,8 @@ class Screen:
         first = 0
         while (other := first + self._matching(short, ends[first:])) < len(pieces):
             passed[first:other] = True
-            passed[other] = self._admits(pieces[other], data, bounds[other : other + 2])
+            lesson = pieces[other : max(other + 1, int(bounds.searchsorted(bounds[other] + LESSON_BYTES)) - 1)]
+            passed[other] = self._admits(lesson, data, bounds[other : other + 2])
             first = other + 1
         passed[first:] = True
         return passed
@@ -68,26 +70,29 @@ class Screen:
         match = self._pattern and self._pattern.match(data, int(bounds[0]), int(bounds[-1]))
         return int(bounds.searchsorted(match.end(), "right")) - 1 if match else 0
 
-    def _admits(self, piece: Piece, data: bytes, bounds: Ints) -> bool:
+    def _admits(self, lesson: Sequence[Piece], data: bytes, bounds: Ints) -> bool:
+        """Whether the first piece matches after all, if need be once the lesson is learnt."""
         with self._learning:
             if self._matching(data, bounds):  # in full, or since another thread's lesson
                 return True
-            price = _LEAST_PRICE + _PRICE_PER_BYTE * len(piece.data) + _PRICE_PER_STATE * self._shapes.states
+            size = sum(len(piece.data) for piece in lesson)
+            price = _LEAST_PRICE + _PRICE_PER_BYTE * size + _PRICE_PER_STATE * self._shapes.states
             credit = FIRST_CREDIT + min(self._seen, _EARLY_BYTES) + self._seen // _LATER_BYTES_PER_CREDIT
             if self._spent + price > credit:
                 return False
-            is_admitted = self._learn(piece) and bool(self._matching(data, bounds))
+            is_admitted = self._learn(lesson) and bool(self._matching(data, bounds))
             self._spent += price * (1 if is_admitted else _FINE_FOR_NO_GAIN)
             return is_admitted
 
-    def _learn(self, piece: Piece) -> bool:
+    def _learn(self, lesson: Sequence[Piece]) -> bool:
         import re2
 
         parser, options = PieceParser(), re2.Options()
         options.encoding, options.max_mem, options.log_errors = options.Encoding.LATIN1, _PATTERN_MEMORY, False
         try:
-            parser.parse(piece)
-            self._shapes.learn(piece.data)
+            for piece in lesson:
+                parser.parse(piece)
+                self._shapes.learn(piece.data)
             roots = list(self._shapes.document.children.values())
             paths = find_paths(self._document, roots, lambda xml: parser.parse(piece._replace(data=xml)), self._dialect)
             pattern = re2.compile(pattern_of(self._shapes, paths.leaves, bool(self.entities)), options)

@@ -80,7 +80,7 @@ class Shapes:
         if not (shape := holder.children.get(key)):
             if len(holder.path) > _DEEPEST:
                 raise NotFastError
-            self._grow(2 * len(name) + sum(len(uri) for _, uri in declarations))
+            self._grow(2 * len(name.rpartition(":")[2]) + sum(len(uri) for _, uri in declarations))
             is_loose = not (holder is self.document or declarations or name in holder.path or self._may_be_meant(name))
             shape = holder.children[key] = Shape(name, holder, declarations, may_be_nil, is_loose)
         for earlier, attribute in pairwise(["", *tag]):
