@@ -155,6 +155,7 @@ def test_a_terminal_gets_a_progress_bar(spec, cli, monkeypatch):
         "predict r.json docs --format json",
         "explain r.json --rule 1",
         "export r.json --format html",
+        "profile docs",
     ],
 )
 def test_no_command_overwrites_a_document_however_it_is_named(spec, write, cli, monkeypatch, arguments):
@@ -164,6 +165,13 @@ def test_no_command_overwrites_a_document_however_it_is_named(spec, write, cli, 
     assert cli("mine", spec, "docs", "--set", "min_count=1", "-o", "r.json").status == 0
     status, _, err = cli(*arguments.split(), "-o", document)
     assert (status, "is an input" in err, Path(document).read_text()) == (2, True, text), err
+
+
+def test_a_dtd_is_not_overwritten(spec, write, cli):
+    dtd = write("docs/d.dtd", text := '<!-- names -->\n<!ENTITY u "ü">')
+    write("docs/d.xml", f'<!DOCTYPE d SYSTEM "d.dtd">{DOCUMENT}')
+    status, _, err = cli("mine", spec, "docs", "--format", "json", "-o", dtd)
+    assert (status, "is an input" in err, Path(dtd).read_text("utf-8")) == (2, True, text), err
 
 
 def test_an_earlier_output_beside_the_documents_is_replaced(spec, write, cli):

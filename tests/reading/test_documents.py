@@ -33,6 +33,7 @@ SAVED = {
     "plain.xml": BODY.encode(),
     "bom.xml": labelled("UTF-8").encode("utf-8-sig"),
     "crlf.xml": labelled("utf-8").replace("\n", "\r\n").encode(),
+    "cr.xml": labelled("utf-8").replace("\n", "\r").encode(),
     "blank-lines.xml": f"\n \n{labelled('utf-8')}".encode(),
     "utf16.xml": labelled("UTF-16").encode("utf-16"),
     "utf16-big-endian.xml": labelled("UTF-16").encode("utf-16-be"),
@@ -67,6 +68,15 @@ SAVED = {
 def test_a_file_as_people_save_it_gives_the_clean_result(write, cut, name):
     with cut():
         assert values(write(name, SAVED[name]), "/d/r", "$r") == EXPECTED
+
+
+@cuts
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_lines_are_counted_however_they_end(write, cut, line_end, encoding):
+    text = labelled(encoding, "<d>\n" + "<r>1</r>\n" * 99 + "<r>&</r></d>").replace("\n", line_end)
+    with cut(), pytest.raises(InputError, match=r"d\.xml:102:"):
+        values(write("d.xml", text.encode(encoding)), "/d/r", "$r")
 
 
 def test_a_wrong_label_is_reported_and_can_be_overridden(write):

@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
@@ -15,6 +16,9 @@ from xarframe.reading.finding import find_documents, find_targets
 from xarframe.result.result import Result
 from xarframe.runtime.files import replacing
 
+_DTD = re.compile(rb"(?:\xef\xbb\xbf|\s|<!--.*?-->|<\?.*?\?>)*+<!(?:ENTITY|ATTLIST|ELEMENT|NOTATION|\[)", re.DOTALL)
+_START_OF_A_DTD_BYTES = 1 << 18
+
 
 def output_path(path: PathLike) -> Path:
     if not isinstance(path, str | os.PathLike):
@@ -26,7 +30,7 @@ def output_file(path: Path, inputs: Iterable[str]) -> AbstractContextManager[IO[
     """`inputs` are files, folders and globs. They are looked at only if the file exists."""
     if os.path.isfile(path):
         output = os.stat(path)
-        if any(os.path.samestat(output, os.stat(file)) for file in _files_of(inputs)):
+        if _is_a_dtd(path) or any(os.path.samestat(output, os.stat(file)) for file in _files_of(inputs)):
             raise SpecError(f"{path} is an input, so it is not overwritten", hint="Give the output another name.")
     return replacing(path)
 
@@ -45,6 +49,13 @@ def inputs_of(result: Result, sources: Sequence[str] = ()) -> Iterator[str]:
                 for folder in folders:
                     with suppress(InputError):  # the target is gone
                         yield from (own.path for own in find_targets(origin, folder, spec.folder, None, lambda _: None))
+
+
+def _is_a_dtd(path: Path) -> bool:
+    """Any DTD is taken for an input, since finding those of the documents would mean opening them all."""
+    with suppress(OSError), path.open("rb") as file:
+        return bool(_DTD.match(file.read(_START_OF_A_DTD_BYTES)))
+    return False
 
 
 def _files_of(sources: Iterable[str]) -> Iterator[str]:

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from xarframe.api.outputs import output_file, output_path
 from xarframe.drafting.draft import Draft, make_draft
 from xarframe.drafting.spec_text import choices, spec_data, spec_lines
 from xarframe.drafting.structure import PathRow, path_rows
@@ -18,7 +19,6 @@ from xarframe.reading.documents import Document, Source
 from xarframe.reading.finding import distinct, find_documents
 from xarframe.reading.survey import survey
 from xarframe.registry import registry
-from xarframe.runtime.files import replacing
 from xarframe.runtime.run import Run
 from xarframe.writers.grid import GridColumn, grid_lines
 
@@ -90,10 +90,9 @@ class Profile:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the draft to a file."""
-        if os.path.realpath(path) in {os.path.realpath(document.path) for document in self._documents}:
-            raise SpecError(f"{path} is one of the documents", hint="Name a new file, such as draft.yaml.")
-        text = self.spec_text(Path(path).parent)
-        with replacing(Path(path)) as stream:
+        file = output_path(path)
+        text = self.spec_text(file.parent)
+        with output_file(file, (document.path for document in self._documents)) as stream:
             stream.write(text.encode())
 
     def lines(self, most: int | None = None) -> Iterator[str]:

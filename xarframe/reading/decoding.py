@@ -49,6 +49,8 @@ def as_utf8(chunks: Iterator[bytes], document: Document, encoding: str | None) -
     if codec != "utf-8":
         chunks = _transcoded(chain([head], chunks), codec, document)
         head = next(chunks)
+    if _has_old_mac_lines(head):
+        head, chunks = head.replace(b"\r", b"\n"), (chunk.replace(b"\r", b"\n") for chunk in chunks)
     yield _without_declaration(head)
     yield from chunks
 
@@ -56,10 +58,17 @@ def as_utf8(chunks: Iterator[bytes], document: Document, encoding: str | None) -
 def small_utf8(document: Document, encoding: str | None) -> bytes | None:
     """All of `utf8_chunks` at once, and sooner, for a small file that is in UTF-8 already."""
     content = document.read_at_once() if document.size < CHUNK_BYTES else None
+    if not content or _has_old_mac_lines(content):
+        return None
     try:
-        return _without_declaration(content) if content and _codec(_first_tag(content), encoding) == "utf-8" else None
+        return _without_declaration(content) if _codec(_first_tag(content), encoding) == "utf-8" else None
     except LookupError:
         return None
+
+
+def _has_old_mac_lines(head: bytes) -> bool:
+    """XML lets a carriage return alone end a line, but libxml2 does not count such lines."""
+    return b"\n" not in head and head.find(b"\r", 0, -1) >= 0
 
 
 def _first_tag(head: bytes) -> bytes:

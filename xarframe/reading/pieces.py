@@ -15,7 +15,7 @@ from xarframe.query.syntax import Expr
 from xarframe.reading.decoding import small_utf8, utf8_chunks
 from xarframe.reading.doctype import Doctype, DoctypeCache, split_doctype
 from xarframe.reading.documents import Document
-from xarframe.reading.tags import DEEPEST, empty_spans, is_balanced, next_start_tag, stayed_shallow
+from xarframe.reading.tags import DEEPEST, bytes_per_node, empty_spans, is_balanced, next_start_tag, stayed_shallow
 from xarframe.runtime.run import Run
 
 PIECE_BYTES = 1 << 17  # the tree of a piece this size stays in the processor's cache
@@ -131,8 +131,7 @@ class _Stream:
     def sparseness(self) -> int:
         """How many times fewer nodes than usual lie ahead. Long text makes a small tree, so its pieces can grow."""
         sample = memoryview(self._buffer)[self._start : self._start + _SAMPLE_BYTES]
-        nodes = stringzilla.count(sample, b"<") + 2 * stringzilla.count(sample, b"=") if sample else 0
-        return max(1, min(len(sample) // (_BYTES_PER_DENSE_NODE * nodes + 1), _SPARSEST))
+        return max(1, min(bytes_per_node(sample) // _BYTES_PER_DENSE_NODE, _SPARSEST))
 
     def skip_siblings(self, size: int) -> None:
         """From a cut, go nearly `size` bytes on to a tag like the one at hand, if that surely has the same parent."""

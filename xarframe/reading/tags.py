@@ -1,12 +1,13 @@
 """Keeps count of the open elements in a stream of bytes, to find places where it can be cut.
 
-Nothing here checks or interprets XML. Every piece goes through lxml, which refuses a piece that was
-cut wrongly because the document is broken.
+Nothing here checks or interprets XML. Every piece is checked later, and one that was cut wrongly because the
+document is broken is refused there.
 """
 
 from typing import NamedTuple
 
 import numpy as np
+import stringzilla
 
 from xarframe.columns.arrays import Bytes, Ints
 from xarframe.runtime.kernel import InnerKernel, find_byte
@@ -27,6 +28,11 @@ class Stop(NamedTuple):
     position: int
     depth: int
     kept: int
+
+
+def bytes_per_node(sample: memoryview) -> int:
+    """A guess. An attribute counts twice, as it has a node for its text."""
+    return len(sample) // (stringzilla.count(sample, b"<") + 2 * stringzilla.count(sample, b"=") + 1) if sample else 0
 
 
 def empty_spans() -> Ints:

@@ -6,23 +6,22 @@ for it, which UTF-8 never has. So a piece is sound if its short form is, though 
 """
 
 import numpy as np
-import stringzilla
 
 from xarframe.columns.arrays import Bytes, Ints
+from xarframe.reading.tags import bytes_per_node
 from xarframe.runtime.kernel import InnerKernel
 
 BLOCK = 32
 KEPT_AT_THE_START = 2048  # the names of namespaces must stay as they are
 
 _STAND_IN = 0xFF
-_SAMPLE_BYTES, _BYTES_PER_SIGN = 1 << 16, 50
+_SAMPLE_BYTES, _BYTES_PER_NODE = 1 << 16, 45
 _LESS, _GREATER, _AMPERSAND, _QUOTE, _APOSTROPHE, _DASH, _BRACKET = b"<>&\"'-]"
 _TAB, _NEWLINE, _RETURN, _SPACE = b"\t\n\r "
 
 
 def is_mostly_prose(data: bytes) -> bool:
-    sample = memoryview(data)[:_SAMPLE_BYTES]
-    return bool(_BYTES_PER_SIGN * (stringzilla.count(sample, b"<") + stringzilla.count(sample, b"=")) < len(sample))
+    return bytes_per_node(memoryview(data)[:_SAMPLE_BYTES]) > _BYTES_PER_NODE
 
 
 def without_prose(data: bytes, bounds: Ints) -> tuple[Bytes, Ints]:
