@@ -17,7 +17,7 @@ from xarframe.result.result import Result
 from xarframe.writers.report.content import report_content
 from xarframe.writers.wording import headline
 
-_SCRIPTS = ("elements", "columns", "listing", "charts", "graph", "tree", "rule", "main")
+_SCRIPTS = ("wording", "elements", "columns", "listing", "charts", "plot", "bars", "graph", "tree", "rule", "main")
 _LONGEST_CONTENT = 500_000_000  # Chromium has no string longer than 2 ** 29
 
 

@@ -1,5 +1,7 @@
 // The tables of the result. A row is a number; no object is made for it until it is shown.
 
+const SIDES = ["antecedent", "consequent"];
+const MAIN_MEASURES = ["support", "confidence", "lift"];
 const LONGEST_CELL = 200;
 const MOST_LABELS_IN_CELL = 12;
 const byText = new Intl.Collator("en", { numeric: true }).compare;
@@ -56,6 +58,17 @@ class NumberColumn extends Column {
   }
 }
 
+/** A row's number has no commas, so that it can be typed as it is shown. */
+class RowNumberColumn extends NumberColumn {
+  constructor(size) {
+    super({ heading: "#", kind: "number", values: range(size).map((row) => row + 1) });
+  }
+
+  text(row) {
+    return String(this.values[row]);
+  }
+}
+
 class LabelColumn extends Column {
   labels(row) {
     return this.members.slice(this.offsets[row], this.offsets[row + 1]);
@@ -69,7 +82,7 @@ class LabelColumn extends Column {
     const labels = this.labels(row);
     const chips = labels
       .slice(0, most)
-      .map((label) => element("span", { className: `label ${this.name}` }, ...foldable(shortened(content.labels[label], longest))));
+      .map((label) => chip(this.name, ...foldable(shortened(content.labels[label], longest))));
     return labels.length > most ? [...chips, caption(`and ${grouped(labels.length - most)} more`, "span")] : chips;
   }
 
@@ -93,15 +106,19 @@ class LabelColumn extends Column {
 }
 
 class Table {
-  constructor({ columns, order, ...description }) {
+  constructor({ columns, ...description }) {
     const kinds = { text: TextColumn, number: NumberColumn, labels: LabelColumn };
     Object.assign(this, description);
-    this.order = order ?? range(this.size);
     this.columns = columns.map((column) => new kinds[column.kind](column));
   }
 
   column(name, kind) {
     return this.columns.find((column) => column.name === name && (!kind || column.kind === kind));
+  }
+
+  /** Those of the named columns that the table has. */
+  columnsAmong(names) {
+    return names.map((name) => this.column(name)).filter(Boolean);
   }
 
   /** The tests that a row must pass to hold every word. The word #7 means row 7. */
@@ -118,16 +135,4 @@ class Table {
 function foldable(label) {
   const end = label.indexOf("=") + 1;
   return end ? [label.slice(0, end), element("wbr", {}), label.slice(end)] : [label];
-}
-
-/** Never 0% or 100% unless it is exactly that. */
-function shareText(share) {
-  if (share >= 0.9995 && share < 1) return ">99.9%";
-  return share > 0 && share < 0.0005 ? `${(100 * share).toPrecision(2)}%` : `${(100 * share).toFixed(1)}%`;
-}
-
-const twoDecimals = new Intl.NumberFormat("en-US", { minimumFractionDigits: 2, maximumFractionDigits: 2 });
-
-function measureText(value) {
-  return Math.abs(value) >= 1 || !value ? twoDecimals.format(value) : value.toPrecision(3);
 }

@@ -4,9 +4,6 @@ const content = JSON.parse(document.getElementById("content").textContent);
 
 const find = (selector, within = document) => within.querySelector(selector);
 const range = (length) => Array.from({ length }, (_, index) => index);
-const grouped = (number) => number.toLocaleString("en-US");
-const counted = (number, noun) => `${grouped(number)} ${noun}${number === 1 ? "" : "s"}`;
-const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 1).replace(/[\ud800-\udbff]$/, "")}…` : text);
 
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -16,6 +13,7 @@ function element(tag, properties, ...children) {
 
 const caption = (text, tag = "p") => element(tag, { className: "caption" }, text);
 const linkButton = (text, onclick) => element("button", { type: "button", className: "plain link", onclick }, text);
+const chip = (side, ...text) => element("span", { className: side === "consequent" ? "label consequent" : "label" }, ...text);
 const fact = (name, value) => element("div", {}, element("dt", {}, name), element("dd", {}, value));
 
 /** Shows a section, and lists it at the top of the page. */

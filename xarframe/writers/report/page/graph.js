@@ -1,15 +1,16 @@
 // The rule graph: labels on the left lead through rules to labels on the right.
 
-const MOST_GRAPH_ROWS = 15;
-const SIDES = ["antecedent", "consequent"];
+const MOST_GRAPH_LINES = 15;
+const MOST_LINES_OF_FIRST_RULE = 60; // a tall graph is better than none
 
 /** The first rules whose labels fit, one to a line. */
 function rulesThatFit(rules, rows) {
   const seen = SIDES.map(() => new Set());
   const fitting = [];
-  for (const row of rows.slice(0, MOST_GRAPH_ROWS)) {
+  for (const row of rows.slice(0, MOST_GRAPH_LINES)) {
     SIDES.forEach((side, index) => rules.column(side).labels(row).forEach((label) => seen[index].add(label)));
-    if (seen.some((labels) => labels.size > (fitting.length ? 1 : 4) * MOST_GRAPH_ROWS)) break;
+    const mostLines = fitting.length ? MOST_GRAPH_LINES : MOST_LINES_OF_FIRST_RULE;
+    if (seen.some((labels) => labels.size > mostLines)) break;
     fitting.push(row);
   }
   return fitting;
@@ -24,13 +25,13 @@ function graphOf(rules, rows) {
   };
   for (const row of rows) {
     const lines = ruleLines(rules, row);
-    const middle = node(row, { text: `#${row + 1}`, lines, shade: "muted", row });
+    const middle = node(row, { text: `#${row + 1}`, lines, shade: "muted" });
     for (const side of SIDES) {
       const labels = rules.column(side).labels(row);
       const isIf = side === "antecedent";
       for (const label of labels) {
         const text = content.labels[label];
-        const end = node(`${side} ${label}`, { text, lines: [text], shade: isIf ? "accent" : "good" });
+        const end = node(`${side} ${label}`, { text, lines: [text], side, shade: isIf ? "accent" : "good" });
         const [source, target] = isIf ? [end, middle] : [middle, end];
         links.push({ source, target, value: 1 / labels.length, shade: isIf ? "if-band" : "then-band", row });
       }
@@ -43,8 +44,7 @@ function drawGraph(rules, rows, onPick) {
   const card = find("#graph");
   const fitting = rulesThatFit(rules, rows);
   const { nodes, links } = graphOf(rules, fitting);
-  if (!links.length) return draw(card, rows.length ? "The first rule has too many labels to draw." : "No rules to draw.");
-  const each = (parts, key) => parts.map((part) => part[key] ?? null);
+  if (!links.length) return hideChart(card, rows.length ? "The first rule has too many labels to draw." : "No rules to draw.");
   const shades = (parts) => parts.map((part) => colour(part.shade));
   const trace = {
     type: "sankey",
@@ -60,14 +60,16 @@ function drawGraph(rules, rows, onPick) {
       line: { width: 0 },
     },
     link: {
-      ...Object.fromEntries(["source", "target", "value"].map((key) => [key, each(links, key)])),
+      source: links.map(({ source }) => source),
+      target: links.map(({ target }) => target),
+      value: links.map(({ value }) => value),
       color: shades(links),
-      customdata: each(links, "row"),
+      customdata: links.map(({ row }) => row),
       label: links.map(({ row }) => tooltip(...ruleLines(rules, row))),
       hovertemplate: "%{label}<extra></extra>",
     },
   };
-  const lines = Math.max(...["accent", "good"].map((shade) => nodes.filter((node) => node.shade === shade).length));
+  const lines = Math.max(...SIDES.map((side) => nodes.filter((node) => node.side === side).length));
   const text = `${portion(fitting.length, rows.length, "rule")}, from “if” to “then”. Click a band to choose its rule.`;
-  draw(card, text, trace, { height: Math.max(300, 20 * lines) }, onPick);
+  drawChart(card, text, trace, { height: Math.max(300, 20 * lines) }, onPick);
 }

@@ -5,10 +5,8 @@ const PAGE_SIZE = 20;
 class Listing {
   /** `onChange` gets the rows that pass, in order. With `onChoose`, a row can be chosen. */
   constructor(table, parent, { columns = table.columns, onChange, onChoose } = {}) {
-    const values = range(table.size).map((row) => row + 1);
-    const numbers = new NumberColumn({ heading: "#", kind: "number", style: "whole", values });
-    numbers.text = (row) => String(row + 1);
-    Object.assign(this, { table, onChange, onChoose, columns: [numbers, ...columns], tests: [], chosen: null });
+    Object.assign(this, { table, onChange, onChoose, tests: [], chosen: null });
+    this.columns = [new RowNumberColumn(table.size), ...columns];
     this.sorted = table.order;
     this.basis = table.basis;
     this.headings = this.columns.map((column) => this.heading(column));
@@ -27,7 +25,7 @@ class Listing {
 
   /** Measures start with the highest. A second click turns the order round, and a third gives it up. */
   sort(column, heading) {
-    const isMeasure = column.kind === "number" && column !== this.columns[0];
+    const isMeasure = column.kind === "number" && !(column instanceof RowNumberColumn);
     const directions = isMeasure ? ["descending", "ascending"] : ["ascending", "descending"];
     const direction = directions[directions.indexOf(heading.getAttribute("aria-sort")) + 1];
     for (const other of this.headings) other.removeAttribute("aria-sort");
@@ -47,8 +45,8 @@ class Listing {
 
   choose(row) {
     this.chosen = row;
-    const place = this.rows.indexOf(row);
-    if (place >= 0 && Math.floor(place / PAGE_SIZE) !== this.page) this.turnTo(Math.floor(place / PAGE_SIZE));
+    const page = Math.floor(this.rows.indexOf(row) / PAGE_SIZE);
+    if (page >= 0 && page !== this.page) this.turnTo(page);
     [...this.body.rows].forEach((line, index) => line.classList.toggle("chosen", this.shown[index] === row));
     this.onChoose(row);
   }

@@ -1,6 +1,6 @@
 // Fills the page. What is drawn depends on the shape of the tables, never on the name of the miner.
 
-const LEFT_TO_THE_RULE = ["antecedent_count", "consequent_count"];
+const ONLY_IN_CHOSEN_RULE = ["antecedent_count", "consequent_count"];
 
 function showSummary({ facts, notes, spec }) {
   find("#facts").append(...facts.map(([name, value]) => fact(name, value)));
@@ -9,9 +9,14 @@ function showSummary({ facts, notes, spec }) {
   find("#spec pre").textContent = spec;
 }
 
+function showTree(tree, onPick) {
+  drawTreeChart(tree, reveal(find("#tree"), "tree"));
+  new Outline(tree, onPick).fill(find(".outline"), tree.roots);
+}
+
 function ruleTests(rules, fields) {
   const tests = rules.search(fields.words.value, fields.side.value ? [rules.column(fields.side.value)] : rules.columns);
-  for (const column of rules.columns.filter(({ name }) => ["support", "confidence", "lift"].includes(name))) {
+  for (const column of rules.columnsAmong(MAIN_MEASURES)) {
     const typed = fields[column.name].valueAsNumber;
     // Dividing leaves a rounding error, which would lose the rules that lie exactly on the threshold.
     const least = column.style === "share" ? Number((typed / 100).toPrecision(14)) : typed;
@@ -22,13 +27,13 @@ function ruleTests(rules, fields) {
 
 /** Returns the function that chooses a rule and brings it into view. */
 function showRules(rules) {
-  const form = find("form", find("#rules"));
+  const form = find("#rules form");
   const pick = (row) => {
     listing.choose(row);
     find("#rule").scrollIntoView({ block: "nearest" });
   };
   const listing = new Listing(rules, find("#rule-table"), {
-    columns: rules.columns.filter(({ name }) => !LEFT_TO_THE_RULE.includes(name)),
+    columns: rules.columns.filter(({ name }) => !ONLY_IN_CHOSEN_RULE.includes(name)),
     onChoose: (row) => showRule(rules, row),
     onChange: (rows) => {
       drawPlot(rules, rows, pick);
@@ -48,7 +53,7 @@ function showRules(rules) {
 function showTable(table, number) {
   const search = element("input", { type: "search", placeholder: "Search", ariaLabel: `Search ${table.name}` });
   const bar = element("div", { className: "filters" }, element("h2", {}, table.name), search);
-  const card = element("section", { id: `table-${number}`, className: "card" }, bar);
+  const card = element("section", { id: `table-${number}`, className: "card other-table" }, bar);
   const listing = new Listing(table, card);
   search.oninput = afterTyping(() => listing.filter(table.search(search.value)));
   listing.filter([]);
@@ -59,14 +64,11 @@ function showReport() {
   const tables = content.tables.map((table) => new Table(table));
   const [rules, itemsets] = ["rules", "itemsets"].map((name) => tables.find((table) => table.name === name));
   const nodes = tables.find((table) => table.size && table.is_tree);
-  const measure = itemsets.column("utility", "number") ?? (rules.size ? null : itemsets.column("count"));
+  const barMeasure = itemsets.column("utility", "number") ?? (rules.size ? null : itemsets.column("count"));
   showSummary(content.summary);
-  if (nodes) {
-    const tree = new Tree(nodes, rules, (row) => pick(row));
-    tree.drawChart(reveal(find("#tree"), "tree"));
-    tree.drawOutline(find(".outline"));
-  }
-  if (measure) drawBars(itemsets, measure);
+  // Sections are listed in the order in which they are shown, so `pick` is not there yet.
+  if (nodes) showTree(new Tree(nodes, rules), (row) => pick(row));
+  if (barMeasure) drawBars(itemsets, barMeasure);
   const pick = rules.size ? showRules(rules) : null;
   tables.filter((table) => table !== rules && table.size).forEach(showTable);
 }
