@@ -142,6 +142,25 @@ def test_written_rules_have_no_lift(report):
     expect(page.locator("[name=lift]")).to_be_hidden()
 
 
+def test_an_undefined_confidence_is_not_zero(report, write):
+    patterns = {name: {"for": {f"${name}": "/r/o"}, "where": [f"${name}/@k = $x"]} for name in "abc"}
+    patterns["c"]["where"].append('$c/@k = "2"')
+    spec = {"source": write("d.xml", '<r><o k="1"/></r>'), "patterns": patterns, "rules": ["a => b", "c => a"]}
+    page = report(xarframe.mine(spec, miner="xar"))
+    expect(page.locator("#plot .point")).to_have_count(1)
+    assert page.inner_text("#plot .caption").startswith("1 rule, leaving out 1 whose")
+    page.fill("[name=confidence]", "0")
+    expect(page.locator(NUMBERS)).to_have_text(["1"])
+
+
+def test_a_tree_leaves_out_the_figures_that_a_node_lacks(report):
+    result = Dataset.from_transactions([["a"]]).mine("apriori", min_count=1)
+    nodes = {"id": [0, 1, 2, 3], "parent": [None, 0, 0, 0], "condition": ["", "a", "b", "c"]}
+    nodes |= {"count": [9, 4, 2, None], "correct": [5, 3, None, None]}
+    page = report(replace(result, tables={**result.tables, "nodes": pa.table(nodes)}))
+    expect(page.locator("#tree .leaf .caption")).to_have_text(["4 records, 75.0% right", "2 records", ""])
+
+
 def test_a_leaf_of_the_tree_leads_to_its_rule(report):
     result = xarframe.mine(SPECS / "garden.yaml")
     page = report(result)

@@ -20,7 +20,7 @@ function ruleTests(rules, fields) {
     const typed = fields[column.name].valueAsNumber;
     // Dividing leaves a rounding error, which would lose the rules that lie exactly on the threshold.
     const least = column.style === "share" ? Number((typed / 100).toPrecision(14)) : typed;
-    if (!Number.isNaN(least)) tests.push((row) => column.values[row] >= least);
+    if (!Number.isNaN(least)) tests.push((row) => column.values[row] !== null && column.values[row] >= least);
   }
   return tests;
 }

@@ -27,8 +27,9 @@ function shareAxis(title, shares) {
 
 function drawPlot(rules, rows, onPick) {
   const [support, confidence, lift] = MAIN_MEASURES.map((name) => rules.column(name)?.values);
-  if (!support || !confidence || !rows.length) return hideChart(find("#plot"), "No rules to plot.");
-  const { points, covered } = distinctPoints(rows, support, confidence);
+  const defined = support && confidence ? rows.filter((row) => support[row] !== null && confidence[row] !== null) : [];
+  if (!defined.length) return hideChart(find("#plot"), "No rules to plot.");
+  const { points, covered } = distinctPoints(defined, support, confidence);
   const plotted = (values) => points.map(({ row }) => values[row]);
   const colorbar = { title: { text: "lift", side: "right" }, thickness: 10, outlinewidth: 0 };
   const shading = lift ? { color: plotted(lift), colorscale: LIFT_COLOURS, colorbar } : { color: colour("accent") };
@@ -45,6 +46,8 @@ function drawPlot(rules, rows, onPick) {
     ),
   };
   const layout = { height: 300, xaxis: shareAxis("support", trace.x), yaxis: shareAxis("confidence", trace.y) };
-  const text = `${portion(covered, rows.length, "rule")}. Click to choose, drag to zoom.`;
+  const lacking = rows.length - defined.length;
+  const leftOut = lacking ? `, leaving out ${grouped(lacking)} whose support or confidence is undefined` : "";
+  const text = `${portion(covered, defined.length, "rule")}${leftOut}. Click to choose, drag to zoom.`;
   drawChart(find("#plot"), text, trace, layout, onPick);
 }

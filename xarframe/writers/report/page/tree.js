@@ -23,9 +23,10 @@ class Tree {
   }
 
   figures(row) {
-    if (!this.count) return "";
-    const right = this.correct && this.count[row] ? `, ${shareText(this.correct[row] / this.count[row])} right` : "";
-    return counted(this.count[row], "record") + right;
+    const [count, correct] = [this.count?.[row], this.correct?.[row]];
+    if (!Number.isFinite(count)) return "";
+    const right = count && Number.isFinite(correct) ? `, ${shareText(correct / count)} right` : "";
+    return counted(count, "record") + right;
   }
 
   /** Without counts, every leaf is equally wide. */
