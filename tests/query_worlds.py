@@ -103,6 +103,8 @@ FIELDS_FOR_XQUERY = [
     *("[5, 6, 7, 8]?(count($r/line) + 1)", "($r/* except $r/title)[1]", "head($r/line)/@qty", "name(root($r)/*)"),
     *("sort($r/line, (), function($l) { number($l/@qty) })[1]/@price", '$r/@sizes/contains-token(., "M")'),
     *("round($r/total, -1)", "$r/by/element()", "$r/@min div 3000 * 3"),
+    'xs:yearMonthDuration("P1Y") div xs:yearMonthDuration("P7M")',
+    'xs:dayTimeDuration("P1D") div xs:dayTimeDuration("PT7H")',
     {"value": "$r/@day", "split": "-", "bins": [10, 2024]},
     {"value": "$r/tags", "split": [", ", "/"], "exclude": ["n/a", "ab"]},
 ]

@@ -30,6 +30,22 @@ def test_values_are_cleaned_as_in_a_spec(write, field):
     assert_saxon_agrees(cases.field_rules(source, field, "/r/o"), [source])
 
 
+@pytest.mark.parametrize(
+    "field",
+    [
+        "lower-case($r/@v)",
+        {"value": "$r/@v", "fold_case": True},
+        {"value": "number($r/@v)", "fold_case": True, "exclude": "ΟΔΟΣ"},
+    ],
+    ids=["function", "fold_case", "exclude"],
+)
+def test_a_sigma_that_ends_a_word_has_its_own_lower_case(write, field):
+    values = ["ΟΔΟΣ", "οδος", "οδοσ", "ΣΑΣ ΣΑΣ.", "Σ", "1Σ", "ΔΣΣ", "Δ.Σ.", "Δ.Σ.Δ.", "ΔΣ'Δ", "ΔΣ-Δ", "7"]
+    records = "".join(f'<o v="{value}"/>' for value in values)
+    source = write("d.xml", f"<r>{records}<o/></r>")
+    assert_saxon_agrees(cases.field_rules(source, field, "/r/o"), [source])
+
+
 @pytest.mark.parametrize("target", ["my parts/*.xml", "my parts/a*.xml", "my parts", "my parts/b.xml"])
 def test_a_collection(write, target):
     for name, key in {"a.xml": 1, "b.xml": 2, "deep/c.xml": 3, "a.txt": 4}.items():

@@ -100,7 +100,7 @@ def _patterns(rules: Rules, rule: Rule, functions: dict[tuple[str, ...], str]) -
 
 
 def _library(code: str) -> list[str]:
-    """The functions of library.xq that the code needs."""
+    """The functions of library.xq that the code needs. There, a blank line ends a function."""
     declarations = files(__name__).joinpath("library.xq").read_text("utf-8").strip().split("\n\n")
     library = {_called(declaration)[0]: declaration for declaration in declarations}
     needed = list(dict.fromkeys(_called(code)))

@@ -18,6 +18,7 @@ _FUNCTIONS = {
     DIVIDE: "local:divide",
     ROUND: "round",
     "avg": "local:average",
+    "lower-case": "local:lower-case",
 }
 _OPERATORS = {INTEGER_DIVIDE: "idiv", MODULO: "mod"}
 _AXES = {"child": "", "attribute": "@"}

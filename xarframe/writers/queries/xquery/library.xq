@@ -16,6 +16,23 @@ declare function local:values($items as item()*) as item()* {
   return if ($item instance of node()) then xs:untypedAtomic(local:clean(local:text-below($item))) else $item
 };
 
+(: A sigma that ends a word has a form of its own, which Saxon's lower-case leaves out. :)
+declare function local:lower-case($text as xs:string?) as xs:string {
+  let $sigma := "&#x3A3;"
+  let $cased := "[\p{Lu}\p{Ll}\p{Lt}]"
+  let $ignored := "[\p{Mn}\p{Me}\p{Cf}\p{Lm}\p{Sk}'.:&#xB7;&#x387;&#x2018;&#x2019;]*"
+  return lower-case(
+    if (not(contains($text, $sigma))) then $text
+    else string-join(
+      for $letter at $place in string-to-codepoints($text) ! codepoints-to-string(.)
+      let $is-final := $letter eq $sigma
+        and matches(substring($text, 1, $place - 1), $cased || $ignored || "$")
+        and not(matches(substring($text, $place + 1), "^" || $ignored || $cased))
+      return if ($is-final) then "&#x3C2;" else $letter
+    )
+  )
+};
+
 (: Whether a name without a prefix fits this element. :)
 declare function local:unprefixed($element as element()) as xs:boolean {
   not(contains(name($element), ":")) or namespace-uri($element) eq namespace-uri(root($element)/*)
@@ -67,7 +84,7 @@ declare function local:unless-excluded($items as item()*, $excluded as xs:string
   $items[not(
     (. instance of xs:untypedAtomic or . instance of xs:string)
     and empty(local:decimal(string(), $local:point))
-    and (if ($fold) then lower-case(string()) else string()) = $excluded
+    and (if ($fold) then local:lower-case(string()) else string()) = $excluded
   )]
 };
 
@@ -89,6 +106,8 @@ declare function local:quotient($dividend as xs:decimal, $divisor as xs:decimal)
 declare function local:divide($dividend as xs:anyAtomicType?, $divisor as xs:anyAtomicType?) as xs:anyAtomicType? {
   if ($dividend instance of xs:dayTimeDuration and $divisor instance of xs:dayTimeDuration) then
     local:divide($dividend div xs:dayTimeDuration("PT1S"), $divisor div xs:dayTimeDuration("PT1S"))
+  else if ($dividend instance of xs:yearMonthDuration and $divisor instance of xs:yearMonthDuration) then
+    local:divide($dividend div xs:yearMonthDuration("P1M"), $divisor div xs:yearMonthDuration("P1M"))
   else if ($dividend instance of xs:duration) then $dividend div $divisor
   else if ($dividend instance of xs:decimal and $divisor instance of xs:decimal and $divisor ne 0) then
     let $quotient := local:quotient($dividend, $divisor)
@@ -97,6 +116,7 @@ declare function local:divide($dividend as xs:anyAtomicType?, $divisor as xs:any
   else xs:double($dividend) div xs:double($divisor)
 };
 
+(: The caller rounds it, by dividing it by 1. :)
 declare function local:average($items as xs:anyAtomicType*) as xs:anyAtomicType? {
   if ($items instance of xs:decimal+) then local:quotient(sum($items), count($items)) else avg($items)
 };
@@ -125,7 +145,7 @@ declare function local:beside($document as node(), $name as xs:string) as xs:any
 };
 
 declare function local:fold($texts as xs:string*) as xs:string* {
-  $texts ! local:clean(lower-case(.))
+  $texts ! local:clean(local:lower-case(.))
 };
 
 declare function local:without($texts as xs:string*, $excluded as xs:string*) as xs:string* {
@@ -136,7 +156,9 @@ declare function local:split($texts as xs:string*, $separator as xs:string) as x
   $texts ! tokenize(., $separator, "q") ! local:clean(.)
 };
 
-declare function local:bins($texts as xs:string*, $point as xs:string, $edges as xs:decimal*, $labels as xs:string+) {
+declare function local:bins(
+  $texts as xs:string*, $point as xs:string, $edges as xs:decimal*, $labels as xs:string+
+) as xs:string* {
   for $number in $texts ! local:number(., $point)
   return $labels[1 + count($edges[. le $number])]
 };
@@ -145,6 +167,7 @@ declare function local:items($texts as xs:string*, $field as xs:string) as xs:st
   distinct-values($texts) ! ($field || "=" || .)
 };
 
+(: A row has the items of one subtree and, for each variable below it, the rows of its partners. :)
 declare function local:all-items($row as map(*)) as xs:string* {
   $row?items, $row?below?* ! local:all-items(.)
 };
