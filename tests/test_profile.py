@@ -120,6 +120,7 @@ def test_endless_names_are_cut_off_with_a_note(write):
         (lambda g, n: f"<t>{'; '.join(g.sample('uvw', g.randint(1, 3)))}</t>", {"t=u", "t=v", "t=w"}),
         (lambda g, n: f"<n>{n % 12},5</n>", {"n=(-inf,4.5)", "n=[4.5,8.5)", "n=[8.5,inf)"}),
         (lambda g, n: f"<n>{n % 12 + 1},000</n>", {"n=(-inf,5000)", "n=[5000,9000)", "n=[9000,inf)"}),
+        (lambda g, n: f"<n>+{n % 12 + 1},000</n>", {"n=(-inf,5000)", "n=[5000,9000)", "n=[9000,inf)"}),
         (lambda g, n: f'<p name="c">{n % 2}</p><p name="s">{n % 3 > 0}</p>', {"c=0", "c=1", "s=True", "s=False"}),
         (lambda g, n: f"<e><key>c</key><value>{n % 2}</value></e>", {"c=0", "c=1"}),
         (lambda g, n: f"<div><for.é>{n % 2}</for.é></div>", {"for.é=0", "for.é=1"}),

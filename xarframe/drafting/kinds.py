@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from xarframe.columns.tally import Tally
-from xarframe.drafting.amounts import usual_notation
+from xarframe.drafting.amounts import Notation, usual_notation
 from xarframe.drafting.paths import name_parts
 from xarframe.reading.census import Leaf
 
@@ -23,7 +23,7 @@ _YEAR_FIRST = re.compile(r"[12]\d{3}([-/.])[01]\d(\1[0-3]\d([T Z+-].*)?)?")
 _YEAR_LAST = re.compile(r"[0-3]\d([-/.])[0-3]\d\1[12]\d{3}([T ].*)?")
 _WITH_WEEKDAY = re.compile(r"[A-Z][a-z]{2}, [0-3]?\d [A-Z][a-z]{2} [12]\d{3}( .*)?")
 _URL = re.compile(r"[a-z]+://\S+")
-_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+")
+_COMMA_THOUSANDS = Notation(before="", after="", group=",", point=".")
 _SEPARATORS = (("<", ">"), ("|",), (";",), (",",), (" ",))
 _LONGEST_CATEGORY = 60
 _LIST_CHARACTERS = 60_000
@@ -152,7 +152,7 @@ def _number(tally: Tally, sample: Counter[str], name: str) -> Kind | None:
     with_comma = [number for number in numbers if "," in number]
     if not with_comma and (not tally.has_comma or tally.is_exact):
         return Kind("number", "a number", exclude=tuple(strays))
-    point = "" if with_comma and all(map(_THOUSANDS.fullmatch, with_comma)) else "."
+    point = "" if with_comma and all(map(_COMMA_THOUSANDS.convert, with_comma)) else "."
     return Kind(
         "number",
         f"a number with {'a decimal comma' if point else 'commas between thousands'}",
