@@ -29,7 +29,7 @@ def plain_selector(is_on):
     """It learns from every piece that it does not know, and from one at a time."""
     with (
         patch.object(selector, "WORTHWHILE_BYTES", range(10**9 * is_on)),
-        patch.multiple(screen, FIRST_CREDIT=10**9, LESSON_BYTES=0),
+        patch.multiple(screen, credit=lambda _seen: 10**9, LESSON_BYTES=0),
     ):
         yield
 

@@ -274,3 +274,12 @@ def test_public_data_gives_the_records_and_fields_that_a_person_would_pick(name,
     result = xarframe.mine(DATA / name)
     assert (result.records, field in result.spec["return"]) == (records, True)
     assert len(result.rules)
+
+
+@pytest.mark.parametrize("odd_ones", [[], ["N/A"] * 20])
+def test_a_few_amounts_with_grouped_thousands_are_not_left_out(write, odd_ones):
+    amounts = [f"{number}.50" for number in range(100, 300)] + ["1,234.50", "2,000.25"]
+    records = (f"<r><total>{total}</total><c>{n % 2 == 0}</c></r>" for n, total in enumerate(amounts + odd_ones))
+    dataset = xarframe.load(xarframe.profile(write("d.xml", f"<d>{''.join(records)}</d>")).spec)
+    totals = [[item for item in items if item.startswith("total=")] for items in dataset.transactions()]
+    assert totals[199] and totals[200] == totals[201] == totals[199] and not any(totals[202:])

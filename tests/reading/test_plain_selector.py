@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import xarframe
-from routes import plain_selector, tiny_pieces
+from routes import fast_route, general_route, plain_selector, tiny_pieces
 from xarframe import XarframeError
-from xarframe.reading.plain import prose
+from xarframe.reading.plain import prose, shapes
 from xarframe.reading.slots import Slots
 from xarframe.reading.values import XSI
 
@@ -344,3 +344,38 @@ def test_a_prefix_is_refused_outside_the_element_that_declares_it():
 def test_documents_that_spell_a_name_in_different_ways_all_count():
     sources = [b'<p:r xmlns:p="u"><p:a k="1"/></p:r>', b'<p:r xmlns:p="u" k="0"><a k="2"/></p:r>']
     assert outcome(SPEC | {"return": {"k": "$r/@k"}}, sources, True)[0] == [["k=1"], ["k=2"]]
+
+
+def test_the_limit_on_shapes_leaves_none_half_made():
+    records = ['<v>0</v><q:v xmlns:q="o">1</q:v>', "<v>2</v>", "<v>3</v><q:v/>"]
+    sources = [f"<r><a>{record}</a></r>".encode() for record in records]
+    for most in range(100):
+        with patch.object(shapes, "_MOST_STATES", most):
+            assert "prefix q on v is not defined" in outcome(SPEC | {"return": {"v": "$r/v"}}, sources, True)
+
+
+@pytest.mark.parametrize(("field", "expected"), [("$r/@*", ["f=2", "f=k"]), ("$r/@xmlns_id", ["f=k"])])
+def test_an_attribute_may_start_like_a_declaration(field, expected):
+    assert outcome(SPEC | {"return": {"f": field}}, b'<r><a xmlns_id="k" k="2"/></r>', True)[0] == [expected]
+
+
+@pytest.mark.parametrize(("dtd", "part"), [(f'<!ATTLIST z j CDATA "{"x" * 100}">', "<z/>"), ('<!ENTITY a "x">', "&a;")])
+def test_the_limit_on_what_a_dtd_adds_holds(dtd, part):
+    sources = [f'<!DOCTYPE r [{dtd}]><r><a k="1">{part * count}</a></r>'.encode() for count in (1, 200_000)]
+    assert "passes a limit" in outcome(SPEC, sources, True)
+
+
+@pytest.mark.parametrize("path", ["v[1]/following-sibling::w", "v[1]/../w", "v[last()]/preceding-sibling::w"])
+def test_a_position_before_a_step_aside_stays_on_the_fast_route(path):
+    with fast_route():
+        found = outcome(SPEC | {"return": {"w": f"$r/{path}"}}, b"<r><a><v/><w>2</w><v/></a></r>", True)
+    assert found[0] == [["w=2"]]
+
+
+@pytest.mark.parametrize("route", [nullcontext, general_route])
+@pytest.mark.parametrize("function", ["name", "node-name"])
+def test_names_are_given_as_they_are_written(route, function):
+    source = b'<r xmlns="u" xmlns:p="u" xmlns:q="u"><a><v q:k="1"/><q:w j="2"/></a></r>'
+    fields = {"e": f"$r/*/{function}(.)", "k": f"$r/*/@*/{function}(.)"}
+    with route():
+        assert outcome(SPEC | {"return": fields}, source, True)[0] == [["e=q:w", "e=v", "k=j", "k=q:k"]]

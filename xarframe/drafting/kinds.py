@@ -74,7 +74,7 @@ def kind_of(tally: Tally, name: str) -> Kind:
     if tally.distinct <= 1:
         return Kind("constant")
     sample = Counter(dict(tally.common.most_common(2000)))
-    found = _date(sample) or _number(tally, sample, name) or _amount(tally, sample, name)
+    found = _date(sample) or _amount(tally, sample, name) or _number(tally, sample, name)
     if found := found or _address(tally, sample) or _list(sample):
         return found
     if fmean(map(len, sample)) > _LONGEST_CATEGORY:
@@ -164,7 +164,12 @@ def _number(tally: Tally, sample: Counter[str], name: str) -> Kind | None:
 
 def _amount(tally: Tally, sample: Counter[str], name: str) -> Kind | None:
     """Numbers with a unit or grouped thousands, or among more stray texts than could be listed."""
-    if tally.strays is not None or names_an_id(name) or not (notation := usual_notation(sample)):
+    if tally.strays is not None:  # the rest are plain numbers, but the largest may be among the strays: 1,234.50
+        with_digits = Counter(stray for stray in tally.strays if any(map(str.isdigit, stray)))
+        sample = Counter({value: count for value, count in sample.items() if value not in tally.strays}) + with_digits
+    if names_an_id(name) or not (notation := usual_notation(sample)):
+        return None
+    if tally.strays is not None and not any(map(notation.convert, tally.strays)):
         return None
     numbers = [*filter(None, map(notation.convert, sample))]
     is_bare = all(number in sample for number in numbers)

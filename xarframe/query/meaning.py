@@ -43,6 +43,7 @@ _IMPLICIT_CONTEXT = {"lang": 1} | dict.fromkeys(
 _SECONDS = r"xs:{}($_0) ! xs:decimal(replace(string(.), '^.*?\d\d:\d\d:([\d.]+).*$', '$1'))"
 _SPELLED_OUT = {
     "lang": "starts-with(lower-case(($_1/ancestor-or-self::*/@xml:lang)[last()]) || '-', lower-case($_0) || '-')",
+    "node-name": "$_0[name()] ! QName(string(namespace-uri()), name())",
     "seconds-from-dateTime": _SECONDS.format("dateTime"),
     "seconds-from-time": _SECONDS.format("time"),
 }

@@ -5,6 +5,7 @@ from dataclasses import replace
 from xarframe.query.syntax import ANY_DEPTH, CONTEXT, Expr, Kind, Op
 
 DOWNWARD_AXES = ("child", "descendant", "descendant-or-self")
+DESCENDING_AXES = (*DOWNWARD_AXES, "attribute", "self")  # those that never leave an element
 _SELF = Expr(Op.STEP, "node()", axis="self", kind=Kind.NODE)
 
 

@@ -30,17 +30,13 @@ class Doctype:
     text: bytes = b""
     unread: tuple[str, ...] = ()
     external_entities: tuple[str, ...] = ()
-    has_elements: bool = False  # whether an entity may bring in elements, which then have no tags in the document
+    entities: tuple[tuple[str, str], ...] = ()  # name and text
+    defaults: tuple[tuple[str, str, str], ...] = ()  # element, attribute and value
 
-    def defaults(self) -> set[str]:
-        """The names of the attributes that have a default."""
-        return {name.decode() for name in re.findall(rb"<!ATTLIST [^ ]+ ([^ ]+)", self.text)}
-
-    def short_entities(self) -> dict[bytes, bytes]:
-        """Those that stand for ordinary text no longer than their name, each as character references."""
-        entities = re.findall(r'<!ENTITY ([^ ]+) "([^"&>]+)">', self.text.decode())
-        short = ((name, text) for name, text in entities if len(text) <= len(name))
-        return {name.encode(): b"".join(b"&#%d;" % ord(sign) for sign in text) for name, text in short}
+    @property
+    def has_elements(self) -> bool:
+        """Whether an entity may bring in elements, which then have no tags in the document."""
+        return any("<" in text for _, text in self.entities)
 
 
 _NO_DOCTYPE = Doctype()
@@ -72,12 +68,11 @@ class _DtdReader:
     def __init__(self, document: Document, encoding: str | None) -> None:
         self._document = document
         self._encoding = encoding
-        self._entities = {"amp", "lt", "gt", "quot", "apos"}
+        self._entities: dict[str, str] = {}
+        self._defaults: list[tuple[str, str, str]] = []
         self._texts: list[tuple[bytes, str, int]] = []
-        self._declarations: list[str] = []
         self._unread: list[str] = []
         self._external: list[str] = []
-        self._has_markup = False
         self._files = 0
         self._parsers = [expat.ParserCreate("utf-8")]
 
@@ -94,9 +89,15 @@ class _DtdReader:
         except _EndOfDoctype as end:
             self._texts[0] = (text[: end.args[0]], *self._texts[0][1:])
             self._require_entities_of_defaults()
-            flat = f"<!DOCTYPE d [{''.join(self._declarations)}]>" if self._declarations else ""
-            return Doctype(flat.encode(), tuple(self._unread), tuple(self._external), self._has_markup), end.args[0]
+            return self._doctype(), end.args[0]
         raise InputError("the DOCTYPE does not end", Place(self._document.name, lines_before + 1))
+
+    def _doctype(self) -> Doctype:
+        entities, defaults = tuple(self._entities.items()), tuple(self._defaults)
+        flat = "".join(f'<!ENTITY {name} "{text.translate(_ESCAPES)}">' for name, text in entities)
+        flat += "".join(f'<!ATTLIST {tag} {name} CDATA "{value.translate(_ESCAPES)}">' for tag, name, value in defaults)
+        text = flat and f"<!DOCTYPE d [{flat}]>"
+        return Doctype(text.encode(), tuple(self._unread), tuple(self._external), entities, defaults)
 
     def _parse(self, text: bytes, name: str, lines_before: int = 0) -> None:
         self._texts.append((text, name, lines_before))
@@ -113,15 +114,13 @@ class _DtdReader:
         self, name: str, is_parameter: bool, value: str | None, _base: object, target: str | None, *_: object
     ) -> None:
         if value is not None and not is_parameter:
-            self._entities.add(name)
-            self._has_markup |= "<" in value
-            self._declarations.append(f'<!ENTITY {name} "{value.translate(_ESCAPES)}">')
+            self._entities.setdefault(name, value)
         elif not is_parameter:
             self._external.append(name)
 
     def _attribute(self, element: str, name: str, _type: str, default: str | None, _required: bool) -> None:
         if default is not None:
-            self._declarations.append(f'<!ATTLIST {element} {name} CDATA "{default.translate(_ESCAPES)}">')
+            self._defaults.append((element, name, default))
 
     def _outside_part(self, context: str | None, base: str | None, target: str | None, _public_id: object) -> int:
         self._files += 1
@@ -139,9 +138,10 @@ class _DtdReader:
 
     def _require_entities_of_defaults(self) -> None:
         """Expat drops an entity that it does not know from a default attribute."""
+        known = {"amp", "lt", "gt", "quot", "apos", *self._entities}
         for text, name, lines_before in self._texts:
             for attributes in _ATTRIBUTE_LIST.finditer(text):
-                for entity in {*map(bytes.decode, _REFERENCE.findall(attributes[1] or b""))} - self._entities:
+                for entity in {*map(bytes.decode, _REFERENCE.findall(attributes[1] or b""))} - known:
                     place = Place(name, lines_before + text.count(b"\n", 0, attributes.start()) + 1)
                     hint = f"It may be defined in {self._unread[0]}, which was not read." if self._unread else ""
                     raise InputError(f"the entity {entity} in a default attribute is not defined", place, hint)

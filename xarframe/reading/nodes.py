@@ -5,18 +5,20 @@ from functools import lru_cache
 from typing import Any
 
 from elementpath import XPathNode, get_node_tree
-from elementpath.datatypes import UntypedAtomic
+from elementpath.datatypes import QName, UntypedAtomic
 from elementpath.xpath31 import XPath31Parser
 from elementpath.xpath_nodes import EtreeElementNode, TextAttributeNode
+from lxml.etree import XPath
 
 from xarframe.columns.texts import clean
-from xarframe.reading.names import Names
+from xarframe.reading.names import Names, written_name
 from xarframe.reading.parsing import Element
 from xarframe.reading.values import element_value
 
 # A document's prefix is bound to this and the prefix itself, as its meaning is only known node by node.
 UNRESOLVED = "xarframe-prefix:"
 _STANDARD_PREFIXES = {uri: prefix for prefix, uri in XPath31Parser.DEFAULT_NAMESPACES.items()}
+_NAME_OF_ATTRIBUTE = XPath("name(@*[namespace-uri() = $uri and local-name() = $local])")
 
 
 def node_tree(root: Element, names: Names) -> Any:
@@ -65,11 +67,21 @@ def _element_class(names: Names) -> type:
         def match_name(self, name: str, default_namespace: str | None = None) -> bool:
             return matches(name, self.name, element_of(self), is_attribute=True)
 
+        @property
+        def node_name(self) -> QName:
+            (uri, local), element = _split(self.name), element_of(self)
+            return QName(uri, str(_NAME_OF_ATTRIBUTE(element, uri=uri, local=local)) if uri else local)  # type: ignore[arg-type]
+
     class LenientElement(EtreeElementNode):
         __slots__ = ()
 
         def match_name(self, name: str, default_namespace: str | None = None) -> bool:
             return matches(name, self.name, self.value, is_attribute=False)
+
+        @property
+        def node_name(self) -> QName:
+            """elementpath takes the first prefix of the namespace, which need not be the one that is written."""
+            return QName(_split(self.name)[0], written_name(self.value))  # type: ignore[arg-type]
 
         @property
         def string_value(self) -> str:

@@ -22,7 +22,7 @@ class Plan:
     located: tuple[Variable, ...] = ()
     name: str = field(default_factory=lambda: uuid.uuid4().hex)  # lets a worker see that it has met this plan before
 
-    def is_plain(self) -> bool:
+    def needs_no_python(self) -> bool:
         """Whether it only reads the values on paths with no predicates, which leaves nothing for Python to do."""
         exprs = [*(variable.path for variable in self.variables), *(probe.expr for probe in self.probes)]
         plain = (Op.ROOT, Op.VARIABLE, Op.PATH, Op.STEP)

@@ -81,7 +81,7 @@ def _parts(plan: Plan, documents: Sequence[Document], run: Run) -> Iterator[Part
     if (
         run.jobs > 1
         and not run.client
-        and not plan.is_plain()
+        and not plan.needs_no_python()
         and size > (run.jobs + _TASKS_TO_REPAY_PROCESSES) * TASK_BYTES
     ):
 

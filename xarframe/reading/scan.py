@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from xarframe.columns.arrays import Ints, offsets_of, to_arrow
-from xarframe.query.paths import DOWNWARD_AXES
+from xarframe.query.paths import DESCENDING_AXES
 from xarframe.query.syntax import Expr
 
 
@@ -37,7 +37,7 @@ class Slot:
         return self is other or (self.parent is not None and self.parent.is_within(other))
 
     def only_descends(self) -> bool:
-        is_downward = all(step.axis in (*DOWNWARD_AXES, "attribute", "self") for step in self.steps)
+        is_downward = all(step.axis in DESCENDING_AXES for step in self.steps)
         return is_downward and all(child.only_descends() for child in self.children)
 
     def last_step(self) -> Expr | None:

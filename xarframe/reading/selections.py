@@ -7,7 +7,7 @@ import numpy as np
 
 from xarframe.columns.arrays import Ints, Mask, offsets_of
 from xarframe.columns.texts import Column
-from xarframe.query.paths import DOWNWARD_AXES, is_positional, start_and_steps
+from xarframe.query.paths import DESCENDING_AXES, is_positional, start_and_steps
 from xarframe.query.syntax import Expr, Op
 from xarframe.reading.scan import Content, Scan, Slot
 from xarframe.reading.slots import Slots
@@ -67,14 +67,14 @@ def select(path: Expr, focus: Focus, content: Content, condition: Callable[[Expr
     slot = start_slot = _start_slot(start, focus)
     filters: list[tuple[Slot, Filter]] = []
     pending: list[Expr] = []
-    may_nest = False
+    may_nest, only_descends = False, all(step.axis in DESCENDING_AXES for step in steps)
 
     def close(content: Content = Content.NOTHING) -> Slot:
         """End a slot here. libxml2 sorts and merges the nodes within one slot, but not across two."""
         nonlocal may_nest
         axes = {step.axis for step in pending}
         if slot is not start_slot and not axes <= {"attribute", "self"}:
-            if not axes <= {*DOWNWARD_AXES, "attribute", "self"}:
+            if not axes <= {*DESCENDING_AXES}:
                 raise NotFastError
             if may_nest:
                 filters.append((slot, _not_nested(slot, focus.slots)))
@@ -86,7 +86,7 @@ def select(path: Expr, focus: Focus, content: Content, condition: Callable[[Expr
     for step in steps:
         _require_xpath1(step)
         constant = next((n for n, arg in enumerate(step.args) if not _is_constant_position(arg)), len(step.args))
-        if slot is start_slot and all(own.axis == "child" for own in (*pending, step)):
+        if only_descends and slot is start_slot and all(own.axis == "child" for own in (*pending, step)):
             constant = 0  # as filters, the positions leave a path that xml2arrow can read
         later = step.args[constant:]
         if any(map(is_positional, later)):

@@ -17,7 +17,7 @@ import pyarrow as pa
 
 from xarframe.columns.arrays import Ints, to_arrow, to_texts
 from xarframe.reading.plain.paths import Paths
-from xarframe.reading.plain.tables import TEXT, DoubtError, Step, Tables
+from xarframe.reading.plain.tables import TEXT, Branch, DoubtError, Tables
 from xarframe.reading.scan import Content, Scan, Slot, starts_among
 from xarframe.reading.selections import NotFastError
 
@@ -25,7 +25,7 @@ OPENING, CLOSING = b"<_>", b"</_>"
 
 # A table grows with the square of the children that have values in it. With the most, lxml is as fast.
 _FEW_CHILDREN, _MOST_CHILDREN = 10, 80
-_MOST_STEPS, _MOST_PASSES = 300, 3
+_MOST_BRANCHES, _MOST_PASSES = 300, 3
 _REPEATED = re.compile(r"Duplicate value for field '([^']*)/")
 
 
@@ -43,32 +43,39 @@ class Layouts:
         """`data` is the pieces between `OPENING` and `CLOSING`."""
         from xml2arrow import Xml2ArrowError
 
-        if paths != self._paths:
-            self._layouts = [_Layout(self._document, own, paths, self._with_repeats) for own in self._groups]
-        self._paths, starts, texts = paths, {self._document: np.array([0, pieces])}, dict[Slot, pa.LargeStringArray]()
-        for number, layout in enumerate(self._layouts):
+        while True:
+            if paths != self._paths or not self._layouts:
+                self._layouts = [_Layout(self._document, group, paths, self._with_repeats) for group in self._groups]
+                self._paths = paths
+            starts, texts = {self._document: np.array([0, pieces])}, dict[Slot, pa.LargeStringArray]()
             try:
-                layout.scan(data, pieces, starts, texts)
-                continue
+                for layout in self._layouts:
+                    layout.scan(data, pieces, starts, texts)
+                return Scan(starts, texts)
             except Xml2ArrowError as error:
-                if not (repeated := _REPEATED.match(str(error))) or repeated[1] in self._with_repeats:
-                    raise NotFastError from None
-                self._with_repeats.add(repeated[1])
+                self._unfold(str(error))
             except DoubtError as doubt:
-                group = self._groups[number]
-                if not frozenset() < group & doubt.apart < group or len(self._groups) == _MOST_PASSES:
-                    raise NotFastError from None
-                self._groups[number : number + 1] = [group & doubt.apart, group - doubt.apart]
-            self._paths = None
-            return self.scan(data, pieces, paths)
-        return Scan(starts, texts)
+                self._split(layout.wanted, doubt.apart)
+            self._layouts = []
+
+    def _unfold(self, error: str) -> None:
+        """Any other error is broken XML. This one is known only by its wording, so xml2arrow's version is pinned."""
+        if not (repeated := _REPEATED.match(error)) or repeated[1] in self._with_repeats:
+            raise NotFastError
+        self._with_repeats.add(repeated[1])
+
+    def _split(self, group: frozenset[Slot], apart: set[Slot]) -> None:
+        halves = [group & apart, group - apart]
+        if not all(halves) or len(self._groups) == _MOST_PASSES:
+            raise NotFastError
+        self._groups = [*halves, *(other for other in self._groups if other != group)]
 
 
 class _Layout:
     """The tables for some slots and those around them. Elements on the paths `with_repeats` repeat a text child."""
 
     def __init__(self, document: Slot, wanted: frozenset[Slot], paths: Paths, with_repeats: set[str]) -> None:
-        self._document, self._top = document, Step("/_")
+        self.wanted, self._document, self._top = wanted, document, Branch("/_")
         for root in paths.roots:
             self._top.child(root)
         self._targets = {
@@ -76,10 +83,12 @@ class _Layout:
             for slot in document.descendants()
             if any(own.is_within(slot) for own in wanted)
         }
-        for siblings in [step.children.values() for step in self._top.all() if len(step.children) <= _FEW_CHILDREN]:
-            for step in siblings:
-                if step.path not in with_repeats and step.has_only_texts():
-                    self._fold(step)
+        for siblings in [
+            branch.children.values() for branch in self._top.all() if len(branch.children) <= _FEW_CHILDREN
+        ]:
+            for branch in siblings:
+                if branch.path not in with_repeats and branch.has_only_texts():
+                    self._fold(branch)
 
     def scan(self, data: bytes, pieces: int, starts: dict[Slot, Ints], texts: dict[Slot, pa.LargeStringArray]) -> None:
         """Adds its slots to the parts of a `Scan`."""
@@ -89,29 +98,29 @@ class _Layout:
             raise NotFastError
         for slot, targets in self._targets.items():
             parts = [_nodes(tables, slot.content, *target) for target in targets] or [_NO_NODES]
-            places[slot], own = parts[0] if len(parts) == 1 else _merged(parts)
+            places[slot], own_texts = parts[0] if len(parts) == 1 else _merged(parts)
             starts[slot] = starts_among(places[slot], places[slot.parent or slot])
             if slot.content is not Content.NOTHING:
-                texts[slot] = own
+                texts[slot] = own_texts
 
-    def _fold(self, step: Step) -> None:
-        children = {child: f"/{name}" for name, child in step.children.items()}
+    def _fold(self, branch: Branch) -> None:
+        children = {child: f"/{name}" for name, child in branch.children.items()}
         for targets in self._targets.values():
-            targets[:] = [(step, children[own]) if own in children else (own, value) for own, value in targets]
-        step.values |= {value: child.values[TEXT] for child, value in children.items()}
-        step.children = {}
+            targets[:] = [(branch, children[own]) if own in children else (own, value) for own, value in targets]
+        branch.values |= {value: child.values[TEXT] for child, value in children.items()}
+        branch.children = {}
 
     @cached_property
     def _parser(self) -> Any:
         from xml2arrow import XmlToArrowParser
 
-        steps = self._top.all()
-        widest = max(sum(not child.children for child in step.children.values()) for step in steps)
-        if widest > _MOST_CHILDREN or len(steps) > _MOST_STEPS:
+        branches = self._top.all()
+        widest = max(sum(not child.children for child in branch.children.values()) for branch in branches)
+        if widest > _MOST_CHILDREN or len(branches) > _MOST_BRANCHES:
             raise NotFastError
         # The screen lets no repeated attribute through.
         options = {"strip_namespaces": False, "validate_attributes": False}
-        config = {"parser_options": options, "tables": [step.table() for step in steps if step.children]}
+        config = {"parser_options": options, "tables": [branch.table() for branch in branches if branch.children]}
         try:
             with tempfile.TemporaryDirectory() as folder:
                 Path(folder, "config.yaml").write_text(json.dumps(config, ensure_ascii=False), "utf-8")
@@ -124,11 +133,11 @@ _Nodes = tuple[Ints, pa.LargeStringArray]
 _NO_NODES = (np.empty(0, np.int64), to_texts([]))
 
 
-def _nodes(tables: Tables, content: Content, step: Step, value: str | None) -> _Nodes:
+def _nodes(tables: Tables, content: Content, branch: Branch, value: str | None) -> _Nodes:
     """The places of the nodes on one path, and their texts if those are wanted."""
-    places, texts = (tables.elements(step), _NO_NODES[1]) if value is None else tables.values(step, value)
+    places, texts = (tables.elements(branch), _NO_NODES[1]) if value is None else tables.values(branch, value)
     if content in (Content.NAME, Content.LOCAL_NAME):
-        name = (value or step.path).rpartition("/")[2].removeprefix("@")
+        name = (value or branch.path).rpartition("/")[2].removeprefix("@")
         texts = to_texts([name if content is Content.NAME else name.rpartition(":")[2]])
         return places, texts.take(to_arrow(np.zeros_like(places)))
     return places, texts if content is Content.VALUE else _NO_NODES[1]

@@ -11,7 +11,6 @@ from lxml.etree import iselement
 
 from xarframe.query.model import Dialect
 from xarframe.query.syntax import Expr
-from xarframe.reading.doctype import Doctype
 from xarframe.reading.names import Names
 from xarframe.reading.parsing import Element
 from xarframe.reading.plain.shapes import Shape
@@ -55,12 +54,6 @@ def names_meant(slots: Sequence[Slot], axes: Sequence[str]) -> Callable[[str], b
     names = {re.split("[:}]", test)[-1] for step in steps for test in step.tests()}
     means_all = "*" in names or any(step.axis == "descendant" for step in steps)
     return lambda name: means_all or name.rpartition(":")[2] in names
-
-
-def heeds_defaults(slots: Sequence[Slot], doctype: Doctype) -> bool:
-    """Whether the DTD gives attributes that are not written, and could change what the slots select."""
-    is_meant = names_meant(slots, ["attribute"])
-    return any(is_meant(name) or name.startswith("xmlns") or name.endswith(":nil") for name in doctype.defaults())
 
 
 def find_paths(document: Slot, roots: Sequence[Shape], parse: Callable[[bytes], Element], dialect: Dialect) -> Paths:

@@ -18,7 +18,8 @@ from xarframe.query.model import Dialect
 from xarframe.reading.doctype import Doctype
 from xarframe.reading.parsing import PieceParser
 from xarframe.reading.pieces import Piece
-from xarframe.reading.plain.paths import Paths, find_paths, heeds_defaults, names_meant
+from xarframe.reading.plain.dtd import Dtd
+from xarframe.reading.plain.paths import Paths, find_paths, names_meant
 from xarframe.reading.plain.pattern import pattern_of
 from xarframe.reading.plain.prose import is_mostly_prose, without_prose
 from xarframe.reading.plain.shapes import Shapes
@@ -26,9 +27,9 @@ from xarframe.reading.scan import Slot
 from xarframe.reading.selections import NotFastError
 from xarframe.reading.tags import SHALLOW, empty_spans, next_start_tag, stayed_shallow
 
-# A lesson has a price: the bytes that lxml could read in its time. The bytes that come pay for it.
-FIRST_CREDIT = 0
 LESSON_BYTES = 300_000  # small documents are learnt many at a time
+
+# A lesson has a price: the bytes that lxml could read in its time.
 _EARLY_BYTES, _LATER_BYTES_PER_CREDIT = 20_000_000, 8
 _PRICE_PER_BYTE, _PRICE_PER_STATE, _LEAST_PRICE, _FINE_FOR_NO_GAIN = 4, 200, 200_000, 5
 
@@ -37,13 +38,15 @@ _PATTERN_MEMORY = 1 << 27
 
 
 class Screen:
-    """For the pieces with one DOCTYPE. Threads share it. `paths` holds for every piece that has passed so far."""
+    """For the pieces with one DOCTYPE. Threads share it.
+
+    A lesson only adds shapes, and `paths` is set before the pattern. So it holds for every piece that has passed.
+    """
 
     def __init__(self, document: Slot, doctype: Doctype, dialect: Dialect) -> None:
         self.paths = Paths({}, [], set())
-        self.entities = doctype.short_entities()
+        self.dtd = Dtd(doctype, document.descendants())
         self._document, self._dialect = document, dialect
-        self._is_usable = not heeds_defaults(document.descendants(), doctype)
         self._shapes = Shapes(names_meant(document.descendants(), ["child", "descendant"]))
         self._pattern: Any = None
         self._seen = self._spent = 0
@@ -53,7 +56,7 @@ class Screen:
         """Piece `p`, without its DOCTYPE and with `END_OF_PIECE`, is `data[bounds[p]:bounds[p + 1]]`."""
         passed = np.zeros(len(pieces), bool)
         self._seen += len(data)
-        if not self._is_usable or not _has_sound_characters(data, bounds) or any(map(_is_deep, pieces)):
+        if self.dtd.matters or not _has_sound_characters(data, bounds) or any(map(self._nears_a_limit, pieces)):
             return passed
         short, ends = without_prose(data, bounds) if is_mostly_prose(data) else (data, bounds)
         first = 0
@@ -64,6 +67,9 @@ class Screen:
             first = other + 1
         passed[first:] = True
         return passed
+
+    def _nears_a_limit(self, piece: Piece) -> bool:
+        return _is_deep(piece) or (bool(piece.doctype.text) and self.dtd.may_swell(piece.data))
 
     def _matching(self, data: bytes | Bytes, bounds: Ints) -> int:
         """How many pieces match before one does not."""
@@ -77,8 +83,7 @@ class Screen:
                 return True
             size = sum(len(piece.data) for piece in lesson)
             price = _LEAST_PRICE + _PRICE_PER_BYTE * size + _PRICE_PER_STATE * self._shapes.states
-            credit = FIRST_CREDIT + min(self._seen, _EARLY_BYTES) + self._seen // _LATER_BYTES_PER_CREDIT
-            if self._spent + price > credit:
+            if self._spent + price > credit(self._seen):
                 return False
             is_admitted = self._learn(lesson) and bool(self._matching(data, bounds))
             self._spent += price * (1 if is_admitted else _FINE_FOR_NO_GAIN)
@@ -95,12 +100,17 @@ class Screen:
                 self._shapes.learn(piece.data)
             roots = list(self._shapes.document.children.values())
             paths = find_paths(self._document, roots, lambda xml: parser.parse(piece._replace(data=xml)), self._dialect)
-            pattern = re2.compile(pattern_of(self._shapes, paths.leaves, bool(self.entities)), options)
+            pattern = re2.compile(pattern_of(self._shapes, paths.leaves, bool(self.dtd.entities)), options)
         except (XarframeError, NotFastError, re2.error):
             return False
         re2.purge()  # its cache would keep every outdated pattern, with its automaton
         self.paths, self._pattern = paths, pattern
         return True
+
+
+def credit(seen: int) -> int:
+    """What lessons may cost in all. At first as much as the reading, since most documents soon repeat themselves."""
+    return min(seen, _EARLY_BYTES) + seen // _LATER_BYTES_PER_CREDIT
 
 
 def _has_sound_characters(data: bytes, bounds: Ints) -> bool:

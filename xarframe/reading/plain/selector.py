@@ -1,9 +1,8 @@
 """Gives the plain pieces of a batch to xml2arrow, and leaves the others to lxml."""
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -21,7 +20,6 @@ from xarframe.reading.selections import NotFastError
 
 WORTHWHILE_BYTES = range(200_000, 200_000_000)
 
-_ENTITY = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos);)(\w+);")
 _screens: WeakValueDictionary[tuple[str, Doctype], Screen] = WeakValueDictionary()
 
 
@@ -32,7 +30,9 @@ class PlainSelector:
         for slot in document.descendants():
             moving_steps(slot)
         self._layouts = Layouts(document)
-        self._screen = lru_cache(8)(lambda own: _screens.setdefault((plan, own), Screen(document, own, dialect)))
+        self._screen = lru_cache(8)(
+            lambda doctype: _screens.setdefault((plan, doctype), Screen(document, doctype, dialect))
+        )
         self._failures = self._pause = 0
 
     def scans(self, pieces: Sequence[Piece]) -> list[Scan | list[Piece]]:
@@ -41,9 +41,8 @@ class PlainSelector:
         if self._pause >= 0:
             return [list(pieces)]
         parts: list[Scan | list[Piece]] = []
-        for part in (
-            part for _, alike in groupby(pieces, lambda own: own.doctype.text) for part in self._runs([*alike])
-        ):
+        by_doctype = groupby(pieces, lambda piece: piece.doctype.text)
+        for part in chain.from_iterable(self._runs(list(alike)) for _, alike in by_doctype):
             if parts and isinstance(parts[-1], list) and isinstance(part, list):
                 parts[-1] += part
             else:
@@ -65,8 +64,8 @@ class PlainSelector:
             try:
                 if not passed[first] or int(bounds[stop] - bounds[first]) not in WORTHWHILE_BYTES:
                     raise NotFastError
-                own = data if len(run) == len(pieces) else _joined(run)[0]
-                yield self._layouts.scan(_without_entities(own, screen.entities), len(run), screen.paths)
+                plain = data if len(run) == len(pieces) else _joined(run)[0]
+                yield self._layouts.scan(screen.dtd.without_entities(plain), len(run), screen.paths)
             except NotFastError:
                 yield run
 
@@ -77,10 +76,3 @@ def _joined(pieces: Sequence[Piece]) -> tuple[bytes, Ints]:
     bodies = [memoryview(piece.data)[start:] if start else piece.data for piece in pieces]
     bounds = offsets_of(np.array([len(part) for part in (OPENING, *bodies)]) + len(END_OF_PIECE))[1:]
     return END_OF_PIECE.join([OPENING, *bodies, CLOSING]), bounds
-
-
-def _without_entities(data: bytes, entities: dict[bytes, bytes]) -> bytes:
-    try:
-        return _ENTITY.sub(lambda match: entities[match[1]], data) if entities else data
-    except KeyError:
-        raise NotFastError from None

@@ -14,6 +14,15 @@ _DEEPEST, _MOST_TAGS = 40, 24
 _MOST_STATES, _STATES_PER_TEXT = 16_000, 10
 
 
+def is_declaration(attribute: str) -> bool:
+    return attribute.partition(":")[0] == "xmlns"
+
+
+def is_nil(attribute: str) -> bool:
+    """Whatever its prefix stands for."""
+    return attribute.endswith(":nil")
+
+
 @dataclass(eq=False)
 class Shape:
     """The elements on one path that have the same name, declare the same namespaces, and may all be nil or none.
@@ -46,7 +55,10 @@ class Shape:
 
 
 class Shapes:
-    """The children of `document` are the roots. `instructions` are the names of processing instructions."""
+    """The children of `document` are the roots. `instructions` are the names of processing instructions.
+
+    Shapes only grow. When they pass the limit, the last may be half made, so from then on all learning fails.
+    """
 
     def __init__(self, may_be_meant: Callable[[str], bool]) -> None:
         self.document = Shape()
@@ -56,10 +68,11 @@ class Shapes:
 
     def learn(self, data: bytes) -> None:
         """Add what a sound piece holds. Expat reads it, because lxml does not tell how a tag is written."""
+        self._require_room()
         holders, known = [self.document], dict[tuple[object, ...], Shape]()
 
         def enter(name: str, attributes: dict[str, str]) -> None:
-            declarations = [own for own in attributes.items() if own[0].startswith("xmlns")] if attributes else ()
+            declarations = [pair for pair in attributes.items() if is_declaration(pair[0])] if attributes else ()
             key = (holders[-1], name, *attributes, *declarations)
             if key not in known:
                 known[key] = self._add(holders[-1], name, tuple(attributes), tuple(declarations))
@@ -76,7 +89,7 @@ class Shapes:
 
     def _add(self, holder: Shape, name: str, tag: tuple[str, ...], declarations: tuple[tuple[str, str], ...]) -> Shape:
         """Returns the shape that holds the element's children."""
-        key = (name, declarations, may_be_nil := any(attribute.endswith(":nil") for attribute in tag))
+        key = (name, declarations, may_be_nil := any(map(is_nil, tag)))
         if not (shape := holder.children.get(key)):
             if len(holder.path) > _DEEPEST:
                 raise NotFastError
@@ -98,5 +111,8 @@ class Shapes:
 
     def _grow(self, states: int) -> None:
         self.states += states + _STATES_PER_TEXT
+        self._require_room()
+
+    def _require_room(self) -> None:
         if self.states > _MOST_STATES:
             raise NotFastError

@@ -26,39 +26,41 @@ class DoubtError(Exception):
 
 
 @dataclass(eq=False)
-class Step:
+class Branch:
     """An element on a path, with the slots that want each of its values, and those that want it even if it has none.
 
     A value is called TEXT, or `/@name` for an attribute, or `/name` for the text of a child that needs no row.
     """
 
     path: str
-    parent: "Step | None" = None
-    children: dict[str, "Step"] = field(default_factory=dict)
+    parent: "Branch | None" = None
+    children: dict[str, "Branch"] = field(default_factory=dict)
     values: dict[str, set[Slot]] = field(default_factory=dict)
     counted_by: set[Slot] = field(default_factory=set)
 
-    def child(self, name: str) -> "Step":
-        return self.children.setdefault(name, Step(f"{self.path}/{name}", self))
+    def child(self, name: str) -> "Branch":
+        return self.children.setdefault(name, Branch(f"{self.path}/{name}", self))
 
-    def reach(self, path: NodePath, slot: Slot) -> tuple["Step", str | None]:
-        """Adds a path of the slot. Returns its last step, and the value that it leads to, if any."""
-        step = self
+    def reach(self, path: NodePath, slot: Slot) -> tuple["Branch", str | None]:
+        """Adds a path of the slot. Returns its last branch, and the value that it leads to, if any."""
+        branch = self
         for name in path.elements:
-            step = step.child(name)
+            branch = branch.child(name)
         if not path.attribute and slot.content is not Content.VALUE:
-            step.counted_by.add(slot)
-            return step, None
+            branch.counted_by.add(slot)
+            return branch, None
         value = f"/@{path.attribute}" if path.attribute else TEXT
-        step.values.setdefault(value, set()).add(slot)
-        return step, value
+        branch.values.setdefault(value, set()).add(slot)
+        return branch, value
 
-    def all(self) -> list["Step"]:
-        return [self, *(step for child in self.children.values() for step in child.all())]
+    def all(self) -> list["Branch"]:
+        return [self, *(branch for child in self.children.values() for branch in child.all())]
 
     def slots(self) -> set[Slot]:
         """Those that end here or below."""
-        return {slot for step in self.all() for slots in (step.counted_by, *step.values.values()) for slot in slots}
+        return {
+            slot for branch in self.all() for slots in (branch.counted_by, *branch.values.values()) for slot in slots
+        }
 
     def has_only_texts(self) -> bool:
         """Whether only the texts of its children are wanted, and by no slot that needs their order."""
@@ -83,63 +85,77 @@ class Step:
 class Tables:
     """An element is known by its place: its ancestors' numbers among their siblings and its own, in one integer.
 
-    So places rise in the order of the document, across tables. `rows[step]` has those of the step's own table.
+    So places rise in the order of the document, across tables. `rows[branch]` has those of the branch's own table.
     """
 
-    def __init__(self, batches: dict[str, pa.RecordBatch], top: Step) -> None:
+    def __init__(self, batches: dict[str, pa.RecordBatch], top: Branch) -> None:
         self._batches = batches
-        holders = [step for step in top.all() if step.children]
-        levels = {step: [to_numpy(batches[step.path][level]) for level in range(step.depth)] for step in holders}
-        bits = [0] * max(step.depth for step in holders)
-        for level, numbers in (own for step in holders for own in enumerate(levels[step])):
+        holders = [branch for branch in top.all() if branch.children]
+        levels = {
+            branch: [to_numpy(batches[branch.path][level]) for level in range(branch.depth)] for branch in holders
+        }
+        bits = [0] * max(branch.depth for branch in holders)
+        for level, numbers in (own for branch in holders for own in enumerate(levels[branch])):
             bits[level] = max(bits[level], (int(numbers.max(initial=0)) + 1).bit_length())
         if sum(bits) > 63:
             raise NotFastError
-        self.rows: dict[Step, Ints] = {}
-        self._owners: dict[Step, Ints] = {}  # for each row, the place of the element that it is in
-        for step in holders:
-            self.rows[step] = np.zeros(len(batches[step.path]), np.int64)
-            for level, numbers in enumerate(levels[step]):
-                self._owners[step] = self.rows[step]
-                self.rows[step] = self._owners[step] | (numbers + np.int64(1)) << sum(bits[level + 1 :])
-        self._elements: dict[Step, Ints] = {}
-        for step in holders:
-            self._tell_apart(step)
+        self.rows: dict[Branch, Ints] = {}
+        self._owners: dict[Branch, Ints] = {}  # for each row, the place of the element that it is in
+        for branch in holders:
+            self.rows[branch] = np.zeros(len(batches[branch.path]), np.int64)
+            for level, numbers in enumerate(levels[branch]):
+                self._owners[branch] = self.rows[branch]
+                self.rows[branch] = self._owners[branch] | (numbers + np.int64(1)) << sum(bits[level + 1 :])
+        self._shown_by_branch: dict[Branch, Ints] = {}
 
-    def elements(self, step: Step) -> Ints:
-        return self._elements[step]
+    def elements(self, branch: Branch) -> Ints:
+        """All elements of a branch that is counted.
 
-    def values(self, step: Step, value: str) -> tuple[Ints, pa.LargeStringArray]:
-        """The elements that have a value, and their values."""
-        holder = step if step.children or not step.parent else step.parent
-        column, places = self._batches[holder.path][step.path + value], self._owners if step.children else self.rows
-        own = places[holder][to_numpy(column.is_valid())] if column.null_count else places[holder]
-        return own, column.drop_null().cast(pa.large_string())
+        In `<order><line/><note/></order>`, either row could be the line. That is a doubt if lines are counted and
+        the texts of notes are read, but not for `line | note`, which counts both alike.
+        """
+        assert branch.parent is not None
+        siblings, rows = list(branch.parent.children.values()), self.rows[branch.parent]
+        if len(siblings) == 1:
+            return rows
+        if self._all_show(branch.parent):
+            return self._shown(branch)
+        alike = [sibling for sibling in siblings if sibling.counted_by == branch.counted_by]
+        if alike != siblings or any(slot.content is not Content.NOTHING for slot in branch.counted_by):
+            raise DoubtError(set().union(*(sibling.slots() for sibling in alike)))
+        if branch is not siblings[0]:
+            return self._shown(branch)
+        # The first takes all the rows that are not another's.
+        return np.delete(rows, np.searchsorted(rows, np.concatenate([*map(self._shown, siblings[1:])])))
 
-    def _tell_apart(self, holder: Step) -> None:
-        children, rows = list(holder.children.values()), self.rows[holder]
-        # The attributes of an element with no rows would go to the next one that has some.
-        with_attributes = [child for child in children if child.children and child.values]
-        if not with_attributes and (len(children) == 1 or not any(child.counted_by for child in children)):
-            self._elements[children[0]] = rows
-            return
-        self._elements |= (shown := {child: self._shown(child, holder) for child in children})
-        if sum(map(len, shown.values())) == len(rows):
-            return
-        if with_attributes:
-            raise DoubtError(set().union(*with_attributes[0].values.values()))
-        counted = next(child for child in children if child.counted_by)
-        alike = [child for child in children if child.counted_by == counted.counted_by]
-        if alike != children or any(slot.content is not Content.NOTHING for slot in counted.counted_by):
-            raise DoubtError(set().union(*(child.slots() for child in alike)))
-        self._elements[children[0]] = np.delete(rows, np.searchsorted(rows, np.concatenate([*shown.values()][1:])))
+    def values(self, branch: Branch, value: str) -> tuple[Ints, pa.LargeStringArray]:
+        """The elements that have a value, and their values.
 
-    def _shown(self, child: Step, holder: Step) -> Ints:
-        """The elements that have rows or values."""
-        if child.children:
-            owners = self._owners[child]
-            return owners[np.diff(owners, prepend=0) > 0]
-        has_value = np.zeros(len(self.rows[holder]), bool)
-        for value in child.values:
-            has_value |= to_numpy(self._batches[holder.path][child.path + value].is_valid())
-        return self.rows[holder][has_value]
+        In `<order id="1"/><order><line/></order>`, the id goes to the second order if lines are read too. So an
+        element with no rows is a doubt.
+        """
+        assert branch.parent is not None
+        if branch.children and not self._all_show(branch.parent):
+            raise DoubtError(set().union(*branch.values.values()))
+        holder, places = (
+            (branch, self._owners[branch]) if branch.children else (branch.parent, self.rows[branch.parent])
+        )
+        column = self._batches[holder.path][branch.path + value]
+        valid = places[to_numpy(column.is_valid())] if column.null_count else places
+        return valid, column.drop_null().cast(pa.large_string())
+
+    def _all_show(self, holder: Branch) -> bool:
+        return sum(len(self._shown(child)) for child in holder.children.values()) == len(self.rows[holder])
+
+    def _shown(self, branch: Branch) -> Ints:
+        """The elements that show what they are, by rows below them or by values."""
+        assert branch.parent is not None
+        if branch not in self._shown_by_branch:
+            if branch.children:
+                places, shows = self._owners[branch], np.diff(self._owners[branch], prepend=0) > 0
+            else:
+                places, shows = self.rows[branch.parent], np.zeros(len(self.rows[branch.parent]), bool)
+                for value in branch.values:
+                    shows |= to_numpy(self._batches[branch.parent.path][branch.path + value].is_valid())
+            self._shown_by_branch[branch] = places[shows]
+        return self._shown_by_branch[branch]
