@@ -1,3 +1,5 @@
+from contextlib import nullcontext
+
 import pytest
 
 from routes import fast_route, general_route, values
@@ -199,3 +201,18 @@ INNER = '<x xmlns="urn:other">other</x><z:x xmlns:z="urn:q">z</z:x><math:x xmlns
 def test_names(write, route, inner, expression, namespaces, expected):
     with route():
         assert values(write("d.xml", NAMESPACES.format(inner)), "/r", expression, namespaces=namespaces) == [expected]
+
+
+@pytest.mark.parametrize("path", ["v[1]/following-sibling::w", "v[1]/../w", "v[last()]/preceding-sibling::w"])
+def test_a_position_before_a_step_aside_stays_on_the_fast_route(write, path):
+    with fast_route():
+        assert values(write("d.xml", "<r><a><v/><w>2</w><v/></a></r>"), "/r/a", f"$r/{path}") == [["2"]]
+
+
+@pytest.mark.parametrize("route", [nullcontext, general_route])
+@pytest.mark.parametrize("function", ["name", "node-name"])
+def test_names_are_given_as_they_are_written(write, route, function):
+    source = write("d.xml", '<r xmlns="u" xmlns:p="u" xmlns:q="u"><a><v q:k="1"/><q:w j="2"/></a></r>')
+    with route():
+        assert values(source, "/r/a", f"$r/*/{function}(.)") == [["q:w", "v"]]
+        assert values(source, "/r/a", f"$r/*/@*/{function}(.)") == [["j", "q:k"]]

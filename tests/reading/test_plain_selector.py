@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import xarframe
-from routes import fast_route, general_route, plain_selector, tiny_pieces
+from routes import plain_selector, tiny_pieces
 from xarframe import XarframeError
 from xarframe.reading.plain import prose, shapes
 from xarframe.reading.slots import Slots
@@ -363,19 +363,3 @@ def test_an_attribute_may_start_like_a_declaration(field, expected):
 def test_the_limit_on_what_a_dtd_adds_holds(dtd, part):
     sources = [f'<!DOCTYPE r [{dtd}]><r><a k="1">{part * count}</a></r>'.encode() for count in (1, 200_000)]
     assert "passes a limit" in outcome(SPEC, sources, True)
-
-
-@pytest.mark.parametrize("path", ["v[1]/following-sibling::w", "v[1]/../w", "v[last()]/preceding-sibling::w"])
-def test_a_position_before_a_step_aside_stays_on_the_fast_route(path):
-    with fast_route():
-        found = outcome(SPEC | {"return": {"w": f"$r/{path}"}}, b"<r><a><v/><w>2</w><v/></a></r>", True)
-    assert found[0] == [["w=2"]]
-
-
-@pytest.mark.parametrize("route", [nullcontext, general_route])
-@pytest.mark.parametrize("function", ["name", "node-name"])
-def test_names_are_given_as_they_are_written(route, function):
-    source = b'<r xmlns="u" xmlns:p="u" xmlns:q="u"><a><v q:k="1"/><q:w j="2"/></a></r>'
-    fields = {"e": f"$r/*/{function}(.)", "k": f"$r/*/@*/{function}(.)"}
-    with route():
-        assert outcome(SPEC | {"return": fields}, source, True)[0] == [["e=q:w", "e=v", "k=j", "k=q:k"]]

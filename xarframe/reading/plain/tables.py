@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from xarframe.columns.arrays import Ints, to_numpy
+from xarframe.columns.arrays import Ints, cut_texts, text_parts, to_numpy
 from xarframe.reading.plain.paths import NodePath
 from xarframe.reading.scan import Content, Slot
 from xarframe.reading.selections import NotFastError
@@ -141,8 +141,11 @@ class Tables:
             (branch, self._owners[branch]) if branch.children else (branch.parent, self.rows[branch.parent])
         )
         column = self._batches[holder.path][branch.path + value]
-        valid = places[to_numpy(column.is_valid())] if column.null_count else places
-        return valid, column.drop_null().cast(pa.large_string())
+        texts = column.cast(pa.large_string())
+        if not column.null_count:
+            return places, texts
+        rows, (data, offsets) = np.flatnonzero(to_numpy(column.is_valid())), text_parts(texts)
+        return places[rows], cut_texts(data, np.append(offsets[rows], offsets[-1]))  # a null has no bytes
 
     def _all_show(self, holder: Branch) -> bool:
         return sum(len(self._shown(child)) for child in holder.children.values()) == len(self.rows[holder])
