@@ -29,7 +29,7 @@ class Case(NamedTuple):
 NESTED, ATTRIBUTES = Case("Nested elements", ORDERS), Case("Attribute rows", ROWS)
 OPENSTREETMAP = Case("OpenStreetMap", MAP, THRESHOLDS | {"min_support": 0.05})
 STACK_EXCHANGE = Case("Stack Exchange", BADGES)
-MOSTLY_TEXT = [
+MOSTLY_UNWANTED = [
     Case(name, document, THRESHOLDS | thresholds, megabytes)
     for name, document, thresholds in [
         ("PubMed", PUBMED, {"min_support": 0.04}),
@@ -87,13 +87,13 @@ def against_xml2arrow(folder):
 
 
 def few_values_against_iterparse(folder):
-    """The same on documents that are mostly unwanted text. At 300 MB, starting up takes much of our time."""
-    return _file_to_rules("iterparse", MOSTLY_TEXT, folder, 5)
+    """The same where the spec wants little of a document. At 300 MB, starting up takes much of our time."""
+    return _file_to_rules("iterparse", MOSTLY_UNWANTED, folder, 5)
 
 
 def few_values_against_xml2arrow(folder):
     """xml2arrow jumps over what it does not want, where xarframe checks that every byte is XML."""
-    return _file_to_rules("xml2arrow", [OPENSTREETMAP, *MOSTLY_TEXT], folder, 5)
+    return _file_to_rules("xml2arrow", [OPENSTREETMAP, *MOSTLY_UNWANTED], folder, 5)
 
 
 def _write_shop(path, orders):
