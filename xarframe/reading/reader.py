@@ -76,13 +76,12 @@ def _read(plan: Plan, documents: Sequence[Document], run: Run) -> Reading:
 def _parts(plan: Plan, documents: Sequence[Document], run: Run) -> Iterator[Part]:
     """The first tasks show whether the rest are better done in processes than on threads."""
     worker, tasks = Worker(plan, run.limits, run.skip_bad_files, run.stop), make_tasks(documents, plan.cutter(run), run)
-    size = sum(document.unpacked_size() for document in documents)
     is_slow = False
     if (
         run.jobs > 1
         and not run.client
         and not plan.needs_no_python()
-        and size > (run.jobs + _TASKS_TO_REPAY_PROCESSES) * TASK_BYTES
+        and sum(map(Document.unpacked_size, documents)) > (run.jobs + _TASKS_TO_REPAY_PROCESSES) * TASK_BYTES
     ):
 
         def timed(task: Task) -> tuple[list[Part], float]:

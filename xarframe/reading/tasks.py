@@ -108,7 +108,8 @@ def make_tasks(documents: Sequence[Document], cutter: Cutter, run: Run) -> Itera
     total, done = sum(document.size for document in documents) or 1, 0
     first = size = 0
     for number, document in enumerate(documents):
-        is_large = document.unpacked_size() > TASK_BYTES or document.is_spooled
+        unpacked_size = document.unpacked_size()
+        is_large = unpacked_size > TASK_BYTES or document.is_spooled
         if first < number and (is_large or size >= TASK_BYTES):
             run.report("Reading", done / total)
             yield Task(first, documents[first:number])
@@ -117,7 +118,7 @@ def make_tasks(documents: Sequence[Document], cutter: Cutter, run: Run) -> Itera
             yield from _cut_into_tasks(number, document, cutter, run, done, total)
             first = number + 1
         else:
-            size += document.unpacked_size() + _BYTES_TO_OPEN_A_FILE
+            size += unpacked_size + _BYTES_TO_OPEN_A_FILE
         done += document.size
     if first < len(documents):
         yield Task(first, documents[first:])

@@ -27,7 +27,7 @@ from xarframe.reading.scan import Slot
 from xarframe.reading.selections import NotFastError
 from xarframe.reading.tags import SHALLOW, empty_spans, next_start_tag, stayed_shallow
 
-LESSON_BYTES = 300_000  # small documents are learnt many at a time
+LESSON_BYTES, _LESSON_PIECES = 300_000, 32  # small documents are learnt many at a time
 
 # A lesson has a price: the bytes that lxml could read in its time.
 _EARLY_BYTES, _LATER_BYTES_PER_CREDIT = 20_000_000, 8
@@ -62,7 +62,8 @@ class Screen:
         first = 0
         while (other := first + self._matching(short, ends[first:])) < len(pieces):
             passed[first:other] = True
-            lesson = pieces[other : max(other + 1, int(bounds.searchsorted(bounds[other] + LESSON_BYTES)) - 1)]
+            fitting = int(bounds.searchsorted(bounds[other] + LESSON_BYTES)) - 1 - other
+            lesson = pieces[other : other + min(max(fitting, 1), _LESSON_PIECES)]
             passed[other] = self._admits(lesson, data, bounds[other : other + 2])
             first = other + 1
         passed[first:] = True
