@@ -14,7 +14,6 @@ _SET_BYTES, _ITEM_BYTES = 100, 12
 # What an item of the level that is being joined takes in its groups.
 _JOIN_BYTES = 48
 _LONGEST_COUNTED = 31
-_HIGHEST_LIMIT = 1 << 60  # a kernel's integers have 64 bits
 
 
 class SearchBounds(NamedTuple):
@@ -26,7 +25,7 @@ class SearchBounds(NamedTuple):
 
     @staticmethod
     def of(options: ConstrainArmOptions, run: Run) -> "SearchBounds":
-        max_sets, max_bytes = min(run.limits.rows, _HIGHEST_LIMIT), min(run.limits.bytes, _HIGHEST_LIMIT)
+        max_sets, max_bytes = min(run.limits.rows, 1 << 40), min(run.limits.bytes, 1 << 60)
         return SearchBounds(options.top_n, options.min_count, max_sets, max_bytes, run.stop)
 
 
