@@ -1,10 +1,12 @@
 """Saved rules on new documents."""
 
+from functools import partial
+
 from lxml import etree, isoschematron
 
 import xarframe
 from documents import GRADED_ROWS, ORDERS, ROWS
-from harness import Row, measure, require_equal
+from harness import Row, in_turns, measure, require_equal
 from reading import MEGABYTES, load
 
 RULES = 1000
@@ -28,9 +30,8 @@ def compare(name, shape, folder):
         "predict, a tree": (lambda: len(tree.predict(source)), "classes"),
     }
     for case, (work, noun) in cases.items():
-        # The sides take turns, since the machine's speed drifts by as much as they differ.
-        turns = [(measure(work, 3), measure(lambda: load(shape.spec(source)), 3)[0]) for _ in range(3)]
-        (ours, rows), reading = (min(side) for side in zip(*turns, strict=True))
+        sides = [partial(measure, work, 3), lambda: measure(lambda: load(shape.spec(source)), 3)[0]]
+        (ours, rows), reading = in_turns(sides, 3)
         yield Row(f"{name}: {case}", ours, reading, f"{rows:,} {noun}")
 
 

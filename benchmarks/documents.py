@@ -8,6 +8,10 @@ from typing import NamedTuple
 WORDS = [f"w{number:x}" * (1 + number % 3) for number in range(5000)]
 
 
+def spec_of(source, records, paths):
+    return {"source": str(source), "for": {"$r": records}, "return": {name: f"$r/{own}" for name, own in paths.items()}}
+
+
 class Shape(NamedTuple):
     record: Callable[[random.Random, int], str]
     tag: str
@@ -15,8 +19,7 @@ class Shape(NamedTuple):
     doctype: str = ""
 
     def spec(self, source):
-        fields = {name: f"$r/{path}" for name, path in self.fields.items()}
-        return {"source": str(source), "for": {"$r": f"/data/{self.tag}"}, "return": fields}
+        return spec_of(source, f"/data/{self.tag}", self.fields)
 
     def write(self, path: Path, megabytes: float, seed: int = 1) -> Path:
         """Fresh records for the first 50 MB, which then repeat."""

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 from typing import NamedTuple
 
+from documents import spec_of
 from harness import data_file
 
 
@@ -17,8 +18,7 @@ class Format(NamedTuple):
     fields: dict[str, str]
 
     def spec(self, source):
-        fields = {name: f"$r/{path}" for name, path in self.fields.items()}
-        return {"source": str(source), "for": {"$r": self.records}, "return": fields}
+        return spec_of(source, self.records, self.fields)
 
     def write(self, path: Path, megabytes: float) -> Path:
         source = data_file(f"xml/{self.file}")

@@ -72,10 +72,10 @@ def measure_process(command: Sequence[object], repeats: int = 3, **options: Any)
     return min(Cost(float(spent), int(peak)) for spent, peak in runs)
 
 
-def measure_in_turns(commands: Sequence[Sequence[object]], repeats: int) -> list[Cost]:
-    """The machine's speed drifts, and so it drifts for all."""
-    rounds = [[measure_process(command, 1) for command in commands] for _ in range(repeats)]
-    return [min(costs) for costs in zip(*rounds, strict=True)]
+def in_turns(measurements: Sequence[Callable[[], Any]], rounds: int) -> list[Any]:
+    """The least answer of each. They take turns, so that the machine's drifting speed is the same for all."""
+    answers = [[measurement() for measurement in measurements] for _ in range(rounds)]
+    return [min(own) for own in zip(*answers, strict=True)]
 
 
 def _peak() -> int:

@@ -6,12 +6,13 @@ import random
 import shutil
 import sys
 from collections import Counter
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from documents import ARTICLES, DEEP_ORDERS, ORDERS, ROWS, UNUSUAL_ORDERS, Shape
 from formats import BADGES, DBLP, EVENTS, MAP, PUBMED, Format
-from harness import Row, measure_in_turns, measure_process, require_equal
+from harness import Row, in_turns, measure_process, require_equal
 
 HERE = Path(__file__).resolve().parent
 XARFRAME = shutil.which("xarframe", path=Path(sys.executable).parent)
@@ -61,12 +62,12 @@ def agreed_rules(folder):
 
 def _file_to_rules(parser, cases, folder, repeats):
     spec = folder / "spec.yaml"
-    ours = [XARFRAME, "mine", spec, "-q", "-o", folder / "ours.json"]
-    theirs = [sys.executable, HERE / "peers/xml_to_rules.py", parser, spec, folder / "theirs.json"]
+    peer = [sys.executable, HERE / "peers/xml_to_rules.py", parser, spec, folder / "theirs.json"]
+    sides = [partial(mine, spec, folder, repeats=1), partial(measure_process, peer, repeats=1)]
     for name, document, thresholds, megabytes in cases:
         source = document.write(folder / "data.xml", megabytes)
         spec.write_text(json.dumps(document.spec(source) | {"mine": {"apriori": thresholds}}))
-        costs = measure_in_turns([ours, theirs], repeats if megabytes == MEGABYTES else 2)
+        costs = in_turns(sides, repeats if megabytes == MEGABYTES else 2)
         yield Row(f"{name}, {megabytes:,} MB", *costs, agreed_rules(folder))
 
 

@@ -38,7 +38,7 @@ class Notation(NamedTuple):
 def usual_notation(sample: Counter[str]) -> Notation | None:
     """The notation of nearly all the values, if they have one."""
     units = Counter(match.groups("") for value in sample if (match := _UNITS.fullmatch(value)))
-    if not units or units.total() < len(sample) / 2:
+    if units.total() < len(sample) / 2:
         return None
     ((before, after), _), *_ = units.most_common()
     notations = (Notation(before, after, *signs) for signs in _GROUPS_AND_POINTS)

@@ -166,6 +166,8 @@ def _amount(tally: Tally, sample: Counter[str], name: str) -> Kind | None:
     """Numbers with a unit or grouped thousands, or among more stray texts than could be listed."""
     if tally.strays is not None:  # the rest are plain numbers, but the largest may be among the strays: 1,234.50
         with_digits = Counter(stray for stray in tally.strays if any(map(str.isdigit, stray)))
+        if not with_digits:
+            return None
         sample = Counter({value: count for value, count in sample.items() if value not in tally.strays}) + with_digits
     if names_an_id(name) or not (notation := usual_notation(sample)):
         return None

@@ -10,10 +10,11 @@ from typing import NamedTuple
 import stringzilla
 
 from xarframe.reading.pieces import Piece
-from xarframe.reading.root_tag import root_tag
 
 # A DTD may give a declaration as a default (CDATA), or inside an entity, where its quotes are references.
 _DECLARATION = re.compile(rb"""xmlns(?::([^\s:=<>"']+))?\s*(?:=|CDATA)\s*(?:"([^"<>&]*)"|'([^'<>&]*)'|(["']|&#34;))""")
+_ATTRIBUTE = re.compile(rb"""([^\s=>]+)\s*=\s*("[^"]*"|'[^']*')""")
+_ROOT_TAG = re.compile(rb"(?:\s|<!--.*?-->|<\?.*?\?>)*+<[^\s/>]+((?:\s+%b)*+)" % _ATTRIBUTE.pattern, re.DOTALL)
 _SAMPLE_BYTES, _FEW = 1 << 13, 12
 
 
@@ -39,9 +40,9 @@ def declarations_in(pieces: Iterable[Piece]) -> set[Declaration]:
 
 
 def _declarations(head: bytes, doctype_length: int) -> Iterator[Declaration]:
-    _, attributes = root_tag(head, doctype_length)
+    root = _ROOT_TAG.match(head, doctype_length)
     at_root: dict[bytes, list[str]] = {}
-    for name, value in attributes:
+    for name, value in _ATTRIBUTE.findall(root[1] if root else b""):
         if name.startswith(b"xmlns:"):
             at_root.setdefault(value[1:-1], []).append(name.removeprefix(b"xmlns:").decode())
     for prefix, in_double, in_single, is_unclear in _written(head):

@@ -7,6 +7,7 @@ of entities and default attributes.
 import os
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from urllib.parse import unquote
 from xml.parsers import expat
 
@@ -33,7 +34,7 @@ class Doctype:
     entities: tuple[tuple[str, str], ...] = ()  # name and text
     defaults: tuple[tuple[str, str, str], ...] = ()  # element, attribute and value
 
-    @property
+    @cached_property
     def has_elements(self) -> bool:
         """Whether an entity may bring in elements, which then have no tags in the document."""
         return any("<" in text for _, text in self.entities)
