@@ -58,7 +58,7 @@ def _repeated(constraints: Ragged, times: Ints) -> Ragged:
 
 def _subsets_table(mined: Mined, dataset: Dataset) -> pa.Table:
     """A row for every constraint, also for one that the other tables lack because it has no sets."""
-    offsets, items, _ = mined.constraints
+    offsets, items = mined.constraints.offsets, mined.constraints.values
     labels = dataset.items.labels.take(to_arrow(items)).cast(pa.string())
     columns = {
         "constraint": pa.ListArray.from_arrays(to_arrow(offsets.astype(np.int32)), labels),

@@ -1,8 +1,8 @@
 """Rows of integers: baskets of items, keys of subtrees, items of itemsets."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -12,15 +12,35 @@ from xarframe.columns.arrays import Ints, Mask, examples_of, offsets_of, to_nump
 _BLOCK = 1 << 18  # entries handled at once where the working arrays are larger than the answer
 
 
-class Ragged(NamedTuple):
-    """Row `r` is `values[offsets[r]:offsets[r + 1]]`, and every value is below `width`.
-
-    Offsets are int64 and values int32. Kernels can take a Ragged as an argument.
-    """
-
+class _Fields(NamedTuple):
     offsets: Ints
     values: Ints
     width: int
+
+
+class Ragged(_Fields):
+    """A sequence of rows. Row `r` is `values[offsets[r]:offsets[r + 1]]`, and every value is below `width`.
+
+    Offsets are int64 and values int32. It is a named tuple underneath, because Numba passes those to kernels fastest.
+    """
+
+    __slots__ = ()
+
+    def __len__(self) -> int:
+        return self.rows
+
+    def __iter__(self) -> Iterator[Ints]:
+        return map(self.row, range(self.rows))
+
+    def __getitem__(self, index: int | slice) -> Any:  # type: ignore[override]
+        rows = range(self.rows)[index]
+        return self.row(rows) if isinstance(rows, int) else self.take(np.array(rows, np.int64))
+
+    def __getnewargs__(self) -> tuple[Ints, Ints, int]:
+        return self.offsets, self.values, self.width
+
+    def _replace(self, **changes: Any) -> "Ragged":
+        return Ragged(**{name: getattr(self, name) for name in self._fields} | changes)
 
     @staticmethod
     def from_lengths(lengths: Ints | Mask, values: Ints, width: int) -> "Ragged":

@@ -64,7 +64,7 @@ def lay_out(database: Database, first: int) -> tuple[Ints, Ints]:
 @Kernel
 def project(database: Database, first: int, lowest: int) -> Projection:
     """The items from `lowest` up in the rows of `first`."""
-    (offsets, values, _), (rows, weights) = database.rows, lay_out(database, first)
+    offsets, values, (rows, weights) = database.rows.offsets, database.rows.values, lay_out(database, first)
     room = _STRIDE
     for row in rows:
         if row >= 0:  # the last term is 0, but reading each row's end lets the processor fetch many rows at once
@@ -77,7 +77,7 @@ def project(database: Database, first: int, lowest: int) -> Projection:
 @InnerKernel
 def _copy_rows(source: Ragged, lowest: int, projection: Projection) -> None:
     """Rows are read from their ends in fixed strides. Copying too much costs less than a branch for each item."""
-    (offsets, values, _), (items, bits, starts, rows, _) = source, projection
+    offsets, values, (items, bits, starts, rows, _) = source.offsets, source.values, projection
     size = starts[0] = 0
     for position in range(len(rows)):
         if rows[position] >= 0:

@@ -106,7 +106,7 @@ def _group(baskets: Ragged, ranks: Ints, salts: Ints, is_exact: bool, groups: _G
 @InnerKernel
 def _same(baskets: Ragged, ranks: Ints, record: int, other: int) -> bool:
     """Whether two records, whose items are in rising order, differ only in items that have no rank."""
-    offsets, values, _ = baskets
+    offsets, values = baskets.offsets, baskets.values
     left, right = offsets[record], offsets[other]
     while left < offsets[record + 1] or right < offsets[other + 1]:
         one = values[np.uint64(left)] if left < offsets[record + 1] else len(ranks)

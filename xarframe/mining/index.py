@@ -61,7 +61,7 @@ def find_itemset(index: ItemsetIndex, items: Ints, length: int) -> int:
 @InnerKernel
 def _fill(index: ItemsetIndex) -> bool:
     """Returns whether the digests tell all different itemsets apart."""
-    offsets, values, _ = index.itemsets
+    offsets, values = index.itemsets.offsets, index.itemsets.values
     for row in range(len(index.digests)):
         index.digests[row] = digest_of(index, values, offsets[row], offsets[row + 1])
     for row in range(len(index.digests)):

@@ -1,5 +1,6 @@
 """Splits frequent itemsets into rules."""
 
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
@@ -23,12 +24,16 @@ _RULES_PER_TASK = 1 << 16
 _BYTES_PER_RULE = 120
 
 
-class Splits(NamedTuple):
+@dataclass(frozen=True)
+class Splits:
     """For each rule, the rows of the itemsets that are its two sides together, its antecedent and its consequent."""
 
     wholes: Ints
     antecedents: Ints
     consequents: Ints
+
+    def __len__(self) -> int:
+        return len(self.wholes)
 
     def rules(self, itemsets: Itemsets, run: Run) -> Rules:
         size, counts = len(self.wholes), itemsets.counts.astype(np.int64, copy=False)
@@ -101,7 +106,7 @@ def _split_from(
     Consequents grow item by item. Moving an item across can only lower the confidence, so a consequent that
     fails is not grown. `path[n]` has the next entry to move, and the digest, of the antecedent that has lost `n`.
     """
-    offsets, values, _ = index.itemsets
+    offsets, values = index.itemsets.offsets, index.itemsets.values
     for whole in range(first, end):
         begun, moved, last = size, 0, offsets[whole + 1]
         most = min(wanted.max_consequent, last - offsets[whole] - 1)

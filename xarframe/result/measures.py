@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,13 +11,17 @@ from xarframe.mining.buffers import empty_column
 _BLOCK = 16_384
 
 
-class Counts(NamedTuple):
+@dataclass(frozen=True)
+class Counts:
     """Whole numbers held as floats, so that one that is not known can be NaN."""
 
     both: Floats
     antecedent: Floats
     consequent: Floats
     records: float
+
+    def __len__(self) -> int:
+        return len(self.both)
 
 
 @dataclass(frozen=True)

@@ -68,7 +68,7 @@ def _check_rules(rules: Rules, records: int | None, measures: list[str]) -> None
 def _rows_of(rows: object, name: str) -> int:
     if not isinstance(rows, Ragged):
         raise ContractError(f"{name} must be a Ragged, such as Ragged.from_lists gives, not {_described(rows)}")
-    offsets, values, _ = rows
+    offsets, values = rows.offsets, rows.values
     # Arrow would follow a wrong offset into other memory.
     if not (
         _is_array(offsets, "i")

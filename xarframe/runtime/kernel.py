@@ -18,6 +18,7 @@ from typing import Any, Generic, ParamSpec, TypeVar
 import numpy as np
 
 from xarframe.columns.arrays import Bytes, Ints
+from xarframe.columns.ragged import Ragged
 
 Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer")
@@ -68,6 +69,13 @@ class Kernel(Generic[Arguments, Answer]):
     def __reduce__(self) -> str:
         return self.__name__
 
+    @property
+    def _numba_type_(self) -> Any:
+        """Numba asks this of any object that compiled code meets, by whatever name it gets there."""
+        from xarframe.runtime.compiler import numba_type
+
+        return numba_type(self)
+
     def compiled(self) -> Callable[Arguments, Answer]:
         if self._compiled is None:
             from xarframe.runtime.compiler import compile_kernel
@@ -100,29 +108,42 @@ class LargeKernel(InnerKernel[Arguments, Answer]):
     is_inlined = False
 
 
+class Primitive(Kernel[Arguments, Answer]):
+    """A function that kernels may call, for which `intrinsics.py` has machine code."""
+
+    def __call__(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Answer:
+        return self.function(*args, **kwargs)
+
+
+@Primitive
 def stopped(stop: Ints) -> bool:
     """Whether the run was cancelled. A kernel asks in each long loop, and returns early if so."""
-    if time.monotonic() > _Interpreter.deadline:
+    if _Interpreter.thread == threading.get_ident() and time.monotonic() > _Interpreter.deadline:
         raise _TooSlowError
     return bool(stop[0])
 
 
+@Primitive
 def popcount(word: Any) -> int:
     """The number of set bits in an int64."""
     return (int(word) & 0xFFFF_FFFF_FFFF_FFFF).bit_count()
 
 
+@Primitive
 def lowest_bit(word: Any) -> int:
-    """The position of the lowest set bit in an int64 that is not 0."""
-    return (int(word) & -int(word)).bit_length() - 1
+    """The position of the lowest set bit in an int64, or 64 if there is none."""
+    return (int(word) & -int(word)).bit_length() - 1 if word else 64
 
 
+@Primitive
 def find_byte(data: Bytes, byte: int, start: int) -> int:
     """The first position of a byte from `start` on, or the length of the data. `start` must not lie beyond that."""
     return next((position for position in range(start, len(data)) if data[position] == byte), len(data))
 
 
 def _elements(value: object) -> int:
+    if isinstance(value, Ragged):
+        return value.offsets.size + value.values.size
     if isinstance(value, tuple):
         return sum(map(_elements, value))
     if not isinstance(value, np.ndarray):

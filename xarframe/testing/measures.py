@@ -1,5 +1,6 @@
 """The checks of a measure."""
 
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
@@ -19,7 +20,7 @@ def any_counts(measure: Measure, _folder: Path) -> None:
     cases = {
         "with counts that include 0": counts,
         "with no rules": _some(counts, slice(0)),
-        "with unknown counts, which are NaN": counts._replace(consequent=counts.both * np.nan, records=np.nan),
+        "with unknown counts, which are NaN": replace(counts, consequent=counts.both * np.nan, records=np.nan),
     }
     for case, own in cases.items():
         with allowing_refusal(case):
