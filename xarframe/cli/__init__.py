@@ -3,16 +3,22 @@
 import atexit
 import gc
 import os
+import signal
 import sys
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 
 from xarframe.cli.arguments import parse_arguments
-from xarframe.errors import LimitError, XarframeError
+from xarframe.errors import LimitError, XarframeError, printable
 
-_INTERRUPTED, _PIPE_CLOSED = 130, 141
+_SIGNALLED, _PIPE_CLOSED = 128, 141
 _OBJECTS_PER_COLLECTION = 500_000
+
+
+class _Terminated(KeyboardInterrupt):
+    """SIGTERM or SIGHUP, which end a run as Ctrl-C does."""
 
 
 def program() -> None:
@@ -22,35 +28,67 @@ def program() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Most objects come from imports and live to the end. Searching them for cycles took a tenth of a run.
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # the caller has closed it
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: PTH123, SIM115
+    endings = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
+    for number in endings:
+        if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
+            signal.signal(number, _terminate)
     status = main()
+    for number in endings:
+        signal.signal(number, signal.SIG_IGN)
     gc.freeze()
     if status and threading.active_count() > 1:
-        sys.stderr.flush()
+        with suppress(OSError):
+            sys.stderr.flush()
         atexit._run_exitfuncs()
         os._exit(status)
     sys.exit(status)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = parse_arguments(arguments)
+    """Status 1 comes only from a command's own answer, though Python gives it to any exception."""
+    options = None
     try:
+        options = parse_arguments(arguments)
         status: int = import_module(f"xarframe.cli.{options.command}").run_command(options)
         sys.stdout.flush()
-    except XarframeError as error:
-        if options.debug:
+    except BaseException as error:
+        if options is None and isinstance(error, SystemExit):  # help, or bad usage
             raise
-        return _fail(str(error), error.exit_status)
-    except MemoryError:
-        return _fail("out of memory. Ask for less, or read fewer fields.", LimitError.exit_status)
-    except KeyboardInterrupt:
-        return _fail("interrupted", _INTERRUPTED)
-    except OSError as error:
-        # Python would try the standard output once more on its way out, and complain again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return _PIPE_CLOSED if isinstance(error, BrokenPipeError) else _fail(str(error), XarframeError.exit_status)
+        message, status = _ending(error)
+        with suppress(OSError):  # the standard error may be closed, or on the full disk
+            if options and options.debug:
+                import_module("traceback").print_exc()
+            elif message:
+                print(f"error: {message}", file=sys.stderr)
+        if isinstance(error, OSError):
+            # Python would try the standard output once more on its way out, and complain again.
+            with suppress(OSError):
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return status
 
 
-def _fail(message: str, status: int) -> int:
-    print(f"error: {message}", file=sys.stderr)
-    return status
+def _ending(error: BaseException) -> tuple[str, int]:
+    """The message and the exit status."""
+    match error:
+        case XarframeError():
+            return str(error), error.exit_status
+        case MemoryError():
+            return "out of memory. Ask for less, or read fewer fields.", LimitError.exit_status
+        case _Terminated():
+            return f"ended by {error.args[0].name}", _SIGNALLED + error.args[0]
+        case KeyboardInterrupt():
+            return "interrupted", _SIGNALLED + signal.SIGINT
+        case BrokenPipeError():
+            return "", _PIPE_CLOSED
+        case OSError():
+            return str(error), XarframeError.exit_status
+    problem = printable(f"{type(error).__name__}: {error}")
+    return f"unexpected {problem}\nRun again with --debug for the traceback.", XarframeError.exit_status
+
+
+def _terminate(number: int, _frame: object) -> None:
+    if not isinstance(sys.exception(), KeyboardInterrupt):  # a second signal must not cut the cleaning up short
+        raise _Terminated(signal.Signals(number))

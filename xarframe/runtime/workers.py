@@ -4,12 +4,13 @@ import io
 import os
 import pickle
 import signal
+import threading
 import uuid
 import warnings
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, CancelledError, Future, ThreadPoolExecutor
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, Protocol
 
 import numpy as np
@@ -65,7 +66,8 @@ class Processes:
         import loky
 
         self._work = _Shipment(work, stop)
-        self._pool = loky.get_reusable_executor(jobs, timeout=60, initializer=_leave_ctrl_c_to_the_parent)
+        watched, _ = _parent_pipe(os.getpid())
+        self._pool = loky.get_reusable_executor(jobs, timeout=60, initializer=_start_worker, initargs=(watched,))
 
     def submit(self, task: Any) -> Any:
         try:
@@ -187,5 +189,20 @@ def _answer(answer: Any) -> Any:
     return answer
 
 
-def _leave_ctrl_c_to_the_parent() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+@cache
+def _parent_pipe(_process: int) -> tuple[Any, Any]:
+    """Nothing is written to it. The system closes it when this process ends, however that happens."""
+    from multiprocessing import Pipe
+
+    return Pipe(duplex=False)
+
+
+def _start_worker(parent_pipe: Any) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
+    threading.Thread(target=_end_with_the_parent, args=(parent_pipe,), daemon=True).start()
+
+
+def _end_with_the_parent(pipe: Any) -> None:
+    with suppress(EOFError, OSError):
+        pipe.recv_bytes()
+    os._exit(0)
