@@ -12,6 +12,7 @@ from xarframe.dataset.dataset import Dataset
 from xarframe.dataset.nodes import Nodes
 from xarframe.dataset.patterns import PatternCounts, Patterns
 from xarframe.dataset.tables import Link, Table
+from xarframe.dataset.transactions import is_missing
 from xarframe.dataset.tuples import TupleCounter
 from xarframe.dataset.utilities import Utilities
 from xarframe.errors import InputError, LimitError, OptionError, counted, did_you_mean, printable, quoted
@@ -124,6 +125,7 @@ __all__ = [  # noqa: RUF022 (by topic, the everyday names first)
     "Refinement",
     "binned",
     "clean",
+    "is_missing",
     # From here on, only for a compiled search of one's own. Kernels:
     "Kernel",
     "InnerKernel",

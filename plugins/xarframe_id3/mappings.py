@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+import numpy as np
 import pyarrow.compute as pc
 
-from xarframe.plugin import Column, Dataset, Decimals, InputError, Refinement, binned, did_you_mean, quoted
+from xarframe.plugin import Column, Dataset, Decimals, InputError, Refinement, binned, did_you_mean, is_missing, quoted
 
 
 def dataset_of(records: Iterable[Mapping[str, Any]], fields: Mapping[str, Any], decimal: str) -> Dataset:
@@ -28,10 +29,9 @@ def dataset_of(records: Iterable[Mapping[str, Any]], fields: Mapping[str, Any], 
 
 
 def _texts(given: Any) -> list[str]:
-    listed = given if isinstance(given, list | tuple | set | frozenset) else [given]
-    # NaN, the one value that differs from itself, is how data frames say missing.
-    present = (value for value in listed if value is not None and value == value)
-    return [str(value).lower() if isinstance(value, bool) else str(value) for value in present]
+    listed = given if isinstance(given, list | tuple | set | frozenset | np.ndarray) else [given]
+    present = (value for value in listed if not is_missing(value))
+    return [str(value).lower() if isinstance(value, bool | np.bool_) else str(value) for value in present]
 
 
 def _in_bins(name: str, column: Column, edges: tuple[str, ...], decimal: str) -> Column:

@@ -1,6 +1,6 @@
 """`Dataset.from_frame`"""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import pyarrow as pa
@@ -10,6 +10,8 @@ from xarframe.dataset.dataset import Dataset
 from xarframe.errors import InputError, SpecError, did_you_mean, quoted
 from xarframe.reading.frame_values import value_texts
 from xarframe.reading.frames import ROWS, element_name, frame_table
+
+_FLAGS = {text: texts for texts in (["0", "false"], ["1", "true"]) for text in texts}
 
 
 def load_frame(frame: Any, fields: Mapping[Any, Mapping[str, Any]]) -> Dataset:
@@ -48,11 +50,14 @@ def _paths(name: str, parent: str, column: pa.Field) -> Iterator[tuple[str, str]
 
 
 def _with_spelled_exclusions(keys: Mapping[str, Any]) -> Mapping[str, Any]:
-    """`False`, `0.0` or a date leaves out the cells that equal it."""
+    """`False`, `0.0` or a date leaves out the cells that equal it. As in Python, False equals 0 and True equals 1."""
     if (excluded := keys.get("exclude")) is None or isinstance(excluded, str):
         return keys
-    values = excluded if isinstance(excluded, list | tuple | set) else [excluded]
-    return {**keys, "exclude": list(map(_spelled, values))}
+    texts = []
+    for value in excluded if isinstance(excluded, Iterable) else [excluded]:
+        text = _spelled(value)
+        texts += [text] if isinstance(value, str) else _FLAGS.get(text, [text])
+    return {**keys, "exclude": texts}
 
 
 def _spelled(value: Any) -> str:

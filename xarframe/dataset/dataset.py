@@ -17,7 +17,7 @@ from xarframe.dataset.locations import Location, Locator, locations
 from xarframe.dataset.nodes import Nodes
 from xarframe.dataset.patterns import Patterns
 from xarframe.dataset.tables import Table, baskets_of
-from xarframe.dataset.transactions import code_transactions, code_utilities
+from xarframe.dataset.transactions import code_transactions
 from xarframe.dataset.utilities import Utilities
 from xarframe.errors import SpecError
 from xarframe.runtime.run import Run
@@ -68,12 +68,13 @@ class Dataset:
         """A record for each transaction. Its items form one field called `item`.
 
         An item is labelled by `str`. Equal values, such as 1, 1.0 and True, are one item, labelled by the first.
+        None, NaN and an empty text are no items.
         """
-        items, listed = code_transactions(transactions)
+        items, listed, amounts = code_transactions(transactions, utilities)
         table = Table("$transaction", "", Ragged.union([listed]), listed.rows)
         dataset = Dataset(items, (Field("item", 0, "", has_utility=utilities is not None),), (table,))
-        if utilities is not None:
-            dataset._utilities = code_utilities(utilities, listed), []
+        if amounts is not None:
+            dataset._utilities = amounts, []
         return dataset
 
     @staticmethod
