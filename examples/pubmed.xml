@@ -42,4 +42,9 @@
       <MeshHeading><DescriptorName>Liver</DescriptorName></MeshHeading>
     </MeshHeadingList>
   </MedlineCitation></PubmedArticle>
+  <PubmedArticle><MedlineCitation>
+    <PMID>6</PMID>
+    <Article><PublicationTypeList><PublicationType>Letter</PublicationType></PublicationTypeList></Article>
+  </MedlineCitation></PubmedArticle>
+  <DeleteCitation><PMID>6</PMID></DeleteCitation>
 </PubmedArticleSet>

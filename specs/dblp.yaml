@@ -2,6 +2,8 @@
 source: ../examples/dblp.xml  # on your own data: xarframe mine specs/dblp.yaml dblp.xml.gz
 for:
   $publication: /dblp/(article | inproceedings | incollection | book | proceedings | phdthesis | mastersthesis)
+where:
+  - not(contains($publication/@publtype, "withdrawn"))
 return:
   author: $publication/(author | editor)
   venue: $publication/(journal | booktitle)

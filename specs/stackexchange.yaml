@@ -1,7 +1,7 @@
 # Stack Exchange dumps: which questions do well. Users.xml must lie beside Posts.xml.
 source: ../examples/stackexchange/Posts.xml  # on your own data: xarframe mine specs/stackexchange.yaml dump/Posts.xml
 for:
-  $question: /posts/row[@PostTypeId = "1"]
+  $question: /posts/row[@PostTypeId = "1"][not(@DeletionDate)]
   $asker: doc("Users.xml")/users/row
 where:
   - $question/@OwnerUserId = $asker/@Id

@@ -5,10 +5,16 @@ namespaces:
   cbc: urn:oasis:names:specification:ubl:schema:xsd:CommonBasicComponents-2
 for:
   $invoice: /Invoice
+let:
+  $due: $invoice/cac:LegalMonetaryTotal/cbc:PayableAmount
+  $currency: ($due/@currencyID, $invoice/cbc:DocumentCurrencyCode)[1]
+  $size: >-
+    if ($due < 100) then "(-inf,100)" else if ($due < 1000) then "[100,1000)"
+    else if ($due < 10000) then "[1000,10000)" else "[10000,inf)"
 return:
   payment: $invoice/cac:PaymentMeans/cbc:PaymentMeansCode
   unit: $invoice/cac:InvoiceLine/cbc:InvoicedQuantity/@unitCode
   tax: $invoice/cac:InvoiceLine/cac:Item/cac:ClassifiedTaxCategory/cbc:Percent/number(.)
-  amount: {value: $invoice/cac:LegalMonetaryTotal/cbc:PayableAmount, bins: [100, 1000, 10000]}
+  amount: if ($due != "") then concat($size, " ", $currency) else ()  # 500 yen are not 500 euros
 mine:
   apriori: {min_support: 10%, max_length: 2}

@@ -1,4 +1,4 @@
-"""Keeps the rows that `where` and `group by` allow, and makes the dataset's tables of them."""
+"""Keeps the rows that `latest by`, `where` and `group by` allow, and makes the dataset's tables of them."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -32,7 +32,7 @@ def load_records(query: Query, corpus: Corpus, run: Run) -> Dataset:
     joined = join_rows(query.tree, corpus, run)
     report_joins(joined, run, must_match=not query.applies_rules)
     report_unmet_conditions(query.tree, corpus, run)
-    kept = _kept_rows(joined, query.group_by, run)
+    kept = _kept_rows(joined, query, run)
     for own, mask in zip(joined, kept, strict=True):
         own.require_no_faults(own.node.conditions, mask)
     shift = int(query.group_by is not None)
@@ -55,7 +55,7 @@ def load_records(query: Query, corpus: Corpus, run: Run) -> Dataset:
     return Dataset(items, tuple(field.field for field in coded), tuple(tables), source=source)
 
 
-def _kept_rows(rows: list[Rows], group_by: Probe | None, run: Run) -> list[Mask]:
+def _kept_rows(rows: list[Rows], query: Query, run: Run) -> list[Mask]:
     """A condition must be met by a subtree, so it makes its variable, and all above it, required."""
     kept = [own.meeting_conditions() for own in rows]
     required = [bool(own.node.conditions) for own in rows]
@@ -64,9 +64,11 @@ def _kept_rows(rows: list[Rows], group_by: Probe | None, run: Run) -> list[Mask]
             kept[own.link.parent] &= own.link.parents_of(kept[index])
             required[own.link.parent] = True
     name = rows[0].node.variable.name
-    if left_out := int(np.count_nonzero(~kept[0])):
-        run.note(f"`where` left out {left_out:,} of {len(kept[0]):,} {name}")
-    if group_by:
+    current = _latest_versions(rows[0], query.latest_by, run) if query.latest_by else np.ones(len(rows[0]), bool)
+    if left_out := int(np.count_nonzero(current & ~kept[0])):
+        run.note(f"`where` left out {left_out:,} of {np.count_nonzero(current):,} {name}")
+    kept[0] &= current
+    if group_by := query.group_by:
         rows[0].require_no_faults((group_by,), kept[0])
         has_value = rows[0].column(group_by).filled()
         if left_out := int(np.count_nonzero(kept[0] & ~has_value)):
@@ -77,6 +79,22 @@ def _kept_rows(rows: list[Rows], group_by: Probe | None, run: Run) -> list[Mask]
         if own.link and (own.node.keys or not kept[own.link.parent].all()):
             kept[index] &= own.link.children_of(kept[own.link.parent])
     return kept
+
+
+def _latest_versions(first: Rows, latest_by: Probe, run: Run) -> Mask:
+    """The rows that share no key with a later one. A deletion is a last version that `where` then leaves out."""
+    first.require_no_faults((latest_by,))
+    keys = first.column(latest_by).unpacked().cells
+    if len(first) and not len(keys.values):
+        hint = first.corpus.path_hint(latest_by.expr, latest_by.variable)
+        run.note(f"warning: {latest_by.expr.place}: `latest by` has no value anywhere. {hint}")
+    owners, last = keys.owners(), np.zeros(keys.width, np.int32)
+    np.maximum.at(last, keys.values, owners)
+    current = np.ones(len(first), bool)
+    current[owners[owners < last[keys.values]]] = False
+    if replaced := int(np.count_nonzero(~current)):
+        run.note(f"`latest by` left out {replaced:,} of {len(first):,} {first.node.variable.name} for later versions")
+    return current
 
 
 def _warn_of_aggregates(query: Query, run: Run) -> None:

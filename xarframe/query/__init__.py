@@ -5,7 +5,7 @@ from dataclasses import replace
 from xarframe.errors import SpecError
 from xarframe.query.model import Dialect, Query
 from xarframe.query.patterns import compile_patterns
-from xarframe.query.records import compile_field, compile_group_by, compile_tree
+from xarframe.query.records import compile_field, compile_record_key, compile_tree
 from xarframe.query.scope import Scope
 from xarframe.spec import Spec
 
@@ -17,7 +17,7 @@ def compile_query(spec: Spec) -> Query:
         conjunctions, rules = compile_patterns(spec)
         query = replace(query, conjunctions=conjunctions, rules=rules)
     if not model.for_:
-        if model.patterns and not (model.return_ or model.where or model.group_by):
+        if model.patterns and not (model.return_ or model.where or model.group_by or model.latest_by):
             return query
         hint = "Name the records, for example:\n  for:\n    $order: /shop/order"
         raise SpecError("the spec has no `for`", spec.places.at("for"), hint)
@@ -29,6 +29,7 @@ def compile_query(spec: Spec) -> Query:
     return replace(
         query,
         tree=tree,
-        group_by=None if model.group_by is None else compile_group_by(scope, model.group_by),
+        group_by=None if model.group_by is None else compile_record_key(scope, model.group_by, "group by"),
+        latest_by=None if model.latest_by is None else compile_record_key(scope, model.latest_by, "latest by"),
         fields=tuple(compile_field(scope, tree, name, field) for name, field in model.return_.items()),
     )

@@ -115,6 +115,7 @@ class Query:
     fields: tuple[FieldQuery, ...] = ()
     conjunctions: dict[tuple[str, ...], JoinTree] = field(default_factory=dict)
     rules: tuple[WrittenRule, ...] = ()
+    latest_by: Probe | None = None
     lists_nodes: bool = False  # read the records' nodes in the same pass
     locates: bool = False  # find the records' lines and paths in the same pass
     applies_rules: bool = False  # the documents are new ones, in which later paths and joins may find nothing
@@ -129,7 +130,7 @@ class Query:
         return list(dict.fromkeys(outer for node in self._nodes() for outer in node.variable.lineage()))
 
     def probes(self) -> list[Probe]:
-        probes = [self.group_by] if self.group_by else []
+        probes = [key for key in (self.latest_by, self.group_by) if key]
         probes += [nodes_probe(self.tree[0].variable)] if self.lists_nodes else []
         for node in self._nodes():
             probes += [*node.conditions, *node.keys, *node.parent_keys]

@@ -74,10 +74,10 @@ def _joined(node: Node, parent_key: Probe, key: Probe, join: Expr, variables: li
     )
 
 
-def compile_group_by(scope: Scope, source: str) -> Probe:
-    expr = values(scope.read(source, "group by"))
+def compile_record_key(scope: Scope, source: str, clause: str) -> Probe:
+    expr = values(scope.read(source, clause))
     if scope.mentioned(expr) != [scope.first]:
-        raise expr.error(f"`group by` must mention the first variable, {scope.first.name}, and no other")
+        raise expr.error(f"`{clause}` must mention the first variable, {scope.first.name}, and no other")
     return Probe(scope.first, expr, Role.KEYS)
 
 

@@ -122,6 +122,7 @@ class SpecModel(Model):
     for_: Bindings = Field({}, alias="for", description="Variables and paths. The first gives the records.")
     let: Bindings = Field({}, description="Named expressions.")
     where: Texts = Field([], description="Joins (= between two variables) and conditions.")
+    latest_by: str | None = Field(None, alias="latest by", description="Keeps the last subtree with each value.")
     group_by: str | None = Field(None, alias="group by", description="Merges subtrees with one value.")
     return_: dict[
         Annotated[str, AfterValidator(_field_name)],
