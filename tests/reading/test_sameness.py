@@ -1,5 +1,6 @@
 """The answer depends neither on the route nor on how a document is cut."""
 
+import random
 from unittest.mock import patch
 
 import pytest
@@ -7,10 +8,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import etree
 
+import path_worlds
 import xarframe
-from routes import general_route, tiny_pieces
+from routes import general_route, tiny_pieces, values
 from xarframe import XarframeError
+from xarframe.query import compile_query
+from xarframe.query.reach import Reach
 from xarframe.reading import bundles
+from xarframe.spec import load_spec
 
 MORE = settings(max_examples=5 * settings().max_examples)
 
@@ -145,3 +150,66 @@ def test_small_files_parsed_together_agree_with_each_alone(write, files, path, e
     with patch.object(bundles, "PIECE_BYTES", 0):
         expected = outcome(spec, skip_bad_files=skip)
     assert outcome(spec, skip_bad_files=skip) == expected
+
+
+def test_the_whole_grammar_gives_one_answer(write):
+    """The general route on whole documents, against the fastest one on bundles and on pieces."""
+    answered = 0
+    for number in range(2 * settings().max_examples):
+        rng = random.Random(number)
+        sources = [write(f"{name}.xml", path_worlds.document(rng)) for name in "ab"]
+        spec = {"source": sources, **path_worlds.spec(rng)}
+        with general_route():
+            expected = outcome(spec)
+        assert outcome(spec) == expected, spec
+        with tiny_pieces(rng.choice([1, 1, 30])):
+            assert outcome(spec, jobs=2) == expected, spec
+        answered += isinstance(expected, list)
+    assert answered > settings().max_examples
+
+
+GROUPS = "<!--top--><r>" + '<g k="1"><name>n</name><o>1</o><o>2</o><o>3</o></g>' * 3 + "</r>"
+
+
+@pytest.mark.parametrize(
+    ("path", "expression", "expected"),
+    [
+        ("/r/g/name/../o", "$r", [["1"], ["2"], ["3"]] * 3),
+        ("/r/g/name/ancestor::r/g/o[2]", "$r", [["2"]] * 3),
+        ("/r/g/(if (position() = 2) then o else ())", "$r", [["1"], ["2"], ["3"]]),
+        ("/r/g/@k/descendant-or-self::node()", "$r", [["1"]] * 3),
+        ("/r/g/name", "count(for-each($r, root#1)//o)", [["9"]] * 3),
+        ("/r/g/name", "count(/comment())", [["1"]] * 3),
+        ("/r/g/name", "count($r/../@k/@k | $r/../@k/preceding-sibling::*)", [["0"]] * 3),
+        ("/r/g/@k", "count($r/following::o)", [["9"], ["6"], ["3"]]),
+        ("/r/g/@k", "count(reverse($r/preceding::o))", [["0"], ["3"], ["6"]]),
+    ],
+)
+def test_paths_that_leave_a_piece(write, path, expression, expected):
+    with tiny_pieces():
+        assert values(write("d.xml", GROUPS), path, expression) == expected
+
+
+@pytest.mark.parametrize(
+    "expression",
+    ["$r/../@k", "count($r/ancestor::*)", "upper-case($r) || name($r/..)", "reverse($r/*)", "current-date()"],
+)
+def test_what_stays_in_a_record_needs_no_more(expression):
+    query = compile_query(load_spec({"for": {"$r": "/r/g[@k]/o"}, "return": {"f": expression}}))
+    assert Reach(query.variables(), query.probes()).outermost_needed(["r", "g", "o", "x"])[0] == 2
+
+
+@pytest.mark.parametrize("call", ["generate-id($r)", "for-each($r, generate-id#1)"])
+def test_ids_tell_nodes_apart_in_every_way_of_reading(write, call):
+    sources, path = [write(f"{number}/d.xml", GROUPS) for number in range(40)], "//* | //@* | //text()"
+    ids = values(sources, path, call)
+    assert len({own for (own,) in ids}) == len(ids) == 40 * 31
+    assert all(own.isalnum() and own[0].isalpha() for (own,) in ids)
+    with tiny_pieces():
+        assert values(sources, path, call) == ids
+
+
+def test_no_function_tells_where_a_document_lies(write, tmp_path):
+    calls = "base-uri($r), document-uri(root($r)), static-base-uri(), path($r), generate-id($r)"
+    found = values(str(tmp_path / write("d.xml", GROUPS)), "/r", f"string-join(({calls}) ! string(.), ' ')")
+    assert tmp_path.name not in found[0][0]

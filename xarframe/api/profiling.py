@@ -15,7 +15,7 @@ from xarframe.drafting.structure import PathRow, path_rows
 from xarframe.errors import InputError, SpecError, counted, printable
 from xarframe.hookspecs import Miner
 from xarframe.reading.census import Census
-from xarframe.reading.documents import Document, Source
+from xarframe.reading.documents import Document, Source, relative_path
 from xarframe.reading.finding import distinct, find_documents
 from xarframe.reading.survey import survey
 from xarframe.registry import registry
@@ -173,7 +173,7 @@ class Profile:
 def _seen_from(folder: Path, source: str) -> str:
     if Path(source).expanduser().is_absolute():
         return source
-    return re.sub(r"^\./", "", str(Path(os.path.relpath(Path.cwd(), folder.resolve()), source)))
+    return re.sub(r"^\./", "", str(Path(relative_path(Path.cwd(), folder.resolve()), source)))
 
 
 def _abridged(text: str) -> str:

@@ -1,28 +1,49 @@
 """Finds the elements that a query needs whole. A document may be cut anywhere outside them.
 
-A piece of a document keeps the start tags of the elements around it, so their names and attributes
-are always there. Everything here errs on the side of needing more.
+A piece of a document keeps the start tags of the elements around it, so their names and attributes are always there.
+Each node that an expression reaches must be such an element, or lie in one that is whole. Only what is listed here is
+known to keep to that: any other function of nodes, syntax or axis needs the whole document.
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
-from xarframe.query.model import Probe, Variable
+from xarframe.query.meaning import ARITHMETIC, COMPARISONS, VALUES
+from xarframe.query.model import Probe, Role, Variable
 from xarframe.query.paths import DOWNWARD_AXES, is_positional, start_and_steps
-from xarframe.query.syntax import Expr, Op
+from xarframe.query.syntax import Expr, Kind, Op
 
-# A position describes elements by the local names from the root down: a regular expression per level.
-Position = tuple[str, ...]
+# A position describes nodes level by level from the root down. A level has the local names that may stand there.
+Level = frozenset[str]
+Position = tuple[Level, ...]
 Positions = frozenset[Position]
 
+ANY_NAME, ANY_LEVELS, _ATTRIBUTE = Level({"*"}), Level({"//"}), Level({"@"})
 _DOCUMENT: Positions = frozenset({()})
-_ANY_NAME = "/[^/]+"
-_ANY_LEVELS = f"(?:{_ANY_NAME})*"
-_ATTRIBUTE = ""  # takes up a level, but matches no text
+_NOWHERE: Positions = frozenset()
+
+_ATOMS = (Kind.UNTYPED, Kind.NUMBER, Kind.TEXT, Kind.BOOLEAN, Kind.OTHER_ATOM)
+_READ_START_TAGS = ("name", "local-name", "namespace-uri", "node-name", "exists", "empty", "count")
+# These look at most into the nodes that they are given, and return no others.
+_STAY_INSIDE = (
+    *("boolean", "not", "string", "data", "deep-equal", "has-children", "nilled", "base-uri", "serialize"),
+    *("head", "tail", "reverse", "subsequence", "remove", "insert-before", "unordered", "sort"),
+    *("one-or-more", "zero-or-one", "exactly-one", "innermost", "outermost"),
+    *("in-scope-prefixes", "namespace-uri-for-prefix", "resolve-QName"),
+)
+CLOCK = ("current-dateTime", "current-date", "current-time", "implicit-timezone", "random-number-generator")
+_FORMS_THAT_STAY_INSIDE = (
+    *(*ARITHMETIC, *COMPARISONS, "||", "and", "or", "is", "<<", ">>", "cast", "castable", "instance", "treat"),
+    *(",", "|", "union", "intersect", "except", "!", "if", "for", "let", "some", "every"),
+    *("map", "array", "[", "?", "(", *CLOCK),
+)
 
 
 class Reach:
+    """`attributes` has the local name of each attribute that is read, or *, and the positions of its elements."""
+
     def __init__(self, variables: Iterable[Variable], probes: Iterable[Probe]) -> None:
+        self.attributes: dict[str, set[Position]] = {}
         self._needed: dict[Position, Expr] = {}
         self._bound: dict[Variable, Positions] = {}
         for variable in variables:
@@ -34,31 +55,42 @@ class Reach:
             self._need(self._bound[variable], even_attributes=not variable.outer)
         for probe in probes:
             self._expr = probe.expr
-            self._need(self._visit(probe.expr, _DOCUMENT, self._scope(probe.variable)))
-        self._patterns = {re.compile("".join(position)): expr for position, expr in self._needed.items()}
+            positions = self._visit(probe.expr, _DOCUMENT, self._scope(probe.variable))
+            self._need(positions)
+            if probe.role is Role.NODES:
+                self.attributes.setdefault("*", set()).update(positions)
 
-    def needs_whole(self, path: str) -> Expr | None:
-        """An expression that needs all of the element at a path of local names such as `/shop/order`."""
-        matches = (expr for pattern, expr in self._patterns.items() if pattern.fullmatch(path) or pattern.fullmatch(""))
-        return next(matches, None)
+    def outermost_needed(self, names: Sequence[str]) -> tuple[int, Expr] | None:
+        """Among nested elements with these local names, the first that is needed whole, and what needs it."""
+        depths = ((_first_match(position, names), expr) for position, expr in self._needed.items())
+        return min(((depth, expr) for depth, expr in depths if depth is not None), key=lambda own: own[0], default=None)
 
     def _scope(self, variable: Variable) -> dict[str, Positions]:
         return {outer.name: self._bound[outer] for outer in variable.lineage()}
 
     def _need(self, positions: Positions, even_attributes: bool = False) -> None:
         for position in positions:
-            if even_attributes or position[-1:] != (_ATTRIBUTE,):
+            if _ATTRIBUTE not in position:
                 self._needed.setdefault(position, self._expr)
+            elif even_attributes:
+                self._needed.setdefault(position[: position.index(_ATTRIBUTE)], self._expr)
 
     def _select_records(self, path: Expr) -> Positions:
-        """Follow a path whose matches may be found piece by piece."""
+        """Follow a path whose matches may be found piece by piece.
+
+        While it only goes down by name, each piece finds the elements that lie in it. From the first other step on, it
+        is followed like any expression.
+        """
         if path.is_form("|", "union"):
             return frozenset().union(*map(self._select_records, path.args))
         start, steps = start_and_steps(path)
-        positions = self._visit(start, _DOCUMENT, {})
+        positions, is_local = self._visit(start, _DOCUMENT, {}), start.op is Op.ROOT
         for step in steps:
-            is_local = step.axis in DOWNWARD_AXES and not any(map(is_positional, step.args))
-            positions = self._step(step, positions, {}, is_local and not step.name.endswith(")"))
+            if any(part.is_call("position", "last") for part in step.in_focus()):  # among the nodes of all pieces
+                self._need(_DOCUMENT)
+            goes_down = step.axis == "self" or (step.axis in DOWNWARD_AXES and _is_by_name(step))
+            is_local = is_local and goes_down and not any(map(is_positional, step.args))
+            positions = self._step(step, positions, {}, is_local)
         return positions
 
     def _visit(self, expr: Expr, focus: Positions, scope: Mapping[str, Positions]) -> Positions:
@@ -71,20 +103,18 @@ class Reach:
         if expr.op is Op.CONTEXT:
             return focus
         if expr.op is Op.VARIABLE:
-            return scope.get(expr.name, frozenset())
+            return scope.get(expr.name, _NOWHERE)
         if expr.op is Op.ROOT:
             return _DOCUMENT
-        if expr.is_call("root", "path", "generate-id") or expr.is_form("function"):
-            self._need(_DOCUMENT)
         found: list[Positions] = []
         for index, arg in enumerate(expr.args):
             inner = {**scope, **dict(zip(expr.binds, found, strict=False))}
             found.append(self._visit(arg, focus if expr.shares_focus(index) else found[0], inner))
         positions = frozenset().union(*found)
-        if expr.is_call("name", "local-name", "namespace-uri", "exists", "empty"):
-            return frozenset()
-        self._need(positions)
-        return positions
+        if expr.is_call(*_READ_START_TAGS):
+            return _NOWHERE
+        self._need(positions if _stays_inside(expr, bool(positions)) else _DOCUMENT)
+        return _NOWHERE if expr.kind in _ATOMS or expr.is_call(VALUES) else positions
 
     def _step(
         self, step: Expr, origins: Positions, scope: Mapping[str, Positions], is_local: bool = False
@@ -92,21 +122,49 @@ class Reach:
         if step.op is not Op.STEP:
             self._need(origins)
             return self._visit(step, origins, scope)
-        if step.axis in DOWNWARD_AXES and not is_local:
-            # Every piece has the root element.
-            self._need(origins - _DOCUMENT if step.axis == "child" else origins)
-        elif step.axis.endswith("-sibling"):
-            self._need(_parents(origins))
-        elif step.axis in ("following", "preceding"):
-            self._need(_DOCUMENT)
+        if not is_local:
+            self._need(_searched(origins, step))
+        if step.axis == "attribute":
+            for name in _names(step):
+                self.attributes.setdefault(name, set()).update(origins)
         positions = _moved(origins, step)
         for predicate in step.args:
             self._need(self._visit(predicate, positions, scope))
         return positions
 
 
+def _stays_inside(expr: Expr, is_given_nodes: bool) -> bool:
+    """Whether it is known to read nothing but its arguments and what lies in them."""
+    match expr.op:
+        case Op.LITERAL:
+            return expr.name != "?"  # which makes a function of a call
+        case Op.FILTER:
+            return True
+        case Op.FORM:
+            return expr.name in _FORMS_THAT_STAY_INSIDE and expr.glue[0][:1] != "?"  # that looks into the focus
+        case Op.CALL if expr.is_call(VALUES, *_STAY_INSIDE):
+            return True
+        case Op.CALL if not expr.args:
+            return expr.is_call("true", "false", "position", "last", "math:pi", *CLOCK)
+    return expr.op is Op.CALL and not is_given_nodes and expr.kind is not Kind.NODE
+
+
+def _searched(origins: Positions, step: Expr) -> Positions:
+    """The nodes that a step looks into."""
+    match step.axis:
+        case "self" | "attribute" | "namespace" | "parent" | "ancestor" | "ancestor-or-self":
+            return _NOWHERE
+        case "child" if _is_by_name(step):
+            return origins - _DOCUMENT  # every piece has the root element
+        case "child" | "descendant" | "descendant-or-self":
+            return origins
+        case "following-sibling" | "preceding-sibling":
+            return _parents(origins)
+    return _DOCUMENT
+
+
 def _moved(origins: Positions, step: Expr) -> Positions:
-    name = _name_pattern(step)
+    name = _names(step)
     match step.axis:
         case "self":
             return origins
@@ -115,30 +173,49 @@ def _moved(origins: Positions, step: Expr) -> Positions:
         case "child":
             return _below(origins, name)
         case "descendant":
-            return _below(origins, _ANY_LEVELS, name)
+            return _below(origins, ANY_LEVELS, name)
         case "descendant-or-self":
-            return _below(origins, _ANY_LEVELS)
+            return _below(origins, ANY_LEVELS)
         case "parent":
             return _parents(origins)
         case "following-sibling" | "preceding-sibling":
             return _below(_parents(origins), name)
-    return _below(_DOCUMENT, _ANY_LEVELS, name)
+    return _below(_DOCUMENT, ANY_LEVELS, name)
 
 
-def _below(origins: Positions, *levels: str) -> Positions:
+def _below(origins: Positions, *levels: Level) -> Positions:
     return frozenset((*origin, *levels) for origin in origins)
 
 
 def _parents(positions: Positions) -> Positions:
-    parents = {position[:-1] for position in positions if position[-1:] != (_ANY_LEVELS,)}
+    parents = {position[:-1] for position in positions if position[-1:] != (ANY_LEVELS,)}
     for position in positions:
-        if position[-1:] == (_ANY_LEVELS,):
+        if position[-1:] == (ANY_LEVELS,):
             parents |= {position, *_parents(frozenset({position[:-1]}))}
     return frozenset(parents)
 
 
-def _name_pattern(step: Expr) -> str:
-    names = [re.split("[:}]", test)[-1] for test in step.tests()]
-    if any(name == "*" or name.endswith(")") for name in names):
-        return _ANY_NAME
-    return f"/(?:{'|'.join(map(re.escape, names))})"
+def _is_by_name(step: Expr) -> bool:
+    return not any(test.endswith(")") for test in step.tests())
+
+
+def _names(step: Expr) -> Level:
+    names = Level(re.split("[:}]", test)[-1].strip() for test in step.tests())
+    return names if _is_by_name(step) and "*" not in names else ANY_NAME
+
+
+def _first_match(position: Position, names: Sequence[str]) -> int | None:
+    """The index of the first of these nested elements that fits the position. The document counts as its root."""
+    matched = {0}  # the numbers of levels that the names so far can stand for
+    for index, name in enumerate([*names, ""]):
+        for count, level in enumerate(position):
+            if count in matched and level == ANY_LEVELS:
+                matched.add(count + 1)
+        if len(position) in matched:
+            return max(index - 1, 0)
+        matched = {
+            count + (position[count] != ANY_LEVELS)
+            for count in matched
+            if name in position[count] or position[count] in (ANY_NAME, ANY_LEVELS)
+        }
+    return None

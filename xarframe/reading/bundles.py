@@ -49,7 +49,7 @@ class Bundler:
             return None
         members = zip(root, group if stringzilla.contains(data, b"xmlns") else group[:1], strict=False)
         names = {Names.of(holder[0], piece.data, self._dialect) for holder, piece in members}
-        return Tree(root, data, names.pop(), is_bundle=True) if len(names) == 1 else None
+        return Tree(root, data, names.pop(), group[0].document, is_bundle=True) if len(names) == 1 else None
 
 
 def _groups(pieces: Sequence[Piece]) -> Iterator[list[Piece]]:

@@ -6,6 +6,9 @@ stay the same when a file changes. It holds plain arrays, so loading one never r
 
 import hashlib
 import json
+import locale
+import sys
+import time
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -27,6 +30,7 @@ from xarframe.reading.pieces import UNCUT_BYTES, read_on
 from xarframe.reading.plan import Plan
 from xarframe.reading.reading import Reading
 from xarframe.reading.selected import Selected
+from xarframe.reading.unread import Gap
 from xarframe.runtime.files import replacing
 from xarframe.runtime.run import Run
 
@@ -59,7 +63,7 @@ class CacheEntry:
                 if not self._content or saved["content"].tobytes() != self._content:
                     return None
                 arrays = (saved[f"arr_{number}"] for number in range(len(saved) - 1))
-                pieces, checksums, declared = next(arrays), next(arrays), json.loads(next(arrays).tobytes())
+                pieces, checksums, (declared, gaps) = next(arrays), next(arrays), json.loads(next(arrays).tobytes())
                 declarations = frozenset(Declaration(prefix, uri, tuple(at_root)) for prefix, uri, at_root in declared)
                 selected = {
                     variable: Selected(
@@ -69,13 +73,14 @@ class CacheEntry:
                 }
         except (OSError, ValueError, KeyError, EOFError, TypeError, RuntimeError, zipfile.BadZipFile):
             return None  # absent, or damaged, which the zip format's checksums show
-        return Reading(self._plan, self._documents, pieces, checksums, selected, {}, declarations)
+        gaps = frozenset(map(Gap._make, gaps))
+        return Reading(self._plan, self._documents, pieces, checksums, selected, {}, declarations, gaps)
 
     def store(self, reading: Reading) -> None:
         # A document that changed while it was read may have given some of each version.
         if reading.skipped or not self._content or self._content != self._content_hash():
             return
-        declared = np.frombuffer(json.dumps([*reading.declarations]).encode(), np.uint8)
+        declared = np.frombuffer(json.dumps([[*reading.declarations], [*reading.gaps]]).encode(), np.uint8)
         arrays: list[Any] = [reading.pieces, reading.checksums, declared]
         for variable, probes in self._probes.items():
             arrays.append(reading.selected[variable].counts)
@@ -89,7 +94,8 @@ class CacheEntry:
 
     def _content_hash(self) -> bytes:
         """Empty if a document cannot be read; reading it will say why."""
-        digest, doctypes = hashlib.sha256(_code_hash()), DoctypeCache()
+        surroundings = (time.localtime().tm_gmtoff, locale.setlocale(locale.LC_ALL))  # for dates and collations
+        digest, doctypes = hashlib.sha256(_code_hash() + ascii(surroundings).encode()), DoctypeCache()
         try:
             for number, document in enumerate(self._documents):
                 self._run.report("Checking the cache", number / len(self._documents))
@@ -114,7 +120,7 @@ def _document_hash(document: Document, encoding: str | None, doctypes: DoctypeCa
         doctype, _ = split_doctype(read_on(b"", text, UNCUT_BYTES), document, doctypes, encoding)
         for _ in stored:  # hash the rest now, since closing the text ends `stored` too
             pass
-    return digest.digest() + hashlib.sha256(doctype.text).digest()
+    return digest.digest() + hashlib.sha256(doctype.text + ascii((doctype.unread, doctype.settled)).encode()).digest()
 
 
 def _column(lengths: Ints, codes: Ints, faulty: Ints, data: Bytes, offsets: Ints) -> PackedColumn:
@@ -125,5 +131,5 @@ def _column(lengths: Ints, codes: Ints, faulty: Ints, data: Bytes, offsets: Ints
 def _code_hash() -> bytes:
     """Other code, or another version of a library, may read the same documents differently."""
     sources = sorted(Path(__file__).parents[1].rglob("*.py"))
-    versions = " ".join(map(version, ("xarframe", "lxml", "elementpath")))
+    versions = " ".join([sys.version, *map(version, ("xarframe", "lxml", "elementpath", "pyarrow", "xml2arrow"))])
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources) + versions.encode()).digest()

@@ -9,11 +9,12 @@ import posixpath
 import zipfile
 import zlib
 from collections.abc import Callable, Generator
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from xarframe.errors import InputError, Place
+from xarframe.reading.archives import archive
 
 STANDARD_INPUT = "-"
 
@@ -33,6 +34,7 @@ class Document(NamedTuple):
     member: str = ""
     is_spooled: bool = False  # a copy of a pipe, which only this machine has
     content: bytes | None = None  # if it is held in memory; `path` is then its name
+    dtd: "Document | None" = None  # the one that the spec names
 
     @property
     def folder(self) -> str:
@@ -48,13 +50,13 @@ class Document(NamedTuple):
         try:
             if self.member:
                 folder = posixpath.dirname(self.member)
-                member = posixpath.normpath(posixpath.join(folder, relative))
-                size = archive(self.path).getinfo(member).file_size
+                member = archive(self.path).latest(posixpath.normpath(posixpath.join(folder, relative)))
+                size = archive(self.path).members[member].file_size
                 is_allowed = not folder or member.startswith(f"{folder}/")
                 return Document(f"{self.path}/{member}", self.path, size, member) if is_allowed else None
             path = Path(self.folder, relative).resolve()
             is_allowed = path.is_relative_to(Path(self.folder).resolve()) and path.is_file()
-            return Document(os.path.relpath(path), str(path), path.stat().st_size) if is_allowed else None
+            return Document(relative_path(path), str(path), path.stat().st_size) if is_allowed else None
         except (KeyError, OSError):
             return None
 
@@ -96,12 +98,9 @@ class Document(NamedTuple):
 Source = str | Document
 
 
-def archive(path: str) -> zipfile.ZipFile:
-    """Opening a zip file reads its whole index, so the latest is kept while the file stays the same."""
-    status = os.stat(path)
-    return _open_archive(os.path.abspath(path), (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
-
-
-@lru_cache(maxsize=2)
-def _open_archive(path: str, _stamp: object) -> zipfile.ZipFile:
-    return zipfile.ZipFile(path)
+def relative_path(path: str | Path, start: str | Path = os.curdir) -> str:
+    """The path as seen from `start`. On Windows, no such way leads to another drive."""
+    try:
+        return os.path.relpath(path, start)
+    except ValueError:
+        return os.path.abspath(path)

@@ -14,7 +14,7 @@ from xarframe.query.model import Dialect, Probe, Variable
 from xarframe.reading.bundles import Bundler
 from xarframe.reading.failures import SEVERAL_VALUES, EvaluationError, Fault
 from xarframe.reading.fast import FastRoute
-from xarframe.reading.names import Names, Tree
+from xarframe.reading.names import Tree
 from xarframe.reading.parsing import Element, PieceParser
 from xarframe.reading.pieces import Piece
 from xarframe.reading.plain.selector import PlainSelector
@@ -67,16 +67,19 @@ class Extractor:
 
     def elements(self, root: Element, piece: Piece, variable: Variable) -> list[Element]:
         """The elements of a variable's rows in one piece."""
-        top = variable.lineage()[0]
+        top, tree = variable.lineage()[0], Tree.of(root, piece, self._dialect)
         if top in self._fast_tops:
             with suppress(NotFastError):
-                return self._fast.elements(root, piece.data, variable)
-        return self._general(top).elements(root, piece.data, variable)
+                return self._fast.elements(tree, variable)
+        return self._general(top).elements(tree, variable)
 
     def error(self, piece: Piece, probe: Probe, row: int, error: EvaluationError | None) -> InputError:
         """The error for a row of one piece on which the probe failed, or gave a value that cannot be used."""
-        route = self._general(probe.variable.lineage()[0])
-        return self._located(route.fault(self.parser.parse(piece), piece.data, probe, row, error), piece)
+        route, tree = (
+            self._general(probe.variable.lineage()[0]),
+            Tree.of(self.parser.parse(piece), piece, self._dialect),
+        )
+        return self._located(route.fault(tree, probe, row, error), piece)
 
     def _family(self, *tops: Variable) -> tuple[list[Variable], list[Probe], Dialect]:
         members = [variable for variable in self._variables if variable.lineage()[0] in tops]
@@ -108,8 +111,8 @@ class Extractor:
                 if isinstance(unit, Tree):
                     yield unit
                 else:
-                    current, root = unit, self.parser.parse(unit)
-                    yield Tree(root, unit.data, Names.of(root, unit.data, self._dialect))
+                    current = unit
+                    yield Tree.of(self.parser.parse(unit), unit, self._dialect)
 
         try:
             yield trees()

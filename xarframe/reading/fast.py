@@ -9,17 +9,18 @@ from itertools import compress
 
 import numpy as np
 
-from xarframe.columns.arrays import offsets_of, renumbered, to_texts
+from xarframe.columns.arrays import Ints, offsets_of, renumbered, to_texts
 from xarframe.columns.ragged import Ragged
 from xarframe.columns.refinement import AS_IT_IS, Refinement
 from xarframe.columns.texts import Column
 from xarframe.query.meaning import VALUES, values
 from xarframe.query.model import Dialect, Probe, Role, Variable
 from xarframe.query.syntax import Expr, Kind, Op, placeholder
+from xarframe.reading import budget
 from xarframe.reading.comparisons import constant_comparison
 from xarframe.reading.distinct import Argument, ColumnEvaluator
 from xarframe.reading.listing import listed
-from xarframe.reading.names import Names, Tree
+from xarframe.reading.names import Tree
 from xarframe.reading.parsing import Element
 from xarframe.reading.scan import Content, Scan, Slot
 from xarframe.reading.selected import Selected
@@ -33,7 +34,6 @@ class FastRoute:
     """Reads some variables in one pass. For one thread. Raises `NotFastError` where it cannot be sure."""
 
     def __init__(self, variables: Sequence[Variable], probes: Iterable[Probe], dialect: Dialect) -> None:
-        self._dialect = dialect
         self.slots = Slots()
         self._selections: dict[Variable, Selection] = {}
         for variable in variables:
@@ -63,12 +63,14 @@ class FastRoute:
             selected[variable] = Selected.of(counts, columns, passed)
         return selected
 
-    def elements(self, root: Element, data: bytes, variable: Variable) -> list[Element]:
-        names = Names.of(root, data, self._dialect)
-        elements = self.slots.elements(self._selections[variable].slot, root, names)
+    def elements(self, tree: Tree, variable: Variable) -> list[Element]:
+        slot = self._selections[variable].slot
+        if not slot.is_found_by_name():
+            raise NotFastError
+        elements = self.slots.elements(slot, tree.root, tree.names)
         if not any(self._selections[outer].filters for outer in variable.lineage()):
             return elements
-        return list(compress(elements, self._kept(self.slots.scan([Tree(root, data, names)]))[variable]))
+        return list(compress(elements, self._kept(self.slots.scan([tree]))[variable]))
 
     def _focus(self, variable: Variable | None) -> Focus:
         if variable is None:
@@ -134,9 +136,20 @@ class _Compiler:
         holes, slot = list(self.holes.values()), focus.slot
         if rest.op is Op.VARIABLE and (holes[0].kind is Kind.BOOLEAN) == (role is Role.TRUTH):
             (hole,) = holes
-            return hole.read if hole.home is slot else lambda scan: hole.read(scan).take(scan.owners(slot, hole.home))
+            return (
+                hole.read
+                if hole.home is slot
+                else lambda scan: _repeated(hole.read(scan), scan.owners(slot, hole.home))
+            )
         evaluator = ColumnEvaluator(rest, self.separator, role, self.refinement)
-        return lambda scan: evaluator.column([hole.argument(scan, slot) for hole in holes], scan.size(slot))
+
+        def read(scan: Scan) -> Column:
+            arguments = [hole.argument(scan, slot) for hole in holes]
+            with budget.provisionally():
+                _spend_on_combinations(arguments)
+            return evaluator.column(arguments, scan.size(slot))
+
+        return read
 
     def _mapped(self, expr: Expr, focus: Focus, role: Role) -> Reader | None:
         """`path ! f(.)` and `path/f(.)`: the column of `f(.)` on the path's nodes, gathered up."""
@@ -151,9 +164,8 @@ class _Compiler:
             each = read_each(scan)
             members = Ragged(offsets, np.arange(each.cells.rows, dtype=np.int32)[nodes], each.cells.rows)
             faulty = np.unique(members.owners()[np.isin(members.values, each.faulty)])
-            return Column(members.expanded(each.cells), each.texts, faulty).take(
-                scan.owners(focus.slot, selection.start)
-            )
+            gathered = Column(members.expanded(each.cells), each.texts, faulty)
+            return _repeated(gathered, scan.owners(focus.slot, selection.start))
 
         return read
 
@@ -210,3 +222,19 @@ class _Compiler:
             return Column.from_texts(offsets, scan.texts(selection.slot, nodes))
 
         return _Hole(selection.start, read, call.kind)
+
+
+def _repeated(column: Column, rows: Ints) -> Column:
+    """A row of an outer slot for each node of an inner one."""
+    if len(rows) > column.cells.rows and column.cells.longest() > 1:
+        budget.spend(int(np.diff(column.cells.offsets)[rows].sum()) * budget.BYTES_PER_NODE)
+    return column.take(rows)
+
+
+def _spend_on_combinations(arguments: Sequence[Argument]) -> None:
+    """Each distinct combination of cells gets a copy of them, however long an outer slot's cell is."""
+    combinations = max((min(len(column.texts), column.cells.rows) for column, _, _ in arguments), default=0)
+    for column, rows, _ in arguments:
+        if len(rows) > column.cells.rows and len(column.texts):
+            each = budget.BYTES_PER_NODE + budget.BYTES_PER_CHARACTER * column.texts.nbytes / len(column.texts)
+            budget.spend(combinations * each * len(column.cells.values) / column.cells.rows)

@@ -13,7 +13,8 @@ from typing import IO
 
 from xarframe.errors import InputError, Place, counted, nearest, quoted
 from xarframe.query.model import Origin
-from xarframe.reading.documents import PACKED_ENDINGS, READ_ERRORS, STANDARD_INPUT, Document, Source, archive
+from xarframe.reading.archives import archive
+from xarframe.reading.documents import PACKED_ENDINGS, READ_ERRORS, STANDARD_INPUT, Document, Source, relative_path
 
 _XML_ENDINGS = (".xml", *(f".xml{ending}" for ending in PACKED_ENDINGS))
 
@@ -40,6 +41,17 @@ def find_documents(source: Source, folder: Path, place: Place | None, note: Call
     if others:
         note(f"{source}: passed over {counted(len(others), 'file')} not named *.xml, such as {others[0]}")
     return documents
+
+
+def with_dtd(documents: list[Document], dtd: str | None, folder: Path, place: Place | None) -> list[Document]:
+    """The documents, to be read with the DTD that a spec in `folder` names, if it names one."""
+    if dtd is None:
+        return documents
+    path = folder / os.path.expanduser(dtd)
+    if not os.path.isfile(path):
+        raise _not_found(dtd, path, place)
+    named = Document(_shortest(str(path)), _absolute(str(path)), os.path.getsize(path))
+    return [document._replace(dtd=named) for document in documents]
 
 
 def from_working_folder(source: str, folder: Path) -> str:
@@ -84,11 +96,11 @@ def _documents_at(path: str, others: list[str]) -> Iterator[Document]:
         if Path(path).is_dir():
             yield from _documents_below(path, others, {os.path.realpath(path)})
         elif path.lower().endswith(".zip"):
-            for member in sorted(archive(path).infolist(), key=lambda member: member.filename):
-                if _is_xml(Path(member.filename).name):
-                    yield Document(f"{path}/{member.filename}", _absolute(path), member.file_size, member.filename)
-                elif not member.is_dir():
-                    others.append(member.filename)
+            for member, entry in archive(path).members.items():
+                if _is_xml(Path(entry.filename).name):
+                    yield Document(f"{path}/{member}", _absolute(path), entry.file_size, member)
+                elif not entry.is_dir():
+                    others.append(member)
         elif os.path.isfile(path):
             yield Document(path, _absolute(path), os.path.getsize(path))
         else:
@@ -130,7 +142,7 @@ def _absolute(path: str) -> str:
 
 def _shortest(path: str) -> str:
     """`specs/../shop.xml` as `shop.xml`, unless a link makes them differ."""
-    short = os.path.relpath(path) if os.pardir in path and not os.path.isabs(path) else os.path.normpath(path)
+    short = relative_path(path) if os.pardir in path and not os.path.isabs(path) else os.path.normpath(path)
     return short if short == path or os.path.realpath(short) == os.path.realpath(path) else path
 
 

@@ -5,11 +5,14 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
+import stringzilla
 from elementpath import XPathContext
 
 from xarframe.columns.texts import Column
 from xarframe.query.model import Dialect, Probe, Role, Variable
 from xarframe.query.syntax import Expr
+from xarframe.reading import budget, identity
+from xarframe.reading.axes import NodeContext
 from xarframe.reading.evaluator import Evaluator
 from xarframe.reading.failures import EvaluationError, Fault
 from xarframe.reading.listing import SEPARATOR
@@ -21,12 +24,13 @@ from xarframe.reading.slots import node_lister
 
 Row = dict[str, Any]
 
+_BYTES_PER_TAG, _BYTES_PER_ROW, _NEGLIGIBLE_BYTES = 300, 250, "10000"
+
 
 class GeneralRoute:
     """Reads a variable and those nested in it. For one thread."""
 
     def __init__(self, variables: Sequence[Variable], probes: Iterable[Probe], dialect: Dialect) -> None:
-        self._dialect = dialect
         self._paths = {variable: Evaluator(variable.path, dialect.decimal) for variable in variables}
         self._probes = {probe: Evaluator(probe.expr, dialect.decimal, probe.role, probe.refinement) for probe in probes}
         self._lister = lru_cache(maxsize=100)(node_lister)
@@ -35,13 +39,18 @@ class GeneralRoute:
         counts: dict[Variable, list[int]] = {variable: [] for variable in self._paths}
         cells: dict[Probe, list[list[str] | None]] = {probe: [] for probe in self._probes}
         for tree in trees:
-            context = self._context(tree.root, tree.data)
-            rows = self._rows(context, counts)
-            for probe, evaluator in self._probes.items():
-                if probe.role is Role.NODES:
-                    cells[probe] += self._listings(tree.names, probe.variable, rows[probe.variable])
-                else:
-                    cells[probe] += [evaluator.texts(row, context) for row in rows[probe.variable]]
+            size = 0
+            with budget.provisionally():
+                budget.spend(stringzilla.count(tree.data, b"<") * _BYTES_PER_TAG)
+                context = _context(tree)
+                rows = self._rows(context, counts)
+                for probe in self._probes:
+                    for row in rows[probe.variable]:
+                        cells[probe].append(cell := self._cell(probe, row, context, tree.names))
+                        own = sum(budget.BYTES_PER_NODE + budget.BYTES_PER_CHARACTER * len(text) for text in cell or ())
+                        budget.spend(own)
+                        size += own
+            budget.spend(size)
         return {
             variable: Selected.of(
                 np.array(counts[variable], np.int32),
@@ -50,24 +59,23 @@ class GeneralRoute:
             for variable in counts
         }
 
-    def elements(self, root: Element, data: bytes, variable: Variable) -> list[Element]:
-        rows = self._rows(self._context(root, data))[variable]
-        return [root if (element := _innermost_element(row)) is None else element for row in rows]
+    def elements(self, tree: Tree, variable: Variable) -> list[Element]:
+        rows = self._rows(_context(tree))[variable]
+        return [tree.root if (element := _innermost_element(row)) is None else element for row in rows]
 
-    def fault(self, root: Element, data: bytes, probe: Probe, row: int, error: EvaluationError | None) -> Fault:
+    def fault(self, tree: Tree, probe: Probe, row: int, error: EvaluationError | None) -> Fault:
         """Evaluate again to find where a probe fails, or where it reads the text that `error` speaks of."""
-        context = self._context(root, data)
+        context = _context(tree)
         return _traced(self._probes[probe], probe.expr, self._rows(context)[probe.variable][row], context, error)
 
-    def _listings(self, names: Names, variable: Variable, rows: list[Row]) -> list[list[str]]:
-        lister = self._lister(names)
-        return [
-            str(lister(item.value)).split(SEPARATOR) if getattr(item, "node_kind", "") == "element" else []
-            for item in (row[variable.name[1:]] for row in rows)
-        ]
-
-    def _context(self, root: Element, data: bytes) -> XPathContext:
-        return XPathContext(node_tree(root, Names.of(root, data, self._dialect)))
+    def _cell(self, probe: Probe, row: Row, context: XPathContext, names: Names) -> list[str] | None:
+        if probe.role is not Role.NODES:
+            return self._probes[probe].texts(row, context)
+        item = row[probe.variable.name[1:]]
+        if getattr(item, "node_kind", "") != "element":
+            return []
+        with budget.provisionally():
+            return str(self._lister(names)(item.value, negligible=_NEGLIGIBLE_BYTES)).split(SEPARATOR)
 
     def _rows(
         self, context: XPathContext, counts: dict[Variable, list[int]] | None = None
@@ -80,10 +88,16 @@ class GeneralRoute:
                     items = evaluator.items(outer, context)
                 except EvaluationError as error:
                     raise _traced(evaluator, variable.path, outer, context, error) from None
+                budget.spend(len(items) * _BYTES_PER_ROW)
                 own += [{**outer, variable.name[1:]: item} for item in items]
                 if counts:
                     counts[variable].append(len(items))
         return rows
+
+
+def _context(tree: Tree) -> XPathContext:
+    identity.enter(tree.document)
+    return NodeContext(node_tree(tree.root, tree.names))
 
 
 def _traced(evaluator: Evaluator, expr: Expr, row: Row, context: XPathContext, error: EvaluationError | None) -> Fault:

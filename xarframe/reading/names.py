@@ -8,9 +8,12 @@ The rule stands here twice, as an XPath 1.0 test and as a Python one, side by si
 from typing import NamedTuple
 
 import stringzilla
+from lxml import etree
 
 from xarframe.query.model import Dialect
+from xarframe.reading.documents import Document
 from xarframe.reading.parsing import Element
+from xarframe.reading.pieces import Piece
 
 XML = ("xml", "http://www.w3.org/XML/1998/namespace")
 
@@ -47,6 +50,8 @@ class Names(NamedTuple):
         """A node test and a condition to go with it. `prefixes` collects a prefix for each namespace used."""
 
         def in_namespace(uri: str, local: str) -> tuple[str, str]:
+            if not _is_writable(local):
+                return "*", f"local-name()='{local}' and namespace-uri()={literal(uri)}"
             if uri:
                 return (
                     f"{prefixes.setdefault(uri, 'xml' if uri == XML[1] else f'n{len(prefixes)}')}:{local}",
@@ -64,7 +69,7 @@ class Names(NamedTuple):
         if prefix == "*":
             return "*", has_name
         if not prefix and is_attribute:
-            return name, ""
+            return in_namespace("", name)
         if not prefix and self.is_uniform and self.root_uri == self.default_uri:
             return in_namespace(self.root_uri, local)
         if not prefix:
@@ -75,16 +80,31 @@ class Names(NamedTuple):
         if root_uri and self.is_uniform:
             return in_namespace(root_uri, local)
         at_root = f" or namespace-uri()={literal(root_uri)}" if root_uri else ""
-        return "*", f"{has_name} and (namespace-uri()={'../' * is_attribute}namespace::{prefix}{at_root})"
+        declared = f"namespace::{prefix}" if _is_writable(prefix) else f"namespace::*[name()='{prefix}']"
+        return "*", f"{has_name} and (namespace-uri()={'../' * is_attribute}{declared}{at_root})"
 
 
 class Tree(NamedTuple):
-    """A parsed piece. In a bundle, each child of the root stands for a document."""
+    """A parsed piece. In a bundle, each child of the root stands for a document, from `document` on."""
 
     root: Element
     data: bytes
     names: Names
+    document: Document
     is_bundle: bool = False
+
+    @staticmethod
+    def of(root: Element, piece: Piece, dialect: Dialect) -> "Tree":
+        return Tree(root, piece.data, Names.of(root, piece.data, dialect), piece.document)
+
+
+def _is_writable(name: str) -> bool:
+    """libxml2's XPath knows fewer letters than its XML parser. A test by name is much faster than a condition."""
+    try:
+        etree.XPath(f"self::{name}")
+    except etree.XPathSyntaxError:
+        return False
+    return True
 
 
 def written_name(element: Element) -> str:

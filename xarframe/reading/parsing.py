@@ -1,6 +1,7 @@
 """Parses pieces with lxml, and reports broken XML at its true line."""
 
 import re
+from collections.abc import Mapping
 
 from lxml import etree
 
@@ -9,8 +10,11 @@ from xarframe.reading.decoding import ENCODING_HINT
 from xarframe.reading.pieces import Piece
 
 Element = etree._Element
+_Entry = etree._LogEntry
 
 _UNDEFINED_ENTITY = ("ERR_UNDECLARED_ENTITY", "WAR_UNDECLARED_ENTITY")
+_UNDEFINED_PREFIX = "NS_ERR_UNDEFINED_NAMESPACE"
+_LAST_LINE = 65_535  # that an element can keep
 _PACKED = (b"\x1f\x8b", b"BZh", b"\xfd7zXZ", b"PK\x03\x04")
 _AMPERSAND_HINT = "In XML, a plain & is written &amp; and a plain < is written &lt;."
 
@@ -34,25 +38,36 @@ class PieceParser:
         )
 
     def parse(self, piece: Piece) -> Element:
+        if not piece.doctype.has_elements:
+            return self._parse(piece)
+        # libxml2 reads an entity as if no namespace were declared around it. So it reads the expanded text once more.
+        first = self._parse(piece, _UNDEFINED_PREFIX)
+        unbound = {entry.message: entry for entry in reversed([*self._strict.error_log])}
+        root = self._parse(piece._replace(data=etree.tostring(first.getroottree(), encoding="utf-8")), earlier=unbound)
+        line = 1
+        for element, original in zip(root.iter(etree.Element), first.iter(etree.Element), strict=True):
+            line = max(line, original.sourceline or 1)  # within an entity, lines count from 1
+            element.sourceline = min(line, _LAST_LINE)  # type: ignore[misc]
+        return root
+
+    def _parse(self, piece: Piece, ignored: str = "", earlier: Mapping[str, _Entry] = {}) -> Element:
+        """An error that was seen `earlier` is reported at the line that it had then."""
+        root, problem = None, ""
         try:
             root = etree.fromstring(piece.data, self._strict)
         except etree.XMLSyntaxError as error:
-            # XML allows any text as a namespace name, but libxml2 wants a URI.
-            if self._errors() or not len(self._strict.error_log):
-                raise self._error(piece, error.msg) from None
-            return etree.fromstring(piece.data, self._tolerant)
+            problem = error.msg
         # lxml goes by the last message alone, so a warning can hide an error before it.
-        if len(self._strict.error_log) and self._errors():
-            raise self._error(piece)
-        return root
+        if (log := self._strict.error_log) or root is None:
+            # XML allows any text as a namespace name, but libxml2 wants a URI.
+            errors = (entry for entry in log.filter_from_errors() if entry.type_name not in ("WAR_NS_URI", ignored))
+            if (first := next(errors, None)) or not log:
+                raise self._error(piece, first and earlier.get(first.message, first), problem)
+        return etree.fromstring(piece.data, self._tolerant) if root is None else root
 
-    def _errors(self) -> list[etree._LogEntry]:
-        return [entry for entry in self._strict.error_log.filter_from_errors() if entry.type_name != "WAR_NS_URI"]
-
-    def _error(self, piece: Piece, fallback: str = "") -> XarframeError:
+    def _error(self, piece: Piece, first: _Entry | None, fallback: str) -> XarframeError:
         if not piece.data.strip():
             return InputError("this file is empty", Place(piece.document.name, 1))
-        first = next(iter(self._errors()), None)
         if first is None:
             return InputError(f"broken XML: {fallback}", Place(piece.document.name, piece.line))
         place = Place(piece.document.name, piece.line + max(first.line, 1) - 1)
@@ -75,7 +90,7 @@ def _hint(kind: str, message: str, piece: Piece) -> str:
     if kind in _UNDEFINED_ENTITY and piece.doctype.unread:
         return (
             f"It may be defined in {piece.doctype.unread[0]}, which was not read.\n"
-            "Only a DTD in or below the document's folder is read: put it there, and name it so in the DOCTYPE."
+            "Only a DTD in or below the document's folder is read, or one that the spec names under `dtd`."
         )
     if kind in _UNDEFINED_ENTITY:
         return "Write the character itself, or define the entity in a DTD."

@@ -43,7 +43,7 @@ class Piece(NamedTuple):
 
 class Cutter:
     def __init__(self, reach: Reach, encoding: str | None, run: Run) -> None:
-        self._needs_whole = lru_cache(maxsize=4096)(reach.needs_whole)
+        self._outermost_needed = lru_cache(maxsize=256)(lambda *names: reach.outermost_needed([*map(_local, names)]))
         self._encoding = encoding
         self._run = run
         self._doctypes: DoctypeCache = {}
@@ -83,18 +83,10 @@ class Cutter:
             if not stream.find_start_tag(size, deepest):
                 self._weigh(stream.pending(), reason, document)
                 stream.read_on()
-            elif needed := self._outermost_needed(stream.open_names()):
+            elif needed := self._outermost_needed(*stream.open_names()):
                 deepest, reason = needed
             else:
                 return
-
-    def _outermost_needed(self, names: list[bytes]) -> tuple[int, Expr] | None:
-        path = ""
-        for depth, name in enumerate(names):
-            path += "/" + name.rpartition(b":")[2].decode(errors="replace")
-            if reason := self._needs_whole(path):
-                return depth, reason
-        return None
 
     def _weigh(self, size: int, reason: Expr | None, document: Document) -> None:
         """Refuse a piece that cannot fit in memory, and tell the user why one is large."""
@@ -169,6 +161,10 @@ class _Stream:
         self._passed.append(memoryview(self._buffer)[self._start : self._position])
         self._passed_bytes += self._position - self._start
         self._start = self._position
+
+
+def _local(name: bytes) -> str:
+    return name.rpartition(b":")[2].decode(errors="replace")
 
 
 def read_on(start: bytes, chunks: Iterator[bytes], size: int) -> bytes:

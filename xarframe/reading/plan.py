@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from xarframe.query.meaning import VALUES
 from xarframe.query.model import Dialect, Probe, Variable
 from xarframe.query.reach import Reach
-from xarframe.query.syntax import Op
+from xarframe.query.syntax import Expr, Op
 from xarframe.reading.extraction import Extractor
 from xarframe.reading.pieces import Cutter
+from xarframe.reading.unread import GapFinder
 from xarframe.runtime.run import Run
 
 
@@ -22,14 +23,19 @@ class Plan:
     located: tuple[Variable, ...] = ()
     name: str = field(default_factory=lambda: uuid.uuid4().hex)  # lets a worker see that it has met this plan before
 
+    def expressions(self) -> list[Expr]:
+        return [*(variable.path for variable in self.variables), *(probe.expr for probe in self.probes)]
+
     def needs_no_python(self) -> bool:
         """Whether it only reads the values on paths with no predicates, which leaves nothing for Python to do."""
-        exprs = [*(variable.path for variable in self.variables), *(probe.expr for probe in self.probes)]
         plain = (Op.ROOT, Op.VARIABLE, Op.PATH, Op.STEP)
-        return all(part.op in plain or part.is_call(VALUES) for expr in exprs for part in expr.walk())
+        return all(part.op in plain or part.is_call(VALUES) for expr in self.expressions() for part in expr.walk())
 
     def cutter(self, run: Run) -> Cutter:
         return Cutter(Reach(self.variables, self.probes), self.dialect.encoding, run)
+
+    def gap_finder(self) -> GapFinder:
+        return GapFinder(Reach(self.variables, self.probes).attributes)
 
     def extractor(self) -> Extractor:
         return Extractor(self.variables, self.probes, self.dialect, self.name)

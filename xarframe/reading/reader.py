@@ -13,11 +13,13 @@ from xarframe.errors import InputError, Place
 from xarframe.query.model import Variable
 from xarframe.reading.addresses import stitched
 from xarframe.reading.cache import CacheEntry
+from xarframe.reading.clock import reads_clock
 from xarframe.reading.documents import Document
 from xarframe.reading.plan import Plan
 from xarframe.reading.reading import CHANGED, Reading
 from xarframe.reading.selected import Selected
 from xarframe.reading.tasks import TASK_BYTES, Part, Task, Worker, make_tasks
+from xarframe.reading.unread import warnings
 from xarframe.runtime.run import Run
 
 # A task that lxml does alone takes a small part of this. A slower one spends its time in Python,
@@ -30,12 +32,17 @@ _WORTH_RELEASING_BYTES = 10_000_000
 
 def read(plan: Plan, documents: Sequence[Document], run: Run) -> Reading:
     if run.cache is None:
-        return _read(plan, documents, run)
-    entry = CacheEntry(run.cache, plan, documents, run)
-    if reading := entry.load():
-        return reading
-    reading = _read(plan, documents, run)
-    entry.store(reading)
+        reading = _read(plan, documents, run)
+    elif any(map(reads_clock, plan.expressions())):
+        run.note("the cache is not used, as the query reads the clock")
+        reading = _read(plan, documents, run)
+    else:
+        entry = CacheEntry(run.cache, plan, documents, run)
+        if (cached := entry.load()) is None:
+            entry.store(cached := _read(plan, documents, run))
+        reading = cached
+    for warning in warnings(reading.gaps):
+        run.note(warning)
     return reading
 
 
@@ -70,18 +77,21 @@ def _read(plan: Plan, documents: Sequence[Document], run: Run) -> Reading:
     if size > _WORTH_RELEASING_BYTES:  # the parts lay in the workers' heaps, where later stages cannot reuse them
         pa.system_memory_pool().release_unused()
     pieces, declarations = offsets_of(piece_counts), frozenset(own for part in parts for own in part.declarations)
-    return Reading(plan, documents, pieces, checksums, selected, dict(sorted(skipped.items())), declarations, addresses)
+    gaps, skipped = frozenset(gap for part in parts for gap in part.gaps), dict(sorted(skipped.items()))
+    return Reading(plan, documents, pieces, checksums, selected, skipped, declarations, gaps, addresses)
 
 
 def _parts(plan: Plan, documents: Sequence[Document], run: Run) -> Iterator[Part]:
     """The first tasks show whether the rest are better done in processes than on threads."""
-    worker, tasks = Worker(plan, run.limits, run.skip_bad_files, run.stop), make_tasks(documents, plan.cutter(run), run)
+    size, tasks = sum(map(Document.unpacked_size, documents)), make_tasks(documents, plan.cutter(run), run)
+    at_once = 1 if run.client else min(run.jobs, size // TASK_BYTES + 1)
+    worker = Worker(plan, run.limits, run.skip_bad_files, run.stop, at_once)
     is_slow = False
     if (
         run.jobs > 1
         and not run.client
         and not plan.needs_no_python()
-        and sum(map(Document.unpacked_size, documents)) > (run.jobs + _TASKS_TO_REPAY_PROCESSES) * TASK_BYTES
+        and size > (run.jobs + _TASKS_TO_REPAY_PROCESSES) * TASK_BYTES
     ):
 
         def timed(task: Task) -> tuple[list[Part], float]:

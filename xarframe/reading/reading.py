@@ -21,6 +21,7 @@ from xarframe.reading.parsing import Element
 from xarframe.reading.pieces import Cutter
 from xarframe.reading.plan import Plan
 from xarframe.reading.selected import Selected
+from xarframe.reading.unread import Gap
 from xarframe.runtime.run import Run
 
 _EXCERPT_LENGTH = 300
@@ -39,6 +40,7 @@ class Reading:
     selected: dict[Variable, Selected]
     skipped: dict[int, str]  # why a document could not be read, by its number
     declarations: frozenset[Declaration]
+    gaps: frozenset[Gap]
     addresses: dict[Variable, Addresses] = field(default_factory=dict)
 
     def rows_before_pieces(self, variable: Variable) -> Ints:

@@ -11,6 +11,8 @@ from xarframe.columns.arrays import Ints, offsets_of, to_arrow
 from xarframe.query.paths import DESCENDING_AXES
 from xarframe.query.syntax import Expr
 
+_ONE_LEVEL_DOWN = ("child", "attribute", "self")
+
 
 class Content(Enum):
     NOTHING = ""
@@ -39,6 +41,32 @@ class Slot:
     def only_descends(self) -> bool:
         is_downward = all(step.axis in DESCENDING_AXES for step in self.steps)
         return is_downward and all(child.only_descends() for child in self.children)
+
+    def is_found_by_name(self) -> bool:
+        """Whether it and the slots around it hold only elements and attributes."""
+        steps = [step for step in self.steps if step.axis != "self"]
+        is_named = not steps or not any(test.endswith(")") for test in steps[-1].tests())
+        return is_named and (self.parent is None or self.parent.is_found_by_name())
+
+    def may_nest(self) -> bool:
+        """Whether one of its nodes may be, or lie in, another."""
+        return any(step.axis not in _ONE_LEVEL_DOWN for step in self._all_steps())
+
+    def may_repeat(self) -> bool:
+        """Whether a node may be reached from several of the parent's."""
+        if self.parent is None:
+            return False
+        axes = {step.axis for step in self.steps}
+        overlaps = self.parent.may_nest() and not axes <= {*_ONE_LEVEL_DOWN}
+        return self.parent.may_repeat() or overlaps or not axes <= {*DESCENDING_AXES}
+
+    def may_outnumber(self) -> bool:
+        """Whether it may have many times the nodes that the document has."""
+        are_many = any(step.axis not in ("parent", "self", "attribute") and not step.args for step in self.steps)
+        return self.parent is not None and (self.parent.may_outnumber() or (are_many and self.may_repeat()))
+
+    def _all_steps(self) -> tuple[Expr, ...]:
+        return (*self.parent._all_steps(), *self.steps) if self.parent else ()
 
     def last_step(self) -> Expr | None:
         if self.steps:

@@ -1,6 +1,6 @@
 """Compiles a path into slots and the filters that its predicates put on them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -78,6 +78,8 @@ def select(path: Expr, focus: Focus, content: Content, condition: Callable[[Expr
                 raise NotFastError
             if may_nest:
                 filters.append((slot, _not_nested(slot, focus.slots)))
+        if not axes <= {*_SAME_LEVEL_AXES} and _mixes_kinds(pending):
+            raise NotFastError
         may_nest = may_nest or not axes <= {*_SAME_LEVEL_AXES}
         closed = focus.slots.below(slot, pending, content)
         pending.clear()
@@ -85,6 +87,9 @@ def select(path: Expr, focus: Focus, content: Content, condition: Callable[[Expr
 
     for step in steps:
         _require_xpath1(step)
+        last_step = pending[-1] if pending else slot.last_step()
+        if step.axis == "following" and last_step and (last_step.axis == "attribute" or "node()" in last_step.name):
+            raise NotFastError  # from an attribute, libxml2 passes over what its element holds
         constant = next((n for n, arg in enumerate(step.args) if not _is_constant_position(arg)), len(step.args))
         if only_descends and slot is start_slot and all(own.axis == "child" for own in (*pending, step)):
             constant = 0  # as filters, the positions leave a path that xml2arrow can read
@@ -120,6 +125,12 @@ def _require_xpath1(step: Expr) -> None:
     is_known_test = all(test in ("node()", "text()") or not test.endswith(")") for test in step.tests())
     if step.op is not Op.STEP or step.axis == "namespace" or not is_known_test:
         raise NotFastError
+
+
+def _mixes_kinds(steps: Sequence[Expr]) -> bool:
+    """Whether a path may end at both texts and elements. libxml2 sorts a text before what its earlier sibling holds."""
+    last = [step for step in steps if step.axis != "self"][-1]
+    return last.axis not in ("parent", "ancestor", "attribute") and last.name != "text()" and ")" in last.name
 
 
 def _is_constant_position(predicate: Expr) -> bool:

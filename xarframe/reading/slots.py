@@ -15,17 +15,19 @@ from lxml import etree
 
 from xarframe.columns.arrays import cut_texts, to_arrow
 from xarframe.query.syntax import ANY_DEPTH, Expr
+from xarframe.reading import budget
 from xarframe.reading.listing import listing_templates
 from xarframe.reading.names import Names, Tree
 from xarframe.reading.parsing import Element
 from xarframe.reading.scan import Content, Scan, Slot, starts_among
-from xarframe.reading.values import XSI, stylesheet, transform
+from xarframe.reading.values import XSI, spending, stylesheet, transform
 
 MOST_SLOTS = 64 * 64
 
 _MARK, _HAS_CHILDREN = 1, 2  # control characters, which no XML text can hold
 _TOKEN_HEAD = 3
 _MOST_VARIANTS = 100
+_FEW_BYTES = 500
 _LIST_NODES = '<xsl:apply-templates select="." mode="nodes"/>'
 # A stylesheet is XML, so it cannot be typed with the marks either. This one puts them in for |, ! and ~.
 _INSERT_MARKS = """
@@ -68,6 +70,8 @@ class Slots:
                 is_careful = True
                 output = self._tokens(tree, is_careful)
             outputs.append(output)
+            if len(output) > len(tree.data):
+                budget.spend(output.count(_MARK) * budget.BYTES_PER_NODE + len(output) * budget.BYTES_PER_CHARACTER)
         return _scan_of(b"".join(outputs), self.document)
 
     def stay_below_the_root(self) -> bool:
@@ -79,7 +83,7 @@ class Slots:
         )
 
     def elements(self, slot: Slot, root: Element, names: Names) -> list[Element]:
-        """The nodes of a slot in the order of their tokens; an attribute or a text gives its element."""
+        """The nodes of a slot in the order of their tokens; an attribute gives its element."""
         if slot.parent is None:
             return [root]
         select = compiled_steps(slot.steps, names, slot.parent.parent is None)
@@ -92,7 +96,9 @@ class Slots:
             if len(self._transforms) > _MOST_VARIANTS:
                 self._transforms.clear()
             self._transforms[variant] = self._compile(*variant)
-        output: Any = self._transforms[variant](tree.root.getroottree())
+        negligible = budget.negligible(stringzilla.count(tree.data, b"<"))
+        with budget.provisionally():
+            output: Any = self._transforms[variant](tree.root.getroottree(), negligible=str(negligible))
         return bytes(output)
 
     def _compile(self, names: Names, is_bundle: bool, is_careful: bool) -> etree.XSLT:
@@ -130,7 +136,8 @@ def _instructions(slot: Slot, names: Names, prefixes: dict[str, str], is_careful
     is_one_attribute = is_text and len(slot.steps) == 1 and slot.steps[0].name.isidentifier()
     if slot.content is Content.VALUE and is_one_attribute:
         # An absent attribute and an empty one both give no value, so no loop is needed.
-        return f"{mark}<xsl:value-of select={path}/>"
+        size = f"string-length({path[1:-1]}) * {budget.BYTES_PER_CHARACTER}"
+        return f"{spending(size) * slot.may_repeat()}{mark}<xsl:value-of select={path}/>"
     if slot.content is Content.NODES:
         content = _LIST_NODES
     elif slot.content is not Content.VALUE or is_text:
@@ -139,8 +146,23 @@ def _instructions(slot: Slot, names: Names, prefixes: dict[str, str], is_careful
         content = '<xsl:apply-templates select="." mode="value"/>'
     else:
         content = "<xsl:apply-templates/>"
-    body = mark + content + "".join(_instructions(child, names, prefixes, is_careful) for child in slot.children)
+    body = _spending(slot) + mark + content
+    body += "".join(_instructions(child, names, prefixes, is_careful) for child in slot.children)
     return f"<xsl:for-each select={path}>{body}</xsl:for-each>" if slot.steps else body
+
+
+def _spending(slot: Slot) -> str:
+    """XSLT for each node of a slot that may outgrow the document. Even small sets count where there can be many."""
+    small = str(_FEW_BYTES) if slot.parent and slot.parent.may_outnumber() else "$negligible"
+    nodes, characters = budget.BYTES_PER_NODE, f"string-length() * {budget.BYTES_PER_CHARACTER}"
+    tests = []
+    if slot.may_outnumber():
+        tests.append(spending(f"last() * {nodes}", f"position() = 1 and last() * {nodes} > {small}"))
+    if slot.content is Content.NODES and slot.may_nest():
+        tests.append(spending(f"count(.//*) * {2 * nodes} + {characters}"))
+    elif slot.content is Content.VALUE and slot.may_repeat():  # the mode `value` counts elements with children
+        tests.append(spending(characters, f"not(*) and {characters} > {nodes} and last() * {characters} > {small}"))
+    return "".join(tests)
 
 
 def _quoted(text: str) -> str:

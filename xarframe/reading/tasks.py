@@ -8,12 +8,14 @@ from typing import NamedTuple
 from xarframe.columns.arrays import Ints
 from xarframe.errors import InputError, LimitError, XarframeError
 from xarframe.query.model import Variable
+from xarframe.reading import budget
 from xarframe.reading.addresses import Stretch, find_addresses
 from xarframe.reading.declarations import Declaration, declarations_in
 from xarframe.reading.documents import Document
 from xarframe.reading.pieces import Cutter, Piece
 from xarframe.reading.plan import Plan
 from xarframe.reading.selected import Selected
+from xarframe.reading.unread import Gap
 from xarframe.runtime.run import Limits, Run
 
 TASK_BYTES = 1 << 22
@@ -44,6 +46,7 @@ class Part(NamedTuple):
     rows: list[dict[Variable, Selected]]
     stretches: list[dict[Variable, Stretch]]
     declarations: set[Declaration]
+    gaps: set[Gap]
     failure: str = ""
 
 
@@ -53,6 +56,7 @@ class Worker:
     limits: Limits
     skips_bad_files: bool
     stop: Ints
+    at_once: int  # how many tasks share the memory
 
     def __call__(self, task: Task) -> list[Part]:
         try:
@@ -61,7 +65,7 @@ class Worker:
             if not self.skips_bad_files:
                 raise
             if len(task.documents) == 1:
-                return [Part(task.first, [], [], [], [], set(), str(error).partition("\n")[0])]
+                return [Part(task.first, [], [], [], [], set(), set(), str(error).partition("\n")[0])]
         half = len(task.documents) // 2
         return self(Task(task.first, task.documents[:half])) + self(Task(task.first + half, task.documents[half:]))
 
@@ -71,6 +75,7 @@ class Worker:
         if getattr(_per_thread, "name", None) != self.plan.name:
             _per_thread.extractor = self.plan.extractor()
             _per_thread.cutter = self.plan.cutter(Run(1, Limits(memory=self.limits.memory)))
+            _per_thread.gap_finder = self.plan.gap_finder()
             _per_thread.name = self.plan.name
         counts, checksums = [0] * len(task.documents), [0] * len(task.documents)
 
@@ -84,10 +89,12 @@ class Worker:
         batches = _batches(pieces())
         if not task.pieces and not task.documents[0].is_packed:
             batches = _in_turns(batches)
-        part, extractor = Part(task.first, counts, checksums, [], [], set()), _per_thread.extractor
+        part, extractor = Part(task.first, counts, checksums, [], [], set(), set()), _per_thread.extractor
         for batch in batches:
-            rows = extractor.read(batch, self.stop)
+            with budget.limited(Run(self.at_once, self.limits), batch[0].document.name):
+                rows = extractor.read(batch, self.stop)
             part.rows.append(rows)
+            part.gaps.update(_per_thread.gap_finder.gaps(batch))
             part.declarations.update(declarations_in(batch))
             part.stretches.append({own: find_addresses(batch, own, rows[own], extractor) for own in self.plan.located})
         return part

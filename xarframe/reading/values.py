@@ -1,24 +1,64 @@
 """The value of an element. XSLT holds the one definition, for both ways of evaluating."""
 
 import threading
+from typing import Any
 
 from lxml import etree
 
 from xarframe.columns.texts import clean
+from xarframe.reading import budget
 from xarframe.reading.parsing import Element
+from xarframe.reading.tags import DEEPEST
 
 XSI = "http://www.w3.org/2001/XMLSchema-instance"
 
-_VALUE_TEMPLATE = """
+_IS_NIL = "@xsi:nil[normalize-space() = 'true' or normalize-space() = '1']"
+_HAS_TEXT = "not(*) or text()[normalize-space()]"
+_CHILDREN = (
+    '<xsl:for-each select="*"><xsl:apply-templates select="." mode="loose"/><xsl:text> </xsl:text></xsl:for-each>'
+)
+_OWN = "urn:xarframe"
+# libxslt counts up to four levels for each element, and by default stops at 3,000. It has no setting per stylesheet.
+etree.XSLT.set_global_max_depth(5 * DEEPEST)
+
+
+def spending(size: str, condition: str = "") -> str:
+    """XSLT that adds a size to the budget, by default unless it is negligible: each call takes the GIL."""
+    condition = condition or f"{size} > $negligible"
+    return f'<xsl:if test="{condition} and own:spend({size})"/>'
+
+
+# The mode `loose` leaves white space for the caller to collapse. Amid text, that of a container must go at once.
+_VALUE_TEMPLATES = f"""
+<xsl:param name="negligible" select="1 div 0"/>
 <xsl:template match="*" mode="value">
   <xsl:choose>
-    <xsl:when test="@xsi:nil[normalize-space() = 'true' or normalize-space() = '1']"/>
-    <xsl:when test="not(*) or text()[normalize-space()]"><xsl:apply-templates mode="value"/></xsl:when>
+    <xsl:when test="{_IS_NIL}"/>
+    <xsl:when test="not(*)"><xsl:value-of select="."/></xsl:when>
     <xsl:otherwise>
-      <xsl:variable name="joined">
-        <xsl:for-each select="*"><xsl:apply-templates select="." mode="value"/><xsl:text> </xsl:text></xsl:for-each>
-      </xsl:variable>
-      <xsl:value-of select="normalize-space($joined)"/>
+      {spending(f"string-length() * {budget.BYTES_PER_CHARACTER}")}
+      <xsl:choose>
+        <xsl:when test="descendant::text()[2] or descendant::*/@xsi:nil">
+          <xsl:apply-templates select="." mode="loose"/>
+        </xsl:when>
+        <xsl:otherwise><xsl:value-of select="."/></xsl:otherwise>
+      </xsl:choose>
+    </xsl:otherwise>
+  </xsl:choose>
+</xsl:template>
+<xsl:template match="*" mode="loose">
+  <xsl:choose>
+    <xsl:when test="{_IS_NIL}"/>
+    <xsl:when test="{_HAS_TEXT}"><xsl:apply-templates mode="amid-text"/></xsl:when>
+    <xsl:otherwise>{_CHILDREN}</xsl:otherwise>
+  </xsl:choose>
+</xsl:template>
+<xsl:template match="*" mode="amid-text">
+  <xsl:choose>
+    <xsl:when test="{_IS_NIL}"/>
+    <xsl:when test="{_HAS_TEXT}"><xsl:apply-templates mode="amid-text"/></xsl:when>
+    <xsl:otherwise>
+      <xsl:variable name="joined">{_CHILDREN}</xsl:variable><xsl:value-of select="normalize-space($joined)"/>
     </xsl:otherwise>
   </xsl:choose>
 </xsl:template>
@@ -30,14 +70,15 @@ def stylesheet(templates: str, declarations: str = "") -> Element:
     """A stylesheet with text output, the given templates, and the mode `value`."""
     return etree.fromstring(
         f'<xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform" '
-        f'xmlns:xsi="{XSI}" {declarations}>'
-        f'<xsl:output method="text" encoding="utf-8"/>{templates}{_VALUE_TEMPLATE}</xsl:stylesheet>',
+        f'xmlns:xsi="{XSI}" xmlns:own="{_OWN}" {declarations}>'
+        f'<xsl:output method="text" encoding="utf-8"/>{templates}{_VALUE_TEMPLATES}</xsl:stylesheet>',
         etree.XMLParser(recover=True),  # a document's namespace names need not be URIs
     )
 
 
 def transform(sheet: Element | etree._ElementTree) -> etree.XSLT:
-    return etree.XSLT(sheet, access_control=etree.XSLTAccessControl.DENY_ALL)
+    extensions: Any = {(_OWN, "spend"): lambda _context, size: budget.spend(size)}
+    return etree.XSLT(sheet, extensions=extensions, access_control=etree.XSLTAccessControl.DENY_ALL)
 
 
 def element_value(element: Element) -> str:

@@ -11,7 +11,9 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from xarframe.columns.decimals import parse_number
 from xarframe.spec.encodings import codec_for
 
-_NAME = r"[^\W\d][\w.\-]*"
+# Python's \w lacks vowel marks and joiners. Beyond Latin, XML allows all but spaces and some signs in a name.
+_BEYOND_LATIN = r"[^\x00-\u02ff\u2000-\u200b\u200e-\u206f\u2190-\u2bff\u3000]"
+_NAME = rf"(?:[^\W\d]|{_BEYOND_LATIN})(?:[\w.\-\xb7]|{_BEYOND_LATIN})*+"
 
 
 class Model(BaseModel):
