@@ -35,7 +35,8 @@ def code_transactions(
 ) -> tuple[Items, Ragged, Utilities | None]:
     """The items, labelled by `str`; each transaction's items, repeats included; and their utilities."""
     _refuse_matrix(transactions)
-    lengths, codes, values = _coded(transactions, "transaction")
+    # Beside utilities, a dict is one of amounts by item. Without them it may as well be a row of a table.
+    lengths, codes, values = _coded(transactions, "transaction", takes_keys=utilities is not None)
     is_item = ~np.fromiter(map(is_missing, values), bool, len(values))
     labels, (label_codes,) = shared_codes([to_texts(list(map(str, compress(values, is_item))))])
     items, (numbers,) = Items.numbered([labels])
@@ -75,11 +76,11 @@ def _refuse_matrix(given: Any) -> None:
             )
 
 
-def _coded(lists: Iterable[Iterable[Any]], noun: str) -> tuple[Ints, Ints, list[Any]]:
+def _coded(lists: Iterable[Iterable[Any]], noun: str, takes_keys: bool = False) -> tuple[Ints, Ints, list[Any]]:
     """The length of each list, a code for each member, and the distinct members."""
     codes: dict[Any, int] = defaultdict(count().__next__)
     try:
-        rows = [row if isinstance(row, list | tuple) else _members(row, noun) for row in _rows(lists, noun)]
+        rows = [row if isinstance(row, list | tuple) else _members(row, noun, takes_keys) for row in _rows(lists, noun)]
         members = np.fromiter(map(codes.__getitem__, chain.from_iterable(rows)), np.int32)
     except TypeError as error:
         raise InputError(f"each {noun} must be a list of plain values: {error}") from None
@@ -99,11 +100,11 @@ def _rows(given: Any, noun: str) -> Any:
     return _plain(given)
 
 
-def _members(row: Any, noun: str) -> list[Any]:
+def _members(row: Any, noun: str, takes_keys: bool) -> list[Any]:
     if isinstance(row, str | bytes):
         raise InputError(f"each {noun} must be a list, not one string", hint="Cut the string up with str.split.")
-    if isinstance(row, Mapping):
-        hint = f"If its keys are the items, give list(row).\n{_FRAME_HINT}"
+    if isinstance(row, Mapping) and not takes_keys:
+        hint = f"Give its .keys() or its .values(), whichever you mean.\n{_FRAME_HINT}"
         raise InputError(f"each {noun} must be a list, not a {type(row).__name__}", hint=hint)
     return list(_plain(row)) if isinstance(row, Iterable) or not is_missing(row) else []
 
