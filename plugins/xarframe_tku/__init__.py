@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+import pyarrow as pa
 from pydantic import Field
 
 from xarframe.plugin import (
@@ -16,9 +17,9 @@ from xarframe.plugin import (
     hookimpl,
     why_no_items,
 )
-from xarframe_tku.amounts import Amounts
+from xarframe_tku.amounts import Amounts, TooCoarseError
 from xarframe_tku.one_phase import search_one_phase
-from xarframe_tku.ranking import top_itemsets
+from xarframe_tku.ranking import Found, top_itemsets
 from xarframe_tku.rules import rules_of
 from xarframe_tku.two_phase import STRATEGIES, Strategy, search_two_phase
 
@@ -34,21 +35,30 @@ class TkuOptions(ConfidenceOptions):
 
 
 def mine(dataset: Dataset, options: TkuOptions, run: Run) -> Findings:
-    utilities, tables = dataset.utilities(run), {}
-    amounts = Amounts.of(utilities)
+    utilities = dataset.utilities(run)
     if options.search == "two-phase":
         _refuse_losses(dataset, utilities)
-        strategies = STRATEGIES if options.strategies is None else options.strategies
-        found, tables["borders"] = search_two_phase(amounts, options.k, strategies, run)
-    else:
-        if options.strategies is not None:
-            run.note("warning: `strategies` has no effect without `search: two-phase`")
-        found = search_one_phase(amounts, options.k, run)
+    elif options.strategies is not None:
+        run.note("warning: `strategies` has no effect without `search: two-phase`")
+    amounts = Amounts.of(utilities, only_adds=options.search == "one-phase")
+    try:
+        found, tables = _search(amounts, options, run)
+    except TooCoarseError:
+        amounts = amounts.widened(run)
+        found, tables = _search(amounts, options, run)
     itemsets = top_itemsets(found, amounts, options.k, run)
     rules, why_empty = rules_of(itemsets, utilities.baskets, options.min_confidence, run)
     if not len(itemsets):
         why_empty = why_no_items(dataset) or "No itemset has a utility above 0. Check `utility` under `return`."
     return Findings(len(dataset), itemsets, rules, tables, is_ranked=True, why_empty=why_empty)
+
+
+def _search(amounts: Amounts, options: TkuOptions, run: Run) -> tuple[Found, dict[str, pa.Table]]:
+    if options.search == "one-phase":
+        return search_one_phase(amounts, options.k, run), {}
+    strategies = STRATEGIES if options.strategies is None else options.strategies
+    found, borders = search_two_phase(amounts, options.k, strategies, run)
+    return found, {"borders": borders}
 
 
 def _refuse_losses(dataset: Dataset, utilities: Utilities) -> None:

@@ -1,4 +1,4 @@
-"""Utilities as int64, which no sum can overflow, and the way back to exact ones."""
+"""Utilities as integers that no sum can overflow, and the way back to exact ones."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -8,8 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xarframe.plugin import Decimals, InnerKernel, Ints, Ragged, Run, Utilities, stopped
+from xarframe_tku.widths import to_amounts, wide_type
 
 _BITS = 61
+_COPIES = 6  # of each amount, in the searches' arrays
+
+
+class TooCoarseError(Exception):
+    """Rounded units leave too many itemsets in doubt."""
 
 
 @dataclass(frozen=True)
@@ -17,24 +23,39 @@ class Amounts:
     """`units` runs parallel to `baskets.values`. It is the exact units divided by `2 ** shift`, rounded up.
 
     So a sum of units is never too low, and too high by at most `slack`. A search that keeps all
-    within `slack` of its k-th sum misses nothing. For ordinary amounts `shift` and `slack` are 0.
+    within `slack` of its k-th sum misses nothing. For ordinary amounts and wide ones, `shift` and `slack` are 0.
     """
 
     baskets: Ragged
-    units: Ints
+    units: NDArray[Any]
     shift: int
     slack: int
     exact: Decimals
 
     @staticmethod
-    def of(utilities: Utilities) -> "Amounts":
+    def of(utilities: Utilities, only_adds: bool) -> "Amounts":
+        """As int64. A search that `only_adds` needs room for the total, and another for a count times the largest."""
         exact = utilities.amounts.units
         shift = max(0, _bits_of(exact) - _safe_bits(exact))
+        if shift and only_adds:
+            shift = max(0, int(np.abs(exact).sum(dtype=object)).bit_length() - _BITS)
         units = -(-exact >> shift) if shift else exact
         slack = int(np.count_nonzero(units << shift != exact)) if shift else 0
-        return Amounts(utilities.baskets, np.require(units, np.int64, ["C", "W"]), shift, slack, utilities.amounts)
+        return Amounts(utilities.baskets, to_amounts(units, np.dtype(np.int64)), shift, slack, utilities.amounts)
 
-    def border(self, values: Ints, k: int) -> int:
+    def widened(self, run: Run) -> "Amounts":
+        """Without rounding."""
+        exact = self.exact.units
+        kind = wide_type(_bits_of(exact) + len(exact).bit_length())
+        advice = "The largest and the finest amounts are too many digits apart. Round them, or leave out the outliers."
+        run.check_memory(_COPIES * len(exact) * kind.itemsize, "the exact amounts", advice)
+        return Amounts(self.baskets, to_amounts(exact, kind), 0, 0, self.exact)
+
+    @property
+    def kind(self) -> np.dtype[Any]:
+        return self.units.dtype
+
+    def border(self, values: NDArray[Any], k: int) -> int:
         """What the k-th utility must reach, given lower bounds for distinct itemsets. Fewer than k prove nothing."""
         return max(0, int(np.partition(values, -k)[-k]) - self.slack) if len(values) >= k else 0
 

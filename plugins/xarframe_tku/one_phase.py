@@ -7,12 +7,13 @@ from functools import partial
 import numpy as np
 
 from xarframe.plugin import Ints, Ragged, Run
-from xarframe_tku.amounts import Amounts
+from xarframe_tku.amounts import Amounts, TooCoarseError
 from xarframe_tku.descent import STATE, Batch, Walk, descend
 from xarframe_tku.projection import LEVEL, Scratch, Store, whole_database
 from xarframe_tku.ranking import TOO_MANY, Found, check_size
 from xarframe_tku.records import reorganised, worth_of
 from xarframe_tku.structs import enlarged
+from xarframe_tku.widths import for_amounts, is_wide, to_amounts, to_numbers, with_amounts
 
 _SPANS_PER_JOB = 32
 _TIES_KEPT_ON_TRUST = 10_000
@@ -27,7 +28,7 @@ class _Leaders:
     """
 
     def __init__(self, amounts: Amounts, k: int, border: int, is_final: bool, run: Run) -> None:
-        self.threshold = np.array([max(border, 1)], np.int64)
+        self.threshold = to_amounts([max(border, 1)], amounts.kind)
         self.border, self.is_crowded = border, False
         self.batch_size = _LARGEST_BATCH if is_final else min(max(k // 4, _SMALLEST_BATCH), _LARGEST_BATCH)
         self._amounts, self._k, self._is_final, self._run = amounts, k, is_final, run
@@ -45,7 +46,13 @@ class _Leaders:
                 self._rows += found.items.rows
                 if self._rows > self._next_sweep:
                     self._sweep()
-            self.threshold[0] = max(self.border + (self._amounts.slack + 1 if self.is_crowded else 0), 1)
+            if self.is_crowded and self._amounts.slack:
+                raise TooCoarseError
+            threshold = to_amounts([max(self.border + self.is_crowded, 1)], self._amounts.kind)
+            if is_wide(threshold.dtype):  # a running kernel could read it half written
+                self.threshold = threshold
+            else:
+                self.threshold[:] = threshold
 
     def found(self) -> Found:
         return Found.joined(self._parts, self._amounts.baskets.width).reaching(self.border)
@@ -89,17 +96,20 @@ def _search(whole: Store, baskets: Ragged, leaders: _Leaders, run: Run) -> None:
 
 
 def _new_walk(whole: Store, longest: int, batch_size: int) -> Walk:
-    width, levels = len(whole.branches), np.zeros(longest + 2, LEVEL)
+    kind = whole.entries.dtype["amount"]
+    width, levels = len(whole.branches), np.zeros(longest + 2, with_amounts(LEVEL, kind))
     levels[0]["end"] = width
     slots = np.empty(4 * len(whole.rows) + 4, np.int32)
     batch_size = min(batch_size, len(whole.entries) + _SMALLEST_BATCH)
+    items = np.empty(min(longest, 256) * batch_size + longest, np.int32)
+    lengths, counts = np.empty((2, batch_size), np.int64)
     return Walk(
         np.zeros(1, STATE),
         levels,
         np.empty(longest, np.int32),
         Store(*(np.empty(2 * len(part), part.dtype) for part in whole)),
-        Scratch(np.zeros(width, np.int64), np.empty(width, np.int64), slots),
-        Batch(np.empty(min(longest, 256) * batch_size + longest, np.int32), *np.empty((3, batch_size), np.int64)),
+        Scratch(np.zeros(width, kind), np.empty(width, np.int64), slots),
+        Batch(items, lengths, counts, np.empty(batch_size, kind)),
     )
 
 
@@ -113,7 +123,7 @@ def _work(whole: Store, spans: deque[tuple[int, int]], leaders: _Leaders, run: R
             except IndexError:
                 return
             walk.levels[0]["branch"] = end - 1
-        is_done = descend(whole, walk, leaders.threshold, stop)
+        is_done = for_amounts(descend, leaders.threshold.dtype)(whole, walk, leaders.threshold, stop)
         if state["found"]:
             leaders.add(_emptied(walk))
         elif not is_done:
@@ -127,4 +137,4 @@ def _emptied(walk: Walk) -> Found:
     rows = state["found"]
     itemsets = Ragged.from_lengths(lengths[:rows], items[: state["items"]].copy(), 0)
     state["found"] = state["items"] = 0
-    return Found(itemsets, counts[:rows].copy(), utilities[:rows].copy())
+    return Found(itemsets, counts[:rows].copy(), to_numbers(utilities[:rows]).copy())

@@ -11,6 +11,7 @@ import numpy as np
 
 from xarframe.plugin import InnerKernel, Ints, Ragged
 from xarframe_tku.structs import Structs
+from xarframe_tku.widths import for_amounts, with_amounts
 
 ENTRY = np.dtype([("amount", "i8"), ("code", "u4"), ("row", "u4"), ("next", "i8")])
 ROW = np.dtype([("start", "u8"), ("end", "u8"), ("prefix", "i8"), ("count", "i8")])
@@ -42,11 +43,12 @@ class Scratch(NamedTuple):
 
 def whole_database(records: Ragged, units: Ints, items: Ints) -> Store:
     """The level of the empty itemset."""
-    store = Store(np.empty(len(units), ENTRY), np.zeros(records.rows, ROW), np.zeros(len(items), BRANCH))
+    entry, row, branch = (with_amounts(struct, units.dtype) for struct in (ENTRY, ROW, BRANCH))
+    store = Store(np.empty(len(units), entry), np.zeros(records.rows, row), np.zeros(len(items), branch))
     store.entries["code"], store.entries["amount"] = records.values, units
     store.rows["start"], store.rows["end"], store.rows["count"] = records.offsets[:-1], records.offsets[1:], 1
     store.branches["item"], store.branches["first"] = items, -1
-    index_rows(store, 0, records.rows, 0, len(items))
+    for_amounts(index_rows, units.dtype)(store, 0, records.rows, 0, len(items))
     return store
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xarframe.plugin import InnerKernel, Ints, Ragged, offsets_of
+from xarframe_tku.widths import for_amounts, to_numbers
 
 
 class Worth(NamedTuple):
@@ -20,9 +21,9 @@ class Worth(NamedTuple):
 
 
 def worth_of(baskets: Ragged, units: Ints) -> Worth:
-    worth = Worth(*np.zeros((4, baskets.width), np.int64))
-    _weigh(baskets, units, worth)
-    return worth
+    worth = Worth(np.zeros(baskets.width, np.int64), *np.zeros((3, baskets.width), units.dtype))
+    for_amounts(_weigh, units.dtype)(baskets, units, worth)
+    return Worth(*map(to_numbers, worth))
 
 
 def reorganised(baskets: Ragged, units: Ints, items: Ints, counts: Ints) -> tuple[Ragged, Ints]:
@@ -31,11 +32,12 @@ def reorganised(baskets: Ragged, units: Ints, items: Ints, counts: Ints) -> tupl
     offsets = offsets_of(counts[items])
     starts[items] = offsets[:-1]
     by_item = Ragged(offsets, np.empty(offsets[-1], np.int32), baskets.rows)
-    units_by_item = np.empty(offsets[-1], np.int64)
-    _transpose(baskets, units, starts, by_item.values, units_by_item)
+    units_by_item = np.empty(offsets[-1], units.dtype)
+    transpose = for_amounts(_transpose, units.dtype)
+    transpose(baskets, units, starts, by_item.values, units_by_item)
     rows = Ragged(offsets_of(by_item.frequencies()), np.empty_like(by_item.values), len(items))
     row_units = np.empty_like(units_by_item)
-    _transpose(by_item, units_by_item, rows.offsets.copy(), rows.values, row_units)
+    transpose(by_item, units_by_item, rows.offsets.copy(), rows.values, row_units)
     return rows, row_units
 
 

@@ -8,11 +8,12 @@ import numpy as np
 from xarframe.plugin import Ints
 from xarframe_tku.amounts import Amounts
 from xarframe_tku.up_tree import Forest
+from xarframe_tku.widths import to_numbers
 
 
 def pre_evaluation(amounts: Amounts) -> Ints:
     """PE: each record's first item with each of its others, summed over the records in which it comes first."""
-    baskets, units = amounts.baskets, amounts.units
+    baskets, units = amounts.baskets, to_numbers(amounts.units)
     firsts = baskets.offsets[baskets.owners()]
     others = np.flatnonzero(firsts != np.arange(len(units)))
     firsts = firsts[others]
@@ -21,7 +22,7 @@ def pre_evaluation(amounts: Amounts) -> Ints:
 
 def node_utilities(forest: Forest) -> Ints:
     """NU: the path to a node is an itemset, and the node has its utility in some of its records."""
-    return forest.nodes["utility"][: forest.trees[0]["nodes"]]
+    return to_numbers(forest.nodes["utility"][: forest.trees[0]["nodes"]])
 
 
 def descendant_mius(forest: Forest) -> Ints:
@@ -34,11 +35,12 @@ def descendant_mius(forest: Forest) -> Ints:
     top, item, counts = _sums_by_pair(
         nodes["header"][tops[is_below]], nodes["header"][is_below], nodes["count"][is_below]
     )
-    return np.asarray((forest.headers["miu"][top] + forest.headers["miu"][item]) * counts)
+    mius = to_numbers(forest.headers["miu"])
+    return np.asarray((mius[top] + mius[item]) * counts)
 
 
 def _sums_by_pair(left: Ints, right: Ints, values: Ints) -> tuple[Ints, Ints, Ints]:
     pairs, places = np.unique(left.astype(np.int64) << 32 | right, return_inverse=True)
-    sums = np.zeros(len(pairs), np.int64)
+    sums = np.zeros(len(pairs), values.dtype)
     np.add.at(sums, places, values)
     return pairs >> 32, pairs & 0xFFFF_FFFF, sums

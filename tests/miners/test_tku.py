@@ -10,9 +10,14 @@ from hypothesis import strategies as st
 
 import brute_force
 import xarframe
+import xarframe_tku
 from xarframe import Dataset, LimitError, Limits, SpecError
+from xarframe.plugin import Run
 from xarframe_tku import one_phase, two_phase
+from xarframe_tku.amounts import Amounts
+from xarframe_tku.ranking import top_itemsets
 
+ROUNDED = Amounts.of
 SEARCHES = ["one-phase", "two-phase"]
 STRATEGIES = ["PE", "NU", "MD", "SE"]
 SHOP_SPEC = Path(__file__).parents[2] / "specs" / "shop-profits.yaml"
@@ -135,6 +140,47 @@ def test_a_crowd_of_ties_is_kept_whole(monkeypatch, k):
     monkeypatch.setattr(one_phase, "_TIES_KEPT_ON_TRUST", 0)
     records = [{"paid": 5} | dict.fromkeys("abcdefghij", 0), {"y": 3, "z": 4}]
     assert len(mine(records, k=k).itemsets) == {1: 1, 3: 1025, 1500: 1027}[k]
+
+
+@given(st.sampled_from([thirds, st.builds(lambda times, rest: 10**25 * times + rest, small, small)]), st.data(), ks)
+def test_wide_integers_match_brute_force(monkeypatch, amounts, data, k):
+    monkeypatch.setattr(Amounts, "of", lambda utilities, only_adds: ROUNDED(utilities, only_adds).widened(Run()))
+    records = data.draw(records_of(with_losses(amounts)))
+    require_top(mine(records, k=k), records, k)
+    records = data.draw(records_of(amounts))
+    require_top(mine(records, k=k, search="two-phase"), records, k)
+
+
+HUGE = 10**25 + 7
+CROWD = {str(item): item + 1 for item in range(9)}
+OUTLIERS = {
+    "alone": [{"odd": HUGE}],
+    "fits 64 bits": [CROWD | {"odd": 10**18}],
+    "among others": [CROWD | {"odd": HUGE}],
+    "of a common item": [CROWD | {"3": HUGE}, {"4": HUGE // 3, "5": 1}],
+    "beside a fraction": [{"odd": 10**14, "3": Decimal("1e-18")}],
+    "a loss": [CROWD | {"3": -HUGE}],
+    "refunded": [CROWD | {"odd": HUGE}, CROWD | {"odd": -HUGE}],
+}
+
+
+@pytest.mark.parametrize("kind", OUTLIERS)
+def test_outliers_leave_few_itemsets_to_add_up(monkeypatch, kind):
+    def top_of_few(found, *others):
+        assert len(found.items) < 200
+        return top_itemsets(found, *others)
+
+    monkeypatch.setattr(xarframe_tku, "top_itemsets", top_of_few)
+    monkeypatch.setattr(one_phase, "_TIES_KEPT_ON_TRUST", 0)
+    monkeypatch.setattr(two_phase, "_MOST_ROUNDED_CANDIDATES", 100)
+    records = random_records(300, 40, 7, 1) + OUTLIERS[kind]
+    for search in SEARCHES[: 1 if kind in ("a loss", "refunded", "among others", "fits 64 bits") else 2]:
+        require_top(mine(records, search=search), records, 10)
+
+
+def test_an_outlier_in_a_long_record_does_not_go_through_all_subsets():
+    result = mine([{item: item + 1 for item in range(60)} | {"odd": HUGE}], k=3, limits=Limits(rows=100_000))
+    assert result.itemsets["utility"].to_pylist() == [HUGE + 1830, HUGE + 1829, HUGE + 1828]
 
 
 def test_a_crowd_of_ties_that_is_beaten_later_is_no_failure():
