@@ -1,5 +1,7 @@
 """ID3: a decision tree for one field, whose leaves are rules."""
 
+from itertools import compress
+
 import pyarrow as pa
 
 from xarframe.plugin import Dataset, Drawing, Findings, Miner, Ragged, Rules, Run, counted, hookimpl, quoted, to_numpy
@@ -9,6 +11,7 @@ from xarframe_id3.entropy import Scoring
 from xarframe_id3.examples import examples_of
 from xarframe_id3.gains import NodeCounts, root_gains
 from xarframe_id3.growth import grow_tree
+from xarframe_id3.identifiers import fields_to_leave_out, find_suspects, note_left_out
 from xarframe_id3.options import Id3Options
 from xarframe_id3.packing import packed
 from xarframe_id3.tables import SMALLER_TREE, branch_labels, leaf_rules, node_table
@@ -30,27 +33,33 @@ def mine(dataset: Dataset, options: Id3Options, run: Run) -> Findings:
     if size < len(dataset):
         run.note(f"left out {counted(len(dataset) - size, 'record')} with no value for the target {name}")
     scoring = Scoring.up_to(size, options.criterion, options.min_node_size)
+    suspects = find_suspects(dataset, examples, options.keep)
+    left_out = fields_to_leave_out(examples, suspects, scoring, options, run)
+    note_left_out(dataset, suspects, left_out, run)
     stream = packed(examples, run)
     gains = root_gains(dataset, examples, stream, scoring)
+    if left_out.any():
+        stream = packed(examples.without(left_out), run)
     nodes = grow_tree(stream, examples.fields, scoring, options, run)
     run.check_rows(len(nodes), "nodes", SMALLER_TREE)
     conditions, absences = branch_labels(dataset, nodes)
     tables = {"nodes": node_table(dataset, target, nodes, conditions, absences), "gains": gains}
     if len(nodes) == 1:
-        run.note(f"the tree is a single leaf: {_why_no_split(gains, options)}")
+        unused = {field.name for field in compress(dataset.fields, left_out)}
+        run.note(f"the tree is a single leaf: {_why_no_split(gains, unused, options)}")
     if options.folds:
-        tables |= cross_validate(dataset, examples, scoring, options, options.folds, run)
+        tables |= cross_validate(dataset, examples, suspects, scoring, options, options.folds, run)
     rules = leaf_rules(examples, nodes, conditions, len(dataset.items) + len(absences), run)
     return Findings(size, rules=rules, tables=tables, labels=absences, required_field=dataset.fields[target].name)
 
 
-def _why_no_split(gains: pa.Table, options: Id3Options) -> str:
+def _why_no_split(gains: pa.Table, unused: set[str], options: Id3Options) -> str:
     if not len(gains):
         return "the target is the only field. Add others under `return`."
     if not to_numpy(gains["entropy"]).any():
         return "all records have the same class."
-    if not to_numpy(gains["gain"]).any():
-        return "no field on its own tells anything about the class."
+    if not any(row["gain"] for row in gains.to_pylist() if row["field"] not in unused):
+        return f"no {'other ' * bool(unused)}field on its own tells anything about the class."
     causes = ["has a branch smaller than min_node_size"] * (options.min_node_size > 1) + ["was pruned"] * options.prune
     return f"every split with a gain {' or '.join(causes)}."
 

@@ -47,6 +47,11 @@ class Examples(NamedTuple):
     fields: Fields
     members: Ints
 
+    def without(self, fields: Mask) -> "Examples":
+        if not fields.any():
+            return self
+        return self._replace(baskets=self.baskets.only_entries(~fields[self.fields.of_item][self.baskets.values]))
+
 
 def examples_of(dataset: Dataset, target_name: str | None) -> Examples:
     target = _target_number(dataset, target_name)

@@ -14,6 +14,7 @@ class Id3Options(Options):
     min_node_size: Count = Field(1, description="The least number of records in every branch of a split.")
     max_depth: Count | None = Field(None, description="The most conditions in a rule.")
     prune: bool = Field(False, description="Cut back the subtrees that are not expected to beat a single leaf.")
+    keep: tuple[str, ...] = Field((), description="Fields to use even if they look like ids.")
     folds: Annotated[Count, Field(ge=2)] | None = Field(
         None, description="Cross-validate with this many folds, for an accuracy and a confusion matrix."
     )

@@ -15,7 +15,7 @@ import xarframe
 from xarframe import Dataset, InputError, LimitError, Limits
 from xarframe.runtime import kernel
 from xarframe_id3 import NodeCounts, Tree, growth
-from xarframe_id3.validation import deal_folds
+from xarframe_id3.folds import deal_folds
 
 GARDEN = Path(__file__).parents[2] / "specs" / "garden.yaml"
 FIELDS = ("z", "a", "tag")  # not in text order, so that ties show which order counts
@@ -271,7 +271,7 @@ def test_growth_carries_on_when_plain_python_hands_over_to_compiled_code(monkeyp
 def test_many_values_by_many_classes_need_no_table_of_both(load):
     order = random.Random(1).sample(range(30_000), 30_000)
     dataset = load([{"z": [number], "y": [number // 2]} for number in order], "zy")
-    result = dataset.mine("id3", target="y", limits=Limits(memory=20_000_000))
+    result = dataset.mine("id3", target="y", keep=["z"], limits=Limits(memory=20_000_000))
     assert result.table("nodes")["condition"].to_pylist()[1:] == sorted(f"z={number}" for number in order)
     assert "all records (+29,961 subtrees)" in str(result)
     assert "The 40 largest nodes, of 30,001." in str(result)
@@ -294,11 +294,54 @@ def test_a_very_deep_tree_is_drawn_and_limited(load):
 def test_pruning_and_validation_tell_a_memorised_tree(load):
     chance = random.Random(2)
     records = [{"z": [n % 2], "a": [n], "y": [n % 2 if chance.random() < 0.9 else 1 - n % 2]} for n in range(400)]
-    memorised = load(records, "zay").mine("id3", target="y", folds=5)
-    pruned = load(records, "zay").mine("id3", target="y", folds=5, criterion="gain_ratio", prune=True)
+    memorised = load(records, "zay").mine("id3", target="y", folds=5, keep=["a"])
+    pruned = load(records, "zay").mine("id3", target="y", folds=5, criterion="gain_ratio", prune=True, keep=["a"])
     assert (len(memorised.rules), len(pruned.rules)) == (400, 2)
     accuracies = [result.table("validation")["accuracy"][0].as_py() for result in (memorised, pruned)]
     assert accuracies[0] < 0.6 < 0.85 < accuracies[1]
+
+
+def noisy_records(extra, count=300):
+    """`z` gives the class nine times in ten, and `a` is what `extra` makes of the record's number."""
+    chance = random.Random(3)
+    return [{"z": [n % 2], "a": extra(n, chance), "y": [(n + (chance.random() < 0.1)) % 2]} for n in range(count)]
+
+
+LIKE_IDS = {
+    "unique": lambda n, _: [n],
+    "often missing": lambda n, chance: [n] * (chance.random() < 0.3),
+    "each twice": lambda n, _: [n // 2],
+    "each five times, within one value of z": lambda n, _: [n % 60],
+    "names": lambda _, chance: [int(300 ** chance.random())],
+    "amounts, half of them 0": lambda _, chance: [chance.choice([0, round(chance.random(), 3)])],
+    "several in a record": lambda n, _: [n, -n - 1],
+}
+
+
+@pytest.mark.parametrize("options", [{}, {"prune": True}, {"criterion": "gain_ratio"}], ids=str)
+@pytest.mark.parametrize("kind", LIKE_IDS)
+def test_a_field_like_an_id_is_left_out_of_the_tree_and_of_each_fold(load, kind, options):
+    records = noisy_records(LIKE_IDS[kind])
+    result, without = (load(records, fields).mine("id3", target="y", folds=3, **options) for fields in ("azy", "zy"))
+    assert result.rules["antecedent"].to_pylist() == [["z=0"], ["z=1"]]
+    assert result.table("confusion") == without.table("confusion")
+    assert any(note.startswith('left out the field "a"') for note in result.notes)
+
+
+@pytest.mark.parametrize("repeats", [3, 8])
+def test_many_values_that_predict_stay(load, repeats):
+    records = [r | {"y": [r["a"][0] % 3]} for r in noisy_records(lambda n, _: [n // repeats])]
+    result = load(records, "zay").mine("id3", target="y", folds=5)
+    assert (len(result.rules), list(result.notes)) == (math.ceil(300 / repeats), [])
+    assert result.table("validation")["accuracy"][0].as_py() > 0.9
+
+
+def test_an_id_needs_twenty_values_and_may_be_the_only_field(load):
+    small, large = (load(noisy_records(LIKE_IDS["unique"], n), "ay").mine("id3", target="y") for n in (19, 20))
+    assert (len(small.rules), len(large.rules)) == (19, 1)
+    assert "no other field" in large.notes[-1]
+    with pytest.raises(xarframe.SpecError, match='"b" is not a field'):
+        small.dataset.mine("id3", target="y", keep=["b"])
 
 
 def test_prediction_uses_the_saved_bins_and_field_options(write):
