@@ -83,7 +83,6 @@ def test_new_documents_get_the_saved_bins_and_text_is_no_number(write):
 @pytest.mark.parametrize(
     ("field", "message"),
     [
-        ("for-each($r/title, upper-case#1)", 'upper-case#1, in the field "f"\nWrite the function out'),
         ("sort($r/line/name)[1]", r'sort\(\$r/line/name\), in the field "f"\nGive it values'),
         ("count($r/namespace::*)", r'namespace::\*, in the field "f"'),
         ("$r/element(city)", r'element\(city\), in the field "f"'),

@@ -19,6 +19,7 @@ _LITERALS = {
     "(decimal)": Kind.NUMBER,
     "(float)": Kind.NUMBER,
 }
+_PREFIXES = {XPath31Parser.DEFAULT_NAMESPACES[prefix]: f"{prefix}:" for prefix in ("xs", "math", "map", "array")}
 _NAME_TESTS = ("(name)", ":", "Q{")
 
 
@@ -128,9 +129,9 @@ class _Converter:
         return str(parsed.token.label).endswith("function") and parsed.token.symbol != "function"
 
     def call(self, parsed: _Parsed) -> Expr:
-        name = re.sub(r"^fn:|\s*\(.*", "", self.text(parsed), flags=re.DOTALL)
         while parsed.token.symbol in (":", "Q{"):
             parsed = parsed.parts[-1]
+        name = _PREFIXES.get(parsed.token.namespace, "") + parsed.token.symbol
         return Expr(Op.CALL, name, tuple(map(self.convert, parsed.parts)), signature=parsed.token.sequence_types)
 
     def arrow(self, parsed: _Parsed) -> Expr:

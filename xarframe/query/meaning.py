@@ -8,20 +8,21 @@ gives an exact decimal or fails. Both ways of evaluating start from this form.
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from xarframe.query.bindings import as_inline_function
 from xarframe.query.parser import fill
 from xarframe.query.paths import plain_filter, plain_path, plain_union
 from xarframe.query.syntax import CONTEXT, Expr, Kind, Op, call
+from xarframe.query.text_order import TextOrderError
 
 VALUES = "xarframe-values"
 NUMBERS = "xarframe-numbers"
 NUMBER_OR_NAN = "xarframe-number-or-nan"
 DIVIDE = "xarframe-divide"
-# Our own idiv, mod and round, since elementpath gets their signs wrong.
 INTEGER_DIVIDE, MODULO, ROUND = "xarframe-idiv", "xarframe-mod", "xarframe-round"
 
 ARITHMETIC = ("+", "-", "*", "div", "idiv", "mod", "to")
-ORDERINGS = ("<", "<=", ">", ">=")
-COMPARISONS = ("=", "!=", *ORDERINGS, "eq", "ne", "lt", "le", "gt", "ge")
+ORDERINGS = ("<", "<=", ">", ">=", "lt", "le", "gt", "ge")
+COMPARISONS = ("=", "!=", "eq", "ne", *ORDERINGS)
 MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 AGGREGATES = ("sum", "avg", "min", "max")
 
@@ -40,12 +41,9 @@ _IMPLICIT_CONTEXT = {"lang": 1} | dict.fromkeys(
     0,
 )
 # Functions that elementpath gets wrong, rewritten with ones that it gets right.
-_SECONDS = r"xs:{}($_0) ! xs:decimal(replace(string(.), '^.*?\d\d:\d\d:([\d.]+).*$', '$1'))"
 _SPELLED_OUT = {
     "lang": "starts-with(lower-case(($_1/ancestor-or-self::*/@xml:lang)[last()]) || '-', lower-case($_0) || '-')",
     "node-name": "$_0[name()] ! QName(string(namespace-uri()), name())",
-    "seconds-from-dateTime": _SECONDS.format("dateTime"),
-    "seconds-from-time": _SECONDS.format("time"),
 }
 _OUTSIDE_WORLD = (
     *("doc-available", "uri-collection", "unparsed-text", "unparsed-text-lines", "unparsed-text-available"),
@@ -92,11 +90,12 @@ class _Scope:
     context: Kind
 
     def interpret(self, expr: Expr) -> Expr:
+        expr = as_inline_function(expr)
         if expr.op is Op.CALL and _IMPLICIT_CONTEXT.get(expr.name) == len(expr.args):
             expr = expr.with_args(*expr.args, replace(CONTEXT, place=expr.place))
         if expr.op is Op.CALL and expr.name in _SPELLED_OUT:
             expr = fill(_SPELLED_OUT[expr.name], *expr.args).written_as(expr)
-        if expr.is_call("format-date", "format-dateTime") and len(expr.args) == 2:  # or months and days get no names
+        if expr.is_call("format-date", "format-dateTime") and len(expr.args) == 2:  # whatever the machine's language
             expr = fill(f"{expr.name}($_0, $_1, 'en', (), ())", *expr.args).written_as(expr)
         expr = expr.with_args(*self._arguments(expr))
         match expr.op:
@@ -141,6 +140,10 @@ def _call(expr: Expr) -> Expr:
         raise expr.error(f"{name}() is not available", hint)
     if name in _OUTSIDE_WORLD:
         raise expr.error(f"{name}() is not available: a spec can read nothing but its documents")
+    if name in ("function-name", "xml-to-json"):
+        raise expr.error(f"{name}() is not available")
+    if name in ("serialize", "parse-json", "json-to-xml") and len(expr.args) > 1:
+        raise expr.error(f"{name}() is not available with options")
     if name == "number":
         return replace(expr, name=NUMBER_OR_NAN, args=(values(expr.args[0]),), kind=Kind.NUMBER)
     *parameters, result = expr.signature or ("item()*",)
@@ -160,11 +163,12 @@ def _argument(function: str, arg: Expr, type_: str) -> Expr:
         return truth(arg)
     if function in AGGREGATES or function in _NUMERIC_TYPES or type_.rstrip("?*+") in _NUMERIC_TYPES:
         return numbers(arg)
-    if type_.rstrip("?") in _TIME_TYPES and values(arg).kind is Kind.UNTYPED and not function.startswith("xs:"):
-        return call(type_.rstrip("?"), Kind.OTHER_ATOM, values(arg))  # elementpath omits this conversion
-    if function == "contains-token":  # elementpath omits this conversion too
-        return fill("$_0 ! string(.)", values(arg))
-    return values(arg) if type_.startswith("xs:") or function in ("string", "data", "xs:string") else arg
+    is_text = values(arg).kind in (Kind.UNTYPED, Kind.TEXT)
+    if type_.rstrip("?") in _TIME_TYPES and is_text and not function.startswith("xs:"):
+        return call(type_.rstrip("?"), Kind.OTHER_ATOM, values(arg))
+    return (
+        values(arg) if type_.startswith("xs:") or function.startswith("xs:") or function in ("string", "data") else arg
+    )
 
 
 def _form(expr: Expr) -> Expr:
@@ -180,7 +184,7 @@ def _form(expr: Expr) -> Expr:
             return own.written_as(expr)
     elif name in COMPARISONS:
         args, kind = _compared(expr), Kind.BOOLEAN
-        # A value from the documents goes on the left, since only there does elementpath cast it to a date.
+        # A value from the documents goes on the left, so that later stages have one case to know.
         if name in MIRRORED and args[0].kind is not Kind.UNTYPED and args[1].kind is Kind.UNTYPED:
             return replace(expr, name=MIRRORED[name], glue=("", MIRRORED[name], ""), args=(args[1], args[0]), kind=kind)
     elif name in ("and", "or"):
@@ -213,12 +217,7 @@ def _form(expr: Expr) -> Expr:
 def _compared(comparison: Expr) -> list[Expr]:
     left, right = map(values, comparison.args)
     if comparison.name in ORDERINGS and left.kind is right.kind is Kind.UNTYPED:
-        one, sign, other = left.text, comparison.name, right.text
-        raise comparison.error(
-            f"{sign} between two values from the documents would compare them as text, where 10 < 9",
-            f"For numbers write number({one}) {sign} number({other}).\n"
-            f"For text or ISO dates write string({one}) {sign} string({other}).",
-        )
+        raise TextOrderError.of(comparison)
     return [numbers(left), numbers(right)] if Kind.NUMBER in (left.kind, right.kind) else [left, right]
 
 

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from xarframe.errors import SpecError, did_you_mean, quoted
+from xarframe.query.bindings import with_local_names
 from xarframe.query.meaning import AGGREGATES, ARITHMETIC, DIVIDE, NUMBER_OR_NAN, NUMBERS, ROUND, VALUES, interpret
 from xarframe.query.model import Origin, Variable
 from xarframe.query.parser import parse, within_limits
 from xarframe.query.paths import start_and_steps
-from xarframe.query.syntax import CONTEXT, ROOT, Expr, Kind, Op
+from xarframe.query.syntax import CONTEXT, NAME, ROOT, Expr, Kind, Op
 from xarframe.spec.places import Keys, Places
 
 _ONE_FOR_ONE = (
@@ -91,8 +92,12 @@ class Scope:
         )
 
     def _expanded(self, source: str, keys: Keys) -> Expr:
-        expr = parse(source, self.places.at(*keys))
+        expr = with_local_names(parse(source, self.places.at(*keys)))
         used = expr.variables() & {*self._let_sources}
+        in_focus = {id(part) for part in expr.in_focus()}
+        # In a predicate or a later step, a `let` with a relative path would start at another node.
+        for name in sorted(used & {use.name for use in expr.references() if id(use) not in in_focus}):
+            self._refuse_relative_paths(interpret(self._let(name), {}))
         return within_limits(expr.substituted({name: self._let(name) for name in used}))
 
     def _let(self, name: str) -> Expr:
@@ -135,7 +140,7 @@ class Scope:
             if start_and_steps(part)[0] == CONTEXT or part.is_call("position", "last"):
                 start = next(reversed(self.mentioned(expr)), None) or next(iter(self.variables.values()), None)
                 hint = f"Did you mean {start.name}/{part.text}?" if start and part.op is Op.PATH else ""
-                if part.text.isidentifier():
+                if re.fullmatch(NAME, part.text):
                     hint += f' Text needs quotes: "{part.text}".'
                 raise part.error(f"{quoted(part.text)} does not start at a variable", hint)
 
@@ -147,7 +152,7 @@ class Scope:
         variable = later[-1]
         if variable.outer:
             inner = f"for {variable.name} in {variable.path.text} return {subject.text}"
-            if re.fullmatch(rf"{re.escape(variable.name)}(/@[\w:.-]+)?", subject.text):
+            if re.fullmatch(rf"{re.escape(variable.name)}(/@{NAME}(:{NAME})?)?", subject.text):
                 inner = subject.text.replace(variable.name, variable.path.text)
             hint = f"Write {aggregate.name}({inner})."
         else:

@@ -7,7 +7,14 @@ from enum import Enum, auto
 
 from xarframe.errors import Place, SpecError
 
-_PREFIX = re.compile(r"([^\W\d][\w.\-]*):(?=[^\W\d]|\*)")
+# XML's names without a colon. The classes list what is left out, which is less, and so compiles faster.
+_IN_NO_NAME = (
+    r"\x00-,/:-@\[-^`{-\xb6\xb8-\xbf\xd7\xf7\u037e\u2000-\u200b\u200e-\u203e\u2041-\u206f\u2190-\u2bff\u2ff0-\u3000"
+    r"\ud800-\uf8ff\ufdd0-\ufdef\ufffe\uffff\U000f0000-\U0010ffff"
+)
+NAME_CHARACTER = f"[^{_IN_NO_NAME}]"
+_NOT_FIRST = r"(?![\-.0-9\xb7\u0300-\u036f\u203f\u2040])"
+NAME = f"{_NOT_FIRST}{NAME_CHARACTER}+"
 
 
 class Op(Enum):
@@ -92,6 +99,7 @@ class Expr:
         return {use.name for use in self.references()}
 
     def substituted(self, values: Mapping[str, "Expr"]) -> "Expr":
+        """`with_local_names` sees to it that no variable in a value is captured."""
         if self.op is Op.VARIABLE and self.name in values:
             value = values[self.name]
             return value.written_as(self) if self.place else value
@@ -99,8 +107,6 @@ class Expr:
         for index, arg in enumerate(self.args):
             hidden = self.bound_in(index)
             visible = {name: value for name, value in values.items() if name not in hidden}
-            if self.place and any(visible[name].variables() & {*hidden} for name in arg.variables() & {*visible}):
-                raise self.error(f"{', '.join(hidden)} hides a variable of the spec", "Give it another name.")
             args.append(arg.substituted(visible))
         return self.with_args(*args)
 
@@ -145,7 +151,7 @@ ANY_DEPTH = Expr(Op.STEP, "node()", axis="descendant-or-self", kind=Kind.NODE)
 
 def prefixes_in(source: str) -> set[str]:
     """Whatever in the text looks like a namespace prefix."""
-    return set(_PREFIX.findall(source))
+    return set(re.findall(rf"({NAME}):(?={_NOT_FIRST}[^\s:=]|\*)", source)) if ":" in source else set()
 
 
 def placeholder(number: int, kind: Kind) -> Expr:

@@ -5,25 +5,26 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from copy import copy
-from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
-from elementpath import ElementPathError, XPathContext, XPathNode
+from elementpath import ElementPathError, XPathContext
 from elementpath.collations import UNICODE_CODEPOINT_COLLATION
-from elementpath.datatypes import AnyAtomicType, UntypedAtomic
+from elementpath.datatypes import UntypedAtomic
 
-from xarframe.columns.decimals import EXACT, number_text
+from xarframe.columns.decimals import EXACT
 from xarframe.columns.refinement import AS_IT_IS, Refinement
 from xarframe.errors import quoted
 from xarframe.query.model import Role
-from xarframe.query.syntax import Expr, Kind, Op, call, prefixes_in
+from xarframe.query.syntax import Expr, Kind, prefixes_in
 from xarframe.reading.failures import SEVERAL_VALUES, EvaluationError
-from xarframe.reading.functions import IN_ORDER, ValueParser, unwrapped
-from xarframe.reading.nodes import UNRESOLVED, node_value
+from xarframe.reading.library import ValueParser, source_of
+from xarframe.reading.library.atoms import atomized, shortest_decimal, text_of, unwrapped
+from xarframe.reading.nodes import UNRESOLVED
 
 _NO_DOCUMENT = XPathContext(item=0)
+_PYTHON_ERRORS = (ArithmeticError, ValueError, TypeError, LookupError, RecursionError)
 
 
 class Evaluator:
@@ -45,9 +46,7 @@ class Evaluator:
                 return [self.token.boolean_value(items)] if self._role is Role.TRUTH else items
         except ElementPathError as error:
             raise _explained(error.message) from None
-        except EvaluationError as error:
-            raise (error if error.text else _explained(error.problem)) from None
-        except (ArithmeticError, ValueError, TypeError, LookupError, RecursionError) as error:
+        except _PYTHON_ERRORS as error:
             raise EvaluationError(str(error)) from None
 
     def texts(self, variables: Mapping[str, Any], context: XPathContext = _NO_DOCUMENT) -> list[str] | None:
@@ -67,11 +66,11 @@ class Evaluator:
             return ["true"] if items[0] else []
         if self._role is Role.KEYS:
             items = [item for item in items if not (isinstance(item, float) and math.isnan(item))]
-        return list(map(_text, items))
+        return list(map(_text, atomized(items)))
 
     @cached_property
     def token(self) -> Any:
-        source = _with_ordered_paths(self._expr).xpath()
+        source = source_of(self._expr)
         prefixes = prefixes_in(source) - {*ValueParser.DEFAULT_NAMESPACES}
         parser = ValueParser(
             namespaces={prefix: UNRESOLVED + prefix for prefix in prefixes},
@@ -80,8 +79,9 @@ class Evaluator:
         parser.decimal_separator, parser.is_excluded = self._separator, self._refinement.excludes
         try:
             return parser.parse(source)
-        except ElementPathError as error:
-            raise self._expr.error(f"cannot evaluate {quoted(self._expr.text)}: {error.message}") from None
+        except (ElementPathError, EvaluationError, *_PYTHON_ERRORS) as error:  # in a part that needs no document
+            problem = error.message if isinstance(error, ElementPathError) else error
+            raise self._expr.error(f"cannot evaluate {quoted(self._expr.text)}: {problem}") from None
 
 
 def _atoms(texts: list[str], kind: Kind) -> Any:
@@ -90,33 +90,17 @@ def _atoms(texts: list[str], kind: Kind) -> Any:
         return texts == ["true"]
     if kind is Kind.NUMBER:
         return unwrapped(
-            [int(text) if text.isdigit() else float(text) if text[-1] in "FN" else Decimal(text) for text in texts]
+            [
+                int(text) if text.lstrip("-").isdigit() else float(text) if text[-1] in "FN" else Decimal(text)
+                for text in texts
+            ]
         )
     return unwrapped(texts if kind is Kind.TEXT else list(map(UntypedAtomic, texts)))
 
 
-def _with_ordered_paths(expr: Expr) -> Expr:
-    expr = expr.with_args(*map(_with_ordered_paths, expr.args))
-    if expr.op is not Op.PATH:
-        return expr
-    *before, last = expr.args
-    if last.op is not Op.STEP and len(before) > 1:
-        expr = expr.with_args(call(IN_ORDER, Kind.NODE, replace(expr, args=tuple(before))), last)
-    return call(IN_ORDER, expr.kind, expr)
-
-
-def _text(item: Any) -> str:
-    if isinstance(item, bool):
-        return "true" if item else "false"
-    if isinstance(item, float) and not math.isfinite(item):
-        return "NaN" if math.isnan(item) else str(item).upper()
-    if isinstance(item, int | float | Decimal):
-        return number_text(Decimal(float.__repr__(item) if isinstance(item, float) else item))
-    if isinstance(item, XPathNode):
-        return node_value(item)
-    if not isinstance(item, AnyAtomicType):
-        raise EvaluationError("a map or a function is not a value")
-    return str(item)
+def _text(atom: Any) -> str:
+    """As an item, a double has no exponent, so that equal numbers are equal items."""
+    return text_of(shortest_decimal(atom) if isinstance(atom, float) and math.isfinite(atom) else atom)
 
 
 def _explained(message: str) -> EvaluationError:

@@ -1,16 +1,19 @@
 """elementpath's view of a tree, changed to show our values and to match names as specs do."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from elementpath import XPathNode, get_node_tree
-from elementpath.datatypes import QName, UntypedAtomic
+from elementpath import XPathNode, datatypes, get_node_tree
+from elementpath.datatypes import UntypedAtomic
 from elementpath.xpath31 import XPath31Parser
 from elementpath.xpath_nodes import EtreeElementNode, TextAttributeNode
-from lxml.etree import XPath
+from lxml.builder import ElementMaker
+from lxml.etree import XPath, iselement
 
 from xarframe.columns.texts import clean
+from xarframe.query.syntax import NAME
 from xarframe.reading.names import Names, written_name
 from xarframe.reading.parsing import Element
 from xarframe.reading.values import element_value
@@ -18,29 +21,61 @@ from xarframe.reading.values import element_value
 # A document's prefix is bound to this and the prefix itself, as its meaning is only known node by node.
 UNRESOLVED = "xarframe-prefix:"
 _STANDARD_PREFIXES = {uri: prefix for prefix, uri in XPath31Parser.DEFAULT_NAMESPACES.items()}
+_FUNCTIONS = XPath31Parser.DEFAULT_NAMESPACES["fn"]
 _NAME_OF_ATTRIBUTE = XPath("name(@*[namespace-uri() = $uri and local-name() = $local])")
 
 
+class QName(datatypes.QName):
+    """elementpath's refuses names with vowel marks."""
+
+    pattern = re.compile(f"(?:(?P<prefix>{NAME}):)?(?P<local>{NAME})$")
+
+
+class _ComputedElement(EtreeElementNode):
+    """It is from no document, so its text counts as it stands."""
+
+    __slots__ = ()
+
+    @property
+    def string_value(self) -> str:
+        return "".join(self.value.itertext())  # type: ignore[union-attr]
+
+
 def node_tree(root: Element, names: Names) -> Any:
-    document = get_node_tree(root.getroottree())  # type: ignore[arg-type]
-    element_class = _element_class(names)
-    for node in document.tree.elements.values():
+    return _with_class(get_node_tree(root.getroottree()), _element_class(names))  # type: ignore[arg-type]
+
+
+def computed_element(name: str, *contents: Any, **attributes: str) -> Any:
+    """An element that a function makes. An empty text is left out, as it would be a node."""
+    maker = ElementMaker(namespace=_FUNCTIONS, nsmap={None: _FUNCTIONS})
+    return maker(name, *(content for content in contents if content != ""), **attributes)
+
+
+def computed_node(top: Any) -> Any:
+    return _with_class(get_node_tree(top, fragment=iselement(top)), _ComputedElement)
+
+
+def _with_class(top: Any, element_class: type) -> Any:
+    for node in top.tree.elements.values():
         if isinstance(node, EtreeElementNode):
             node.__class__ = element_class
-    return document
+    return top
 
 
 def node_value(node: XPathNode) -> str:
     if node.node_kind == "document":
         return element_value(node.value.getroot())  # type: ignore[attr-defined]
-    return node.string_value if isinstance(node, EtreeElementNode) else clean(node.string_value)
+    is_final = isinstance(node, EtreeElementNode) or isinstance(node.parent, _ComputedElement)
+    return node.string_value if is_final else clean(node.string_value)
 
 
 def element_of(item: object) -> Element | None:
     """The element that an item is, or that it is part of."""
     while isinstance(item, XPathNode) and not isinstance(item, EtreeElementNode):
         item = item.parent
-    return item.value if isinstance(item, EtreeElementNode) else None  # type: ignore[return-value]
+    if isinstance(item, EtreeElementNode) and not isinstance(item, _ComputedElement):
+        return item.value  # type: ignore[return-value]
+    return None
 
 
 def _split(name: str) -> tuple[str | None, str]:

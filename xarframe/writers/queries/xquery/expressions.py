@@ -103,8 +103,6 @@ class Translator:
 
 def _refuse_raw_text(expr: Expr) -> None:
     """These would read a node's text as it stands, and not its value."""
-    if expr.is_form("#") or any(arg.op is Op.LITERAL and arg.name == "?" for arg in expr.args):
-        raise InexpressibleError(expr, "Write the function out, as in function($x) { upper-case($x) }.")
     reads_nodes = expr.is_call("deep-equal", "serialize") or (expr.is_call("sort") and len(expr.args) < 3)
     subjects = expr.args[::2] if expr.is_form("map") else expr.args if reads_nodes else ()
     if any(subject.kind is Kind.NODE for subject in subjects):

@@ -11,9 +11,13 @@ declare function local:text-below($node as node()) as xs:string {
   else normalize-space(string-join($node/* ! local:text-below(.), " "))
 };
 
+(: What analyze-string() and json-to-xml() make is from no document, so its text counts as it stands. :)
 declare function local:values($items as item()*) as item()* {
   for $item in $items
-  return if ($item instance of node()) then xs:untypedAtomic(local:clean(local:text-below($item))) else $item
+  return
+    if (not($item instance of node())) then $item
+    else if ($item/ancestor-or-self::fn:*) then xs:untypedAtomic($item)[. ne ""]
+    else xs:untypedAtomic(local:clean(local:text-below($item)))
 };
 
 (: A sigma that ends a word has a form of its own, which Saxon's lower-case leaves out. :)
