@@ -15,10 +15,11 @@ from xarframe.drafting.structure import PathRow, path_rows
 from xarframe.errors import InputError, SpecError, counted, printable
 from xarframe.hookspecs import Miner
 from xarframe.reading.census import Census
-from xarframe.reading.documents import Document, Source, relative_path
+from xarframe.reading.documents import Document, Source
 from xarframe.reading.finding import distinct, find_documents
 from xarframe.reading.survey import survey
 from xarframe.registry import registry
+from xarframe.runtime.paths import relative_path
 from xarframe.runtime.run import Run
 from xarframe.writers.grid import GridColumn, grid_lines
 

@@ -49,6 +49,7 @@ class CacheEntry:
                 for p in plan.probes
             ],
             [(document.member, document.is_spooled or document.path) for document in documents],
+            [document.dtd.path for document in documents[:1] if document.dtd],
         ]
         self._path = folder / f"{hashlib.sha256(ascii(query).encode()).hexdigest()[:40]}.npz"
         try:

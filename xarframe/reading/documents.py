@@ -15,6 +15,7 @@ from typing import IO, Any, NamedTuple
 
 from xarframe.errors import InputError, Place
 from xarframe.reading.archives import archive
+from xarframe.runtime.paths import relative_path
 
 STANDARD_INPUT = "-"
 
@@ -96,11 +97,3 @@ class Document(NamedTuple):
 
 
 Source = str | Document
-
-
-def relative_path(path: str | Path, start: str | Path = os.curdir) -> str:
-    """The path as seen from `start`. On Windows, no such way leads to another drive."""
-    try:
-        return os.path.relpath(path, start)
-    except ValueError:
-        return os.path.abspath(path)

@@ -14,7 +14,8 @@ from typing import IO
 from xarframe.errors import InputError, Place, counted, nearest, quoted
 from xarframe.query.model import Origin
 from xarframe.reading.archives import archive
-from xarframe.reading.documents import PACKED_ENDINGS, READ_ERRORS, STANDARD_INPUT, Document, Source, relative_path
+from xarframe.reading.documents import PACKED_ENDINGS, READ_ERRORS, STANDARD_INPUT, Document, Source
+from xarframe.runtime.paths import relative_path
 
 _XML_ENDINGS = (".xml", *(f".xml{ending}" for ending in PACKED_ENDINGS))
 

@@ -14,9 +14,7 @@ XSI = "http://www.w3.org/2001/XMLSchema-instance"
 
 _IS_NIL = "@xsi:nil[normalize-space() = 'true' or normalize-space() = '1']"
 _HAS_TEXT = "not(*) or text()[normalize-space()]"
-_CHILDREN = (
-    '<xsl:for-each select="*"><xsl:apply-templates select="." mode="loose"/><xsl:text> </xsl:text></xsl:for-each>'
-)
+_CHILDREN = '<xsl:apply-templates select="*" mode="loose"/>'
 _OWN = "urn:xarframe"
 # libxslt counts up to four levels for each element, and by default stops at 3,000. It has no setting per stylesheet.
 etree.XSLT.set_global_max_depth(5 * DEEPEST)
@@ -52,6 +50,7 @@ _VALUE_TEMPLATES = f"""
     <xsl:when test="{_HAS_TEXT}"><xsl:apply-templates mode="amid-text"/></xsl:when>
     <xsl:otherwise>{_CHILDREN}</xsl:otherwise>
   </xsl:choose>
+  <xsl:text> </xsl:text>
 </xsl:template>
 <xsl:template match="*" mode="amid-text">
   <xsl:choose>
