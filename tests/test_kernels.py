@@ -55,6 +55,15 @@ def test_a_helper_works_however_it_is_reached(both_kernel_modes):
     assert (one_more(7), two_more(7)) == (4, 5)
 
 
+@Kernel
+def applied(helper, word):
+    return helper(word)
+
+
+def test_a_helper_may_be_an_argument(both_kernel_modes):
+    assert [applied(helper, 8) for helper in (plugin.popcount, plugin.lowest_bit, plugin.bit)] == [1, 3, 256]
+
+
 def test_helpers_work_outside_kernels():
     assert (plugin.stopped(plugin.Run().stop), plugin.popcount(-1), plugin.lowest_bit(8)) == (False, 64, 3)
 

@@ -41,9 +41,17 @@ def _find_byte(_context: Any, data: Any, byte: Any, start: Any) -> Any:
     return types.intp(data, types.int32, types.intp), emit
 
 
+class _PrimitiveType(types.Function):  # type: ignore[misc]
+    """Unlike Numba's own functions, it may be passed to a kernel. The type says all, so the value is a dummy."""
+
+
+extending.register_model(_PrimitiveType)(extending.models.OpaqueModel)
+extending.unbox(_PrimitiveType)(lambda _kind, value, _context: extending.NativeValue(value))
+
+
 def _function_type(definition: Any) -> Any:
     intrinsic = extending.intrinsic(definition)
-    return next(kind for value, kind in builtin_registry.globals if value is intrinsic)
+    return next(_PrimitiveType(kind.templates) for value, kind in builtin_registry.globals if value is intrinsic)
 
 
 PRIMITIVES = {

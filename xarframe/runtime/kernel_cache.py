@@ -4,10 +4,10 @@ import io
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from pickle import PicklingError
 from typing import IO, Any
 
 import numba.cpython.hashing  # noqa: F401 (machine code may call its symbols)
+from numba import types
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.runtime import rtsys
 from xxhash import xxh3_64_digest
@@ -32,7 +32,9 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
         return self._load_overload(sig, target_context)
 
     def save_overload(self, sig: Any, data: Any) -> None:
-        with suppress(OSError, PicklingError):  # a full disk, say, costs only the next run's time
+        if any(isinstance(argument, types.Callable) for argument in sig):  # its type holds for this process only
+            return
+        with suppress(Exception):  # a full disk, say, costs only the next run's time
             self._save_overload(sig, data)
 
     def _index_key(self, sig: Any, codegen: Any) -> Any:
