@@ -50,3 +50,20 @@ def test_a_value_may_be_as_deep_as_a_document(write, route, texts):
     )
     with route():
         assert values(source, "/r/a", "$r") == [["".join(texts) * pairs + ("yz" if texts[1] else "y z")]]
+
+
+@pytest.mark.parametrize(
+    ("expression", "expected"),
+    [
+        ("$r//c/path()", "/Q{}r[1]" + "/Q{}a[1]" * (DEEPEST - 2) + "/Q{}c[1]"),
+        ("$r//c/base-uri()", "top/below/"),
+        ("$r//c << $r, $r//c >> $r", "false true"),
+    ],
+    ids=["path", "base-uri", "order"],
+)
+def test_functions_reach_the_deepest_nodes(write, expression, expected):
+    levels = DEEPEST - 2
+    source = write(
+        "d.xml", '<r xml:base="top/">' + "<a>" * levels + '<c xml:base="below/"/>' + "</a>" * levels + "</r>"
+    )
+    assert values(source, "/r", f"string-join(({expression}), ' ')") == [[expected]]

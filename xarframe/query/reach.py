@@ -31,11 +31,14 @@ _STAY_INSIDE = (
     *("one-or-more", "zero-or-one", "exactly-one", "innermost", "outermost"),
     *("in-scope-prefixes", "namespace-uri-for-prefix", "resolve-QName"),
 )
-CLOCK = ("current-dateTime", "current-date", "current-time", "implicit-timezone", "random-number-generator")
+_NEED_NO_FOCUS = (
+    *("true", "false", "math:pi", "current-dateTime", "current-date", "current-time", "implicit-timezone"),
+    *("random-number-generator", "default-collation", "default-language", "static-base-uri"),
+)
 _FORMS_THAT_STAY_INSIDE = (
     *(*ARITHMETIC, *COMPARISONS, "||", "and", "or", "is", "<<", ">>", "cast", "castable", "instance", "treat"),
     *(",", "|", "union", "intersect", "except", "!", "if", "for", "let", "some", "every"),
-    *("map", "array", "[", "?", "(", *CLOCK),
+    *("map", "array", "[", "?", "("),
 )
 
 
@@ -136,16 +139,14 @@ class Reach:
 def _stays_inside(expr: Expr, is_given_nodes: bool) -> bool:
     """Whether it is known to read nothing but its arguments and what lies in them."""
     match expr.op:
-        case Op.LITERAL:
-            return expr.name != "?"  # which makes a function of a call
-        case Op.FILTER:
+        case Op.LITERAL | Op.FILTER:
             return True
         case Op.FORM:
             return expr.name in _FORMS_THAT_STAY_INSIDE and expr.glue[0][:1] != "?"  # that looks into the focus
         case Op.CALL if expr.is_call(VALUES, *_STAY_INSIDE):
             return True
         case Op.CALL if not expr.args:
-            return expr.is_call("true", "false", "position", "last", "math:pi", *CLOCK)
+            return expr.is_call("position", "last", *_NEED_NO_FOCUS)
     return expr.op is Op.CALL and not is_given_nodes and expr.kind is not Kind.NODE
 
 

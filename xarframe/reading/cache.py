@@ -8,7 +8,6 @@ import hashlib
 import json
 import locale
 import sys
-import time
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -95,8 +94,8 @@ class CacheEntry:
 
     def _content_hash(self) -> bytes:
         """Empty if a document cannot be read; reading it will say why."""
-        surroundings = (time.localtime().tm_gmtoff, locale.setlocale(locale.LC_ALL))  # for dates and collations
-        digest, doctypes = hashlib.sha256(_code_hash() + ascii(surroundings).encode()), DoctypeCache()
+        language = locale.setlocale(locale.LC_ALL)  # for default-language()
+        digest, doctypes = hashlib.sha256(_code_hash() + language.encode()), DoctypeCache()
         try:
             for number, document in enumerate(self._documents):
                 self._run.report("Checking the cache", number / len(self._documents))

@@ -12,7 +12,6 @@ from xarframe.columns.texts import Column
 from xarframe.query.model import Dialect, Probe, Role, Variable
 from xarframe.query.syntax import Expr
 from xarframe.reading import budget, identity
-from xarframe.reading.axes import NodeContext
 from xarframe.reading.evaluator import Evaluator
 from xarframe.reading.failures import EvaluationError, Fault
 from xarframe.reading.listing import SEPARATOR
@@ -97,7 +96,7 @@ class GeneralRoute:
 
 def _context(tree: Tree) -> XPathContext:
     identity.enter(tree.document)
-    return NodeContext(node_tree(tree.root, tree.names))
+    return XPathContext(node_tree(tree.root, tree.names))
 
 
 def _traced(evaluator: Evaluator, expr: Expr, row: Row, context: XPathContext, error: EvaluationError | None) -> Fault:
