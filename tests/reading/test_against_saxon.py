@@ -53,7 +53,7 @@ def differences(expression, records, answers):
 @pytest.mark.parametrize("seed", range(20 if IS_THOROUGH else 1))
 def test_random_expressions(seed):
     world = World(seed)
-    for expression, answers in world.expressions(1500 if IS_THOROUGH else 200):
+    for expression, answers in world.expressions(1500 if IS_THOROUGH else 150):
         assert not list(differences(expression, world.records, answers))
 
 

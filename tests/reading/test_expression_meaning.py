@@ -1,5 +1,6 @@
 """Where our expressions go beyond XPath's: comparisons that are refused, `let`, and names in exports."""
 
+import os
 from contextlib import nullcontext
 
 import pytest
@@ -113,6 +114,16 @@ def test_a_let_does_not_take_the_focus_of_a_predicate(document, relative):
 def test_what_is_not_available_is_refused_by_name(document, expression, named):
     with pytest.raises(xarframe.XarframeError, match=named):
         values(document, "/r", expression)
+
+
+def test_the_clock_is_in_utc_wherever_the_machine_stands(document, python):
+    same_day = "xs:date(substring(string(current-dateTime()), 1, 10)) = current-date()"
+    spec = {
+        "for": {"$r": "/r"},
+        "return": {"f": same_day, "g": "timezone-from-time(current-time()), implicit-timezone()"},
+    }
+    script = f"import xarframe; print(list(xarframe.load({spec}, 'd.xml').transactions()))"
+    assert python("-c", script, env=os.environ | {"TZ": "IST-5:30"}).out == "[['f=true', 'g=PT0S']]\n"
 
 
 def mined(write, fields):

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from xarframe.query.bindings import as_inline_function
-from xarframe.query.parser import fill
+from xarframe.query.parser import fill, parse
 from xarframe.query.paths import plain_filter, plain_path, plain_union
 from xarframe.query.syntax import CONTEXT, Expr, Kind, Op, call
 from xarframe.query.text_order import TextOrderError
@@ -44,6 +44,15 @@ _IMPLICIT_CONTEXT = {"lang": 1} | dict.fromkeys(
 _SPELLED_OUT = {
     "lang": "starts-with(lower-case(($_1/ancestor-or-self::*/@xml:lang)[last()]) || '-', lower-case($_0) || '-')",
     "node-name": "$_0[name()] ! QName(string(namespace-uri()), name())",
+}
+# The implicit time zone is UTC, so that no answer depends on where the machine stands.
+_UTC = "xs:dayTimeDuration('PT0S')"
+_NOW = f"adjust-dateTime-to-timezone(current-dateTime(), {_UTC})"
+_IN_UTC = {
+    "implicit-timezone": _UTC,
+    "current-dateTime": _NOW,
+    "current-date": f"xs:date({_NOW})",
+    "current-time": f"xs:time({_NOW})",
 }
 _OUTSIDE_WORLD = (
     *("doc-available", "uri-collection", "unparsed-text", "unparsed-text-lines", "unparsed-text-available"),
@@ -92,7 +101,9 @@ class _Scope:
     def interpret(self, expr: Expr) -> Expr:
         expr = as_inline_function(expr)
         if expr.op is Op.CALL and _IMPLICIT_CONTEXT.get(expr.name) == len(expr.args):
-            expr = expr.with_args(*expr.args, replace(CONTEXT, place=expr.place))
+            item = replace(CONTEXT, place=expr.place)
+            is_converted = expr.is_call("string-length", "normalize-space") and self.context is not Kind.NODE
+            expr = expr.with_args(*expr.args, fill("string($_0)", item) if is_converted else item)
         if expr.op is Op.CALL and expr.name in _SPELLED_OUT:
             expr = fill(_SPELLED_OUT[expr.name], *expr.args).written_as(expr)
         if expr.is_call("format-date", "format-dateTime") and len(expr.args) == 2:  # whatever the machine's language
@@ -144,6 +155,8 @@ def _call(expr: Expr) -> Expr:
         raise expr.error(f"{name}() is not available")
     if name in ("serialize", "parse-json", "json-to-xml") and len(expr.args) > 1:
         raise expr.error(f"{name}() is not available with options")
+    if name in _IN_UTC:
+        return replace(parse(_IN_UTC[name]), kind=Kind.OTHER_ATOM).written_as(expr)
     if name == "number":
         return replace(expr, name=NUMBER_OR_NAN, args=(values(expr.args[0]),), kind=Kind.NUMBER)
     *parameters, result = expr.signature or ("item()*",)

@@ -6,7 +6,6 @@ from xarframe.query.syntax import ANY_DEPTH, CONTEXT, Expr, Kind, Op
 
 DOWNWARD_AXES = ("child", "descendant", "descendant-or-self")
 DESCENDING_AXES = (*DOWNWARD_AXES, "attribute", "self")  # those that never leave an element
-_PARENT = Expr(Op.STEP, "node()", axis="parent", kind=Kind.NODE)
 _SELF = Expr(Op.STEP, "node()", axis="self", kind=Kind.NODE)
 
 
@@ -31,21 +30,9 @@ def plain_path(path: Expr) -> Expr:
         for step in inner_steps if is_relative else (part,):
             if steps[-1:] == [ANY_DEPTH] and step.axis == "child" and not any(map(is_positional, step.args)):
                 steps[-1] = replace(step, axis="descendant")
-            elif steps and steps[-1].axis == "attribute" and step.axis == "following":
-                steps.append(_after_attribute(step))
             else:
                 steps.append(step)
     return path.with_args(start, *steps) if steps else start
-
-
-def _after_attribute(step: Expr) -> Expr:
-    """What follows an attribute starts with its element's content, which libxml2 leaves out."""
-    below, after = (Expr(Op.STEP, step.name, axis=axis, kind=Kind.NODE) for axis in ("descendant", "following"))
-    sides = (Expr(Op.PATH, args=(CONTEXT, _PARENT, own), kind=Kind.NODE) for own in (below, after))
-    nodes = Expr(Op.FORM, "|", tuple(sides), glue=("", "|", ""), kind=Kind.NODE)
-    for predicate in step.args:
-        nodes = Expr(Op.FILTER, args=(nodes, predicate), kind=Kind.NODE)
-    return nodes
 
 
 def plain_filter(filtered: Expr) -> Expr:

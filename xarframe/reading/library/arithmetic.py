@@ -26,8 +26,9 @@ _OPERANDS = ("anyAtomicType!", "anyAtomicType!")
 
 def promoted(*numbers: Any) -> list[Any]:
     """As floats or doubles if one of them is."""
-    widest = max(map(type_of, numbers), key=NUMERIC.index)
-    return [cast(number, widest) for number in numbers] if widest in NUMERIC[2:] else list(numbers)
+    types = {*map(type_of, numbers)}
+    widest = "double" if "double" in types else "float"
+    return [cast(number, widest) for number in numbers] if widest in types else list(numbers)
 
 
 def _are_numbers(*atoms: Any) -> bool:

@@ -75,10 +75,12 @@ def is_of_type(item: Any, type_: str) -> bool:
 
 def atomized(items: Iterable[Any]) -> Iterator[Any]:
     for item in items:
-        if isinstance(item, XPathNode):
+        if type(item) in _TYPES:
+            yield item
+        elif isinstance(item, XPathNode):
             if text := node_value(item):
                 yield UntypedAtomic(text)
-        elif type(item) in _TYPES or not isinstance(item, XPathToken):
+        elif not isinstance(item, XPathToken):
             yield item
         elif isinstance(item, XPathArray):
             yield from atomized(member for members in item.items() for member in listed(members))

@@ -14,7 +14,7 @@ from xarframe.reading.failures import SEVERAL_VALUES, EvaluationError, not_a_num
 from xarframe.reading.library.atoms import NUMERIC, atomized, cast, described, is_of_type, type_of
 
 _Body = TypeVar("_Body", bound=Callable[..., Any])
-_OTHER_TYPES = {"item": object, "node": XPathNode, "function": XPathFunction, "array": XPathArray, "map": XPathMap}
+_OTHER_TYPES = {"node": XPathNode, "function": XPathFunction, "array": XPathArray, "map": XPathMap}
 
 
 class Reader(Protocol):
@@ -41,7 +41,7 @@ class Parameter(NamedTuple):
                 raise EvaluationError(f"this needs a value of the type {self.type}()")
         elif self.type == "anyAtomicType":
             items = list(atomized(items))
-        else:
+        elif self.type != "item":
             atoms = atomized(items)
             items = [self._atom(atom) for atom in (numbers(reader, atoms) if self.type in _NUMBERS else atoms)]
         if len(items) > 1 and self.occurs not in ("*", "+"):
@@ -72,10 +72,12 @@ class Function:
 
     def __call__(self, reader: Reader, arguments: list[list[Any]]) -> Any:
         parameters = self.parameters + self.parameters[-1:] * (len(arguments) - len(self.parameters))
-        given = [parameter.converted(items, reader) for parameter, items in zip(parameters, arguments, strict=False)]
-        if any(value is None and parameter.occurs == "!" for parameter, value in zip(parameters, given, strict=False)):
-            return None
-        return self.body(reader, *given) if self.takes_reader else self.body(*given)
+        given = [reader] if self.takes_reader else []
+        for parameter, items in zip(parameters, arguments, strict=False):
+            given.append(parameter.converted(items, reader))
+            if given[-1] is None and parameter.occurs == "!":
+                return None
+        return self.body(*given)
 
 
 FUNCTIONS: dict[str, Function] = {}

@@ -65,6 +65,8 @@ def _compare_values(sign: str, one: Any, other: Any) -> bool:
 
 
 def _compare_sequences(sign: str, reader: Reader, ones: list[Any], others: list[Any]) -> bool:
+    if sign == "=" and {*map(type_of, ones), *map(type_of, others)} <= {*TEXTUAL}:  # the commonest, without all pairs
+        return not {*map(str, ones)}.isdisjoint(map(str, others))
     return any(
         _compare_values(sign, left, right)
         for one, other in product(ones, others)

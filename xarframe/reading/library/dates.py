@@ -1,7 +1,6 @@
-"""The parts of dates, times and durations; time zones; and the clock."""
+"""The parts of dates, times and durations, and time zones."""
 
 from dataclasses import replace
-from datetime import UTC, datetime
 from decimal import Decimal
 from functools import partial
 from typing import Any
@@ -13,7 +12,6 @@ from xarframe.reading.library.times import FARTHEST_ZONE, Duration, Moment
 OWN_DATE_TIME = "own-dateTime"
 _PARTS = ("year", "month", "day", "hours", "minutes", "seconds")
 _UTC = Duration("dayTimeDuration")
-_NOW = Moment.parse("dateTime", datetime.now(UTC).isoformat())
 
 
 def _part_of_moment(index: int, moment: Moment) -> Any:
@@ -51,9 +49,7 @@ def _from_elementpath(moment: Any) -> Moment:
     return Moment.parse("dateTime", moment.astimezone(moment.tzinfo).isoformat())
 
 
-function("implicit-timezone")(lambda: _UTC)
 for _type, _indexes in {"dateTime": range(6), "date": range(3), "time": range(3, 6)}.items():
-    function(f"current-{_type}")(partial(_NOW.cast, _type))
     function(f"timezone-from-{_type}", f"{_type}!")(_zone_of)
     function(f"adjust-{_type}-to-timezone", f"{_type}!", "dayTimeDuration?")(_adjusted)
     for _index in _indexes:

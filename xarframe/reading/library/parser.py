@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from elementpath import XPathNode
+from elementpath.namespaces import XSD_NAMESPACE
 from elementpath.xpath_tokens import XPathFunction
 
 from xarframe.query.base_parser import BaseParser
@@ -40,13 +41,13 @@ def _with_library(expr: Expr) -> Expr:
             expr = expr.with_args(_call(IN_ORDER, replace(expr, args=tuple(before))), last)
         return _call(IN_ORDER, expr)
     if expr.is_form("cast", "castable", "instance", "treat"):
-        type_ = "".join(expr.glue[-1].split()[2:])
+        type_ = "".join(re.sub(r"\(:.*?:\)", " ", expr.glue[-1]).split()[2:]).replace(f"Q{{{XSD_NAMESPACE}}}", "xs:")
         if is_known_type(type_):
             return _call(name, args[0], _literal(type_))
         if name != "instance" or not re.fullmatch(r"empty-sequence\(\)|element\([^,]+\)", type_):
             raise expr.error(f"the type {type_} is not available here")
         return expr
-    if expr.is_call("parse-ietf-date"):
+    if name in ("parse-ietf-date", "current-dateTime") and expr.op in (Op.CALL, Op.FORM):
         return _call(OWN_DATE_TIME, expr)
     if expr.op is Op.CALL and name.startswith("xs:") and is_known_type(name):
         return _call("cast", args[0], _literal(f"{name}?"))
@@ -64,8 +65,9 @@ def _call(name: str, *args: Expr) -> Expr:
 
 
 def _result(token: Any, context: Any) -> list[Any]:
-    name, *arguments = token
-    return listed(FUNCTIONS[name.value](token.parser, [list(own.select(copy(context))) for own in arguments]))
+    name, *arguments = token._items
+    given = [[own.value] if own.label == "literal" else list(own.select(copy(context))) for own in arguments]
+    return listed(FUNCTIONS[name.value](token.parser, given))
 
 
 _token_class: Any = ValueParser.function(_CALL, nargs=(1, None))
