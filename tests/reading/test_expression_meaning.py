@@ -106,6 +106,7 @@ def test_a_let_does_not_take_the_focus_of_a_predicate(document, relative):
         ('format-number(1, "0", "euro")', "named decimal formats"),
         ('compare("a", "b", "http://www.w3.org/2013/collation/UCA")', "collation"),
         ("[1] instance of array(xs:date)", "array"),
+        ('xs:dayTimeDuration("P1D") * 1e300 * $r/a', "too long"),
         ("xml-to-json($r)", "xml-to-json"),
         ('for-each("f.txt", unparsed-text#1)', "unparsed-text"),
         ('Q{http://www.w3.org/2005/xpath-functions}doc-available("f.xml")', "doc-available"),

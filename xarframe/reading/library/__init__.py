@@ -1,6 +1,6 @@
 """The operators and functions that elementpath lacks or gets wrong, one family to a file.
 
-elementpath still walks paths, loops and conditions, and holds maps and arrays. tests/reading/test_against_saxon.py
+elementpath still walks paths, tests conditions, and holds maps and arrays. tests/reading/test_against_saxon.py
 checks the whole, whichever part evaluates it.
 """
 

@@ -150,8 +150,8 @@ def _cast(atom: Any, own: str, type_: str) -> Any:
     class_ = _class_of(type_)
     if issubclass(class_, str):
         return _parsed(text_of(atom), type_)
-    if issubclass(class_, int):
-        return class_(_cast(atom, own, "integer") if type_ != "integer" else None)
+    if issubclass(class_, int) and type_ != "integer":
+        return class_(_cast(atom, own, "integer"))
     if own in BINARY and type_ in BINARY:
         return class_(atom)
     raise TypeError

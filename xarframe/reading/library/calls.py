@@ -14,6 +14,7 @@ from xarframe.reading.failures import SEVERAL_VALUES, EvaluationError, not_a_num
 from xarframe.reading.library.atoms import NUMERIC, atomized, cast, described, is_of_type, type_of
 
 _Body = TypeVar("_Body", bound=Callable[..., Any])
+_NUMBERS = (*NUMERIC, "numeric")
 _OTHER_TYPES = {"node": XPathNode, "function": XPathFunction, "array": XPathArray, "map": XPathMap}
 
 
@@ -59,9 +60,6 @@ class Parameter(NamedTuple):
         if own == "untypedAtomic" or is_promoted or is_whole or (own, self.type) == ("anyURI", "string"):
             return cast(atom, self.type)
         raise EvaluationError(f"{described(atom)} is not an xs:{self.type}")
-
-
-_NUMBERS = (*NUMERIC, "numeric")
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from xarframe.columns.decimals import number_text
 
 DAY = 86_400
 FARTHEST_ZONE = 14 * 60
+_LONGEST = 1 << 63
 _CYCLE_YEARS, _CYCLE_DAYS = 400, 146_097  # the calendar repeats, so `date` serves for any year
 
 
@@ -135,6 +136,10 @@ class Duration:
     type: str
     months: int = 0
     seconds: Decimal = Decimal(0)
+
+    def __post_init__(self) -> None:
+        if abs(self.months) + abs(self.seconds) >= _LONGEST:
+            raise OverflowError("this duration is too long")
 
     @staticmethod
     def parse(type_: str, text: str) -> "Duration":
