@@ -114,7 +114,8 @@ CONSTANTS = {
     "boolean": ["true()", "false()"],
     "sign": ["=", "!=", "<", "<=", ">", ">=", "eq", "ne", "lt", "le", "gt", "ge"],
     "general": ["=", "!=", "<", "<=", ">", ">="],
-    "zone": [*(f'xs:dayTimeDuration("{zone}")' for zone in ("PT0S", "PT14H", "-PT5H30M", "-PT10H", "PT15H")), "()"],
+    # Saxon gives hours beyond 24 when a time moves by more than a day.
+    "zone": [*(f'xs:dayTimeDuration("{zone}")' for zone in ("PT0S", "PT9H", "-PT5H30M", "-PT9H", "PT15H")), "()"],
     "regex": quoted(
         r"\w \W \s \S \d \D \i \c \I \C \w+ [\w-] [^\W\d] [\s,]+ [\S] [^\s] [a-z] [A-Z]+ [^a] [a-z-[ab]] . ^. .$ "
         r"\p{L} \p{Lu} \P{Ll} [\p{N}\p{P}] \p{IsBasicLatin} (a)(b)? (a|b)\1 ((a)|(b))+ (?:a)+? a{2} a{1,}b{0,1} \. \$ "

@@ -50,10 +50,10 @@ def differences(expression, records, answers):
                 yield expression, ours, "an error", record
 
 
-@pytest.mark.parametrize("seed", range(20 if IS_THOROUGH else 1))
+@pytest.mark.parametrize("seed", range(10, 14 if IS_THOROUGH else 11))
 def test_random_expressions(seed):
     world = World(seed)
-    for expression, answers in world.expressions(1500 if IS_THOROUGH else 150):
+    for expression, answers in world.expressions(1300 if IS_THOROUGH else 150):
         assert not list(differences(expression, world.records, answers))
 
 

@@ -151,7 +151,7 @@ def _format(
             raise bad_picture(picture)
         return found[0][0] if found[1] is None else _Marker.of(found[1]).text(moment)
 
-    return re.sub(r"\[\[|\]\]|\[([^\]]*)\]|[\[\]]", written, picture)
+    return re.sub(r"\[\[|\]\]|\[([^\[\]]*)\]|[\[\]]", written, picture)
 
 
 for _type in _COMPONENTS:
