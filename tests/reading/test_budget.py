@@ -25,7 +25,7 @@ FLAT = f"<r><t>{'text ' * 2000}</t>" + "".join(f'<o k="{number}"/>' for number i
 def test_what_outgrows_the_memory_is_refused(write, route, document, expression):
     spec = {"source": write("d.xml", document), "for": {"$o": "//o"}, "return": {"f": expression}}
     with route(), pytest.raises(LimitError, match=r"d\.xml: what the query has selected"):
-        xarframe.load(spec, limits=Limits(memory=2_000_000))
+        xarframe.load(spec, limits=Limits(memory=2_000_000), skip_bad_files=True)
 
 
 def test_a_stylesheet_stops_as_soon_as_it_passes_the_limit(write):

@@ -32,13 +32,13 @@ _STAY_INSIDE = (
     *("in-scope-prefixes", "namespace-uri-for-prefix", "resolve-QName"),
 )
 _NEED_NO_FOCUS = (
-    *("true", "false", "math:pi", "current-dateTime", "current-date", "current-time", "implicit-timezone"),
-    *("random-number-generator", "default-collation", "default-language", "static-base-uri"),
+    *("true", "false", "math:pi", "current-dateTime", "random-number-generator"),
+    *("default-collation", "default-language", "static-base-uri"),
 )
 _FORMS_THAT_STAY_INSIDE = (
     *(*ARITHMETIC, *COMPARISONS, "||", "and", "or", "is", "<<", ">>", "cast", "castable", "instance", "treat"),
     *(",", "|", "union", "intersect", "except", "!", "if", "for", "let", "some", "every"),
-    *("map", "array", "[", "?", "("),
+    *("map", "array", "[", "?", "(", "current-dateTime"),
 )
 
 

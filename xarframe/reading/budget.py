@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 
+from xarframe.errors import LimitError
 from xarframe.runtime.run import Run
 
 BYTES_PER_NODE, BYTES_PER_CHARACTER = 50, 6  # with the copies on the way to a column
@@ -20,10 +21,14 @@ _ADVICE = (
 )
 
 
+class OverspentError(LimitError):
+    """The query is at fault, so this is no reason to skip a document."""
+
+
 @dataclass
 class _Budget:
     run: Run
-    document: str
+    purpose: str
     spent: float = 0
 
 
@@ -33,7 +38,7 @@ _budget: ContextVar[_Budget | None] = ContextVar("budget", default=None)
 @contextmanager
 def limited(run: Run, document: str) -> Iterator[None]:
     """Within this, the thread has its share of the run's memory."""
-    before = _budget.set(_Budget(run, document))
+    before = _budget.set(_Budget(run, f"{document}: what the query has selected so far"))
     try:
         yield
     finally:
@@ -43,8 +48,10 @@ def limited(run: Run, document: str) -> Iterator[None]:
 def spend(size: float) -> None:
     if budget := _budget.get():
         budget.spent += size
-        purpose = f"{budget.document}: what the query has selected so far"
-        budget.run.check_memory(budget.spent * budget.run.jobs, purpose, _ADVICE)
+        try:
+            budget.run.check_memory(budget.spent * budget.run.jobs, budget.purpose, _ADVICE)
+        except LimitError as error:
+            raise OverspentError(*error.args) from None
 
 
 @contextmanager

@@ -7,23 +7,23 @@ from typing import Any
 from xarframe.query.model import Query
 from xarframe.query.syntax import Expr, Kind, Op
 
-_CLOCK = ("current-dateTime", "current-date", "current-time")
+_NOW = "current-dateTime"  # query/meaning.py derives the date and the time from it
 
 
 def reads_clock(expr: Expr) -> bool:
     """Random numbers do too, unless they have a seed."""
-    return any(part.is_call(*_CLOCK) or _lacks_seed(part) for part in expr.walk())
+    return any(part.is_call(_NOW) or part.is_form(_NOW) or _lacks_seed(part) for part in expr.walk())
 
 
 def at_instant(query: Query, now: datetime) -> Query:
-    """The query with the instant as an argument of each call that needs it."""
-    instant = Expr(Op.LITERAL, f'"{now.isoformat()}"', kind=Kind.TEXT)
+    """The query with a constant in place of the clock. By its name, `reads_clock` still knows it."""
+    instant = Expr(Op.FORM, _NOW, glue=(f'xs:dateTime("{now.isoformat()}")',), kind=Kind.OTHER_ATOM)
 
     def fixed(part: Any) -> Any:
         if isinstance(part, Expr):
             if _lacks_seed(part):
-                return part.with_args(Expr(Op.CALL, _CLOCK[0], (instant,), kind=Kind.OTHER_ATOM))
-            return part.with_args(instant) if part.is_call(*_CLOCK) else part.with_args(*map(fixed, part.args))
+                return part.with_args(instant)
+            return instant.written_as(part) if part.is_call(_NOW) else part.with_args(*map(fixed, part.args))
         if isinstance(part, dict):
             return {key: fixed(value) for key, value in part.items()}
         if type(part) in (tuple, frozenset):

@@ -1,7 +1,7 @@
 """The general route: elementpath evaluates any expression, subtree by subtree."""
 
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -23,7 +23,7 @@ from xarframe.reading.slots import node_lister
 
 Row = dict[str, Any]
 
-_BYTES_PER_TAG, _BYTES_PER_ROW, _NEGLIGIBLE_BYTES = 300, 250, "10000"
+_BYTES_PER_TAG, _BYTES_PER_ROW, _NEGLIGIBLE_BYTES = 300, 250, 10_000
 
 
 class GeneralRoute:
@@ -38,17 +38,19 @@ class GeneralRoute:
         counts: dict[Variable, list[int]] = {variable: [] for variable in self._paths}
         cells: dict[Probe, list[list[str] | None]] = {probe: [] for probe in self._probes}
         for tree in trees:
-            size = 0
             with budget.provisionally():
                 budget.spend(stringzilla.count(tree.data, b"<") * _BYTES_PER_TAG)
-                context = _context(tree)
+                context, size, spent = _context(tree), 0, 0
                 rows = self._rows(context, counts)
-                for probe in self._probes:
+                for probe, column in cells.items():
+                    read = self._reader(probe, context, tree.names)
                     for row in rows[probe.variable]:
-                        cells[probe].append(cell := self._cell(probe, row, context, tree.names))
-                        own = sum(budget.BYTES_PER_NODE + budget.BYTES_PER_CHARACTER * len(text) for text in cell or ())
-                        budget.spend(own)
-                        size += own
+                        column.append(cell := read(row))
+                        for text in cell or ():
+                            size += budget.BYTES_PER_NODE + budget.BYTES_PER_CHARACTER * len(text)
+                        if size - spent > _NEGLIGIBLE_BYTES:
+                            budget.spend(size - spent)
+                            spent = size
             budget.spend(size)
         return {
             variable: Selected.of(
@@ -67,14 +69,15 @@ class GeneralRoute:
         context = _context(tree)
         return _traced(self._probes[probe], probe.expr, self._rows(context)[probe.variable][row], context, error)
 
-    def _cell(self, probe: Probe, row: Row, context: XPathContext, names: Names) -> list[str] | None:
-        if probe.role is not Role.NODES:
-            return self._probes[probe].texts(row, context)
-        item = row[probe.variable.name[1:]]
-        if getattr(item, "node_kind", "") != "element":
-            return []
-        with budget.provisionally():
-            return str(self._lister(names)(item.value, negligible=_NEGLIGIBLE_BYTES)).split(SEPARATOR)
+    def _reader(self, probe: Probe, context: XPathContext, names: Names) -> Callable[[Row], list[str] | None]:
+        def listing(row: Row) -> list[str]:
+            item = row[probe.variable.name[1:]]
+            if getattr(item, "node_kind", "") != "element":
+                return []
+            with budget.provisionally():
+                return str(self._lister(names)(item.value, negligible=str(_NEGLIGIBLE_BYTES))).split(SEPARATOR)
+
+        return listing if probe.role is Role.NODES else partial(self._probes[probe].texts, context=context)
 
     def _rows(
         self, context: XPathContext, counts: dict[Variable, list[int]] | None = None

@@ -143,7 +143,7 @@ def _instructions(slot: Slot, names: Names, prefixes: dict[str, str], is_careful
     elif slot.content is not Content.VALUE or is_text:
         content = f'<xsl:value-of select="{slot.content.value}"/>' if slot.content.value else ""
     elif is_careful or last is None or last.name.endswith(")"):
-        content = '<xsl:apply-templates select="." mode="value"/>'
+        content = f'<xsl:apply-templates select="." mode="{"value" if slot.may_nest() else "loose"}"/>'
     else:
         content = "<xsl:apply-templates/>"
     body = _spending(slot) + mark + content
@@ -160,8 +160,8 @@ def _spending(slot: Slot) -> str:
         tests.append(spending(f"last() * {nodes}", f"position() = 1 and last() * {nodes} > {small}"))
     if slot.content is Content.NODES and slot.may_nest():
         tests.append(spending(f"count(.//*) * {2 * nodes} + {characters}"))
-    elif slot.content is Content.VALUE and slot.may_repeat():  # the mode `value` counts elements with children
-        tests.append(spending(characters, f"not(*) and {characters} > {nodes} and last() * {characters} > {small}"))
+    elif slot.content is Content.VALUE and slot.may_repeat():  # the mode `value` counts deeper elements
+        tests.append(spending(characters, f"not(*/*) and {characters} > {nodes} and last() * {characters} > {small}"))
     return "".join(tests)
 
 

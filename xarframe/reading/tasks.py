@@ -62,7 +62,7 @@ class Worker:
         try:
             return [self._read(task)]
         except (InputError, LimitError) as error:
-            if not self.skips_bad_files:
+            if not self.skips_bad_files or isinstance(error, budget.OverspentError):
                 raise
             if len(task.documents) == 1:
                 return [Part(task.first, [], [], [], [], set(), set(), str(error).partition("\n")[0])]

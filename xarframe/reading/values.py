@@ -26,13 +26,15 @@ def spending(size: str, condition: str = "") -> str:
     return f'<xsl:if test="{condition} and own:spend({size})"/>'
 
 
-# The mode `loose` leaves white space for the caller to collapse. Amid text, that of a container must go at once.
+# The mode `loose` gives a value and leaves its white space for the caller to collapse; amid text, that of a container
+# must go at once. The mode `value` is for elements that may overlap: it keeps the budget, and skips chains of one text.
 _VALUE_TEMPLATES = f"""
 <xsl:param name="negligible" select="1 div 0"/>
 <xsl:template match="*" mode="value">
   <xsl:choose>
     <xsl:when test="{_IS_NIL}"/>
     <xsl:when test="not(*)"><xsl:value-of select="."/></xsl:when>
+    <xsl:when test="not(*/*)"><xsl:apply-templates select="." mode="loose"/></xsl:when>
     <xsl:otherwise>
       {spending(f"string-length() * {budget.BYTES_PER_CHARACTER}")}
       <xsl:choose>
@@ -66,7 +68,7 @@ _per_thread = threading.local()
 
 
 def stylesheet(templates: str, declarations: str = "") -> Element:
-    """A stylesheet with text output, the given templates, and the mode `value`."""
+    """A stylesheet with text output, the given templates, and the modes for values."""
     return etree.fromstring(
         f'<xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform" '
         f'xmlns:xsi="{XSI}" xmlns:own="{_OWN}" {declarations}>'
