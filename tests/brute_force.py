@@ -38,13 +38,18 @@ def condensed(itemsets, find):
     return {items: count for items, count in itemsets.items() if items not in beaten}
 
 
-def rules(itemsets, min_confidence, max_consequent=None):
-    return {
-        (whole - right, right): (count, itemsets[whole - right], itemsets[right])
-        for whole, count in itemsets.items()
-        for right in subsets(whole) - {whole}
-        if len(right) <= (max_consequent or 99) and Fraction(count, itemsets[whole - right]) >= min_confidence
-    }
+def rules(itemsets, min_confidence, max_consequent=None, counts_for=None):
+    """`counts_for` gives the counts of the itemsets in the unit of two sides."""
+    found = {}
+    for whole in itemsets:
+        for right in subsets(whole) - {whole}:
+            counts = counts_for(whole - right, right) if counts_for else itemsets
+            if (
+                len(right) <= (max_consequent or 99)
+                and Fraction(counts[whole], counts[whole - right]) >= min_confidence
+            ):
+                found[whole - right, right] = counts[whole], counts[whole - right], counts[right]
+    return found
 
 
 def itemsets_of(result):

@@ -1,9 +1,12 @@
 """Random documents with random join trees, and their rows worked out by nested loops."""
 
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 from hypothesis import strategies as st
+
+import brute_force
 
 keys = st.lists(st.sampled_from("123"), max_size=2)
 
@@ -14,6 +17,7 @@ class Subtree:
     keys: dict
     amount: int | None
     nested: dict
+    line: tuple = ()  # its file and line, once it is written
 
 
 @dataclass
@@ -29,17 +33,20 @@ class World:
 
     def write(self, folder):
         def xml(variable, subtree):
+            subtree.line = (place[0], next(place[1]))
             inner = [f"<v>{value}</v>" for value in subtree.values]
             inner += [f"<{name}>{key}</{name}>" for name, own in subtree.keys.items() for key in own]
             inner += [xml(child, own) for child, subtrees in subtree.nested.items() for own in subtrees]
             amount = "" if subtree.amount is None else f' n="{subtree.amount}"'
-            return f"<t{variable}{amount}>{''.join(inner)}</t{variable}>"
+            return f"\n<t{variable}{amount}>{''.join(inner)}</t{variable}>"
 
         def write(name, tops):
-            body = "\n".join(xml(variable, subtree) for variable, subtrees in tops.items() for subtree in subtrees)
+            place[:] = name, count(2)
+            body = "".join(xml(variable, subtree) for variable, subtrees in tops.items() for subtree in subtrees)
             Path(folder, name).write_text(f"<r>{body}</r>")
             return str(Path(folder, name))
 
+        place = []
         write("other.xml", self.shared)
         return [write(f"{number}.xml", tops) for number, tops in enumerate(self.documents)]
 
@@ -74,6 +81,20 @@ class World:
         holders = [self.shared] if variable in self.in_other_file else self.documents
         return [own for holder in holders for own in holder[variable]]
 
+    def counted(self):
+        return Counted(self.records(), [parent for parent, _ in self.ties])
+
+    def subtrees(self, miner):
+        """By the name of each unit: the line and the rows of each subtree. For apriori, those of the records."""
+        records = self.records()
+        if miner != "xar":
+            return {None: [(rows[0][0].line, rows) for rows in records]}
+        units = {f"$t{variable}": {} for variable in range(len(self.ties))}
+        for row in (row for rows in records for row in rows):
+            for rows_of, subtree in zip(units.values(), row, strict=True):
+                rows_of.setdefault(subtree, []).append(row)
+        return {name: [(own.line, rows) for own, rows in rows_of.items() if own] for name, rows_of in units.items()}
+
     def records(self):
         """For each record its rows: tuples with a subtree, or None, for each variable."""
         records = {}
@@ -90,8 +111,54 @@ class World:
         return list(records.values())
 
 
+class Counted:
+    """What xar must count in some records, whose items are named after their variables' numbers."""
+
+    def __init__(self, records, parents):
+        self.parents, self.records = parents, len(records)
+        self.itemsets = brute_force.count_itemsets(list(map(items_of, rows)) for rows in records)
+        self.sizes, self.in_unit = [], []
+        for variable in range(len(parents)):
+            rows_of = {}
+            for row in (row for rows in records for row in rows if row[variable]):
+                rows_of.setdefault(row[variable], []).append(items_of(row))
+            self.sizes.append(len(rows_of))
+            self.in_unit.append(brute_force.count_itemsets(rows_of.values()))
+
+    def unit(self, left, right):
+        def leads_to(variable, side):
+            below = (child for child, parent in enumerate(self.parents) if parent == variable)
+            return any(item[1] == str(variable) for item in side) or any(leads_to(child, side) for child in below)
+
+        unit = 0
+        while True:
+            below = [child for child, parent in enumerate(self.parents) if parent == unit]
+            if len(shared := [child for child in below if leads_to(child, left) and leads_to(child, right)]) != 1:
+                return unit
+            (unit,) = shared
+
+    def of_rule(self, left, right):
+        """The counts in the rule's unit, and its number of subtrees."""
+        unit = self.unit(left, right)
+        return self.in_unit[unit], self.sizes[unit]
+
+    def assert_units(self, result):
+        for rule in result.rules.to_pylist():
+            unit = self.unit(rule["antecedent"], rule["consequent"])
+            assert rule["unit"] == f"$t{unit}"
+            assert rule["record_count"] == self.itemsets[frozenset(rule["antecedent"] + rule["consequent"])]
+            assert rule["support"] == rule["count"] / self.sizes[unit]
+            assert rule["lift"] == rule["count"] * self.sizes[unit] / (
+                rule["antecedent_count"] * rule["consequent_count"]
+            )
+
+
 def items_of(row):
     return {f"f{variable}={value}" for variable, own in enumerate(row) if own for value in own.values}
+
+
+def line_of(place):
+    return Path(place["file"]).name, place["line"]
 
 
 def holds(labels, rows, miner):

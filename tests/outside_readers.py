@@ -33,7 +33,7 @@ def exported(result, name):
 
 def violations(result, documents):
     """(rule, file, path) for each violation that `check` finds."""
-    found = result.check(documents).violations.to_pylist() if len(result.rules) else []
+    found = result.check(documents, tolerate=0).violations.to_pylist() if len(result.rules) else []
     return {(own["rule"], Path(own["file"]).name, own["path"]) for own in found}
 
 

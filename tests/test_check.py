@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from lxml import etree
 
 import xarframe
-from join_worlds import holds, worlds
+from join_worlds import holds, line_of, worlds
 from routes import tiny_pieces
 from xarframe import InputError, LimitError, Limits, SpecError
 
@@ -17,7 +17,7 @@ ROOT = Path(__file__).parents[1]
 SPEC = {
     "for": {"$o": "/d/o"},
     "return": {"size": {"value": "$o/@n", "bins": 2}, "ship": "$o/ship", "weight": {"value": "$o/@w", "bins": [1]}},
-    "mine": {"apriori": {"min_count": 2, "min_confidence": 0.6}},
+    "mine": {"apriori": {"min_count": 2, "min_confidence": 1}},
 }
 OLD = '<d><o n="1"><ship>post</ship></o><o n="2"><ship>post</ship></o><o n="10"><ship>van</ship></o><o n="20"/></d>'
 NEW = '<d>\n<o n="900" w="heavy"/>' + "\n" * 70_000 + '<o n="9"><ship>van</ship></o><o n="3"><ship>post</ship></o></d>'
@@ -38,18 +38,19 @@ def test_violations_are_those_of_brute_force(both_kernel_modes, tmp_path, world,
     # The last document need not match on later paths and joins.
     newer = replace(world, documents=world.documents[-1:])
     assume(len(result.rules) and newer.documents[0][0])
-    violations = result.check(spec["source"][-1]).violations.to_pylist()
-    paths = list(dict.fromkeys(violation["path"] for violation in violations))
-    expected = [
-        [
-            number
-            for number, rule in enumerate(result.rules.to_pylist(), 1)
-            if holds(rule["antecedent"], rows, miner)
-            and not holds(rule["antecedent"] + rule["consequent"], rows, miner)
-        ]
-        for rows in newer.records()
+    subtrees, rules = newer.subtrees(miner), list(enumerate(result.rules.to_pylist(), 1))
+    matches = [
+        (line, number, holds(rule["antecedent"] + rule["consequent"], rows, miner))
+        for number, rule in rules
+        for line, rows in subtrees[rule.get("unit")]
+        if holds(rule["antecedent"], rows, miner)
     ]
-    assert [[own["rule"] for own in violations if own["path"] == path] for path in paths] == [*filter(None, expected)]
+    assume(matches)
+    violations = result.check(spec["source"][-1], tolerate=0).violations.to_pylist()
+    found = [(line_of(own), own["rule"]) for own in violations]
+    assert sorted(found) == sorted((line, number) for line, number, is_met in matches if not is_met)
+    in_the_source = [own for own in found if own[0][0] != "other.xml"]
+    assert in_the_source == sorted(in_the_source)
 
 
 @pytest.mark.parametrize("spec", sorted(ROOT.glob("specs/*.yaml")), ids=lambda path: path.stem)
@@ -58,7 +59,8 @@ def test_every_miners_rules_recount_on_their_own_documents(write, spec):
     for miner in dataset.spec.model.mine:
         dataset.mine(miner).save("r.json")
         result = xarframe.load_result("r.json")
-        outcome = result.check(result.spec["source"])
+        assert result.check(result.spec["source"]).passed or result.records is None
+        outcome = result.check(result.spec["source"], tolerate=0)
         assert [(own["matches"], own["matches"] - own["exceptions"]) for own in outcome.rules.to_pylist()] == [
             (rule["antecedent_count"], rule["count"]) for rule in result.rules.to_pylist()
         ]
@@ -96,14 +98,18 @@ def test_rules_are_chosen_by_their_mined_figures(write):
     ]
     assert result.check("old.xml", min_count=2).rules["rule"].to_pylist() == [n for n, own in rules if own["count"] > 1]
     assert result.check("old.xml", min_confidence=1)
-    assert not result.check("old.xml")
+    assert not result.check("old.xml", tolerate=0)
 
 
 def test_junit_has_a_case_for_each_rule_and_values_stay_text(saved, write, cli):
     write("new.xml", '<d><o n="1"><ship>&lt;/failure>]]&gt;&#x9b;</ship></o></d>')
     assert cli("check", saved, "new.xml", "-o", "junit.xml").status == 1
     suite = etree.parse("junit.xml").find("testsuite")
-    assert (suite.get("tests"), suite.get("failures"), [len(case) for case in suite]) == ("2", "1", [1, 0])
+    assert (suite.get("tests"), suite.get("failures"), [len(case) for case in suite.iter("testcase")]) == (
+        "2",
+        "1",
+        [1, 0],
+    )
     assert suite.findtext("*/failure").endswith("expected ship=post; found ship=</failure>]]>\\x9b\n")
     assert "\x9b" not in cli("check", saved, "new.xml").out + cli("check", saved, "new.xml", "--format", "json").out
 
@@ -181,19 +187,62 @@ def test_only_records_with_the_target_count_as_checked(tree, write, cli):
     assert cli("check", tree, write("d.xml", '<d><o a="1" class="x"/><o a="2"/><o/></d>')) == (
         0,
         "passed: 2 rules, with 0 violations in 1 record\n",
-        'note: left out 2 records with no value for the target "c"\n',
+        'note: left out 2 records with no value for the target "c"\n'
+        "note: 1 of 2 rules found nothing to check in these documents\n",
     )
 
 
 @pytest.mark.parametrize(
-    ("record", "records", "cause"),
-    [('<o a="1" test="1"/>', 0, "`where` or `group by` leaves no record"), ('<o a="3" class="x"/>', 1, "antecedent")],
+    ("record", "cause"),
+    [('<o a="1" test="1"/>', "`where` or `group by` leaves no record"), ('<o A="1" class="x"/>', "antecedent")],
 )
-def test_a_pass_on_nothing_has_a_warning_even_when_quiet(tree, write, cli, record, records, cause):
+def test_a_run_that_can_check_nothing_fails(tree, write, cli, record, cause):
     status, out, err = cli("check", tree, write("d.xml", f"<d>{record}</d>"), "--quiet", "--format=json")
-    warning = err.splitlines()[-1]
-    assert (status, json.loads(out)["records"], json.loads(out)["notes"][-1]) == (0, records, warning)
-    assert warning.startswith("warning: nothing was checked") and cause in warning
+    assert (status, out) == (2, "")
+    assert "nothing can be checked" in err and cause in err
+
+
+@pytest.mark.parametrize(
+    ("more", "found"),
+    [
+        ({}, ["many"]),
+        ({"return": SPEC["return"] | {"size": "$o/@n > 9"}}, []),
+        ({"where": "$o/@n > 0", "return": SPEC["return"] | {"size": "string-length($o/@n) = (1, 4)"}}, []),
+        ({"for": {"$o": "/d/o[@n > 0]"}}, []),
+    ],
+)
+def test_text_for_a_number_is_a_violation_and_the_check_goes_on(write, cli, more, found):
+    xarframe.mine(SPEC | more, write("old.xml", OLD)).save("r.json")
+    write("new.xml", '<d>\n<o n="many"><ship>post</ship></o>\n<o n="1"><ship>van</ship></o>\n<o n="20"/></d>')
+    status, out, _ = cli("check", "r.json", "new.xml", "--format", "json")
+    first, *others = json.loads(out)["violations"]
+    assert (status, first["rule"], first["line"], first["path"], first["found"]) == (1, None, 2, "/d/o[1]", found)
+    assert 3 in [own["line"] for own in others]
+    assert '"many" is not a number' in cli("check", "r.json", "new.xml").out or found
+    assert cli("check", "r.json", "new.xml", "-o", "junit.xml").status == 1
+    assert "new.xml:2" in etree.parse("junit.xml").findtext(".//testcase[@name='values can be read']/failure")
+    assert cli("check", "r.json", "new.xml", "--tolerate", "100%").status == 0
+
+
+def test_junit_stays_small_whatever_fails(write, monkeypatch):
+    monkeypatch.setattr("xarframe.writers.junit._MOST_BYTES", 100_000)
+    spec = {"for": {"$o": "/d/o"}, "return": {"a": "$o/@a", "b": "$o/@b"}}
+    old = "".join(f'<o a="{n}" b="{n}"/>' for n in range(40))
+    result = xarframe.mine(spec, write("old.xml", f"<d>{old}</d>"), "apriori", min_count=1, min_confidence=1)
+    result.check(write("new.xml", f"<d>{old.replace('b=', 'c=') * 500}</d>")).save("junit.xml")
+    suite = etree.parse("junit.xml").find("testsuite")
+    assert Path("junit.xml").stat().st_size < 110_000
+    assert suite.findtext("*/failure").endswith("... and 400 more. --format json has them all.\n")
+    listed = len(suite.findall("testcase")) - 1
+    assert suite.xpath("testcase[last()]/failure/@message")[0].startswith(f"{40 - listed} of them failed")
+
+
+def test_tables_of_several_files_go_to_pandas(saved, write):
+    sources = [write(name, '<d><o n="1"><ship>van</ship></o><o n="2"/><o n="x"/></d>') for name in ("a.xml", "b.xml")]
+    frame = xarframe.check(saved, sources).violations.to_pandas()
+    assert [*zip(frame["file"], frame["path"], strict=True)][2:] == [(n, f"/d/o[{k}]") for n in sources for k in (1, 2)]
+    sources = [write(name, '<d><o n="1"/></d>') for name in sources]
+    assert xarframe.predict(saved, sources).table.to_pandas()["path"].tolist() == ["/d/o[1]"] * 2
 
 
 def test_json_and_junit_carry_the_notes_and_every_skipped_file(saved, write):

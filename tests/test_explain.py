@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import xarframe
-from join_worlds import holds, worlds
+from join_worlds import holds, line_of, worlds
 from routes import tiny_pieces
 from xarframe import InputError, SpecError
 from xarframe.plugin import Findings, Label, Miner, Options, Ragged, Rules
@@ -38,16 +38,13 @@ def test_the_rules_of_every_miner_recount(write, spec):
 def test_the_records_are_those_of_brute_force(tmp_path, world, miner):
     dataset = xarframe.load(world.spec(tmp_path))
     result = dataset.mine(miner, min_count=1, min_confidence=0, max_length=3)
-    places = list(dataset.locate())
-
-    def holding(labels):
-        return [place for place, rows in zip(places, world.records(), strict=True) if holds(labels, rows, miner)]
-
-    numbers = range(1, len(result.rules) + 1, 7)
+    subtrees, numbers = world.subtrees(miner), range(1, len(result.rules) + 1, 7)
     for rule, own in zip(result.rules.to_pylist()[::7], result.explanations(numbers), strict=True):
-        both = holding(rule["antecedent"] + rule["consequent"])
-        assert [record[:3] for record in own.supporting] == both
-        assert [record[:3] for record in own.exceptions] == [p for p in holding(rule["antecedent"]) if p not in both]
+        matching = [pair for pair in subtrees[rule.get("unit")] if holds(rule["antecedent"], pair[1], miner)]
+        both = {line for line, rows in matching if holds(rule["antecedent"] + rule["consequent"], rows, miner)}
+        assert sorted(line_of(record._asdict()) for record in own.supporting) == sorted(both)
+        assert sorted(line_of(record._asdict()) for record in own.exceptions) == sorted({*dict(matching)} - both)
+        assert own.unit == rule.get("unit")
 
 
 @pytest.fixture

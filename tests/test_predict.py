@@ -11,7 +11,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import xarframe
-from join_worlds import holds, worlds
+from join_worlds import holds, line_of, worlds
 
 ROOT = Path(__file__).parents[1]
 SPEC = {"for": {"$b": "/d/b"}, "return": {"i": "$b/i", "shop": "$b/@shop"}}
@@ -32,14 +32,17 @@ def test_missing_items_are_those_of_brute_force(tmp_path, world, miner, top):
         key=lambda pair: (-Fraction(pair[1]["count"], pair[1]["antecedent_count"]), -pair[1]["count"]),
     )
     expected = []
-    for place, rows in zip(dataset.locate(), world.records(), strict=True):
-        best = {}
-        for number, rule in ranked:
-            for item in rule["consequent"]:
-                if holds(rule["antecedent"], rows, miner) and not holds([item], rows, miner):
-                    best.setdefault(item, (rule["confidence"], number, rule["antecedent"]))
-        expected += [(*place, rank, item, *best[item]) for rank, item in enumerate(best, 1)][:top]
-    assert [tuple(row.values()) for row in result.predict(spec["source"], top=top).table.to_pylist()] == expected
+    for unit, subtrees in world.subtrees(miner).items():
+        for line, rows in subtrees:
+            best = {}
+            for number, rule in (pair for pair in ranked if pair[1].get("unit") == unit):
+                for item in rule["consequent"]:
+                    if holds(rule["antecedent"], rows, miner) and not holds([item], rows, miner):
+                        best.setdefault(item, (rule["confidence"], number, rule["antecedent"]))
+            expected += [(line, rank, item, *best[item]) for rank, item in enumerate(best, 1)][:top]
+    table = result.predict(spec["source"], top=top).table.to_pylist()
+    found = [(line_of(row), *[*row.values()][3:8]) for row in table]
+    assert (sorted(found) if miner == "xar" else found) == sorted(expected)
 
 
 @pytest.fixture

@@ -84,4 +84,6 @@ def test_a_dataset_pickles_before_and_after_use(load):
     dataset = load()
     fresh = pickle.dumps(dataset)
     expected = dataset.mine("tku")
+    if dataset.source and len(expected.rules):
+        expected.explain(1)
     assert [pickle.loads(data).mine("tku") for data in (fresh, pickle.dumps(dataset))] == [expected] * 2

@@ -46,7 +46,7 @@ from xarframe.mining.options import (
     reaches_share,
 )
 from xarframe.mining.rule_options import RuleOptions
-from xarframe.mining.rules import Splits, confident_splits
+from xarframe.mining.rules import Splits, confident_splits, rules_in_units
 from xarframe.mining.semijoins import climb, count_items, follow_trail, new_trail, partner_bounds
 from xarframe.mining.top import selected_rules
 from xarframe.mining.trees import TOO_MANY_ITEMSETS, Bounds, even_spans, put_node, search_from_each, with_room
@@ -99,6 +99,7 @@ __all__ = [  # noqa: RUF022 (by topic, the everyday names first)
     "closed_itemsets",
     "confident_splits",
     "Splits",
+    "rules_in_units",
     "selected_rules",
     "Counter",
     "reaches_share",

@@ -12,10 +12,10 @@ from xarframe.plugin import (
     Itemsets,
     Ragged,
     Run,
-    confident_splits,
     count_items,
     frequent_itemsets,
     join_graph,
+    rules_in_units,
     search_from_each,
     selected_rules,
     why_nothing_frequent,
@@ -32,7 +32,7 @@ _TRY_APRIORI = (
 
 def discover(dataset: Dataset, options: XarOptions, run: Run) -> Findings:
     if options.selects_rules:
-        findings = selected_rules(dataset, options, run, in_one_row=not _has_one_row_per_record(dataset))
+        findings = selected_rules(dataset, options, run, in_one_row=True)
     else:
         findings = _all_frequent(dataset, options, run)
     if options.paper_measures:
@@ -45,9 +45,9 @@ def _all_frequent(dataset: Dataset, options: XarOptions, run: Run) -> Findings:
     itemsets = _row_itemsets(dataset, options.itemset_threshold(len(dataset), run), options.max_length, run)
     rules = None
     if options.find == "rules":
-        rules = confident_splits(itemsets, options.min_confidence, options.max_consequent, run).rules(itemsets, run)
+        rules = rules_in_units(dataset, itemsets, options.min_confidence, options.max_consequent, run)
     is_empty = not len(itemsets if rules is None else rules)
-    why_empty = why_nothing_frequent(dataset, options, itemsets, run) if is_empty else ""
+    why_empty = why_nothing_frequent(dataset, options, itemsets, run, in_one_row=True) if is_empty else ""
     return Findings(len(dataset), itemsets, rules, why_empty=why_empty)
 
 

@@ -46,6 +46,13 @@ def test_a_sigma_that_ends_a_word_has_its_own_lower_case(write, field):
     assert_saxon_agrees(cases.field_rules(source, field, "/r/o"), [source])
 
 
+def test_only_the_latest_versions_count(write):
+    first = write("1.xml", '<r><o k="a" v="1"/><o k="b" v="2"/><o v="3"/><o k="c" v="1"/></r>')
+    second = write("2.xml", '<r><o k="b" v="0"/><o k="c" v="x"/><o k="c" v="3"/></r>')
+    spec = {"for": {"$o": "/r/o"}, "latest by": "$o/@k", "where": "$o/@v > 0", "return": {"v": "$o/@v", "all": "1"}}
+    assert_saxon_agrees(xarframe.mine(spec, [first, second], "apriori", **cases.EVERY_RULE), [first, second])
+
+
 @pytest.mark.parametrize("target", ["my parts/*.xml", "my parts/a*.xml", "my parts", "my parts/b.xml"])
 def test_a_collection(write, target):
     for name, key in {"a.xml": 1, "b.xml": 2, "deep/c.xml": 3, "a.txt": 4}.items():

@@ -20,7 +20,8 @@ from xarframe.result.saved import layout
 
 ROOT = Path(__file__).parents[2]
 SAMPLES = Path(__file__).parent / "format1"
-SCHEMA = json.loads((files("xarframe") / "result-1.schema.json").read_text())
+SCHEMAS = {own: json.loads((files("xarframe") / f"result-{own}.schema.json").read_text()) for own in (1, 2)}
+SCHEMA = SCHEMAS[2]
 each_sample = pytest.mark.parametrize("path", sorted(SAMPLES.glob("*.json")), ids=lambda path: path.stem)
 
 
@@ -43,7 +44,7 @@ def changed(data, keys, value):
 @each_sample
 def test_a_stored_sample_opens_whole(path):
     result, stored = xarframe.load_result(path), json.loads(path.read_bytes(), parse_float=Decimal)
-    Draft202012Validator(SCHEMA).validate(plain := json.loads(path.read_bytes()))
+    Draft202012Validator(SCHEMAS[1]).validate(plain := json.loads(path.read_bytes()))
     assert [*result.tables] == [*stored["columns"]]
     for key in plain.keys() - {"format", "columns", "labels", "notes", *result.tables}:
         assert getattr(result, key) == plain[key]
@@ -148,8 +149,8 @@ def test_a_file_that_is_cut_anywhere_is_refused_as_cut_off(write):
         (b"PAR1\xff\x00\x15", "not a saved result: it is not JSON"),
         ("[]", "no `format`"),
         ('{"a": ' * 100_000, "nested too deeply"),
-        ('{"format": 2, "all": "else"}', "has format 2; this version reads 1\nUpgrade"),
-        (sample("id3").replace('"format": 1', '"format": 2'), "Upgrade"),
+        ('{"format": 3, "all": "else"}', "has format 3; this version reads up to 2\nUpgrade"),
+        (sample("id3").replace('"format": 1', '"format": 3'), "Upgrade"),
         (sample("id3") * 2, "not JSON here (Extra data)"),
         (sample("transactions").encode("latin-1"), "its text is not Unicode"),
     ],

@@ -17,13 +17,14 @@ subtree_lists = st.lists(st.tuples(value_sets, value_sets, st.booleans()), max_s
 
 @given(worlds(), st.integers(1, 3), brute_force.shares, st.none() | st.integers(1, 4))
 def test_discovered_rules_match_brute_force(both_kernel_modes, tmp_path, world, min_count, confidence, length):
-    counts = brute_force.count_itemsets(list(map(items_of, rows)) for rows in world.records())
-    expected = brute_force.frequent(counts, min_count, length)
+    counted = world.counted()
+    expected = brute_force.frequent(counted.itemsets, min_count, length)
     options = {"min_count": min_count, "min_confidence": confidence, "max_length": length, "max_consequent": 2}
     result = xarframe.mine(world.spec(tmp_path), miner="xar", **options)
     assert result.records == len(world.records())
     assert brute_force.itemsets_of(result) == expected
-    assert brute_force.rules_of(result) == brute_force.rules(expected, confidence, 2)
+    assert brute_force.rules_of(result) == brute_force.rules(expected, confidence, 2, lambda *s: counted.of_rule(*s)[0])
+    counted.assert_units(result)
 
 
 @given(worlds(plain=True))

@@ -12,20 +12,23 @@ from xarframe.api.keywords import checked, require_run_options
 from xarframe.api.saved_query import load_new_records, require_spec, saved_spec
 from xarframe.api.saving import Writable, load_result
 from xarframe.api.sources import Sources
-from xarframe.applying.coverage import checked_records, warn_if_idle
+from xarframe.applying.bad_values import bad_value_tables
+from xarframe.applying.coverage import checked_records, require_matches
 from xarframe.applying.selection import RuleChoice, choose_rules
 from xarframe.applying.violations import find_violations
 from xarframe.applying.written import written_rules
+from xarframe.loading.corpus import BadValues
 from xarframe.mining.options import Share
-from xarframe.result.evidence import RuleEvaluator
+from xarframe.result.evidence import evaluators
 from xarframe.result.result import Result
 from xarframe.runtime.run import Run, RunOptions
 from xarframe.spec import SpecLike, load_spec
-from xarframe.writers.violations import VIOLATION_FORMATS, Outcome
+from xarframe.writers.outcome import Outcome
+from xarframe.writers.violations import VIOLATION_FORMATS
 
 
 class _CheckOptions(RuleChoice):
-    tolerate: Share = Fraction(0)
+    tolerate: Share | None = None
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,7 +46,10 @@ class Check(Writable):
 
     @property
     def violations(self) -> pa.Table:
-        """The `rule`, `file`, `line`, `path`, `expected` and `found` of each exception to a rule that failed."""
+        """The `rule`, `file`, `line`, `path`, `expected` and `found` of each exception to a rule that failed.
+
+        A value that cannot be read, such as text for a number, has no `rule`.
+        """
         return self._outcome.violations
 
     @property
@@ -72,13 +78,14 @@ def check(
     rules: Sequence[int] | None = None,
     min_confidence: float | str | None = None,
     min_count: int | None = None,
-    tolerate: float | str = 0,
+    tolerate: float | str | None = None,
     **how: Unpack[RunOptions],
 ) -> Check:
     """Find the records that break the rules of a result, of a saved result, or of a spec with written rules.
 
-    `rules` (counted from 1), `min_confidence` and `min_count` choose among the rules. A rule passes if at most
-    the share `tolerate` of the records that hold its antecedent are exceptions. The rest is as for `load`.
+    `rules` (counted from 1), `min_confidence` and `min_count` choose among the rules. A written rule, and one that
+    was mined or chosen with a least confidence of 1, fails on its first exception; any other if its confidence has
+    fallen by more than chance. `tolerate` replaces both with a fixed share of exceptions. The rest is as for `load`.
     """
     require_run_options("check", how)
     given = {"rules": rules, "min_confidence": min_confidence, "min_count": min_count, "tolerate": tolerate}
@@ -92,11 +99,18 @@ def check(
     require_spec(result)
     chosen = choose_rules(result, options)
     labels = chosen.labels("antecedent") | chosen.labels("consequent")
+    is_certain = 1 in (options.min_confidence, result.options.get("min_confidence"))
+    bad_values: list[BadValues] = []
     with Run.started(how) as run:
-        dataset = load_new_records(result, spec or saved_spec(result, labels), labels, sources, run)
-        evaluator = RuleEvaluator(result, dataset)
-        records = checked_records(result, evaluator, chosen, dataset, run)
-        found = find_violations(evaluator, chosen, dataset, options.tolerate, run)
-        warn_if_idle(found, records, run)
+        dataset = load_new_records(result, spec or saved_spec(result, labels), labels, sources, run, bad_values)
+        evaluator_of = evaluators(result, dataset, run)
+        records = checked_records(result, evaluator_of(None), chosen, dataset, run)
+        # Only written rules have no records.
+        tolerated = Fraction(0) if options.tolerate is None and (is_certain or records is None) else options.tolerate
+        found = find_violations(result, chosen, evaluator_of, tolerated, run)
+        if not (unreadable := bad_value_tables(bad_values, options.tolerate, run)):
+            require_matches(found, records, dataset, run)
         notes = (*dataset.notes, *run.notes)
-    return Check(Outcome(*found, result, records, notes, dataset.skipped), notes, files=dataset.files)
+    violations = pa.concat_tables([*unreadable, found.violations]).unify_dictionaries()
+    outcome = Outcome(found.rules, violations, result, records, notes, dataset.skipped, tolerated is None)
+    return Check(outcome, notes, files=dataset.files)

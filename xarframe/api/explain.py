@@ -1,22 +1,30 @@
 """Finds the records for and against a result's rules in the documents."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from pydantic import NonNegativeInt
 
 from xarframe.api.keywords import checked
 from xarframe.api.saved_query import mined_sources, require_spec, saved_spec
+from xarframe.applying.disclosure import Disclosure
 from xarframe.applying.selection import require_rules
+from xarframe.columns.arrays import to_arrow
 from xarframe.dataset.dataset import Dataset
 from xarframe.dataset.locations import Locator, locations
 from xarframe.errors import InputError
 from xarframe.loading import load_dataset
 from xarframe.mining.options import Options
 from xarframe.query import compile_query
+from xarframe.query.mentions import Shown
 from xarframe.reading.documents import STANDARD_INPUT, Source
-from xarframe.result.evidence import Evidence, Explanation, RuleEvaluator, Verdict, expression_fields
+from xarframe.result.evidence import Evidence, Explanation, evaluators, expression_fields, unit_names, units_of_rules
+from xarframe.result.folders import hiding, leads_somewhere
 from xarframe.result.result import Result
 from xarframe.runtime.run import Run, RunOptions
 
@@ -26,42 +34,68 @@ class _ExplainOptions(Options):
     most: NonNegativeInt | None
 
 
+class _Request(NamedTuple):
+    """A record that is to be added to a list of `evidence`."""
+
+    record: int
+    items: tuple[str, ...]
+    shown: list[Shown]
+    evidence: list[Evidence]
+
+
 def explain_rules(
     result: Result, numbers: Sequence[int], most: int | None, sources: list[str] | None, how: RunOptions
 ) -> list[Explanation]:
+    if result.original is not None:
+        return _without_folders(result.original, numbers, most, sources, how)
     options = checked(_ExplainOptions, {"rules": numbers, "most": most})
     numbers, most = options.rules, options.most
     require_rules(result, numbers)
     require_spec(result)
-    rules = [result.rules.slice(number - 1, 1).to_pylist()[0] for number in numbers]
-    labels = [rule["antecedent"] + rule["consequent"] for rule in rules]
-    totals, verdicts = [], []
+    table = result.rules.take(to_arrow(np.array(numbers, np.int64) - 1))
+    rules = table.select(["antecedent", "consequent"]).to_pylist()
+    used = {label for rule in rules for side in rule.values() for label in side}
+    disclosure = Disclosure(result, compile_query(saved_spec(result, used)), used)
+    explanations, requests = [], defaultdict[Locator | None, list[_Request]](list)
     with Run.started(how) as run:
-        evaluator = RuleEvaluator(result, _dataset_of(result, {label for own in labels for label in own}, sources, run))
-        for rule in rules:
+        evaluator_of = evaluators(result, _dataset_of(result, used, sources, run), run)
+        for number, rule, unit, noun in zip(
+            numbers, rules, units_of_rules(result, table), unit_names(result, table), strict=True
+        ):
+            evaluator, labels = evaluator_of(unit), rule["antecedent"] + rule["consequent"]
             supporting, exceptions, locator = evaluator.verdict(rule["antecedent"], rule["consequent"])
-            totals.append((len(supporting), len(exceptions)))
-            verdicts.append(Verdict(supporting[:most].copy(), exceptions[:most].copy(), locator))
-        located = _locate(verdicts, run)
-
-    def evidence(records: list[int], verdict: Verdict, own: list[str]) -> list[Evidence]:
-        return [Evidence(*located[verdict.locator, record], evaluator.items_for(record, own)) for record in records]
-
-    return [
-        Explanation(number, *total, *(evidence(side.tolist(), verdict, own) for side in verdict[:2]))
-        for number, total, verdict, own in zip(numbers, totals, verdicts, labels, strict=True)
-    ]
+            explanations.append(found := Explanation(number, len(supporting), len(exceptions), [], [], noun))
+            for records, evidence in ((supporting, found.supporting), (exceptions, found.exceptions)):
+                for record in records[:most].tolist():
+                    items = evaluator.items_for(record, labels)
+                    requests[locator].append(_Request(record, items, disclosure.shown(labels, items), evidence))
+        for locator, own in requests.items():
+            if locator:
+                _add_evidence(locator, own, run)
+    return explanations
 
 
-def _locate(verdicts: list[Verdict], run: Run) -> dict[tuple[Locator | None, int], tuple[str, int, str, str]]:
+def _add_evidence(locator: Locator, requests: list[_Request], run: Run) -> None:
     """One search for all rules that count the same subtrees."""
-    located: dict[tuple[Locator | None, int], tuple[str, int, str, str]] = {}
-    for locator in filter(None, {verdict.locator for verdict in verdicts}):
-        records = np.unique(np.concatenate([side for own in verdicts if own.locator is locator for side in own[:2]]))
-        places = locations(locator.places(records, run))
-        for record, place, excerpt in zip(records.tolist(), places, locator.excerpts(records), strict=True):
-            located[locator, record] = (*place, excerpt)
-    return located
+    records = np.array([request.record for request in requests])
+    places = locations(locator.places(records, run))
+    excerpts = locator.excerpts(records, [request.shown for request in requests])
+    for request, place, excerpt in zip(requests, places, excerpts, strict=True):
+        request.evidence.append(Evidence(*place, excerpt, request.items))
+
+
+def _without_folders(
+    result: Result, numbers: Sequence[int], most: int | None, sources: list[str] | None, how: RunOptions
+) -> list[Explanation]:
+    """For a writer, which must not learn where the documents lie."""
+    hide = cache(hiding(result))
+    try:
+        explanations = explain_rules(result, numbers, most, sources, how)
+    except InputError as error:
+        raise InputError(hide(str(error))) from None
+    for evidence in (side for own in explanations for side in (own.supporting, own.exceptions)):
+        evidence[:] = [record._replace(file=hide(record.file)) for record in evidence]
+    return explanations
 
 
 def _dataset_of(result: Result, labels: set[str], sources: Sequence[Source] | None, run: Run) -> Dataset:
@@ -76,6 +110,9 @@ def _dataset_of(result: Result, labels: set[str], sources: Sequence[Source] | No
             problem = "this result was mined from the standard input, or from memory"
             raise InputError(problem, hint="Name the document after the result.")
         sources = mined_sources(result)
+        if not any(leads_somewhere(own, Path()) for own in sources):
+            problem = f"the documents are not where this result was mined from them: {', '.join(sources)}"
+            raise InputError(problem, hint="Name them after the result.")
     run.skip_bad_files = "skipped" in result.tables
     dataset = load_dataset(spec, replace(compile_query(spec), locates=True), sources, run)
     if dataset.provenance and dataset.provenance["checksum"] != result.provenance["checksum"]:

@@ -118,5 +118,7 @@ def _missing_items(
     dataset = load_new_records(result, saved_spec(result, labels), labels, sources, run)
     table = missing_items(result, chosen, wanted, dataset, options.top, run)
     lacking = np.count_nonzero(to_numpy(in_one_piece(table["rank"])) == 1)
-    summary = f"{counted(len(table), 'item')} suggested for {lacking:,} of {counted(len(dataset), 'record')}"
+    are_records = not result.unit_sizes or [*result.unit_sizes] == [dataset.tables[0].name]
+    among = f"{lacking:,}" if are_records else counted(int(lacking), "subtree")
+    summary = f"{counted(len(table), 'item')} suggested for {among} of {counted(len(dataset), 'record')}"
     return Predictions(table, (*dataset.notes, summary), files=dataset.files)

@@ -8,7 +8,9 @@ from xarframe.api.sources import Sources, listed
 from xarframe.dataset.dataset import Dataset
 from xarframe.errors import SpecError
 from xarframe.loading import load_dataset
+from xarframe.loading.corpus import BadValues
 from xarframe.query import compile_query
+from xarframe.query.tolerance import tolerant
 from xarframe.reading.finding import from_working_folder
 from xarframe.result.evidence import expression_fields
 from xarframe.result.result import Result
@@ -41,7 +43,9 @@ def mined_sources(result: Result) -> list[str]:
     return [from_working_folder(source, Path(start)) for source in result.spec.get("source", ())]
 
 
-def load_new_records(result: Result, spec: Spec, labels: set[str], sources: Sources, run: Run) -> Dataset:
+def load_new_records(
+    result: Result, spec: Spec, labels: set[str], sources: Sources, run: Run, bad_values: list[BadValues] | None = None
+) -> Dataset:
     """Only the fields behind the labels are read, so the others cost nothing and cannot fail."""
     if sources is None:
         raise SpecError("name the documents to apply the rules to")
@@ -49,6 +53,7 @@ def load_new_records(result: Result, spec: Spec, labels: set[str], sources: Sour
     needed = {*(own["field"] for own in meanings), *expression_fields(result, labels), result.required_field}
     query = compile_query(spec)
     fields = tuple(replace(field, utility=None) for field in query.fields if field.name in needed)
-    dataset = load_dataset(spec, replace(query, fields=fields, locates=True, applies_rules=True), listed(sources), run)
+    query = replace(query, fields=fields, locates=True, applies_rules=True)
+    dataset = load_dataset(spec, query if bad_values is None else tolerant(query), listed(sources), run, bad_values)
     dataset.files += (result.file,) if result.file else ()
     return dataset

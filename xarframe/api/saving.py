@@ -14,6 +14,7 @@ from xarframe.api.sources import PathLike
 from xarframe.hookspecs import WriteOptions, Writer
 from xarframe.registry import registry
 from xarframe.result.blame import ContractError, blaming
+from xarframe.result.folders import for_folder
 from xarframe.result.result import Result
 from xarframe.result.saved import read_result
 from xarframe.writers.formats import Formats
@@ -30,11 +31,15 @@ def load_result(path: PathLike) -> Result:
 def save_result(result: Result, path: PathLike, format: str | None = None, table: str | None = None) -> None:
     writer = registry().writer(format, file := output_path(path))
     with output_file(file, inputs_of(result)) as stream:
-        write_result(result, writer, stream, WriteOptions(table, rows=sys.maxsize))
+        write_result(result, writer, stream, WriteOptions(table, rows=sys.maxsize), file)
 
 
-def write_result(result: Result, writer: Writer, stream: IO[bytes], options: WriteOptions) -> None:
+def write_result(
+    result: Result, writer: Writer, stream: IO[bytes], options: WriteOptions, file: Path | None = None
+) -> None:
+    """`file` is where the stream leads, if that is known."""
     result.table(options.table)  # an unknown table is the user's mistake, not the writer's
+    result = for_folder(result, file.parent if file else Path())
     with blaming(f"the writer {writer.name}"):
         writer.write(result, stream, options)
         if stream.closed:

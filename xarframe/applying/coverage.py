@@ -1,5 +1,7 @@
 """Says how much a check covered, so that it never passes in silence on nothing."""
 
+import numpy as np
+
 from xarframe.applying.selection import ChosenRules
 from xarframe.applying.violations import Violations
 from xarframe.columns.arrays import to_numpy
@@ -25,16 +27,23 @@ def checked_records(
         raise InputError(
             f"nothing can be checked: the target {target} has no value in {counted(len(dataset), 'record')}",
             dataset.spec.places.at("return", result.required_field, "value"),
-            "\n".join(note.removeprefix("warning: ") for note in dataset.notes if note.startswith("warning: ")),
+            _warnings(dataset),
         )
     if records < len(dataset):
         run.note(f"left out {counted(len(dataset) - records, 'record')} with no value for the target {target}")
     return records
 
 
-def warn_if_idle(found: Violations, records: int | None, run: Run) -> None:
-    """Only a warning, since a sound batch of documents may hold nothing that the rules speak of."""
-    if records == 0:
-        run.note("warning: nothing was checked: the spec's `where` or `group by` leaves no record")
-    elif not to_numpy(found.rules["matches"]).any():
-        run.note("warning: nothing was checked: no record holds the antecedent of any rule")
+def require_matches(found: Violations, records: int | None, dataset: Dataset, run: Run) -> None:
+    """A changed format would otherwise pass, as no rule fits it."""
+    is_idle = to_numpy(found.rules["matches"]) == 0
+    if is_idle.all():
+        reason = "no record holds the antecedent of any rule"
+        reason = "the spec's `where` or `group by` leaves no record" if records == 0 else reason
+        raise InputError(f"nothing can be checked: {reason}", hint=_warnings(dataset))
+    if idle := np.count_nonzero(is_idle):
+        run.note(f"{idle:,} of {counted(len(is_idle), 'rule')} found nothing to check in these documents")
+
+
+def _warnings(dataset: Dataset) -> str:
+    return "\n".join(note.removeprefix("warning: ") for note in dataset.notes if note.startswith("warning: "))

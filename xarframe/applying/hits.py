@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from xarframe.columns.arrays import Ints, in_one_piece, to_arrow
+from xarframe.columns.arrays import Ints, in_one_piece, to_arrow, to_numpy
 from xarframe.columns.ragged import Ragged
 from xarframe.dataset.locations import Locator
 from xarframe.mining.database import transposed
@@ -42,11 +42,15 @@ class Hits:
 
     def listing(self, most: int | None = None) -> Listing:
         """With at most `most` rows for a record. `add` must have been called, even if with no records."""
-        parts = [self._listed(locator, by_cause, most) for locator, by_cause in self._hits.items()]
+        found = [pair for pair in self._hits.items() if any(map(len, pair[1].values()))] or [*self._hits.items()][:1]
+        parts = [self._listed(locator, by_cause, most) for locator, by_cause in found]
         if len(parts) == 1:
             return parts[0]
         records, causes, ranks, places = zip(*parts, strict=True)
-        return Listing(np.concatenate(records), np.concatenate(causes), np.concatenate(ranks), pa.concat_tables(places))
+        table = pa.concat_tables(places).unify_dictionaries().combine_chunks()
+        order = np.lexsort((to_numpy(table["line"]), to_numpy(in_one_piece(table["file"]).indices)))
+        numbers = [np.concatenate(own)[order] for own in (records, causes, ranks)]
+        return Listing._make([*numbers, table.take(to_arrow(order))])
 
     def _listed(self, locator: Locator, by_cause: dict[int, Ints], most: int | None) -> Listing:
         causes = sorted(by_cause)
@@ -58,13 +62,11 @@ class Hits:
         owners = hits.owners()
         ranks = np.arange(1, len(owners) + 1, dtype=np.int32) - hits.offsets.astype(np.int32)[owners]
         kept = slice(None) if most is None else ranks <= most
-        places = _repeated(locator.places(records, self._run), owners[kept])
+        places = repeated_places(locator.places(records, self._run), owners[kept])
         return Listing(records[owners[kept]], np.array(causes, np.int32)[hits.values[kept]], ranks[kept], places)
 
 
-def _repeated(places: pa.Table, rows: Ints) -> pa.Table:
+def repeated_places(places: pa.Table, rows: Ints) -> pa.Table:
     """A record's texts are held once, however many rows it has."""
     file, line, path = map(in_one_piece, places.columns)
-    numbers = to_arrow(rows)
-    paths = pa.DictionaryArray.from_arrays(numbers, path, safe=False)
-    return pa.table([file.take(numbers), line.take(numbers), paths], places.column_names)
+    return pa.table([file, line, path.dictionary_encode()], places.column_names).take(to_arrow(rows))

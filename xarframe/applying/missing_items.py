@@ -7,7 +7,7 @@ from xarframe.applying.hits import Hits
 from xarframe.applying.selection import ChosenRules
 from xarframe.columns.arrays import to_arrow, to_numpy, to_texts
 from xarframe.dataset.dataset import Dataset
-from xarframe.result.evidence import RuleEvaluator
+from xarframe.result.evidence import evaluators, units_of_rules
 from xarframe.result.result import Result
 from xarframe.runtime.run import Run
 
@@ -23,16 +23,18 @@ def missing_items(
     order = np.lexsort((-counts, -confidences))
     ranked, antecedents = chosen.take(order), []
     suggestions: list[tuple[int, str]] = []  # a rule and one label of its consequent, best first
-    by_label: dict[str, list[int]] = {}
+    by_label: dict[tuple[str | None, str], list[int]] = {}
+    units = units_of_rules(result, ranked.table)
     for place, (antecedent, consequent) in enumerate(ranked.sides(run, "")):
         antecedents.append(antecedent)
         for label in filter(wanted.__contains__, consequent):
-            by_label.setdefault(label, []).append(len(suggestions))
+            by_label.setdefault((units[place], label), []).append(len(suggestions))
             suggestions.append((place, label))
 
-    evaluator, hits = RuleEvaluator(result, dataset), Hits("suggestions", _ADVICE, run)
-    for done, (label, own) in enumerate(by_label.items()):
+    evaluator_of, hits = evaluators(result, dataset, run), Hits("suggestions", _ADVICE, run)
+    for done, ((unit, label), own) in enumerate(by_label.items()):
         run.report("Predicting", done / len(by_label))
+        evaluator = evaluator_of(unit)
         lacking = ~evaluator.holding([label])
         for suggestion in own:
             antecedent = antecedents[suggestions[suggestion][0]]
@@ -48,5 +50,6 @@ def missing_items(
         "confidence": to_arrow(confidences[order][rules]),
         "rule": to_arrow(ranked.numbers[rules]),
         "antecedent": ranked.table["antecedent"].take(to_arrow(rules)),
+        **({"unit": ranked.table["unit"].take(to_arrow(rules))} if result.unit_sizes else {}),
     }
     return pa.table({**{name: listing.places[name] for name in listing.places.column_names}, **columns})

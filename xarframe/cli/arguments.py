@@ -53,7 +53,9 @@ def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
 
     check = command("check", "list the records that break saved or written rules")
     _add_applying(check, "a result that was saved as JSON, or a spec with written rules", "text, json or junit")
-    check.add_argument("--tolerate", metavar="RATE", help="the share of exceptions that a rule may have, such as 2%%")
+    check.add_argument(
+        "--tolerate", metavar="RATE", help="a fixed share of exceptions that any rule may have, such as 0 or 2%%"
+    )
     _add_run(check)
 
     predict = command("predict", "give each record its class from a tree, or its missing items from rules")

@@ -18,7 +18,7 @@ def run_command(options: argparse.Namespace) -> int:
             rules=options.rules,
             min_confidence=options.min_confidence,
             min_count=options.min_count,
-            tolerate=options.tolerate or 0,
+            tolerate=options.tolerate,
             **how,
         )
     with output_stream(options.output, outcome.files) as stream:

@@ -12,6 +12,7 @@ from xarframe.api.outputs import inputs_of
 from xarframe.cli.console import output_stream, running
 from xarframe.errors import counted, printable
 from xarframe.result.evidence import Evidence, Explanation
+from xarframe.writers.wording import share_text
 
 _ROWS = 10
 
@@ -37,12 +38,15 @@ def _json(explanation: Explanation, rule: dict[str, Any]) -> str:
 
 def _lines(explanation: Explanation, rule: dict[str, Any]) -> Iterator[str]:
     yield f"rule {explanation.rule}: {', '.join(rule['antecedent']) or 'any record'} => {', '.join(rule['consequent'])}"
-    yield from _section("supporting record", explanation.supporting_count, explanation.supporting)
-    yield from _section("exception", explanation.exception_count, explanation.exceptions)
+    supporting, exceptions, unit = explanation.supporting_count, explanation.exception_count, explanation.unit
+    heading = counted(supporting, "supporting record")
+    heading = f"{share_text(supporting, supporting + exceptions, unit)} support it" if unit else heading
+    yield from _section(heading, supporting, explanation.supporting)
+    yield from _section(counted(exceptions, "exception"), exceptions, explanation.exceptions)
 
 
-def _section(noun: str, count: int, shown: list[Evidence]) -> Iterator[str]:
-    yield from ("", counted(count, noun))
+def _section(heading: str, count: int, shown: list[Evidence]) -> Iterator[str]:
+    yield from ("", heading)
     for record in shown:
         yield f"{record.file}:{record.line}  {record.path}  {', '.join(record.items)}".rstrip()
         yield f"    {record.excerpt}"

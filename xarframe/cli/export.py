@@ -14,5 +14,5 @@ def run_command(options: argparse.Namespace) -> int:
     writer = chosen_writer(options)
     result = load_result(options.result)
     with output_stream(options.output, chain([options.result], inputs_of(result))) as stream:
-        write_result(result, writer, stream, WriteOptions(options.table, options.rows or sys.maxsize))
+        write_result(result, writer, stream, WriteOptions(options.table, options.rows or sys.maxsize), options.output)
     return 0

@@ -25,7 +25,7 @@ def run_command(options: argparse.Namespace) -> int:
     width = shutil.get_terminal_size().columns if is_terminal else None
     rows = options.rows or (sys.maxsize if options.output else None)
     with output_stream(options.output, inputs_of(result)) as stream:
-        write_result(result, writer, stream, WriteOptions(options.table, rows, width, is_terminal))
+        write_result(result, writer, stream, WriteOptions(options.table, rows, width, is_terminal), options.output)
     print_notes(result.notes, options.quiet)
     return 0
 

@@ -1,11 +1,12 @@
 """Where records stand in their documents."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 import pyarrow as pa
 
 from xarframe.columns.arrays import Ints
+from xarframe.query.mentions import Shown
 from xarframe.runtime.run import Run
 
 _ROWS_AT_ONCE = 10_000
@@ -23,8 +24,24 @@ class Locator(Protocol):
     def places(self, records: Ints, run: Run) -> pa.Table:
         """The `file`, `line` and `path` of each record."""
 
-    def excerpts(self, records: Ints) -> Iterator[str]:
-        """The start of each record's XML, on one line."""
+    def excerpts(self, records: Ints, shown: Sequence[Sequence[Shown]]) -> list[str]:
+        """For each record its XML on one line, with only the nodes that are to be shown of it."""
+
+
+class Subtrees(Protocol):
+    """What only the documents can tell about the rows of a table. They may be read again for it."""
+
+    def locator(self, rows: Ints | None = None) -> Locator:
+        """For all rows, or for these."""
+
+    def identities(self, run: Run) -> Ints | None:
+        """The number of each row's subtree, if some rows stand for the same one."""
+
+    def fields_from_above(self) -> list[int]:
+        """The table's fields that read outside their subtree."""
+
+    def ancestors(self, run: Run) -> Iterator[Ints]:
+        """The number of each row's parent element, then of its grandparent, and so on up to the roots."""
 
 
 def locations(places: pa.Table) -> Iterator[Location]:

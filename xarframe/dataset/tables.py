@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from xarframe.columns.arrays import Mask
 from xarframe.columns.ragged import Ragged
+from xarframe.dataset.locations import Subtrees
 
 RowSet = TypeVar("RowSet", bound=NDArray[Any])  # a mask, or a set of bits
 
@@ -53,9 +54,16 @@ class Table:
     items: Ragged
     on_path: int
     link: Link | None = None
+    subtrees: Subtrees | None = None
 
     def __len__(self) -> int:
         return self.items.rows
+
+
+def lineage(tables: Sequence[Table], table: int) -> list[int]:
+    """The tables on the way from the first down to this one."""
+    link = tables[table].link
+    return [*(lineage(tables, link.parent) if link else []), table]
 
 
 def baskets_of(tables: Sequence[Table]) -> Ragged:

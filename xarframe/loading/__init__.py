@@ -6,19 +6,28 @@ from pathlib import Path
 from xarframe.dataset.dataset import Dataset
 from xarframe.dataset.items import Items
 from xarframe.errors import counted
-from xarframe.loading.corpus import read_corpus
+from xarframe.loading.corpus import BadValues, read_corpus
+from xarframe.loading.joins import Rows
 from xarframe.loading.patterns import load_patterns
 from xarframe.loading.prefixes import agreed_namespaces, used_prefixes
 from xarframe.loading.records import load_records
-from xarframe.query.model import Query
+from xarframe.query.model import Node, Query
 from xarframe.reading.documents import Source
 from xarframe.runtime.run import Run
 from xarframe.spec import Spec
 
 
-def load_dataset(spec: Spec, query: Query, sources: Sequence[Source] | None, run: Run) -> Dataset:
-    """`sources`, if given, replace the spec's and start at the working folder."""
+def load_dataset(
+    spec: Spec, query: Query, sources: Sequence[Source] | None, run: Run, bad_values: list[BadValues] | None = None
+) -> Dataset:
+    """`sources`, if given, replace the spec's and start at the working folder.
+
+    A value that cannot be used is an error, unless there is a list of `bad_values` to add it to.
+    """
     corpus = read_corpus(spec, query, sources, run)
+    corpus.bad_values = bad_values
+    for probe in query.watched:
+        Rows(Node(probe.variable), corpus, None).require_no_faults((probe,))
     run.report("Joining")
     dataset = load_records(query, corpus, run) if query.tree else Dataset(Items.numbered([])[0], (), ())
     if query.conjunctions:

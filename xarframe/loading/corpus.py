@@ -10,6 +10,7 @@ from xxhash import xxh3_128_hexdigest
 from xarframe.columns.arrays import Ints
 from xarframe.columns.packed import PackedColumn
 from xarframe.columns.ragged import Ragged
+from xarframe.columns.texts import Column
 from xarframe.errors import InputError, SpecError, counted
 from xarframe.loading.locating import SubtreeLocator
 from xarframe.loading.prefixes import report_prefixes
@@ -35,11 +36,25 @@ class FileSets:
     of_source: Ints
 
 
+@dataclass(frozen=True)
+class BadValues:
+    """Some `rows`, `among` so many, do not have what is `expected`. `found` has their texts, where they are known."""
+
+    locator: SubtreeLocator
+    rows: Ints
+    among: int
+    expected: str
+    found: Column
+
+
 @dataclass
 class Corpus:
+    """If `bad_values` is a list, they are added to it and count as absent. Otherwise the first is an error."""
+
     sources: list[str]
     files: dict[Origin, FileSets]
     readings: dict[Origin, Reading]
+    bad_values: list[BadValues] | None = None
     _outlines: dict[Origin, Outline] = field(default_factory=dict)
 
     def size(self, variable: Variable) -> int:

@@ -9,13 +9,13 @@ import pyarrow.compute as pc
 from xarframe.columns.arrays import joined, to_arrow, to_numpy
 from xarframe.columns.decimals import Decimals
 from xarframe.columns.packed import PackedColumn
+from xarframe.columns.texts import Column
 from xarframe.dataset.items import Field, Items
 from xarframe.errors import quoted
 from xarframe.loading.bins import binned, equal_frequency_edges
 from xarframe.loading.joins import Rows
 from xarframe.query.model import FieldQuery, Query
 from xarframe.query.syntax import Kind
-from xarframe.reading.failures import not_a_number
 from xarframe.runtime.run import Run
 
 
@@ -63,9 +63,11 @@ def _values(asked: FieldQuery, rows: Rows, separator: str, run: Run) -> tuple[Pa
         column.texts, separator if probe.refinement.split else separator_for(probe.expr.kind, separator)
     )
     if not valid.all():
-        entry = np.argmin(valid[column.codes])
-        text = column.texts[column.codes[entry]].as_py()
-        raise rows.error(probe, column.unpacked().cells.owners()[entry], not_a_number(text))
+        cells, is_number = column.unpacked().cells, valid[column.codes]
+        others = Column(cells.only_entries(~is_number), column.texts)
+        faulty = np.flatnonzero(others.cells.lengths())
+        rows.reject(probe, faulty, others.take(faulty).compacted())
+        column = PackedColumn.of(Column(cells.only_entries(is_number), column.texts))
     edges = (
         asked.bins
         if isinstance(asked.bins, tuple)

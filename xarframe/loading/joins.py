@@ -12,12 +12,12 @@ import numpy as np
 from xarframe.columns.arrays import Ints, Mask, renumbered
 from xarframe.columns.packed import PackedColumn
 from xarframe.columns.ragged import Ragged
-from xarframe.columns.texts import shared_codes
+from xarframe.columns.texts import Column, shared_codes
 from xarframe.dataset.tables import Link
 from xarframe.errors import InputError
-from xarframe.loading.corpus import Corpus
+from xarframe.loading.corpus import BadValues, Corpus
 from xarframe.query.model import JoinTree, Node, Origin, Probe
-from xarframe.reading.failures import EvaluationError
+from xarframe.reading.failures import EvaluationError, not_a_number
 from xarframe.runtime.run import Run
 
 _BYTES_PER_KEY = 48
@@ -55,8 +55,22 @@ class Rows:
     def require_no_faults(self, probes: tuple[Probe, ...], among: Mask | None = None) -> None:
         for probe in probes:
             faulty = self.column(probe).faulty if len(self.corpus.column(probe).faulty) else np.empty(0, np.int64)
-            for row in (faulty if among is None else faulty[among[faulty]])[:1]:
-                raise self.error(probe, row)
+            if len(faulty := faulty if among is None else faulty[among[faulty]]):
+                self.reject(probe, faulty)
+
+    def reject(self, probe: Probe, rows: Ints, no_numbers: Column | None = None) -> None:
+        """The probe failed on some rows, or gave the texts `no_numbers` where numbers are needed."""
+        first = None if no_numbers is None else not_a_number(no_numbers.texts[no_numbers.cells.values[0]].as_py())
+        if (listed := self.corpus.bad_values) is None:
+            raise self.error(probe, rows[0], first)
+        if no_numbers is None:
+            no_numbers = Column.from_lists([[]] * len(rows))
+            expected = f"a value that {probe.expr.text} can use (at first, {self.error(probe, rows[0]).message})"
+        else:
+            expected = f"a number in {probe.expr.text}"
+        if not any(own.expected == expected and own.locator.variable == probe.variable for own in listed):
+            locator = self.corpus.locator(self.node.variable, self.subtrees)
+            listed.append(BadValues(locator, rows, len(self), expected, no_numbers))
 
     def error(self, probe: Probe, row: int, error: EvaluationError | None = None) -> InputError:
         return self.corpus.readings[probe.variable.origin].error(probe, self.subtree_numbers()[row], error)

@@ -19,6 +19,7 @@ from xarframe.loading.fields import CodedField, code_fields
 from xarframe.loading.joins import Rows, join_rows
 from xarframe.loading.nodes import node_table, read_listings
 from xarframe.loading.reports import report_joins, report_unmet_conditions
+from xarframe.loading.subtrees import RowSubtrees
 from xarframe.loading.utilities import sum_utilities
 from xarframe.query.meaning import AGGREGATES
 from xarframe.query.model import Probe, Query
@@ -45,7 +46,8 @@ def load_records(query: Query, corpus: Corpus, run: Run) -> Dataset:
         link = own.link and replace(own.link, parent=own.link.parent + shift)
         variable = own.node.variable
         cells = united(columns, len(own), len(items), partial(run.map, label="Collecting items"))
-        tables.append(Table(variable.name, variable.path.text, cells, corpus.size(variable), link))
+        subtrees = RowSubtrees(own, query.fields)
+        tables.append(Table(variable.name, variable.path.text, cells, corpus.size(variable), link, subtrees))
     if query.group_by:
         _warn_of_aggregates(query, run)
         link = _group_link(rows[1], query.group_by)

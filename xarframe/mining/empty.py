@@ -1,16 +1,13 @@
 """Says why a search for frequent itemsets or rules found nothing, and what would find something."""
 
 import math
-from fractions import Fraction
-
-import numpy as np
 
 from xarframe.dataset.dataset import Dataset
 from xarframe.errors import counted
 from xarframe.mining.findings import Itemsets
 from xarframe.mining.options import FrequencyOptions, percent
 from xarframe.mining.rule_options import RuleOptions
-from xarframe.mining.rules import confident_splits
+from xarframe.mining.rules import highest_confidence
 from xarframe.runtime.run import Run
 
 
@@ -21,7 +18,9 @@ def why_no_items(dataset: Dataset) -> str:
     return "" if len(dataset.items) else "No record has an item. Check the paths under `return`."
 
 
-def why_nothing_frequent(dataset: Dataset, options: FrequencyOptions, itemsets: Itemsets, run: Run) -> str:
+def why_nothing_frequent(
+    dataset: Dataset, options: FrequencyOptions, itemsets: Itemsets, run: Run, in_one_row: bool = False
+) -> str:
     """The reason for having no itemsets or, if there are some, for having no rules."""
     if reason := why_no_items(dataset):
         return reason
@@ -40,10 +39,10 @@ def why_nothing_frequent(dataset: Dataset, options: FrequencyOptions, itemsets: 
     if itemsets.items.longest() < 2:
         advice = f"Try min_count: {max(1, least // 4)}." if least > 1 else ""
         return f"No two items occur together in {counted(least, 'record')}. {advice}".rstrip()
-    splits = confident_splits(itemsets, Fraction(0), 1, Run(run.jobs))
-    best = float(np.max(itemsets.counts[splits.wholes] / itemsets.counts[splits.antecedents]))
+    best = highest_confidence(itemsets, run, dataset if in_one_row else None)
+    which = "the best with one consequent" if in_one_row and len(dataset.tables) > 2 else "the best"
     return (
-        f"No rule reaches a confidence of {percent(options.min_confidence)}; the best has {percent(best)}. "
+        f"No rule reaches a confidence of {percent(options.min_confidence)}; {which} has {percent(best)}. "
         f"Try min_confidence: {math.floor(best * 100) / 100:g}."
     )
 

@@ -28,7 +28,10 @@ class Itemsets:
 
 @dataclass(frozen=True)
 class Rules:
-    """`counts` is that of both sides together. A column with a measure's name replaces that measure."""
+    """`counts` is that of both sides together. A column with a measure's name replaces that measure.
+
+    With `units`, each rule counts the subtrees of that table of the dataset, and `record_counts` has its records.
+    """
 
     antecedents: Ragged
     consequents: Ragged
@@ -36,6 +39,8 @@ class Rules:
     antecedent_counts: Ints
     consequent_counts: Ints | None
     columns: Columns = field(default_factory=dict)
+    units: Ints | None = None
+    record_counts: Ints | None = None
 
     def __len__(self) -> int:
         return self.antecedents.rows

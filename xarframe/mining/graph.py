@@ -33,6 +33,7 @@ class Graph(NamedTuple):
     holders: Bitsets  # for each item, the nodes that have it
     items: Ragged  # for each node, its items
     item_levels: Ints
+    table_levels: Ints
 
 
 def join_graph(dataset: Dataset, items: Ints) -> Graph:
@@ -77,15 +78,16 @@ def join_graph(dataset: Dataset, items: Ints) -> Graph:
     return Graph(
         starts,
         np.array(above),
-        _bitsets(up),
+        bitsets_of(up),
         up.transposed(),
-        _bitsets(held.transposed()),
+        bitsets_of(held.transposed()),
         held,
         field_levels[dataset.items.fields[items]],
+        np.array(level_of),
     )
 
 
-def _bitsets(sets: Ragged) -> Bitsets:
+def bitsets_of(sets: Ragged) -> Bitsets:
     words = sets.values >> 6
     begins = np.ones(len(words), bool)
     begins[1:] = words[1:] != words[:-1]
@@ -107,7 +109,8 @@ def basket_graph(baskets: Ragged, items: Ints, counts: Ints) -> Graph:
     _fill(baskets, numbers, holders, held, offsets.copy())
     no_edges = Ragged(np.zeros(baskets.rows + 1, np.int64), np.empty(0, np.int32), 0)
     up = Bitsets(no_edges.offsets, no_edges.values, np.empty(0, np.int64))
-    return Graph(np.array([0, words]), np.array([-1]), up, no_edges, holders, held, np.zeros(len(items), np.int64))
+    levels = np.zeros(len(items), np.int64), np.zeros(1, np.int64)
+    return Graph(np.array([0, words]), np.array([-1]), up, no_edges, holders, held, *levels)
 
 
 @InnerKernel

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xarframe.columns.arrays import Ints
+from xarframe.columns.arrays import Floats, Ints
 from xarframe.columns.ragged import Ragged
 from xarframe.mining.findings import Rules
 from xarframe.mining.rule_steps import LENGTH
@@ -18,11 +18,12 @@ FIRST_STEP, HARVEST_COLUMNS = LENGTH + 1, LENGTH + 2
 class Harvest(NamedTuple):
     """The rows of the rules that one task met, in order. Rules that better ones displaced are still there.
 
-    `entries` has `2 * item + side` for the items of each rule.
+    `entries` has `2 * item + side` for the items of each rule. `log_p_values` is empty if there is no test.
     """
 
     rows: Ints
     entries: Ints
+    log_p_values: Floats
     tries: int
 
 
@@ -40,7 +41,7 @@ class Ranking:
         self.leverages: Ints = leverages[self._kept]
         self.lengths: Ints = rows[self._kept, LENGTH]
 
-    def rules(self) -> Rules:
+    def rules(self, with_p_values: bool) -> Rules:
         """By leverage, then length, then confidence."""
         left, right, both = (self._rows[self._kept, part] for part in (ANTECEDENT, CONSEQUENT, BOTH))
         order = np.lexsort((-both / left, self.lengths, -self.leverages))
@@ -51,4 +52,6 @@ class Ranking:
             Ragged.from_pairs(owners[sides == side], items[sides == side], entries.rows, self._width)
             for side in (ANTECEDENT, CONSEQUENT)
         )
-        return Rules(antecedents, consequents, both[order], left[order], right[order])
+        logs = np.concatenate([harvest.log_p_values for harvest in self._harvests])
+        columns = {"p_value": np.exp(logs[self._kept[order]])} if with_p_values else {}
+        return Rules(antecedents, consequents, both[order], left[order], right[order], columns)

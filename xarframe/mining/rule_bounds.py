@@ -12,6 +12,7 @@ from xarframe.mining.graph import Graph
 from xarframe.mining.semijoins import Trail, count_within, narrow
 from xarframe.mining.significance import log_chance, log_p_value
 from xarframe.mining.templates import ANTECEDENT, BOTH, CONSEQUENT
+from xarframe.mining.units import Meeting
 from xarframe.runtime.kernel import InnerKernel, LargeKernel, stopped
 
 # A *step* adds an item to a side, and is a row with these columns. From LEAST on they speak of every rule
@@ -25,6 +26,8 @@ class Demands(NamedTuple):
     """A rule of `count` records is confident if its antecedent has at most `largest[count]`.
 
     `levels` and `factorials` are empty if there is no test. Steps that meet `urgent` needs are taken first.
+    The search's records are the subtrees of one unit. If the dataset's records are others, they are the table
+    `record_table`, and a rule needs `min_records` of them. Sides with a branch of `apart` in common never meet.
     """
 
     records: int
@@ -38,6 +41,10 @@ class Demands(NamedTuple):
     marks: Ints
     needs: int
     urgent: int
+    meeting: Meeting
+    apart: int
+    record_table: int
+    min_records: int
 
 
 class Border(NamedTuple):

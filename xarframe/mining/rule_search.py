@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xarframe.columns.arrays import Ints, Mask
+from xarframe.mining.clustered_test import Clusters, clustered_log_p
 from xarframe.mining.graph import Graph
 from xarframe.mining.harvest import FIRST_STEP, HARVEST_COLUMNS, Harvest
 from xarframe.mining.improvement import improves
@@ -23,6 +24,7 @@ from xarframe.mining.rule_bounds import (
     passes,
 )
 from xarframe.mining.rule_steps import (
+    BRANCHES,
     CONSEQUENT_LENGTH,
     CURSOR,
     END,
@@ -34,8 +36,10 @@ from xarframe.mining.rule_steps import (
     bound_steps,
     list_steps,
 )
-from xarframe.mining.semijoins import count_with, narrow, new_trail
+from xarframe.mining.semijoins import count_on_level, count_with, narrow, new_trail
+from xarframe.mining.significance import log_p_value
 from xarframe.mining.templates import ANTECEDENT, BOTH, CONSEQUENT
+from xarframe.mining.units import meet
 from xarframe.runtime.arrays import grown
 from xarframe.runtime.kernel import InnerKernel, Kernel, LargeKernel, stopped
 
@@ -67,7 +71,9 @@ class _Stack(NamedTuple):
 
 
 @Kernel
-def search_rules(graph: Graph, demands: Demands, firsts: Ints, everything: Ints, task: Pass) -> Harvest:
+def search_rules(
+    graph: Graph, demands: Demands, clusters: Clusters | None, firsts: Ints, everything: Ints, task: Pass
+) -> Harvest:
     """`firsts` are the steps from the empty rule, whose state is `everything`."""
     words, border = len(everything), task.border
     scratch = Scratch(new_trail(graph), np.empty((2, words), np.int64), np.full(1, -1, np.int64), task.stop)
@@ -77,6 +83,7 @@ def search_rules(graph: Graph, demands: Demands, firsts: Ints, everything: Ints,
         states[place], rules[0, place // words] = everything[place % words], demands.records
     rules[0, NEEDS], rules[0, CURSOR], rules[0, END] = demands.needs, len(firsts), len(firsts)
     rows, entries, antecedent = np.empty(256, np.int32), np.empty(256, np.int32), np.empty(len(rules), np.int64)
+    log_p_values = np.empty(256, np.float64)
     best = [(border.leverage, -border.length)]  # a heap whose first rule is the border, once it is full
     depth = found = used = tries = len(best) - 1  # a literal 0 would make Numba compile `_advance` twice
     while depth >= 0 and tries <= task.max_tries and found <= task.max_rules and used <= task.max_entries:
@@ -102,6 +109,15 @@ def search_rules(graph: Graph, demands: Demands, firsts: Ints, everything: Ints,
             task.stop,
         ):
             continue
+        if len(demands.levels):
+            log_p = log_p_value(demands.factorials, demands.records, both, left, right)
+            if clusters is not None:
+                log_p = max(log_p, clustered_log_p(clusters, stack.states[length], entries[used : used + length]))
+            if log_p > demands.levels[length]:
+                continue
+            if found == len(log_p_values):
+                log_p_values = grown(log_p_values, found, 0)
+            log_p_values[found] = log_p
         if HARVEST_COLUMNS * (found + 1) > len(rows):
             rows = grown(rows, len(rows), 0)
         for column in range(HARVEST_COLUMNS):
@@ -113,7 +129,9 @@ def search_rules(graph: Graph, demands: Demands, firsts: Ints, everything: Ints,
                 heapq.heappop(best)
             if len(best) == task.top:
                 border = Border(best[0][0], -best[0][1])
-    return Harvest(rows[: HARVEST_COLUMNS * found], entries[:used], tries)
+    return Harvest(
+        rows[: HARVEST_COLUMNS * found], entries[:used], log_p_values[: found if len(demands.levels) else 0], tries
+    )
 
 
 @LargeKernel
@@ -143,11 +161,14 @@ def _advance(
         _take(graph, demands, stack, depth, scratch)
         left, right, both = rule[ANTECEDENT], rule[CONSEQUENT], rule[BOTH]
         is_new = not rule[NEEDS] and beats(demands.records * both - left * right, length, border)
+        is_new = is_new and meet(demands.meeting, rule[BRANCHES] & rule[BRANCHES + 1])
         is_new = is_new and passes(demands, length, both, left, right)
         least = least_hopeful_count(demands, step, length + 1, aim) if length < demands.max_length else both + 1
         is_open = least <= both and parent[CURSOR] + 1 < parent[END]
-        if is_open or (is_new and demands.improving):
+        if is_open or (is_new and (demands.improving or len(demands.levels) or demands.record_table)):
             _narrow_states(graph, step, states[depth], states[length], scratch)
+            if demands.record_table and not _has_enough_records(graph, demands, states[length, BOTH], scratch):
+                continue
         if is_open:
             later, own = steps[parent[CURSOR] + 1 : parent[END]], steps[parent[END] :]
             size = list_steps(graph, demands, rule, states[length], later, step[ITEM], least, own, scratch)
@@ -169,6 +190,13 @@ def _take(graph: Graph, demands: Demands, stack: _Stack, depth: int, scratch: Sc
     rule[1 - side], rule[BOTH] = parent[1 - side], step[COUNT]
     rule[LENGTH], rule[CONSEQUENT_LENGTH] = depth + 1, parent[CONSEQUENT_LENGTH] + side
     rule[NEEDS] = parent[NEEDS] & ~demands.marks[side, item]
+    rule[BRANCHES + side] = parent[BRANCHES + side] | demands.meeting.branches[item]
+    rule[BRANCHES + 1 - side] = parent[BRANCHES + 1 - side]
+
+
+@InnerKernel
+def _has_enough_records(graph: Graph, demands: Demands, state: Ints, scratch: Scratch) -> bool:
+    return count_on_level(graph, state, graph.table_levels[demands.record_table], scratch.trail) >= demands.min_records
 
 
 @InnerKernel

@@ -8,8 +8,12 @@ import numpy as np
 
 from xarframe.columns.arrays import Ints, Mask
 from xarframe.dataset.dataset import Dataset
+from xarframe.dataset.groupings import groupings_of
+from xarframe.dataset.tables import lineage
+from xarframe.dataset.units import Unit
 from xarframe.errors import LimitError
 from xarframe.mining.caps import ANY_ROWS, most_rows
+from xarframe.mining.clustered_test import Clusters, clusters_of
 from xarframe.mining.graph import Graph, basket_graph, join_graph
 from xarframe.mining.harvest import HARVEST_COLUMNS, Harvest, Ranking
 from xarframe.mining.options import largest_totals
@@ -19,16 +23,18 @@ from xarframe.mining.rule_search import Pass, search_rules
 from xarframe.mining.semijoins import count_items
 from xarframe.mining.significance import log_factorials, log_levels
 from xarframe.mining.templates import CONSEQUENT, NOT_EMPTY, template_of
+from xarframe.mining.units import INSIDE, Meeting
 from xarframe.runtime.run import Limits, Run
 
 _ASK_FOR_LESS = (
     "Set max_length or `max_consequent: 1`, raise min_support or min_count, or narrow a side with consequent_only."
 )
-_TOO_MANY = f"Set `top`. Or: {_ASK_FOR_LESS}"
+TOO_MANY = f"Set `top`. Or: {_ASK_FOR_LESS}"
 _BYTES_PER_ENTRY = 48
 _ENDLESS = 1 << 60
 _FEWEST_ENTRIES_TO_SHARE = 20_000  # each task fills a list of its own, which a brief search does not repay
 _ROUTINE_TRIES = 2  # for each first step
+_ITEMS_FOR_TWO_BRANCHES = 4  # one on each side in each
 
 
 class Outcome(NamedTuple):
@@ -40,17 +46,18 @@ class Outcome(NamedTuple):
 
 
 class RuleSpace:
-    """The rules that the options allow. Their items hold `in_one_row`, or else anywhere in a record."""
+    """The rules that the options allow. With a `meeting`, their items hold in one row and their sides meet at the
+    unit. Without, they may lie anywhere in a record.
+    """
 
-    def __init__(self, dataset: Dataset, options: RuleOptions, run: Run, in_one_row: bool) -> None:
-        self._dataset, self._run, self._in_one_row = dataset, run, in_one_row
-        self.demands = _demands(dataset, options, in_one_row)
-        if in_one_row:
-            self._counts = run.call(partial(count_items, join_graph(dataset, np.arange(len(dataset.items))), run.stop))
-        else:
-            self._counts = dataset.baskets.frequencies()
+    def __init__(self, unit: Unit, meeting: Meeting | None, options: RuleOptions, run: Run) -> None:
+        self._dataset, self._run = unit.view, run
+        self.demands = _demands(unit, meeting, options, run)
+        self._follows_joins = meeting is not None and (not unit.has_one_row_each or self.demands.record_table > 0)
+        self._counts = _item_counts(unit.view, self._follows_joins, run)
+        self._groupings = groupings_of(unit, run) if options.significance else []
         self._tries_left = max(run.limits.rows, Limits().rows)
-        self._prepared: tuple[Ints, Graph] | None = None
+        self._prepared: tuple[Ints, Graph, Clusters | None] | None = None
 
     def search(self, top: int, border: Border, aim: int, max_length: int, patience: int = _ENDLESS) -> Outcome:
         """The best rules that beat the border. If it is complete, none is missed that has a leverage of `aim` or more.
@@ -59,8 +66,12 @@ class RuleSpace:
         """
         run, records = self._run, self.demands.records
         least = max(self.demands.min_count, _least_count(max(aim, border.leverage), records))
-        items, graph = self._graph(least)
-        demands = self.demands._replace(max_length=max_length, marks=np.ascontiguousarray(self.demands.marks[:, items]))
+        items, graph, clusters = self._graph(least)
+        demands = self.demands._replace(
+            max_length=max_length,
+            marks=np.ascontiguousarray(self.demands.marks[:, items]),
+            meeting=self.demands.meeting._replace(branches=self.demands.meeting.branches[items]),
+        )
         firsts = _first_steps(demands, self._counts[items], least)
         is_brief = patience < _ENDLESS and len(graph.items.values) < _FEWEST_ENTRIES_TO_SHARE
         shares = _shares(firsts, 1 if is_brief else run.jobs)
@@ -69,7 +80,8 @@ class RuleSpace:
         most_entries = run.limits.bytes // _BYTES_PER_ENTRY
         tasks = [Pass(top, border, aim, tries, most_rules, most_entries, run.stop, owned) for owned in shares]
         harvests: list[Harvest] = []
-        for harvest in run.map(partial(search_rules, graph, demands, firsts, _everything(graph, records)), tasks):
+        search = partial(search_rules, graph, demands, clusters, firsts, _everything(graph, records))
+        for harvest in run.map(search, tasks):
             harvests.append(harvest)
             self._tries_left -= harvest.tries
             self._check_limits(harvests, top)
@@ -83,58 +95,78 @@ class RuleSpace:
 
     def _check_limits(self, harvests: list[Harvest], top: int) -> None:
         run, rules = self._run, sum(len(harvest.rows) for harvest in harvests) // HARVEST_COLUMNS
-        run.check_rows(min(rules, top or rules), "rules", _TOO_MANY)
-        run.check_memory(_BYTES_PER_ENTRY * sum(len(harvest.entries) for harvest in harvests), "the rules", _TOO_MANY)
+        run.check_rows(min(rules, top or rules), "rules", TOO_MANY)
+        run.check_memory(_BYTES_PER_ENTRY * sum(len(harvest.entries) for harvest in harvests), "the rules", TOO_MANY)
         if self._tries_left < 0:
             raise LimitError(
                 f"the search has tried {max(run.limits.rows, Limits().rows):,} rules and is not done",
                 hint=f"{_ASK_FOR_LESS}\nTo let it go on, raise the limit with --max-rows.",
             )
 
-    def _graph(self, least: int) -> tuple[Ints, Graph]:
+    def _graph(self, least: int) -> tuple[Ints, Graph, Clusters | None]:
         """The graph of at least the allowed items that have `least` records, rarest first."""
         wanted = np.flatnonzero((self._counts >= least) & self.demands.marks.any(axis=0))
         if self._prepared is None or len(wanted) > len(self._prepared[0]):
             items = wanted[np.argsort(self._counts[wanted], kind="stable")]
-            if self._in_one_row:
-                self._prepared = items, join_graph(self._dataset, items)
+            if self._follows_joins:
+                graph = join_graph(self._dataset, items)
             else:
-                self._prepared = items, basket_graph(self._dataset.baskets, items, self._counts[items])
+                graph = basket_graph(self._dataset.baskets, items, self._counts[items])
+            self._prepared = items, graph, clusters_of(self._groupings, self._dataset.items.fields[items])
         return self._prepared
 
 
-def _demands(dataset: Dataset, options: RuleOptions, in_one_row: bool) -> Demands:
-    records, template = len(dataset), template_of(dataset, options)
-    longest = sum(table.items.longest() for table in dataset.tables) if in_one_row else dataset.baskets.longest()
+def _item_counts(dataset: Dataset, follows_joins: bool, run: Run) -> Ints:
+    if not follows_joins:
+        return dataset.baskets.frequencies()
+    return run.call(partial(count_items, join_graph(dataset, np.arange(len(dataset.items))), run.stop))
+
+
+def _demands(unit: Unit, meeting: Meeting | None, options: RuleOptions, run: Run) -> Demands:
+    dataset, subtrees, template = unit.dataset, len(unit), template_of(unit.dataset, options)
+    longest = sum(table.items.longest() for table in dataset.tables) if meeting else dataset.baskets.longest()
     max_length = min(options.max_length or longest, longest, len(dataset.items))
     max_consequent = min(options.max_consequent or max_length, max_length)
     levels = factorials = np.empty(0)
     if options.significance:
-        levels, factorials = (
-            log_levels(options.significance, template, max_length, max_consequent),
-            log_factorials(records),
-        )
-    # A consequent that is settled first bounds all its antecedents tightly.
-    urgent = ~NOT_EMPTY | (1 << CONSEQUENT if max_consequent == 1 else 0)
-    min_count = options.least_count(records) if options.has_threshold else 1
-    largest = largest_totals(np.arange(records + 1), options.min_confidence)
+        levels = log_levels(options.significance, template, max_length, max_consequent)
+        factorials = log_factorials(subtrees)
+    min_records = options.least_count(len(dataset)) if options.has_threshold else 1
+    record_table = unit.numbers[0] if min_records > 1 else 0
+    is_common = _item_counts(dataset, True, run) >= min_records if record_table else np.True_
+    meeting = meeting or Meeting.anywhere(len(dataset.items))
+    may_share_two = meeting.below.bit_count() > 1 and max_length >= _ITEMS_FOR_TWO_BRANCHES and max_consequent > 1
     return Demands(
-        records,
-        min_count,
+        subtrees,
+        -(-min_records // _most_records_per_subtree(unit)),
         max_length,
         max_consequent,
-        largest,
+        largest_totals(np.arange(subtrees + 1), options.min_confidence),
         options.improving,
         levels,
         factorials,
-        *template,
-        urgent,
+        *template.within(meeting.branches & INSIDE > 0, np.asarray(is_common)),
+        # A consequent that is settled first bounds all its antecedents tightly.
+        ~NOT_EMPTY | (1 << CONSEQUENT if max_consequent == 1 else 0),
+        meeting,
+        meeting.beside | (0 if may_share_two else meeting.below),
+        record_table,
+        min_records,
     )
+
+
+def _most_records_per_subtree(unit: Unit) -> int:
+    """An upper bound: the ways from a subtree to the records."""
+    tables, ways = unit.view.tables, np.ones(len(unit.dataset), np.int64)
+    for table in reversed(lineage(tables, unit.numbers[0])):
+        if link := tables[table].link:
+            ways = np.minimum(link.parent_keys.sums(link.keys.transposed().sums(ways)), len(unit.dataset))
+    return int(ways.max(initial=1)) or 1
 
 
 def _first_steps(demands: Demands, counts: Ints, least: int) -> Ints:
     items, sides = np.nonzero(((demands.marks != 0) & (counts >= least)).T)
-    order = np.argsort(demands.marks[sides, items] & demands.urgent == 0, kind="stable")
+    order = np.argsort(demands.marks[sides, items] & demands.needs & demands.urgent == 0, kind="stable")
     items, sides = items[order], sides[order]
     steps = np.zeros((len(items), STEP_COLUMNS), np.int64)
     steps[:, ITEM], steps[:, SIDE], steps[:, COUNT] = items, sides, counts[items]

@@ -27,7 +27,8 @@ from xarframe.mining.templates import ANTECEDENT, BOTH, CONSEQUENT
 from xarframe.runtime.kernel import InnerKernel, LargeKernel, stopped
 
 # A rule on the stack is a row: the counts of its antecedent, its consequent and both, and then these.
-LENGTH, CONSEQUENT_LENGTH, NEEDS, START, CURSOR, END, RULE_COLUMNS = range(3, 10)
+# BRANCHES is two columns, with the branches of the join tree that each side lies in.
+LENGTH, CONSEQUENT_LENGTH, NEEDS, START, CURSOR, END, BRANCHES, RULE_COLUMNS = *range(3, 10), 11
 _NOT_URGENT = 1 << 40
 
 
@@ -65,6 +66,8 @@ def list_steps(
         if item == taken or (is_screened and trail.at_most[item] < least):
             continue
         if (side == CONSEQUENT and rule[CONSEQUENT_LENGTH] == demands.max_consequent) or stopped(scratch.stop):
+            continue
+        if demands.meeting.branches[item] & rule[BRANCHES + 1 - side] & demands.apart:
             continue
         if item != counted:
             counted, count = item, count_with(graph, item, states[BOTH], trail)

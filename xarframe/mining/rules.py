@@ -1,6 +1,7 @@
 """Splits frequent itemsets into rules."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
@@ -9,11 +10,14 @@ import numpy as np
 
 from xarframe.columns.arrays import Ints
 from xarframe.columns.ragged import Ragged
+from xarframe.dataset.dataset import Dataset
+from xarframe.dataset.units import Unit
 from xarframe.mining.buffers import empty_column
 from xarframe.mining.caps import most_items, most_rows
 from xarframe.mining.findings import Itemsets, Rules
 from xarframe.mining.index import ItemsetIndex, digest_of, index_itemsets, row_with
 from xarframe.mining.options import largest_totals
+from xarframe.mining.units import INSIDE, Meeting, count_in_one_row, meet, stacked_rules, units_of
 from xarframe.runtime.arrays import grown
 from xarframe.runtime.kernel import InnerKernel, Kernel, stopped
 from xarframe.runtime.run import Run
@@ -22,6 +26,7 @@ _TOO_MANY = "Raise min_confidence, min_support or min_count, or set max_length o
 _ITEMSETS_PER_TASK = 1 << 13
 _RULES_PER_TASK = 1 << 16
 _BYTES_PER_RULE = 120
+_ANYWHERE = Meeting.anywhere(0)
 
 
 @dataclass(frozen=True)
@@ -55,10 +60,14 @@ class Splits:
 
 
 class _Wanted(NamedTuple):
-    """A rule from itemset `i` is confident if its antecedent's count is at most `largest[i]`."""
+    """A rule from itemset `i` is confident if its antecedent's count is at most `largest[i]`.
+
+    Its sides must meet as `meeting` says of the itemsets, unless that has no branches.
+    """
 
     counts: Ints
     largest: Ints
+    meeting: Meeting
     max_consequent: int
     max_rules: int
     stop: Ints
@@ -66,9 +75,51 @@ class _Wanted(NamedTuple):
 
 def confident_splits(itemsets: Itemsets, min_confidence: Fraction, max_consequent: int | None, run: Run) -> Splits:
     """Every split into two sides that is confident enough. Each subset of an itemset must be among them."""
+    return _splits(itemsets, _ANYWHERE, min_confidence, max_consequent, run)
+
+
+def rules_in_units(
+    dataset: Dataset, itemsets: Itemsets, min_confidence: Fraction, max_consequent: int | None, run: Run
+) -> Rules:
+    """The confident splits of itemsets that hold in one row, each counted in the variable at which its sides meet."""
+    parts, total = [], 0
+    for unit, meeting, counted in _in_each_unit(dataset, itemsets, run):
+        splits = _splits(counted, meeting, min_confidence, max_consequent, run)
+        run.check_rows(total := total + len(splits.wholes), "rules", _TOO_MANY)
+        parts.append((unit, replace(splits.rules(counted, run), record_counts=itemsets.counts[splits.wholes])))
+    return stacked_rules(parts, len(dataset.items))
+
+
+def highest_confidence(itemsets: Itemsets, run: Run, in_units_of: Dataset | None = None) -> float:
+    """That of the best rule with one consequent. No rule is listed, as there may be far too many."""
+    parts = (
+        [(_ANYWHERE, itemsets)]
+        if in_units_of is None
+        else [own[1:] for own in _in_each_unit(in_units_of, itemsets, run)]
+    )
+    index = run.call(partial(index_itemsets, itemsets.items), "Finding rules")
+    best = (
+        run.call(partial(_highest, index, own.counts, meeting, run.stop), "Finding rules") for meeting, own in parts
+    )
+    return max(best, default=0.0)
+
+
+def _in_each_unit(dataset: Dataset, itemsets: Itemsets, run: Run) -> Iterator[tuple[Unit, Meeting, Itemsets]]:
+    """Only itemsets with an item at or below a unit can be the sides of its rules, so only they are counted."""
+    for unit, of_items in units_of(dataset, run) if len(itemsets) else ():
+        meeting, counts = of_items.of_itemsets(itemsets.items), itemsets.counts
+        if unit.table:
+            is_inside, counts = meeting.branches & INSIDE > 0, np.zeros(len(itemsets), counts.dtype)
+            counts[is_inside] = count_in_one_row(unit, itemsets.items.only_rows(is_inside), run)
+        yield unit, meeting, Itemsets(itemsets.items, counts)
+
+
+def _splits(
+    itemsets: Itemsets, meeting: Meeting, min_confidence: Fraction, max_consequent: int | None, run: Run
+) -> Splits:
     index = run.call(partial(index_itemsets, itemsets.items), "Finding rules")
     largest = largest_totals(itemsets.counts, min_confidence)
-    wanted = _Wanted(itemsets.counts, largest, most_items(max_consequent), most_rows(run), run.stop)
+    wanted = _Wanted(itemsets.counts, largest, meeting, most_items(max_consequent), most_rows(run), run.stop)
     step = max(1, min(_ITEMSETS_PER_TASK, len(itemsets) // (2 * run.jobs)))
     spans = [(start, min(start + step, len(itemsets))) for start in range(0, len(itemsets), step)]
     parts, total = [np.empty((0, 3), np.int32)], 0
@@ -106,7 +157,7 @@ def _split_from(
     Consequents grow item by item. Moving an item across can only lower the confidence, so a consequent that
     fails is not grown. `path[n]` has the next entry to move, and the digest, of the antecedent that has lost `n`.
     """
-    offsets, values = index.itemsets.offsets, index.itemsets.values
+    offsets, values, branches = index.itemsets.offsets, index.itemsets.values, wanted.meeting.branches
     for whole in range(first, end):
         begun, moved, last = size, 0, offsets[whole + 1]
         most = min(wanted.max_consequent, last - offsets[whole] - 1)
@@ -128,12 +179,29 @@ def _split_from(
             consequent = row_with(index, index.digests[whole] - rest)
             if antecedent < 0 or consequent < 0:
                 return whole, -1
-            rules[size], rules[size + 1], rules[size + 2] = whole, antecedent, consequent
-            size += 3
-            if moved + 1 < most:
+            if not len(branches) or meet(wanted.meeting, branches[antecedent] & branches[consequent]):
+                rules[size], rules[size + 1], rules[size + 2] = whole, antecedent, consequent
+                size += 3
+            if moved + 1 < most and (not len(branches) or branches[antecedent] & INSIDE):
                 path[moved, 0], path[moved, 1], digest = entry, digest, rest
                 moved += 1
     return end, size
+
+
+@InnerKernel
+def _highest(index: ItemsetIndex, counts: Ints, meeting: Meeting, stop: Ints) -> float:
+    offsets, values, branches, best = index.itemsets.offsets, index.itemsets.values, meeting.branches, 0.0
+    for whole in range(len(counts)):
+        if stopped(stop):
+            break
+        for entry in range(offsets[whole], offsets[whole + 1]):
+            item = digest_of(index, values, entry, entry + 1)
+            antecedent = row_with(index, index.digests[whole] - item)
+            if antecedent >= 0 and (
+                not len(branches) or meet(meeting, branches[antecedent] & branches[row_with(index, item)])
+            ):
+                best = max(best, counts[whole] / counts[antecedent])
+    return best
 
 
 @InnerKernel

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xarframe.columns.arrays import Ints
+from xarframe.columns.ragged import Ragged
 from xarframe.mining.graph import Graph
 from xarframe.runtime.arrays import bit
 from xarframe.runtime.kernel import InnerKernel, Kernel, LargeKernel, lowest_bit, popcount, stopped
@@ -50,6 +51,26 @@ def count_items(graph: Graph, stop: Ints) -> Ints:
         if stopped(stop):
             break
         counts[item] = climb(graph, item, state, trail)
+    return counts
+
+
+@Kernel
+def count_itemsets(graph: Graph, itemsets: Ragged, stop: Ints, rows: Ints) -> Ints:
+    """The records of some rows of the itemsets. `states[d]` is that of the items `prefix[:d]`, up to `d = known`."""
+    longest = 0
+    for row in rows:
+        longest = max(longest, itemsets.offsets[row + 1] - itemsets.offsets[row])
+    trail, states = new_trail(graph), np.full((longest, graph.starts[-1]), -1, np.int64)
+    counts, prefix, known = np.zeros(len(rows), np.int64), np.empty(longest, np.int64), 0
+    for place in range(len(rows)):
+        if stopped(stop):
+            break
+        items = itemsets.values[itemsets.offsets[rows[place]] : itemsets.offsets[rows[place] + 1]]
+        for depth in range(len(items) - 1):
+            if depth >= known or prefix[depth] != items[depth]:
+                prefix[depth], known = items[depth], depth + 1
+                narrow(graph, prefix[depth], states[depth], states[depth + 1], trail)
+        counts[place] = climb(graph, np.int64(items[-1]), states[len(items) - 1], trail)  # type: ignore[arg-type]
     return counts
 
 
@@ -112,16 +133,11 @@ def partner_bounds(graph: Graph, state: Ints, trail: Trail, enough: int) -> None
     Each record of the longer itemset has a path down to a node with the item, so the paths are counted.
     This takes one pass for all items, and spares most of the pairs in sparse data.
     """
-    paths, queue, at_most, size = trail.paths, trail.queue, trail.at_most, 0
+    paths, queue, at_most = trail.paths, trail.queue, trail.at_most
     for item in range(len(at_most)):
         at_most[item] = 0
-    for word in range(graph.starts[1]):
-        left = state[word]
-        while left:
-            queue[size] = 64 * word + lowest_bit(left)
-            size += 1
-            left &= left - 1
-    records, has_joins = size, len(graph.above) > 1
+    records = size = _queue_records(graph, state, queue)
+    has_joins = len(graph.above) > 1
     # Breadth first, so all paths to a node are in before it is taken.
     taken = 0
     while taken < size:
@@ -140,6 +156,40 @@ def partner_bounds(graph: Graph, state: Ints, trail: Trail, enough: int) -> None
                     queue[size] = child
                     size += 1
                 paths[child] += own
+
+
+@LargeKernel
+def count_on_level(graph: Graph, state: Ints, level: int, trail: Trail) -> int:
+    """The nodes of a level that stand in a row with the state's itemset, which must not be empty."""
+    queue, is_queued = trail.queue, trail.paths
+    start, size, reached = 0, _queue_records(graph, state, queue), 0
+    while reached != level:
+        below = level
+        while graph.above[below] != reached:
+            below = graph.above[below]
+        end, low, high = size, 64 * graph.starts[below], 64 * graph.starts[below + 1]
+        for node in queue[start:end]:
+            for edge in range(graph.down.offsets[node], graph.down.offsets[node + 1]):
+                child = graph.down.values[edge]
+                if low <= child < high and state[child >> 6] & bit(child) and not is_queued[child]:
+                    queue[size], is_queued[child] = child, 1
+                    size += 1
+        for node in queue[end:size]:
+            is_queued[node] = 0
+        start, reached = end, below
+    return size - start
+
+
+@InnerKernel
+def _queue_records(graph: Graph, state: Ints, queue: Ints) -> int:
+    size = 0
+    for word in range(graph.starts[1]):
+        left = state[word]
+        while left:
+            queue[size] = 64 * word + lowest_bit(left)
+            size += 1
+            left &= left - 1
+    return size
 
 
 @InnerKernel

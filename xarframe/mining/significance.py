@@ -7,11 +7,11 @@ import numpy as np
 
 from xarframe.columns.arrays import Floats, Ints
 from xarframe.mining.templates import CONSEQUENT, Template
-from xarframe.runtime.kernel import InnerKernel, Kernel
+from xarframe.runtime.kernel import InnerKernel
 
 
 def log_factorials(largest: int) -> Floats:
-    return np.fromiter(map(math.lgamma, range(1, largest + 2)), np.float64, largest + 1)
+    return np.cumsum(np.log(np.maximum(np.arange(largest + 1), 1)), dtype=np.longdouble).astype(np.float64)
 
 
 def log_levels(level: Fraction, template: Template, longest: int, max_consequent: int) -> Floats:
@@ -57,11 +57,3 @@ def log_p_value(factorials: Floats, records: int, both: int, left: int, right: i
         if term < 1e-17 * total:
             break
     return log_chance(factorials, records, both, left, right) + math.log(total)
-
-
-@Kernel
-def p_values(factorials: Floats, records: int, both: Ints, left: Ints, right: Ints) -> Floats:
-    values = np.empty(len(both), np.float64)
-    for rule in range(len(both)):
-        values[rule] = math.exp(log_p_value(factorials, records, both[rule], left[rule], right[rule]))
-    return values

@@ -4,13 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xarframe.columns.arrays import Ints
+from xarframe.columns.arrays import Ints, Mask
 from xarframe.dataset.dataset import Dataset
 from xarframe.errors import OptionError, did_you_mean, nearest, quoted
 from xarframe.mining.rule_options import MOST_REQUIRED, RuleOptions
 
 ANTECEDENT, CONSEQUENT, BOTH = 0, 1, 2
 NOT_EMPTY = 0b11  # the needs of every rule: an item on each side
+_ALLOWED = 1 << 62  # no rule needs this
 
 
 class Template(NamedTuple):
@@ -21,6 +22,11 @@ class Template(NamedTuple):
 
     marks: Ints
     needs: int
+
+    def within(self, is_inside: Mask, is_common: Mask) -> "Template":
+        """Each side needs an item that `is_inside`, and may hold only those that are common."""
+        marks = np.where(is_inside, self.marks, self.marks & ~NOT_EMPTY | _ALLOWED)
+        return self._replace(marks=marks * (self.marks != 0) * is_common)
 
 
 def template_of(dataset: Dataset, options: RuleOptions) -> Template:

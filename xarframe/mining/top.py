@@ -1,20 +1,25 @@
 """Finds the rules of highest leverage, or all rules, among those that pass the options' filters."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
+from xarframe.columns.arrays import Floats, examples_of
 from xarframe.columns.ragged import Ragged
 from xarframe.dataset.dataset import Dataset
+from xarframe.dataset.units import Unit
 from xarframe.mining.caps import ANY_LENGTH
 from xarframe.mining.empty import why_no_items, why_none_selected
 from xarframe.mining.findings import Findings, Itemsets, Rules
 from xarframe.mining.harvest import Ranking
 from xarframe.mining.rule_bounds import Border
 from xarframe.mining.rule_options import DEFAULT_TOP, RuleOptions
-from xarframe.mining.rule_space import RuleSpace
-from xarframe.mining.significance import p_values
+from xarframe.mining.rule_space import TOO_MANY, RuleSpace
+from xarframe.mining.templates import template_of
+from xarframe.mining.units import Meeting, count_in_one_row, stacked_rules, surplus, units_of
 from xarframe.runtime.run import Run
 
 _SHORT_LENGTHS = (2, 4)
@@ -24,31 +29,78 @@ _HARD_EFFORT = 10  # for each rule that is wanted
 
 
 def selected_rules(dataset: Dataset, options: RuleOptions, run: Run, in_one_row: bool = False) -> Findings:
-    """The rules, best first, and their itemsets. Items hold `in_one_row`, or else anywhere in a record."""
+    """The rules, best first, and their itemsets.
+
+    Items hold anywhere in a record. Or they hold `in_one_row`, and each rule is counted where its sides meet.
+    """
     top = options.top or (0 if options.has_threshold else DEFAULT_TOP)
     if top and not options.top:
         run.note(f"no min_support or min_count is set, so this finds the rules of highest leverage, with top: {top}")
-    if reason := why_no_items(dataset):
-        none, no_counts = Ragged.from_lists([], 0), np.empty(0, np.int64)
-        rules = Rules(
-            none, none, no_counts, no_counts, no_counts, {"p_value": np.empty(0)} if options.significance else {}
-        )
-        return Findings(len(dataset), Itemsets(none, no_counts), rules, is_ranked=True, why_empty=reason)
-    space = RuleSpace(dataset, options, run, in_one_row)
-    # Both filters ask for more confidence than the consequent has alone, which is a positive leverage.
-    lowest = 1 if options.improving or options.significance else -(len(dataset) ** 2)
-    if top:
-        rules = _best(space, top, lowest)
+    records, reason = Unit.of(dataset, 0, run), why_no_items(dataset)
+    units: list[tuple[Unit, Meeting | None]] = []
+    if not reason:
+        template_of(dataset, options)  # a wrong name is an error even where no rule is possible
+        units += units_of(dataset, run) if in_one_row else [(records, None)]
+    parts: list[tuple[Unit, Rules]] = []
+    for unit, meeting in sorted(units, key=lambda pair: -len(pair[0])):
+        # Both filters ask for more confidence than the consequent has alone, which is a positive leverage.
+        lowest = 1 if options.improving or options.significance else -(len(unit) ** 2)
+        lowest = max(lowest, _least_to_place(parts, top, len(unit)))
+        if 4 * lowest > len(unit) ** 2 or not len(unit):
+            continue
+        space = RuleSpace(unit, meeting, options, run)
+        if top:
+            ranking = _best(space, top, lowest)
+        else:
+            ranking = space.search(0, Border(lowest, ANY_LENGTH), lowest, space.demands.max_length).ranking
+        parts.append((unit, ranking.rules(bool(options.significance))))
+    rules = _merged(parts, top, len(dataset.items))
+    run.check_rows(len(rules), "rules", TOO_MANY)
+    if options.significance and not parts:
+        rules = replace(rules, columns={"p_value": np.empty(0)})
+    places, items = Ragged.union([rules.antecedents, rules.consequents]).distinct_rows()
+    if any(unit.table for unit, _ in parts):
+        counts = count_in_one_row(records, items, run)
     else:
-        rules = space.search(0, Border(lowest, ANY_LENGTH), lowest, space.demands.max_length).ranking.rules()
-    if options.significance and rules.consequent_counts is not None:
-        counts = rules.counts, rules.antecedent_counts, rules.consequent_counts
-        rules = replace(rules, columns={"p_value": p_values(space.demands.factorials, len(dataset), *counts)})
-    why_empty = "" if len(rules) else why_none_selected(dataset, options)
-    return Findings(len(dataset), _itemsets_of(rules), rules, is_ranked=True, why_empty=why_empty)
+        counts = rules.counts[examples_of(places, items.rows)]
+    rules = (
+        replace(rules, record_counts=counts[places]) if in_one_row else replace(rules, units=None, record_counts=None)
+    )
+    why_empty = "" if len(rules) else reason or why_none_selected(dataset, options)
+    scope: Literal["row", "record"] = "row" if in_one_row else "record"
+    return Findings(len(dataset), Itemsets(items, counts), rules, scope=scope, is_ranked=True, why_empty=why_empty)
 
 
-def _best(space: RuleSpace, top: int, lowest: int) -> Rules:
+def _surpluses(parts: Sequence[tuple[Unit, Rules]]) -> Floats:
+    each = (surplus(len(unit), own.counts, own.antecedent_counts, own.consequent_counts) for unit, own in parts)
+    return np.concatenate([np.empty(0), *each])
+
+
+def _least_to_place(parts: Sequence[tuple[Unit, Rules]], top: int, subtrees: int) -> int:
+    """A leverage, as the search has it, below which no rule of a unit of this size is among the best."""
+    surpluses = np.sort(_surpluses(parts))
+    return math.floor(surpluses[-top] * subtrees) if 0 < top <= len(surpluses) else -(subtrees**2)
+
+
+def _merged(parts: Sequence[tuple[Unit, Rules]], top: int, width: int) -> Rules:
+    rules = stacked_rules(parts, width)
+    if len(parts) < 2:
+        return rules
+    assert rules.consequent_counts is not None and rules.units is not None
+    lengths = rules.antecedents.lengths() + rules.consequents.lengths()
+    order = np.lexsort((-rules.counts / rules.antecedent_counts, lengths, -_surpluses(parts)))[: top or None]
+    return Rules(
+        rules.antecedents.take(order),
+        rules.consequents.take(order),
+        rules.counts[order],
+        rules.antecedent_counts[order],
+        rules.consequent_counts[order],
+        columns={name: np.asarray(column)[order] for name, column in rules.columns.items()},
+        units=rules.units[order],
+    )
+
+
+def _best(space: RuleSpace, top: int, lowest: int) -> Ranking:
     """Aim high first. Such searches are cheap, and what they find raises the border for the next.
 
     The aims depend on the effort, and so on the jobs. The answer does not: it is that of any complete search.
@@ -64,7 +116,7 @@ def _best(space: RuleSpace, top: int, lowest: int) -> Rules:
         if not is_complete:
             break
         if aim <= border.leverage:
-            return ranking.rules()
+            return ranking
         before, effort = effort, spent + _LEAST_EFFORT
         factor = _next_factor(factor, effort / before, np.count_nonzero(ranking.leverages >= aim) / top)
         aim = int(aim * factor)
@@ -81,7 +133,7 @@ def _next_factor(factor: float, growth: float, filled: float) -> float:
     return min(_GENTLEST, max(_STEEPEST, math.pow(factor, steps), 0.8 * filled))
 
 
-def _best_after_short(space: RuleSpace, top: int, border: Border, aim: int) -> Rules:
+def _best_after_short(space: RuleSpace, top: int, border: Border, aim: int) -> Ranking:
     """Where searches are too long to repeat often, the best short rules raise the border first."""
     longest, records = space.demands.max_length, space.demands.records
     while True:
@@ -92,7 +144,7 @@ def _best_after_short(space: RuleSpace, top: int, border: Border, aim: int) -> R
             ranking = space.search(top, border, aim, length).ranking
             border = _raised(border, ranking, top)
         if aim <= border.leverage:
-            return ranking.rules()
+            return ranking
 
 
 def _raised(border: Border, ranking: Ranking, top: int) -> Border:
@@ -100,10 +152,3 @@ def _raised(border: Border, ranking: Ranking, top: int) -> Border:
     if len(ranking.leverages) < top:
         return border
     return Border(int(ranking.leverages[-1]), int(ranking.lengths[-1]) + 1)
-
-
-def _itemsets_of(rules: Rules) -> Itemsets:
-    places, items = Ragged.union([rules.antecedents, rules.consequents]).distinct_rows()
-    counts = np.empty(items.rows, np.int64)
-    counts[places] = rules.counts
-    return Itemsets(items, counts)

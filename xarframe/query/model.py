@@ -116,6 +116,7 @@ class Query:
     conjunctions: dict[tuple[str, ...], JoinTree] = field(default_factory=dict)
     rules: tuple[WrittenRule, ...] = ()
     latest_by: Probe | None = None
+    watched: tuple[Probe, ...] = ()  # read only to see where they fail
     lists_nodes: bool = False  # read the records' nodes in the same pass
     locates: bool = False  # find the records' lines and paths in the same pass
     applies_rules: bool = False  # the documents are new ones, in which later paths and joins may find nothing
@@ -127,7 +128,8 @@ class Query:
 
     def variables(self) -> list[Variable]:
         """All variables, each after those that it is nested in."""
-        return list(dict.fromkeys(outer for node in self._nodes() for outer in node.variable.lineage()))
+        variables = [node.variable for node in self._nodes()] + [probe.variable for probe in self.watched]
+        return list(dict.fromkeys(outer for variable in variables for outer in variable.lineage()))
 
     def probes(self) -> list[Probe]:
         probes = [key for key in (self.latest_by, self.group_by) if key]
@@ -136,7 +138,7 @@ class Query:
             probes += [*node.conditions, *node.keys, *node.parent_keys]
         for field_query in self.fields:
             probes += [field_query.probe, *(field_query.utility.parts if field_query.utility else ())]
-        return list(dict.fromkeys(probes))
+        return list(dict.fromkeys([*probes, *self.watched]))
 
     def _nodes(self) -> Iterator[Node]:
         for tree in (self.tree, *self.conjunctions.values()):

@@ -1,31 +1,26 @@
 """What was read from some documents, and the way back from a row to its place there."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import islice, pairwise
 
 import numpy as np
-from lxml import etree
 from numpy.typing import NDArray
 
 from xarframe.columns.arrays import Ints, offsets_of
 from xarframe.errors import InputError, Place
+from xarframe.query.mentions import Shown
 from xarframe.query.model import Probe, Variable
 from xarframe.reading.addresses import Addresses
 from xarframe.reading.declarations import Declaration
 from xarframe.reading.documents import Document
+from xarframe.reading.excerpts import Excerpter
 from xarframe.reading.failures import EvaluationError
-from xarframe.reading.parsing import Element
-from xarframe.reading.pieces import Cutter
 from xarframe.reading.plan import Plan
 from xarframe.reading.selected import Selected
 from xarframe.reading.unread import Gap
 from xarframe.runtime.run import Run
 
-_EXCERPT_LENGTH = 300
-_CLUTTER = re.compile(r'(?<=>)\s*\n\s*(?=<)| xmlns(?::[^=\s]+)?="[^"]*"(?=[^<>]*>)')
 CHANGED = "this file has changed since it was read"
 
 
@@ -55,37 +50,27 @@ class Reading:
         before = self.rows_before_pieces(probe.variable)
         number = int(np.searchsorted(before, row, "right")) - 1
         document = int(np.searchsorted(self.pieces, number, "right")) - 1
-        pieces = self._cutter.pieces(self.documents[document])
+        pieces = self.plan.cutter(Run()).pieces(self.documents[document])
         if not (piece := next(islice(pieces, number - self.pieces[document], None), None)):
             return InputError(CHANGED, Place(self.documents[document].name))
         return self.plan.extractor().error(piece, probe, row - before[number], error)
 
-    def excerpts(self, variable: Variable, rows: Ints) -> Iterator[str]:
-        """Read the documents again for the start of the XML of some rows, given in rising order."""
-        before, extractor = self.rows_before_pieces(variable), self.plan.extractor()
-        bounds = np.searchsorted(rows, before)
+    def excerpts(self, variable: Variable, rows: Ints, shown: Sequence[Sequence[Shown]]) -> Iterator[str]:
+        """Read the documents again for excerpts of some rows, given in rising order."""
+        before, extractor, cutter = self.rows_before_pieces(variable), self.plan.extractor(), self.plan.cutter(Run())
+        bounds, excerpter = np.searchsorted(rows, before), Excerpter(self.plan.dialect)
         for document, checksum, (first, stop) in zip(
             self.documents, self.checksums, pairwise(self.pieces), strict=True
         ):
             if bounds[first] == bounds[stop]:
                 continue
-            for number, piece in zip(range(first, stop), self._cutter.pieces(document), strict=False):
+            for number, piece in zip(range(first, stop), cutter.pieces(document), strict=False):
                 if number == stop - 1 and piece.checksum != checksum:
                     raise InputError(CHANGED, Place(document.name))
                 if bounds[number] < bounds[number + 1]:
-                    elements = extractor.elements(extractor.parser.parse(piece), piece, variable)
+                    elements = extractor.elements(root := extractor.parser.parse(piece), piece, variable)
                     if len(elements) != before[number + 1] - before[number]:
                         raise InputError(CHANGED, Place(document.name))
-                    for row in (rows[bounds[number] : bounds[number + 1]] - before[number]).tolist():
-                        yield _excerpt(elements[row])
-
-    @cached_property
-    def _cutter(self) -> Cutter:
-        return self.plan.cutter(Run())
-
-
-def _excerpt(element: Element) -> str:
-    """On one line, without indentation and namespace declarations."""
-    xml = etree.tostring(element, encoding="unicode", with_tail=False)[: 50 * _EXCERPT_LENGTH]
-    short = " ".join(_CLUTTER.sub("", xml).split())
-    return short if len(short) <= _EXCERPT_LENGTH else f"{short[:_EXCERPT_LENGTH]}..."
+                    span = slice(bounds[number], bounds[number + 1])
+                    found = (elements[row] for row in (rows[span] - before[number]).tolist())
+                    yield from excerpter.excerpts(root, piece, list(zip(found, shown[span], strict=True)))

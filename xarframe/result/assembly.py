@@ -1,6 +1,7 @@
 """Makes a result of a miner's findings."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,14 +11,16 @@ import pyarrow.compute as pc
 from xarframe.columns.arrays import Floats, Ints, in_one_piece, to_arrow, to_numpy, to_texts
 from xarframe.columns.ragged import Ragged
 from xarframe.dataset.dataset import Dataset
+from xarframe.dataset.units import Unit
 from xarframe.errors import quoted
 from xarframe.mining.findings import Columns, Findings, Itemsets, Rules
 from xarframe.query.syntax import prefixes_in
 from xarframe.result.blame import ContractError, blaming
+from xarframe.result.folders import without_folders
 from xarframe.result.labels import LabelCoder
 from xarframe.result.measures import Counts, Measure
 from xarframe.result.result import Result
-from xarframe.result.soundness import require_sound
+from xarframe.result.soundness import require_sound, units_in
 from xarframe.runtime.run import Run
 
 _NO_ROWS = Ragged.from_lists([], 0)
@@ -32,7 +35,8 @@ def assemble(
     measures: Sequence[Measure],
     run: Run,
 ) -> Result:
-    require_sound(findings, dataset, [measure.name for measure in measures])
+    sizes = {unit: len(Unit.of(dataset, unit, run)) for unit in units_in(findings, dataset)}
+    require_sound(findings, dataset, sizes, [measure.name for measure in measures])
     records = np.nan if findings.records is None else float(findings.records)
     itemsets = Itemsets(_NO_ROWS, _NO_COUNTS) if findings.itemsets is None else findings.itemsets
     rules = Rules(_NO_ROWS, _NO_ROWS, _NO_COUNTS, _NO_COUNTS, _NO_COUNTS) if findings.rules is None else findings.rules
@@ -44,7 +48,7 @@ def assemble(
                 "support": itemsets.counts / records,
                 **itemsets.columns,
             },
-            "rules": _rule_columns(rules, records, measures),
+            "rules": _rule_columns(rules, records, sizes, dataset, measures),
         }
     sides = [column for table in columns.values() for column in table.values() if isinstance(column, Ragged)]
     coder = LabelCoder(dataset, findings.labels, sides, run)
@@ -69,7 +73,7 @@ def assemble(
     ]
     prefixes = prefixes_in(" ".join(label.expression or "" for label in findings.labels))
     spec = dataset.spec.with_prefixes(prefixes).as_dict() | {"mine": {miner: options}} if dataset.spec else None
-    return Result(
+    result = Result(
         miner=miner,
         options=options,
         records=None if findings.records is None else int(findings.records),
@@ -83,23 +87,55 @@ def assemble(
         spec=spec,
         provenance=dataset.provenance,
         notes=tuple(notes),
+        unit_sizes={dataset.tables[unit].name: size for unit, size in sizes.items()},
+        candidate_items=_candidate_items(dataset, rules),
         dataset=dataset if dataset.source or dataset.patterns else None,
     )
+    return without_folders(result)
 
 
-def _rule_columns(rules: Rules, records: float, measures: Sequence[Measure]) -> Columns:
+def _rule_columns(
+    rules: Rules, records: float, sizes: Mapping[int, int], dataset: Dataset, measures: Sequence[Measure]
+) -> Columns:
     known = rules.consequent_counts
     consequent = np.full(len(rules), np.nan) if known is None else _floats(known)
     counts = Counts(_floats(rules.counts), _floats(rules.antecedent_counts), consequent, records)
+    units: Columns = {}
+    if rules.units is not None and rules.record_counts is not None:
+        names = to_texts([table.name for table in dataset.tables]).cast(pa.string())
+        units = {"unit": names.take(to_arrow(_whole(rules.units))), "record_count": _whole(rules.record_counts)}
     return {
         "antecedent": rules.antecedents,
         "consequent": rules.consequents,
         "count": _whole(rules.counts),
         "antecedent_count": _whole(rules.antecedent_counts),
         "consequent_count": pa.nulls(len(rules), pa.int64()) if known is None else _whole(known),
-        **{measure.name: measured(measure, counts) for measure in measures},
+        **{measure.name: _measured_by_unit(measure, counts, rules.units, sizes) for measure in measures},
+        **units,
         **rules.columns,
     }
+
+
+def _measured_by_unit(measure: Measure, counts: Counts, units: Ints | None, sizes: Mapping[int, int]) -> Floats:
+    if len(sizes) < 2:
+        return measured(measure, replace(counts, records=float(*sizes.values())) if sizes else counts)
+    values = np.empty(len(counts.both))
+    for unit, size in sizes.items():
+        rows = np.flatnonzero(units == unit)
+        values[rows] = measured(
+            measure, Counts(counts.both[rows], counts.antecedent[rows], counts.consequent[rows], float(size))
+        )
+    return values
+
+
+def _candidate_items(dataset: Dataset, rules: Rules) -> int:
+    """`check` allows for the search among them, which favours the rules that were lucky."""
+    if not len(rules) or dataset.source is None:
+        return 0
+    least = rules.counts.min()
+    return sum(
+        int(np.count_nonzero(table.items.frequencies() >= (1 if table.link else least))) for table in dataset.tables
+    )
 
 
 def measured(measure: Measure, counts: Counts) -> Floats:

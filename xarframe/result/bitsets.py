@@ -5,7 +5,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from xarframe.columns.arrays import Ints
+from xarframe.columns.arrays import Ints, Mask
 from xarframe.columns.ragged import Ragged
 from xarframe.runtime.arrays import bit
 from xarframe.runtime.kernel import InnerKernel, lowest_bit, popcount
@@ -21,6 +21,10 @@ def bits_of(rows: Ints, size: int) -> Bits:
 
 def all_bits(size: int) -> Bits:
     return np.packbits(np.arange(64 * _words(size)) < size, bitorder="little").view(np.int64)
+
+
+def mask_of(bits: Bits, size: int) -> Mask:
+    return np.unpackbits(bits.view(np.uint8), count=size, bitorder="little").view(bool)
 
 
 def members(bits: Bits) -> Ints:

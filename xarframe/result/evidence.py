@@ -1,11 +1,12 @@
 """The one evaluator of rules: in which records do the labels of any miner's rule hold?"""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache, reduce
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from xarframe.columns.arrays import Ints, to_arrow
 from xarframe.dataset.dataset import Dataset
@@ -13,8 +14,10 @@ from xarframe.dataset.items import Field
 from xarframe.dataset.locations import Locator
 from xarframe.dataset.patterns import Conjunction
 from xarframe.dataset.tables import matching_records
+from xarframe.dataset.units import Unit
 from xarframe.mining.database import transposed
 from xarframe.result.bitsets import Bits, all_bits, bits_of, members, values_in
+from xarframe.runtime.run import Run
 
 if TYPE_CHECKING:
     from xarframe.result.result import Result
@@ -37,13 +40,17 @@ class Evidence(NamedTuple):
 
 @dataclass(frozen=True)
 class Explanation:
-    """An exception holds the antecedent, but not both sides together. The lists may hold only the first few."""
+    """An exception holds the antecedent, but not both sides together. The lists may hold only the first few.
+
+    They list subtrees of the variable `unit`, or records if that is None.
+    """
 
     rule: int
     supporting_count: int
     exception_count: int
     supporting: list[Evidence]
     exceptions: list[Evidence]
+    unit: str | None = None
 
 
 class Verdict(NamedTuple):
@@ -65,9 +72,10 @@ def expression_fields(result: "Result", labels: set[str]) -> dict[str, str]:
 
 
 class RuleEvaluator:
-    """The dataset must come from the result's spec, with `expression_fields` added."""
+    """Evaluates the rules of one unit, whose subtrees are its records. See `evaluators`."""
 
-    def __init__(self, result: "Result", dataset: Dataset) -> None:
+    def __init__(self, result: "Result", unit: Unit) -> None:
+        self.unit, dataset = unit, unit.view
         self._result, self._dataset = result, dataset
         self._meanings = {row["label"]: {**row, "number": n} for n, row in enumerate(result.labels.to_pylist())}
         self._field_numbers = {field.name: number for number, field in enumerate(dataset.fields)}
@@ -104,7 +112,7 @@ class RuleEvaluator:
         """A written rule counts the subtrees of its own first variable."""
         if self.are_patterns(antecedent):
             return self._conjunction(antecedent).locator
-        return self._dataset.source.locator if self._dataset.source else None
+        return self.unit.locator
 
     def fields_of(self, labels: Sequence[str]) -> list[int]:
         """The dataset's fields that the labels speak of."""
@@ -156,6 +164,30 @@ class RuleEvaluator:
         else:
             rows = covers.values[:0] if (number := items.find(field.prefix + value)) is None else covers.row(number)
         return bits_of(rows, covers.width)
+
+
+def evaluators(result: "Result", dataset: Dataset, run: Run) -> Callable[[str | None], RuleEvaluator]:
+    """The evaluator for a variable's name, or for the records if that is None.
+
+    The dataset must come from the result's spec, with `expression_fields` added.
+    """
+    numbers = {table.name: number for number, table in enumerate(dataset.tables)}
+    of_table = cache(lambda table: RuleEvaluator(result, Unit.of(dataset, table, run)))
+    return lambda name: of_table(numbers[name] if name else 0)
+
+
+def units_of_rules(result: "Result", rules: pa.Table) -> list[str | None]:
+    """The variable that each of some rules counts, or None where it counts records."""
+    return rules["unit"].to_pylist() if result.unit_sizes else [None] * len(rules)
+
+
+def unit_names(result: "Result", rules: pa.Table) -> list[str | None]:
+    """As `units_of_rules`, but a written rule has the first variable of its antecedent."""
+    patterns = (result.spec or {}).get("patterns", {})
+    if not patterns or "pattern" not in result.labels["kind"].to_pylist():
+        return units_of_rules(result, rules)
+    firsts = (patterns.get(side[0]) if side else None for side in rules["antecedent"].to_pylist())
+    return [pattern and next(iter(pattern["for"])) for pattern in firsts]
 
 
 def _field_and_value(meaning: dict[str, Any]) -> Item:

@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from xarframe.columns.arrays import Floats, Ints, in_one_piece, to_arrow, to_numpy
+from xarframe.columns.arrays import Floats, Ints, in_one_piece, to_arrow, to_numpy, to_texts
+from xarframe.mining.units import surplus
 from xarframe.result.result import Result
 
 _MOST_COMPARED = 5_000  # so that long lists stay quick
@@ -36,7 +38,7 @@ class _Rule(NamedTuple):
 def best_rules(result: Result, most: int, most_leading: int | None = None) -> Shortlist:
     """`most` rules, the redundant ones last, unless the miner ranks in its own way."""
     rules, most_leading = result.rules, most_leading or most
-    leverages = _numbers(rules, "leverage")
+    leverages = _surpluses(result) if len(result.unit_sizes) > 1 else _numbers(rules, "leverage")
     size = min(len(rules), max(most, _MOST_COMPARED))
     order = np.arange(size) if result.is_ranked else _best_first(rules, leverages, size)
     if not size or not _is_by_leverage(leverages[order]):
@@ -46,6 +48,14 @@ def best_rules(result: Result, most: int, most_leading: int | None = None) -> Sh
     if not places or places == [*range(min(most_leading, size))]:
         return Shortlist(order[:most])
     return Shortlist(np.concatenate([order[places], np.delete(order, places)])[:most], len(places))
+
+
+def _surpluses(result: Result) -> Floats:
+    """The leverage times the size of the rule's unit, so that a unit with few subtrees does not lead by chance."""
+    rules, names = result.rules, to_texts([*result.unit_sizes]).cast(pa.string())
+    sizes = np.array([*result.unit_sizes.values()])[to_numpy(pc.index_in(rules["unit"], names))]
+    both, left, right = (_numbers(rules, name) for name in ("count", "antecedent_count", "consequent_count"))
+    return np.asarray(surplus(sizes, both, left, right))
 
 
 def _is_by_leverage(leverages: Floats) -> bool:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
@@ -17,12 +17,14 @@ if TYPE_CHECKING:
     from xarframe.api.sources import Sources
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Result:
     """Complete tables of rules and itemsets, with all that is needed to understand and apply them.
 
     `labels` says what each label in the tables means, and `scope` whether the labels of a side hold in
     one `row` or anywhere in the `record`. `variables` has the name, path and join of each variable.
+    If there are `unit_sizes`, each rule counts the subtrees of the variable in its column `unit`, of which there are
+    so many. `candidate_items` were common enough to be in a rule.
     """
 
     miner: str
@@ -38,9 +40,21 @@ class Result:
     spec: dict[str, Any] | None
     provenance: dict[str, str] | None
     notes: tuple[str, ...]
+    unit_sizes: dict[str, int] = field(default_factory=dict)
+    candidate_items: int = 0
     dataset: Dataset | None = field(default=None, compare=False)
     file: str | None = field(default=None, compare=False)  # where it was loaded from
     describe: Callable[["Result"], Iterable[str]] | None = field(default=None, compare=False)
+    original: "Result | None" = field(default=None, compare=False)  # of a copy without absolute paths, for a writer
+
+    def __eq__(self, other: object) -> bool:
+        """Where the documents lie does not matter, since a file names them from its own folder."""
+        return isinstance(other, Result) and self._content() == other._content()
+
+    def _content(self) -> list[object]:
+        checksum = self.provenance and self.provenance["checksum"]
+        same = replace(self, spec=self.spec and {**self.spec, "source": None}, provenance=None)
+        return [checksum, *(getattr(same, own.name) for own in fields(self) if own.compare)]
 
     @property
     def rules(self) -> pa.Table:

@@ -20,7 +20,20 @@ _ITEMSET_COLUMNS = ("items", "count")
 _RESERVED_TABLES = (*RESERVED_NAMES, "itemsets", "rules", "skipped")
 
 
-def require_sound(findings: object, dataset: Dataset, measures: list[str]) -> None:
+def units_in(findings: object, dataset: Dataset) -> list[int]:
+    """The tables whose subtrees some rule counts, if the rules name them."""
+    if not isinstance(findings, Findings) or not isinstance(rules := findings.rules, Rules) or rules.units is None:
+        return []
+    for name in ("units", "record_counts"):
+        _check_counts(getattr(rules, name), f"Rules.{name}", _rows_of(rules.antecedents, "Rules.antecedents"))
+    if findings.scope != "row" or not 0 <= rules.units.min(initial=0) <= rules.units.max(initial=0) < max(
+        len(dataset.tables), 1
+    ):
+        raise ContractError('Rules.units must be numbers of the dataset\'s tables, and need the scope "row"')
+    return [int(unit) for unit in np.flatnonzero(np.bincount(rules.units.astype(np.intp, copy=False)))]
+
+
+def require_sound(findings: object, dataset: Dataset, unit_sizes: Mapping[int, int], measures: list[str]) -> None:
     """Only counts and offsets are read, in a few passes, which is little beside the work of finding them."""
     if not isinstance(findings, Findings):
         raise ContractError(f"it returned {type(findings).__name__}, not Findings")
@@ -32,7 +45,7 @@ def require_sound(findings: object, dataset: Dataset, measures: list[str]) -> No
     if findings.itemsets is not None:
         _check_itemsets(findings.itemsets, findings.records)
     if findings.rules is not None:
-        _check_rules(findings.rules, findings.records, measures)
+        _check_rules(findings.rules, max(unit_sizes.values(), default=findings.records), measures)
     _check_tables(findings.tables)
     _check_meanings(findings, dataset)
 
@@ -62,7 +75,8 @@ def _check_rules(rules: Rules, records: int | None, measures: list[str]) -> None
             raise ContractError(
                 f"{name}[{row}] is {counts[row]:,}, less than the count of both sides, {rules.counts[row]:,}"
             )
-    _check_columns(rules.columns, "rules", rows, RULE_COLUMNS, measures)
+    taken = RULE_COLUMNS if rules.units is None else (*RULE_COLUMNS, "unit", "record_count")
+    _check_columns(rules.columns, "rules", rows, taken, measures)
 
 
 def _rows_of(rows: object, name: str) -> int:

@@ -8,10 +8,11 @@ import pyarrow as pa
 
 from xarframe.dataset.dataset import Dataset
 from xarframe.result.arrow_types import LABEL_LIST
+from xarframe.result.evidence import units_of_rules
 from xarframe.result.result import Result
 from xarframe.testing.faults import ConformanceError, Row, named
 
-Sides = tuple[tuple[str, ...], tuple[str, ...]]
+Sides = tuple[tuple[str, ...], tuple[str, ...], str | None]  # and the unit
 
 
 def require_true_counts(result: Result, dataset: Dataset, case: str) -> None:
@@ -22,15 +23,18 @@ def require_true_counts(result: Result, dataset: Dataset, case: str) -> None:
 def _faults_of_rules(result: Result) -> Iterator[str]:
     rules = result.rules.to_pylist()
     for rule in rules:
-        if len({*rule["antecedent"], *rule["consequent"]}) < len(sum(_sides(rule), ())):
+        if len({*rule["antecedent"], *rule["consequent"]}) < len(rule["antecedent"] + rule["consequent"]):
             yield f"{named(rule)} has a label twice"
     yield from _repeats(rules)
-    alone = [(_sides(rule)[1],) * 2 for rule in rules if rule["consequent_count"] is not None]
-    counts = _counts(result, [*map(_sides, rules), *alone])
-    for rule in rules:
-        both, antecedent = counts[_sides(rule)]
-        consequent = None if rule["consequent_count"] is None else counts[_sides(rule)[1], _sides(rule)[1]][0]
-        for column, count in {"count": both, "antecedent_count": antecedent, "consequent_count": consequent}.items():
+    units = units_of_rules(result, result.rules)
+    sides = [(tuple(own["antecedent"]), tuple(own["consequent"]), unit) for own, unit in zip(rules, units, strict=True)]
+    alone = [(own[1], *own[1:]) for own, rule in zip(sides, rules, strict=True) if rule["consequent_count"] is not None]
+    counts = _counts(result, [*sides, *alone, *((left, right, None) for left, right, _ in sides)])
+    for rule, (left, right, unit) in zip(rules, sides, strict=True):
+        true: dict[str, int | None] = dict(zip(("count", "antecedent_count"), counts[left, right, unit], strict=True))
+        true["consequent_count"] = None if rule["consequent_count"] is None else counts[right, right, unit][0]
+        true |= {"record_count": counts[left, right, None][0]} if unit else {}
+        for column, count in true.items():
             if rule[column] != count:
                 yield f"{named(rule)} has the {column} {rule[column]}, but {_truth(result, count)}"
 
@@ -51,9 +55,9 @@ def _faults_of_itemsets(result: Result) -> Iterator[str]:
 
 def _miscounted(result: Result, itemsets: list[Row], columns: list[str]) -> Iterator[str]:
     labels = [tuple(label for column in columns for label in itemset[column]) for itemset in itemsets]
-    counts = _counts(result, [(own, own) for own in labels if own])
+    counts = _counts(result, [(own, own, None) for own in labels if own])
     for itemset, own in zip(itemsets, labels, strict=True):
-        if itemset["count"] != (count := counts[own, own][0] if own else result.records):
+        if itemset["count"] != (count := counts[own, own, None][0] if own else result.records):
             yield f"{named(itemset)} has the count {itemset['count']}, but {_truth(result, count)}"
 
 
@@ -79,15 +83,13 @@ def _repeats(rows: list[Row]) -> Iterator[str]:
         seen.add(repr(row))
 
 
-def _sides(rule: Row) -> Sides:
-    return tuple(rule["antecedent"]), tuple(rule["consequent"])
-
-
 def _counts(result: Result, rules: list[Sides]) -> dict[Sides, tuple[int, int]]:
     """The counts of both sides and of the antecedent. `explanations` also reads what expressions and patterns need."""
     if not (distinct := list(dict.fromkeys(rules))):
         return {}
-    table = pa.table({"antecedent": [rule[0] for rule in distinct], "consequent": [rule[1] for rule in distinct]})
+    table = pa.table(
+        dict(zip(("antecedent", "consequent", "unit"), map(list, zip(*distinct, strict=True)), strict=True))
+    )
     explained = replace(result, tables={**result.tables, "rules": table}).explanations(range(1, len(table) + 1), most=0)
     return {
         rule: (own.supporting_count, own.supporting_count + own.exception_count)

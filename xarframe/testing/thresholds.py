@@ -25,13 +25,19 @@ def _confidence(row: Row, _result: Result) -> Fraction | None:
     return Fraction(row["count"], row["antecedent_count"]) if row.get("antecedent_count") else None
 
 
+def _records(row: Row, result: Result) -> int:
+    return int(row["record_count" if result.unit_sizes and "record_count" in row else "count"])
+
+
 def _length(row: Row, _result: Result) -> int:
     return sum(len(row.get(side, ())) for side in ("items", "antecedent", "consequent"))
 
 
 _THRESHOLDS = (
-    _Threshold("min_count", Fraction(1), lambda row, _: row["count"]),
-    _Threshold("min_support", _HAIR, lambda row, result: result.records and Fraction(row["count"], result.records)),
+    _Threshold("min_count", Fraction(1), _records),
+    _Threshold(
+        "min_support", _HAIR, lambda row, result: result.records and Fraction(_records(row, result), result.records)
+    ),
     _Threshold("min_confidence", _HAIR, _confidence),
     _Threshold("max_length", Fraction(-1), _length),
     _Threshold("max_consequent", Fraction(-1), lambda row, _: len(row.get("consequent", ()))),

@@ -13,7 +13,7 @@ from xarframe.result.node_table import tree_nodes
 from xarframe.result.ranking import best_rules
 from xarframe.result.result import Result
 from xarframe.writers.subject import subject
-from xarframe.writers.wording import cell_text, headline, query_lines, shown_labels
+from xarframe.writers.wording import cell_text, headline, query_lines, share_text, shown_labels
 
 _ROWS_AT_ONCE = 10_000
 _LONGEST_LINE = 120  # Graphviz refuses very long lines, and nodes that are very wide
@@ -55,11 +55,14 @@ def _tree(result: Result) -> Iterator[str]:
 def _graph(result: Result, name: str, rows: Ints) -> Iterator[str]:
     table, numbers = result.tables[name], dict[str, int]()
     sides = ("antecedent", "consequent") if name == "rules" else ("items",)
-    facts = [column for column in table.column_names if column not in sides]
+    has_units = name == "rules" and bool(result.unit_sizes)
+    facts = [column for column in table.column_names if column not in sides and not (has_units and column == "unit")]
     for start in range(0, len(rows), _ROWS_AT_ONCE):
         block = rows[start : start + _ROWS_AT_ONCE]
         for number, row in zip((block + 1).tolist(), table.take(to_arrow(block)).to_pylist(), strict=True):
             node = f"{name[:-1]}{number}"
+            if has_units:
+                row["count"] = share_text(row["count"], row["antecedent_count"], row["unit"])
             yield f"{node} [{_row_attributes(f'{name[:-1]} {number}', {fact: row[fact] for fact in facts})}]"
             for side in sides:
                 for label in row[side]:

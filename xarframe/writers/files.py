@@ -8,12 +8,14 @@ import pyarrow as pa
 
 from xarframe.columns.arrays import to_texts
 from xarframe.hookspecs import WriteOptions
+from xarframe.result.folders import leave_note
 from xarframe.result.result import Result
 from xarframe.result.saved import header
 from xarframe.writers.cells import csv_speller, json_speller, write_rows
 
 
 def write_json(result: Result, stream: IO[bytes], _options: WriteOptions) -> None:
+    leave_note(result)
     write_json_object(header(result), {"labels": result.labels, **result.tables}, stream)
 
 

@@ -13,10 +13,11 @@ from xarframe.columns.arrays import to_arrow, to_numpy
 from xarframe.errors import counted, printable
 from xarframe.hookspecs import Drawing, WriteOptions
 from xarframe.result.arrow_types import LABEL_LIST
+from xarframe.result.evidence import unit_names
 from xarframe.result.ranking import best_rules
 from xarframe.result.result import Result
 from xarframe.writers.grid import GridColumn, grid_lines
-from xarframe.writers.wording import HEADINGS, cell_text, headline, names_subtrees, query_lines
+from xarframe.writers.wording import HEADINGS, cell_text, headline, names_subtrees, query_lines, share_text
 
 ROWS = 20
 _LONGEST_CELL = 600
@@ -81,11 +82,15 @@ def _be(count: int) -> str:
 def _columns(result: Result, name: str, order: np.ndarray, abridge: bool) -> list[GridColumn]:
     rows = result.tables[name].take(to_arrow(order))
     columns = [GridColumn("#", [str(row + 1) for row in order.tolist()], is_number=True)] if name == "rules" else []
+    units = unit_names(result, rows) if name == "rules" else []
+    hidden = [*_LEFT_TO_FILES, *(["unit", "record_count"] if result.unit_sizes else [])] if name == "rules" else []
     for field in rows.schema:
-        if (name == "rules" and field.name in _LEFT_TO_FILES) or rows[field.name].null_count == len(rows):
+        if field.name in hidden or rows[field.name].null_count == len(rows):
             continue
         values = rows[field.name].to_pylist()
         cells = _sides(result, values) if field.type == LABEL_LIST else _cells(field.name, values)
+        if field.name == "count" and any(units):
+            cells = [*map(share_text, values, rows["antecedent_count"].to_pylist(), units)]
         is_number = (
             pa.types.is_integer(field.type) or pa.types.is_floating(field.type) or pa.types.is_decimal(field.type)
         )

@@ -46,6 +46,11 @@ def query_lines(result: Result) -> Iterator[str]:
             yield f"{'some' if index else 'each'} {binding}" + (f" with {variable['join']}" if variable["join"] else "")
 
 
+def share_text(part: int, whole: int, unit: str | None) -> str:
+    """Says what was counted: `20 of 100 $line`."""
+    return f"{part:,} of {f'{whole:,} {unit}' if unit else counted(whole, 'record')}"
+
+
 def cell_text(column: str, value: Any) -> str:
     if value is None or isinstance(value, bool):
         return {None: "", True: "yes", False: "no"}[value]

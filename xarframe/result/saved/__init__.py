@@ -6,6 +6,7 @@ from typing import Any
 from xarframe.columns.arrays import in_one_piece
 from xarframe.errors import InputError, Place
 from xarframe.result.arrow_types import LABELS_SCHEMA
+from xarframe.result.folders import as_found_in
 from xarframe.result.result import Result
 from xarframe.result.saved.checks import check_columns, check_labels, check_rows
 from xarframe.result.saved.column_types import type_names
@@ -14,7 +15,7 @@ from xarframe.result.saved.heading import Heading, checked_heading
 from xarframe.result.saved.layout import Parts, line_of, parts_as_written, parts_of_any_layout
 from xarframe.result.saved.rows import read_table
 
-FORMAT = 1
+FORMAT = 2
 _PLAIN_FIELDS = tuple(name for name in Heading.model_fields if name != "columns")
 RESERVED_NAMES = ("format", *Heading.model_fields, "labels")
 
@@ -54,7 +55,7 @@ def _result(parts: Parts, path: Path) -> Result:
     plain["notes"] = tuple(heading.notes)
     result = Result(**plain, tables=tables, labels=labels, file=str(path.absolute()))
     check_rows(result)
-    return result
+    return as_found_in(result, path.parent)
 
 
 def _require_known_format(values: dict[str, Any], place: Place) -> None:
@@ -64,5 +65,5 @@ def _require_known_format(values: dict[str, Any], place: Place) -> None:
         raise DamageError("`format` must be a whole number from 1 up", "format")
     if values["format"] > FORMAT:
         raise InputError(
-            f"this result has format {values['format']}; this version reads {FORMAT}", place, "Upgrade xarframe."
+            f"this result has format {values['format']}; this version reads up to {FORMAT}", place, "Upgrade xarframe."
         )

@@ -70,12 +70,23 @@ def check_rows(result: Result) -> None:
     is_above = to_numpy(rules["count"]) > to_numpy(rules["antecedent_count"])
     refuse_rows("rules", is_above, "`count` is above `antecedent_count`")
     refuse_rows("rules", to_numpy(pc.list_value_length(rules["consequent"])) == 0, "`consequent` is empty")
+    if result.unit_sizes:
+        _check_units(result)
     patterns = result.labels["label"].filter(to_arrow(_is_in(result.labels["kind"], ["pattern"]))).to_pylist()
     if result.spec and patterns:
         _check_written_rules(rules, {*patterns}, result.spec)
     if holds_tree(result):
         _check_tree(result.tables["nodes"], result.labels)
         _check_leaves(result.tables["nodes"], rules)
+
+
+def _check_units(result: Result) -> None:
+    rules = result.rules
+    if not {*result.unit_sizes} <= {variable["name"] for variable in result.variables} or result.scope != "row":
+        raise DamageError("`unit_sizes` must name `variables`, and needs the `scope` row", "unit_sizes")
+    if "unit" not in rules.column_names or not pa.types.is_string(rules["unit"].type):
+        raise DamageError("`columns` must give `rules` a column `unit` of the type string", "columns")
+    refuse_rows("rules", ~_is_in(rules["unit"], result.unit_sizes), "its `unit` is not among the `unit_sizes`")
 
 
 def _check_written_rules(rules: pa.Table, patterns: set[str], spec: dict[str, Any]) -> None:

@@ -8,6 +8,9 @@ from xarframe.errors import SpecError
 from xarframe.result.saved.damage import RESTORE, UPGRADE_OR_RESTORE, DamageError
 from xarframe.spec import load_spec
 
+_NOT_IN_FORMAT_1 = {"unit_sizes": {}, "candidate_items": 0}  # so its rules all count records
+_Count = Annotated[int, Field(ge=0, lt=1 << 63)]
+
 
 def _having(*keys: str) -> AfterValidator:
     def check(values: dict[str, str]) -> dict[str, str]:
@@ -36,7 +39,7 @@ class Heading(BaseModel):
 
     miner: str
     options: dict[str, Any]
-    records: Annotated[int, Field(ge=0, lt=1 << 63)] | None
+    records: _Count | None
     main_table: Literal["rules", "itemsets"]
     scope: Literal["record", "row"]
     required_field: str | None
@@ -45,12 +48,14 @@ class Heading(BaseModel):
     variables: list[Annotated[dict[str, str], _having("name", "path", "join")]]
     spec: Annotated[dict[str, Any], AfterValidator(_resolved_spec)] | None
     notes: list[str]
+    unit_sizes: dict[str, _Count]
+    candidate_items: _Count
     columns: dict[str, dict[str, str]]
 
 
 def checked_heading(values: dict[str, Any]) -> Heading:
     try:
-        heading = Heading.model_validate(values)
+        heading = Heading.model_validate(values | (_NOT_IN_FORMAT_1 if values["format"] == 1 else {}))
     except ValidationError as error:
         first = error.errors()[0]
         name = ".".join(map(str, first["loc"]))

@@ -1,9 +1,10 @@
 """What the rules of any miner ask of a record, in the terms of the compiled query. Both languages start here."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
+from itertools import pairwise
 from typing import NamedTuple
 
 from xarframe.columns.decimals import EXACT, Decimals
@@ -11,19 +12,23 @@ from xarframe.errors import SpecError, quoted
 from xarframe.hookspecs import WriteOptions
 from xarframe.loading.bins import binned
 from xarframe.query import compile_query
-from xarframe.query.model import FieldQuery, JoinTree, Node, Origin, Variable
-from xarframe.result.evidence import expression_fields
+from xarframe.query.model import FieldQuery, JoinTree, Node, Origin, Probe, Role, Variable
+from xarframe.query.syntax import Kind, call
+from xarframe.result.evidence import expression_fields, units_of_rules
 from xarframe.result.result import Result
 from xarframe.spec import load_spec
 from xarframe.writers.queries.refusals import InexpressibleError
 
 
 class Rule(NamedTuple):
+    """`unit` is the variable whose subtrees it counts, or None for the records."""
+
     number: int
     antecedent: tuple[str, ...]
     consequent: tuple[str, ...]
     supporting: int
     tested: int
+    unit: Variable | None
 
 
 @dataclass(frozen=True)
@@ -62,14 +67,16 @@ class Rules:
         assert result.spec is not None
         self.result = result
         columns = (result.rules[name].to_pylist() for name in ("antecedent", "consequent", "count", "antecedent_count"))
-        self.all = [
-            Rule(number, tuple(antecedent), tuple(consequent), *counts)
-            for number, (antecedent, consequent, *counts) in enumerate(zip(*columns, strict=True), 1)
-        ]
-        used = {label for rule in self.all for label in rule.antecedent + rule.consequent}
+        rows = list(zip(*columns, units_of_rules(result, result.rules), strict=True))
+        used = {label for row in rows for label in row[0] + row[1]}
         added = expression_fields(result, used)
         spec = load_spec({**result.spec, "return": {**result.spec.get("return", {}), **added}})
         self.query = compile_query(spec)
+        units = {node.variable.name: node.variable for node in self.query.tree[0 if self.query.group_by else 1 :]}
+        self.all = [
+            Rule(number, tuple(antecedent), tuple(consequent), supporting, tested, units.get(unit))
+            for number, (antecedent, consequent, supporting, tested, unit) in enumerate(rows, 1)
+        ]
         # Without a source, the documents that are given stand for the first variable's doc().
         self._at_home = {Origin(), *([] if spec.model.source else [self.query.variables()[0].origin])}
 
@@ -91,16 +98,37 @@ class Rules:
 
     def records(self, tests: Iterable[Test] = ()) -> Wanted:
         """A record with one row that passes all the tests."""
-        return self._first(self.query.tree, list(tests), needs_all=False)
+        return self._first(self.query.tree, list(tests), ())
+
+    def subtrees(self, unit: Variable, tests: Iterable[Test] = ()) -> Wanted:
+        """A subtree of the variable that stands in a row which passes all the tests."""
+        tree = list(self.query.tree)
+        if group_by := self.query.group_by:
+            has_group = Probe(group_by.variable, call("exists", Kind.BOOLEAN, group_by.expr), Role.TRUTH)
+            tree[0] = replace(tree[0], conditions=(*tree[0].conditions, has_group))
+        way = self.way_to(unit)
+        turned = [replace(node, parent=-1) if index == way[-1] else node for index, node in enumerate(tree)]
+        for above, below in pairwise(way):
+            keys = {"keys": tree[below].parent_keys, "parent_keys": tree[below].keys}
+            turned[above] = Node(tree[above].variable, tree[above].conditions, below, -below, join_text="", **keys)
+        return self._first(tuple(turned), list(tests), way, way[-1])
+
+    def way_to(self, unit: Variable) -> list[int]:
+        """The nodes of the join tree from the first down to that of the variable."""
+        way = [[node.variable for node in self.query.tree].index(unit)]
+        while way[0]:
+            way.insert(0, self.query.tree[way[0]].parent)
+        return way
 
     def answers(self, patterns: tuple[str, ...]) -> Wanted:
-        return self._first(self.query.conjunctions[patterns], [], needs_all=True)
+        tree = self.query.conjunctions[patterns]
+        return self._first(tree, [], range(len(tree)))
 
-    def _first(self, tree: JoinTree, tests: Sequence[Test], needs_all: bool) -> Wanted:
-        if self.is_elsewhere(tree[0].variable):
+    def _first(self, tree: JoinTree, tests: Sequence[Test], needed: Container[int], top: int = 0) -> Wanted:
+        if self.is_elsewhere(tree[top].variable):
             reason = "The subtrees that a rule counts must be in the document itself: name their file as the source."
-            raise InexpressibleError(tree[0].variable.path, reason)
-        return _wanted(tree, 0, tests, needs_all)
+            raise InexpressibleError(tree[top].variable.path, reason)
+        return _wanted(tree, top, tests, needed)
 
 
 @contextmanager
@@ -130,10 +158,10 @@ def _field_test(label: str, field: FieldQuery, value: str | None, kind: str) -> 
     return Test(label, f"the field {quoted(field.name)}", field, value, kind)
 
 
-def _wanted(tree: JoinTree, index: int, tests: Sequence[Test], needs_all: bool) -> Wanted:
-    below = (_wanted(tree, inner, tests, needs_all) for inner, node in enumerate(tree) if node.parent == index)
+def _wanted(tree: JoinTree, index: int, tests: Sequence[Test], needed: Container[int]) -> Wanted:
+    below = {inner: _wanted(tree, inner, tests, needed) for inner, node in enumerate(tree) if node.parent == index}
     return Wanted(
         tree[index],
         tuple(test for test in tests if test.field.probe.variable.name == tree[index].variable.name),
-        tuple(inner for inner in below if needs_all or inner.tests or inner.below or inner.node.conditions),
+        tuple(own for inner, own in below.items() if inner in needed or own.tests or own.below or own.node.conditions),
     )

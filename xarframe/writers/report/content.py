@@ -9,7 +9,7 @@ import yaml
 
 from xarframe.columns.arrays import Ints, to_numpy
 from xarframe.errors import XarframeError, printable
-from xarframe.result.evidence import Evidence
+from xarframe.result.evidence import Evidence, unit_names
 from xarframe.result.ranking import best_rules
 from xarframe.result.result import Result
 from xarframe.writers.report.columns import column_content
@@ -27,6 +27,7 @@ def report_content(result: Result) -> dict[str, Any]:
         "summary": _summary(result),
         "labels": [*map(printable, shown_labels(result).values())],
         "tables": [*tables.values()],
+        "units": _units(result),
         "evidence": _evidence(result, tables["rules"]["order"][:_EXPLAINED_RULES]) if len(result.rules) else {},
     }
 
@@ -41,6 +42,12 @@ def _summary(result: Result) -> dict[str, Any]:
     spec = yaml.safe_dump(result.spec, sort_keys=False, allow_unicode=True) if result.spec else ""
     notes = [_printable_lines(note) for note in (*query_lines(result), *result.notes) if note]
     return {"facts": facts, "notes": notes, "spec": spec}
+
+
+def _units(result: Result) -> list[str | None] | None:
+    """The variable that each rule counts, if they do not all count records."""
+    units = unit_names(result, result.rules)
+    return units if any(units) else None
 
 
 def _table(result: Result, name: str) -> dict[str, Any]:

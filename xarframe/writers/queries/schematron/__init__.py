@@ -42,12 +42,12 @@ def schematron(rules: Rules) -> bytes:
 
 
 def _patterns(rules: Rules, keys: Keys) -> Iterator[Element]:
-    by_subtrees: dict[tuple[Variable, bool], list[Rule]] = defaultdict(list)
+    by_subtrees: dict[tuple[Variable, bool, bool], list[Rule]] = defaultdict(list)
     for rule in rules.all:
         with part_of(f"rule {rule.number}"):
             is_written = rules.is_written(rule)
             first = rules.answers(rule.antecedent) if is_written else rules.records()
-        by_subtrees[first.node.variable, is_written].append(rule)
+        by_subtrees[rule.unit or first.node.variable, is_written, rule.unit is not None].append(rule)
     size = 1 if len(rules.all) <= _MOST_WITH_OWN_PATTERNS else _MOST_IN_PATTERN
     for subtrees, members in by_subtrees.items():
         for start in range(0, len(members), size):
@@ -70,7 +70,8 @@ def _pattern(members: list[Rule], assertions: Assertions) -> Element:
 def _message(rule: Rule) -> str:
     antecedent, consequent = (" and ".join(side) for side in (rule.antecedent, rule.consequent))
     where = f"where {antecedent}, " if antecedent else ""
-    history = f"It held for {rule.supporting:,} of {rule.tested:,} when it was mined."
+    unit = f" {rule.unit.name}" if rule.unit else ""
+    history = f"It held for {rule.supporting:,} of {rule.tested:,}{unit} when it was mined."
     return f"Rule {rule.number}: {where}expected {consequent}. {history}"
 
 
@@ -95,11 +96,12 @@ def _values_pattern(needs: Needs) -> Element:
 def _notes(rules: Rules, needs: Needs) -> list[str]:
     dialect = rules.query.dialect
     notes = {
-        "The assertion rule-N fails on the records that break rule N.": True,
+        "The assertion rule-N fails on the subtrees that break rule N.": True,
         "A name without a prefix also fits an element in the namespace of the root.": True,
         "The pattern values fails, or warns, where XPath 1.0 cannot read a value as xarframe does.": True,
         "Computed numbers are rounded to about nine decimal places.": needs.rounds_numbers,
         "A group has the subtrees of one document only.": rules.query.group_by,
+        "Only a later version in the same document replaces a record.": rules.query.latest_by,
         f"The spec reads its documents as {dialect.encoding}, whatever their label.": dialect.encoding,
     }
     return [note for note, applies in notes.items() if applies]

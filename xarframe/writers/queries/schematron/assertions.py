@@ -3,28 +3,32 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from xarframe.query.model import Variable
 from xarframe.writers.queries.refusals import InexpressibleError, part_of
 from xarframe.writers.queries.rules import Rule, Rules, Test, Wanted
 from xarframe.writers.queries.schematron.focus import unused
-from xarframe.writers.queries.schematron.keys import Keys, levels
+from xarframe.writers.queries.schematron.keys import Keys, levels, whole_path
 from xarframe.writers.queries.schematron.paths import alternatives
-from xarframe.writers.queries.schematron.subtrees import meets
+from xarframe.writers.queries.schematron.subtrees import has_later_version, meets
 from xarframe.writers.queries.schematron.xpath import all_of, any_of, having, negated
 
 _RECORD = "$is-record"
 
 
 class Assertions:
-    """For rules that count the subtrees of `first`. `lets` has what their tests mention, in order.
+    """For rules that count the subtrees of `first`, which are records unless it `is_unit`.
 
-    No value stands in an assertion itself, where lxml would take its braces for an expression.
+    `lets` has what their tests mention, in order. No value stands in an assertion itself, where lxml would take its
+    braces for an expression.
     """
 
-    def __init__(self, rules: Rules, keys: Keys, first: Variable, are_written: bool) -> None:
+    def __init__(self, rules: Rules, keys: Keys, first: Variable, are_written: bool, is_unit: bool) -> None:
         self._rules, self._keys = rules, keys
-        self._group_by = None if are_written else rules.query.group_by
+        self._first = first
+        self._wanted = partial(rules.subtrees, first) if is_unit else rules.records
+        self._group_by = None if are_written or is_unit else rules.query.group_by
         self._focus = replace(keys.at(first), record=None if self._group_by else first.name)
         self._names: dict[tuple[str, ...], str] = {}
         self.context = _context(first, keys)
@@ -44,7 +48,12 @@ class Assertions:
         return any_of(negated(all_of(_RECORD, self._holding(left))), self._holding(right))
 
     def _is_kept(self, is_subtree: str) -> str:
-        is_kept = meets(self._rules.records(), self._focus, self._keys)
+        is_kept = meets(self._wanted(), self._focus, self._keys)
+        if latest_by := self._rules.query.latest_by:
+            with part_of("`latest by`"):
+                if self._focus.record != latest_by.variable.name:
+                    raise InexpressibleError(latest_by.expr, "It needs rules that count the first variable, ungrouped.")
+                is_kept = all_of(is_kept, negated(has_later_version(latest_by, self._focus, self._keys)))
         if self._group_by:  # a group stands where its first subtree does
             with part_of("`group by`"):
                 self.lets["group"] = having(self._keys.group(self._group_by, self._focus), is_kept)
@@ -58,7 +67,7 @@ class Assertions:
 
     def _holding(self, tests: Sequence[Test]) -> str:
         """What the record's own subtree has, it has in every row."""
-        first = None if self._group_by else self._rules.query.tree[0].variable
+        first = None if self._group_by else self._first
         is_by_row = self._rules.result.scope == "row"
         in_row = [test for test in tests if is_by_row and test.kind != "absent" and test.field.probe.variable != first]
         rows = [*([test] for test in tests if test not in in_row), *([in_row] if in_row else [])]
@@ -76,13 +85,13 @@ class Assertions:
         self.lets[name], self._names[labels] = f"{_RECORD} and {test}", f"${name}"
 
     def _in_one_row(self, tests: list[Test]) -> str:
-        test = meets(_beyond_where(self._rules.records(tests)), self._focus, self._keys)
+        test = meets(_beyond_where(self._wanted(tests)), self._focus, self._keys)
         return having("$group", test) if self._group_by else test
 
 
 def _context(first: Variable, keys: Keys) -> str:
     """All elements as deep as the records, if that is known: libxslt is slow to match a pattern with predicates."""
-    for steps in alternatives(first.path):
+    for steps in alternatives(whole_path(first)):
         moves = [step for step in steps if step.axis != "self"]
         if not moves or moves[-1].axis == "attribute" or moves[-1].name.endswith(")"):
             raise InexpressibleError(first.path, "The subtrees that a rule counts must be elements.")

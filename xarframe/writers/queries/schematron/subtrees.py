@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from xarframe.query.model import Node
+from xarframe.query.model import Node, Probe
 from xarframe.query.syntax import Expr, Kind, Op
 from xarframe.writers.queries.refusals import part_of
 from xarframe.writers.queries.rules import Wanted
@@ -25,6 +25,20 @@ def meets(wanted: Wanted, focus: Focus, keys: Keys) -> str:
         is_joined = bool(members[0].node.keys)
         tests.append(_joined(members, focus, keys) if is_joined else _nested(members[0], wanted.node, focus, keys))
     return all_of(*tests)
+
+
+def has_later_version(latest_by: Probe, focus: Focus, keys: Keys) -> str:
+    """Whether a later subtree of the document shares a value with the record, which is current()."""
+
+    parts = latest_by.expr.args if latest_by.expr.is_form(",") else [latest_by.expr]
+
+    def is_replaced(item: Expr, inner: Focus) -> str:
+        sought, present = _sought(item, inner)
+        nodes = (Node(latest_by.variable, keys=(replace(latest_by, expr=part),)) for part in parts)
+        versions = " | ".join(keys.partners(node, sought) for node in nodes)
+        return all_of(present, f"generate-id(({versions})[last()]) != generate-id(current())")
+
+    return some(latest_by.expr, focus, is_replaced)
 
 
 def _nested(member: Wanted, parent: Node, focus: Focus, keys: Keys) -> str:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from importlib.resources import files
 
-from xarframe.writers.queries.refusals import part_of
+from xarframe.query.syntax import Kind
+from xarframe.writers.queries.refusals import InexpressibleError, part_of
 from xarframe.writers.queries.rules import Rule, Rules, Test
 from xarframe.writers.queries.xquery.expressions import literal, literals
 from xarframe.writers.queries.xquery.subtrees import Function, block, indented
@@ -63,6 +64,11 @@ def xquery(rules: Rules) -> str:
                     for names in (rule.antecedent, rule.antecedent + rule.consequent)
                 )
                 calls.append(f"local:written-rule({sides}, {', '.join(answers)})")
+            elif rule.unit:
+                if rule.unit.path.kind is not Kind.NODE:
+                    raise InexpressibleError(rule.unit.path, "The subtrees that a rule counts must be nodes.")
+                way = (rules.query.tree[index].variable.name for index in rules.way_to(rule.unit))
+                calls.append(f"local:rule-in-unit({sides}, {literals(list(way))})")
             else:
                 calls.append(f"local:rule({sides})")
     records = ' records="{count($local:records)}"' if rules.tests else ""
@@ -73,6 +79,8 @@ def xquery(rules: Rules) -> str:
 
 def _records(rules: Rules) -> Iterator[str]:
     tests = [*rules.required, *rules.tests.values()]
+    if rules.query.latest_by:
+        yield Function(rules).latest(rules.query.latest_by)
     yield Function(rules).rows("local:rows", rules.records(tests))
     absences = [f"{literal(test.label)}[not({_has(test)})]" for test in tests if test.kind == "absent"]
     clauses = [
@@ -100,8 +108,9 @@ def _patterns(rules: Rules, rule: Rule, functions: dict[tuple[str, ...], str]) -
 
 
 def _library(code: str) -> list[str]:
-    """The functions of library.xq that the code needs. There, a blank line ends a function."""
-    declarations = files(__name__).joinpath("library.xq").read_text("utf-8").strip().split("\n\n")
+    """The functions of the .xq files that the code needs. There, a blank line ends a function."""
+    texts = (files(__name__).joinpath(name).read_text("utf-8").strip() for name in ("library.xq", "units.xq"))
+    declarations = "\n\n".join(texts).split("\n\n")
     library = {_called(declaration)[0]: declaration for declaration in declarations}
     needed = list(dict.fromkeys(_called(code)))
     for name in needed:

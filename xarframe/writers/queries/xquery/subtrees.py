@@ -14,6 +14,7 @@ from xarframe.writers.queries.rules import Rules, Wanted, bins_of
 from xarframe.writers.queries.xquery.expressions import Translator, literal, literals, sequence
 
 _DOCUMENT = "$local:document"
+_LAST_WINS = 'map { "duplicates": "use-last" }'
 
 
 def block(opening: str, members: Iterable[str], closing: str) -> str:
@@ -35,11 +36,26 @@ class Function:
 
     def rows(self, name: str, first: Wanted) -> str:
         """For each subtree a map, with its items and, for each variable below it, the maps of its partners."""
-        entries = [f'"subtree": {first.node.variable.name}']
+        entries, bindings = [], self._lineage(first.node.variable)
+        if latest_by := self._rules.query.latest_by:
+            subtree, keys = latest_by.variable.name, self._versions(latest_by)
+            bindings += (
+                f"[let {subtree} := . return every $local:key in {keys} satisfies $local:latest($local:key) is .]"
+            )
         if group_by := self._rules.query.group_by:
             with part_of("`group by`"):
                 entries.append(f'"group": {self._keys([group_by])}')
-        return self._declared(name, self._rows(first, self._lineage(first.node.variable), entries))
+        return self._declared(name, self._rows(first, bindings, entries))
+
+    def latest(self, latest_by: Probe) -> str:
+        """A map from each key to the last subtree that has it."""
+        entry = f"{self._versions(latest_by)} ! map {{ . : {latest_by.variable.name} }}"
+        loop = f"for {_DOCUMENT} in $local:documents, {self._lineage(latest_by.variable)}\nreturn {entry}"
+        return block("declare variable $local:latest := map:merge(", [f"({loop})", _LAST_WINS], ");")
+
+    def _versions(self, latest_by: Probe) -> str:
+        with part_of("`latest by`"):
+            return self._keys([latest_by])
 
     def answers(self, name: str, first: Wanted) -> str:
         variable = first.node.variable
@@ -59,6 +75,8 @@ class Function:
                 elif f"{test.field.name}=" not in items:
                     items[f"{test.field.name}="] = self._items(test.field)
         below = [f"(\n{indented(self._rows(inner, self._bindings(inner.node)))}\n)" for inner in wanted.below]
+        name = wanted.node.variable.name
+        entries = [f'"variable": {literal(name)}', f'"subtree": {name}', *entries]
         members = [*entries, block('"items": (', items.values(), ")"), block('"below": [', below, "]")]
         where = _where(self._meets(wanted, _required(wanted.below)))
         return f"for {bindings}\n{where}{block('return map {', members, '}')}"

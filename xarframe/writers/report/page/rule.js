@@ -12,10 +12,18 @@ function showRule(rules, row) {
   find("#rule").replaceChildren(
     element("h3", {}, `Rule ${row + 1}`),
     ...SIDES.map(side),
+    countedIn(rules, row),
     confidenceMeter(rules.column("confidence")?.values[row]),
     element("dl", {}, ...measures.map((column) => fact(column.heading, column.text(row)))),
     ...evidenceOf(row + 1),
   );
+}
+
+/** Says what was counted. */
+function countedIn(rules, row) {
+  const [part, whole] = ["count", "antecedent_count"].map((name) => rules.column(name).values[row]);
+  const unit = content.units?.[row];
+  return caption(`It holds in ${grouped(part)} of ${unit ? `${grouped(whole)} ${unit}` : counted(whole, "record")}.`);
 }
 
 function confidenceMeter(confidence) {
@@ -35,7 +43,7 @@ function evidenceOf(number) {
     return [caption(`This file has example records for the best ${held}. For this one, save the result as JSON and run:`), command];
   }
   return [
-    examples("supporting", "supporting record", found.supporting),
+    examples("supporting", content.units?.[number - 1] ? "supporting subtree" : "supporting record", found.supporting),
     examples("exceptions", "exception", found.exceptions),
     caption("For more, save the result as JSON and run:"),
     command,

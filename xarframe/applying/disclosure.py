@@ -1,0 +1,88 @@
+"""What the excerpt for a rule may show: values that the spec selects, or spells out itself. Nothing else leaves."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, lru_cache, partial
+
+from xarframe.columns.arrays import to_texts
+from xarframe.columns.decimals import Decimals
+from xarframe.columns.texts import Column
+from xarframe.loading.bins import binned
+from xarframe.query.meaning import VALUES
+from xarframe.query.mentions import Mention, Shown, Verdict, literals_of, mentions_of
+from xarframe.query.model import FieldQuery, Probe, Query
+from xarframe.result.evidence import expression_fields
+from xarframe.result.result import Result
+
+HIDDEN = "\N{HORIZONTAL ELLIPSIS}"
+_OF_THE_RULE, _SELECTED, _ONLY_THE_TAG = range(3)
+
+
+class Disclosure:
+    """The query must come from the result's spec, with the `expression_fields` of these labels."""
+
+    def __init__(self, result: Result, query: Query, labels: set[str]) -> None:
+        fields, added = {field.name: field for field in query.fields}, iter(expression_fields(result, labels))
+        meanings = (own for own in result.labels.to_pylist() if own["label"] in labels and own["kind"] != "pattern")
+        self._fields = {
+            own["label"]: fields[next(added) if own["kind"] == "expression" else own["field"]] for own in meanings
+        }
+        self._query = query
+        self._mentions = cache(lambda probe: [*dict.fromkeys(mentions_of(probe))])
+        self._literals = cache(literals_of)
+        self._items = lru_cache(100_000)(self._find_items)
+
+    def shown(self, labels: Sequence[str], items: Sequence[str]) -> list[Shown]:
+        """For the rule with these labels, in a record that has these items in its fields."""
+        if labels[0] not in self._fields:
+            return list(self._of_patterns(tuple(labels)))
+        shown = []
+        for field in {self._fields[label].name: self._fields[label] for label in labels}.values():
+            for mention in self._mentions(field.probe):
+                if mention.is_in_predicate:
+                    shown.append(Shown(mention.nodes, mention.is_read, self._if_spelled_out(field.probe, mention)))
+                else:
+                    verdict = partial(self._if_selected, field, mention, {*labels}, {*items})
+                    shown.append(Shown(mention.nodes, mention.is_read, verdict))
+        return shown
+
+    def _of_patterns(self, names: tuple[str, ...]) -> Iterator[Shown]:
+        """A pattern has no fields. It selects the values that it compares."""
+        for node in self._query.conjunctions[names]:
+            for probe in (*node.conditions, *node.keys, *node.parent_keys):
+                for mention in self._mentions(probe):
+                    if mention.is_read and mention.is_whole and not mention.is_in_predicate:
+                        yield Shown(mention.nodes, True, lambda text: (_OF_THE_RULE, text))
+                    else:
+                        yield Shown(mention.nodes, mention.is_read, self._if_spelled_out(probe, mention))
+
+    def _if_spelled_out(self, probe: Probe, mention: Mention) -> Callable[[str], Verdict]:
+        literals = self._literals(probe)
+        if not mention.is_read:
+            return lambda text: (_ONLY_THE_TAG, text and HIDDEN)
+        return lambda text: (_OF_THE_RULE, text) if text in literals else None
+
+    def _if_selected(
+        self, field: FieldQuery, mention: Mention, labels: set[str], items: set[str], text: str
+    ) -> Verdict:
+        """A value that only goes into a function, or that gave the record no item, stays hidden."""
+        may_be_item = mention.is_read and (field.bins is None or field.probe.expr.is_call(VALUES))
+        parts = {part: item for part, item in self._items(field.name, text) if item in items} if may_be_item else {}
+        if not parts:
+            return _ONLY_THE_TAG, text and HIDDEN
+        separators = field.probe.refinement.split
+        if separators and len(parts) < len(self._items(field.name, text, with_excluded=True)):
+            text = separators[0].join([*parts, HIDDEN])
+        return _OF_THE_RULE if labels & {*parts.values()} else _SELECTED, text
+
+    def _find_items(self, name: str, text: str, with_excluded: bool = False) -> list[tuple[str, str]]:
+        """The distinct parts of a text, each with the item that it gives."""
+        field = next(field for field in self._query.fields if field.name == name)
+        refinement = field.probe.refinement._replace(exclude=()) if with_excluded else field.probe.refinement
+        parts = values = [text]
+        if any(refinement):
+            parts = values = refinement.apply(Column.from_lists([parts])).texts.to_pylist()
+        if isinstance(field.bins, tuple):
+            numbers, valid = Decimals.parse(to_texts(parts), self._query.dialect.decimal)
+            bins, labels = binned(numbers, field.bins)
+            values = [labels[own].as_py() if is_number else "" for own, is_number in zip(bins, valid, strict=True)]
+        return [(part, f"{name}={value}") for part, value in zip(parts, values, strict=True)]

@@ -1,0 +1,83 @@
+"""Keeps text that is no number from ending a reading where a variable's own path needs a number.
+
+The path then takes such text for NaN. A hidden variable beside it runs the original predicate, which marks the subtrees
+on which it fails, as any field does.
+"""
+
+from dataclasses import replace
+from functools import cache
+
+from xarframe.query.meaning import NUMBER_OR_NAN, NUMBERS
+from xarframe.query.model import JoinTree, Probe, Query, Role, Variable
+from xarframe.query.parser import fill
+from xarframe.query.paths import is_positional, start_and_steps
+from xarframe.query.syntax import CONTEXT, Expr, Kind, Op, call
+
+
+def tolerant(query: Query) -> Query:
+    changed = cache(lambda own: replace(own, path=_with_nan(own.path), outer=own.outer and changed(own.outer)))
+    watched = tuple(probe for own in query.variables() for probe in _predicates(own, changed(own).outer))
+    if not watched:
+        return query
+
+    def moved(probe: Probe) -> Probe:
+        return replace(probe, variable=changed(probe.variable))
+
+    def moved_tree(tree: JoinTree) -> JoinTree:
+        return tuple(
+            replace(
+                node,
+                variable=changed(node.variable),
+                conditions=tuple(map(moved, node.conditions)),
+                keys=tuple(map(moved, node.keys)),
+                parent_keys=tuple(map(moved, node.parent_keys)),
+            )
+            for node in tree
+        )
+
+    return replace(
+        query,
+        tree=moved_tree(query.tree),
+        group_by=query.group_by and moved(query.group_by),
+        latest_by=query.latest_by and moved(query.latest_by),
+        fields=tuple(replace(field, probe=moved(field.probe)) for field in query.fields),
+        conjunctions={names: moved_tree(tree) for names, tree in query.conjunctions.items()},
+        watched=watched,
+    )
+
+
+def _predicates(variable: Variable, outer: Variable | None) -> list[Probe]:
+    """Each predicate that needs a number, as a condition on the nodes that reach it."""
+    start, steps = start_and_steps(variable.path)
+    probes = []
+    for index, step in enumerate(steps):
+        for number, predicate in enumerate(step.args if step.op is Op.STEP else ()):
+            if _is_watched(predicate):
+                path = variable.path.with_args(start, *steps[:index], step.with_args(*step.args[:number]))
+                nodes = Variable("$xarframe-tested", _with_nan(path), outer, variable.origin)
+                test = Expr(Op.STEP, "node()", (predicate,), "self", kind=Kind.NODE)
+                passing = path.with_args(Expr(Op.VARIABLE, nodes.name, kind=Kind.NODE), test)
+                probes.append(Probe(nodes, call("exists", Kind.BOOLEAN, passing), Role.TRUTH))
+    return probes
+
+
+def _is_watched(predicate: Expr) -> bool:
+    return not is_positional(predicate) and any(part.is_call(NUMBERS) for part in predicate.walk())
+
+
+def _with_nan(path: Expr) -> Expr:
+    def lenient(expr: Expr) -> Expr:
+        expr = expr.with_args(*map(lenient, expr.args))
+        if not expr.is_call(NUMBERS) or expr.kind is not Kind.NUMBER:
+            return expr
+        each = call(NUMBER_OR_NAN, Kind.NUMBER, replace(CONTEXT, kind=Kind.UNTYPED))
+        return replace(fill("$_0 ! $_1", expr.args[0], each), kind=Kind.NUMBER)
+
+    start, steps = start_and_steps(path)
+    steps = tuple(
+        step.with_args(*(lenient(own) if _is_watched(own) else own for own in step.args))
+        if step.op is Op.STEP
+        else step
+        for step in steps
+    )
+    return path.with_args(start, *steps) if steps else path
