@@ -58,8 +58,9 @@ def test_a_value_may_be_as_deep_as_a_document(write, route, texts):
         ("$r//c/path()", "/Q{}r[1]" + "/Q{}a[1]" * (DEEPEST - 2) + "/Q{}c[1]"),
         ("$r//c/base-uri()", "top/below/"),
         ("$r//c << $r, $r//c >> $r", "false true"),
+        ("deep-equal($r, $r), deep-equal($r/a, $r/a/a)", "true false"),
     ],
-    ids=["path", "base-uri", "order"],
+    ids=["path", "base-uri", "order", "deep-equal"],
 )
 def test_functions_reach_the_deepest_nodes(write, expression, expected):
     levels = DEEPEST - 2

@@ -1,7 +1,9 @@
 """What a DTD adds to a document, and what is said when it cannot be read."""
 
+import json
 import ntpath
 import os
+from pathlib import Path
 from unittest.mock import patch
 
 import pytest
@@ -95,3 +97,35 @@ def test_a_long_subset_in_another_script_ends_where_it_does(write):
     entities = "".join(f'<!ENTITY preț{number} "नाम{number}">\n' for number in range(400))
     source = write("d.xml", f"<!DOCTYPE r [{entities}]><r><o>&preț0; &preț399;</o></r>")
     assert values(source, "/r/o", "$r") == [["नाम0 नाम399"]]
+
+
+NAMED = (
+    "source: ../d.xml\ndtd: dtds/r.dtd\nfor: {$o: /r/o}\nreturn: {v: $o/@v, t: $o}\nmine: {apriori: {min_count: 1}}\n"
+)
+
+
+@pytest.mark.parametrize(
+    "doctype", ["", "<!DOCTYPE r>", '<!DOCTYPE r SYSTEM "gone.dtd">', '<!DOCTYPE r SYSTEM "own.dtd" [<!ENTITY i "i">]>']
+)
+def test_a_spec_names_the_dtd(write, doctype):
+    write("own.dtd", '<!ATTLIST o v CDATA "own">')
+    write("specs/dtds/r.dtd", '<!ENTITY % more SYSTEM "more.ent">%more;<!ATTLIST o v CDATA "named">')
+    write("d.xml", f"{doctype}<r><o>&e;</o></r>")
+    for text in ("old", "new"):
+        write("specs/dtds/more.ent", f'<!ENTITY e "{text}">')
+        dataset = xarframe.load(write("specs/s.yaml", NAMED), cache="c")
+        assert [sorted(items) for items in dataset.transactions()] == [[f"t={text}", "v=named"]]
+        assert not dataset.notes
+
+
+def test_the_named_dtd_is_saved_and_never_overwritten(write, cli, tmp_path):
+    dtd = write("specs/dtds/r.dtd", '<!ATTLIST o v CDATA "named">'.encode("utf-16"))
+    write("d.xml", "<r><o>x</o></r>")
+    spec = write("specs/s.yaml", NAMED.replace("dtds/", f"{tmp_path}/specs/dtds/"))
+    assert cli("mine", spec, "-o", "r.json").status == 0
+    assert json.loads(Path("r.json").read_text())["spec"]["dtd"] == "dtds/r.dtd"
+    assert cli("check", "r.json", "d.xml").status == 0
+    for command in (["mine", spec], ["export", "r.json"], ["check", "r.json", "d.xml"]):
+        assert "is an input" in cli(*command, "--format", "json", "-o", dtd).err
+    Path(dtd).unlink()
+    assert "s.yaml:2" in cli("mine", spec).err

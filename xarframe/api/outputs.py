@@ -44,6 +44,7 @@ def inputs_of(result: Result, sources: Sequence[str] = ()) -> Iterator[str]:
         yield from (names := sources or mined_sources(result))
         with suppress(SpecError):  # a spec that cannot run reaches nothing
             spec = saved_spec(result, set())
+            yield from spec.dtd_files()
             folders = {spec.folder, *(Path(file).parent for file in _files_of(names))}
             for origin in {variable.origin for variable in compile_query(spec).variables() if variable.origin.target}:
                 for folder in folders:

@@ -1,6 +1,5 @@
 """Reads documents the way that a result's were read."""
 
-import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from xarframe.query.tolerance import tolerant
 from xarframe.reading.finding import from_working_folder
 from xarframe.result.evidence import expression_fields
 from xarframe.result.result import Result
+from xarframe.runtime.paths import relative_path
 from xarframe.runtime.run import Run
 from xarframe.spec import Spec, load_spec
 
@@ -39,7 +39,7 @@ def mined_sources(result: Result) -> list[str]:
         return []
     # If the folder is gone, the result has moved, and the documents may have moved with it.
     working_folder = Path(result.provenance["working_folder"])
-    start = os.path.relpath(working_folder) if working_folder.is_dir() else ""
+    start = relative_path(working_folder) if working_folder.is_dir() else ""
     return [from_working_folder(source, Path(start)) for source in result.spec.get("source", ())]
 
 

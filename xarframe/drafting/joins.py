@@ -5,10 +5,12 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
 from xarframe.drafting.kinds import leaf_kind, names_an_id, words
 from xarframe.drafting.paths import Cells, cells_of, leaves_below, literal, name_parts, repeated_nodes, repetitions
 from xarframe.reading.census import SAMPLE, Census, Leaf, Node
+from xarframe.runtime.paths import relative_path
 
 _LEAST_OVERLAP = 0.8
 _KEY_KINDS = ("id", "code", "category")
@@ -115,8 +117,8 @@ def _origin(census: Census, record: Node, table: Node) -> str | None:
     folders, (target, *more) = {document.folder for document in census.documents[own]}, census.documents[other]
     if more or len(folders) > 1 or target.member or target.is_spooled:
         return None
-    path = os.path.relpath(os.path.realpath(target.path), folders.pop())
-    return None if path.startswith(os.pardir) else f"doc({literal(path)})"
+    path = relative_path(os.path.realpath(target.path), folders.pop())
+    return None if path.startswith(os.pardir) or Path(path).is_absolute() else f"doc({literal(path)})"
 
 
 def _joins(outer: Join | None, start: Node, table: Node, origin: str) -> Iterator[Join]:

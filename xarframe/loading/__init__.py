@@ -1,6 +1,7 @@
 """Puts reading and the dataset together: from a spec and its documents to joined, coded records."""
 
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 
 from xarframe.dataset.dataset import Dataset
@@ -12,6 +13,7 @@ from xarframe.loading.patterns import load_patterns
 from xarframe.loading.prefixes import agreed_namespaces, used_prefixes
 from xarframe.loading.records import load_records
 from xarframe.query.model import Node, Query
+from xarframe.reading.clock import at_instant
 from xarframe.reading.documents import Source
 from xarframe.runtime.run import Run
 from xarframe.spec import Spec
@@ -24,6 +26,7 @@ def load_dataset(
 
     A value that cannot be used is an error, unless there is a list of `bad_values` to add it to.
     """
+    query = at_instant(query, datetime.now(UTC))
     corpus = read_corpus(spec, query, sources, run)
     corpus.bad_values = bad_values
     for probe in query.watched:
@@ -37,7 +40,8 @@ def load_dataset(
     dataset.spec = resolved.with_prefixes(used_prefixes(query))
     if sources and not all(isinstance(source, str) for source in sources):
         dataset.held_sources = tuple(sources)
-    paths = (own.path for files in corpus.files.values() for own in files.documents if own.content is None)
+    paths = [own.path for files in corpus.files.values() for own in files.documents if own.content is None]
+    paths += [str(Path(dtd).absolute()) for dtd in spec.dtd_files()]
     dataset.files = (*paths, str(spec.file)) if spec.file else tuple(paths)
     folders = {"working_folder": str(Path.cwd()), "spec_folder": str(spec.folder.resolve())}
     dataset.provenance = {**folders, "checksum": corpus.checksum()}

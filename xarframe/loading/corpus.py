@@ -18,7 +18,7 @@ from xarframe.query.model import Origin, Probe, Query, Variable
 from xarframe.query.syntax import Expr
 from xarframe.reading.declarations import Declaration
 from xarframe.reading.documents import STANDARD_INPUT, Document, Source
-from xarframe.reading.finding import distinct, find_documents, find_targets, from_working_folder
+from xarframe.reading.finding import distinct, find_documents, find_targets, from_working_folder, with_dtd
 from xarframe.reading.outline import Outline
 from xarframe.reading.plan import Plan
 from xarframe.reading.reader import read
@@ -105,7 +105,7 @@ def read_corpus(spec: Spec, query: Query, sources: Sequence[Source] | None, run:
         )
         located = tuple(variable for variable in members if variable in query.counted() and query.locates)
         plan = Plan(members, tuple(probe for probe in probes if probe.variable in members), query.dialect, located)
-        corpus.readings[origin] = read(plan, files.documents, run)
+        corpus.readings[origin] = read(plan, with_dtd(files.documents, spec), run)
     report_prefixes(query, corpus.declarations(), run)
     _require_matches(query, corpus, run)
     _report_documents_without_records(variables[0], corpus, run)

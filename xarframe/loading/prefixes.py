@@ -40,7 +40,7 @@ def used_prefixes(query: Query) -> dict[str, Expr]:
     used: dict[str, Expr] = {}
     for expr in [*(variable.path for variable in query.variables()), *(probe.expr for probe in query.probes())]:
         for test in (test for part in expr.walk() if part.op is Op.STEP for test in part.tests()):
-            if (match := re.fullmatch(r"([\w.-]+):[^:()]+", test)) and match[1] != XML[0]:
+            if (match := re.fullmatch(r"([^:(){}*]+):[^:()]+", test)) and match[1] != XML[0]:
                 used.setdefault(match[1], expr)
     return used
 

@@ -16,6 +16,7 @@ from xarframe.query.model import Origin
 from xarframe.reading.archives import archive
 from xarframe.reading.documents import PACKED_ENDINGS, READ_ERRORS, STANDARD_INPUT, Document, Source
 from xarframe.runtime.paths import relative_path
+from xarframe.spec import Spec
 
 _XML_ENDINGS = (".xml", *(f".xml{ending}" for ending in PACKED_ENDINGS))
 
@@ -44,15 +45,14 @@ def find_documents(source: Source, folder: Path, place: Place | None, note: Call
     return documents
 
 
-def with_dtd(documents: list[Document], dtd: str | None, folder: Path, place: Place | None) -> list[Document]:
-    """The documents, to be read with the DTD that a spec in `folder` names, if it names one."""
-    if dtd is None:
-        return documents
-    path = folder / os.path.expanduser(dtd)
-    if not os.path.isfile(path):
-        raise _not_found(dtd, path, place)
-    named = Document(_shortest(str(path)), _absolute(str(path)), os.path.getsize(path))
-    return [document._replace(dtd=named) for document in documents]
+def with_dtd(documents: list[Document], spec: Spec) -> list[Document]:
+    """The documents, to be read with the DTD that the spec names."""
+    for path in spec.dtd_files():
+        if not os.path.isfile(path):
+            raise _not_found(str(spec.model.dtd), Path(path), spec.places.at("dtd"))
+        dtd = Document(_shortest(path), _absolute(path), os.path.getsize(path))
+        return [document._replace(dtd=dtd) for document in documents]
+    return documents
 
 
 def from_working_folder(source: str, folder: Path) -> str:

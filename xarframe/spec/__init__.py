@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from xarframe.runtime.paths import relative_path
 from xarframe.spec.model import SpecModel
 from xarframe.spec.places import Places
 from xarframe.spec.validation import validate
@@ -30,7 +31,15 @@ class Spec:
             name: field if (own := edges.get(name)) is None else field.model_copy(update={"bins": list(own)})
             for name, field in self.model.return_.items()
         }
-        return replace(self, model=self.model.model_copy(update={"source": sources, "return_": fields}), agreed=agreed)
+        dtd = self.model.dtd
+        if dtd and Path(dtd).is_absolute():
+            dtd = Path(relative_path(Path(dtd).resolve(), self.folder.resolve())).as_posix()
+        model = self.model.model_copy(update={"source": sources, "return_": fields, "dtd": dtd})
+        return replace(self, model=model, agreed=agreed)
+
+    def dtd_files(self) -> list[str]:
+        """The DTD that the spec names, if any, as the working folder sees it."""
+        return [str(self.folder / Path(self.model.dtd).expanduser())] if self.model.dtd else []
 
     def with_prefixes(self, prefixes: Iterable[str]) -> "Spec":
         """With those of these prefixes under `namespaces` on which the documents agree."""

@@ -29,7 +29,11 @@ class Model(BaseModel):
 
 def _as_list(value: Any) -> Any:
     values = [] if value is None else value if isinstance(value, list | tuple | set) else [value]
-    return [os.fspath(entry) if isinstance(entry, os.PathLike) else entry for entry in values]
+    return list(map(_path, values))
+
+
+def _path(value: Any) -> Any:
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
 def _written(value: Any) -> Any:
@@ -118,6 +122,9 @@ class SpecModel(Model):
     source: Texts = Field([], description="Files, folders or globs, relative to the spec.")
     encoding: Annotated[str, AfterValidator(_encoding)] | None = Field(
         None, description="The documents' true encoding, where their label is wrong."
+    )
+    dtd: Annotated[str | None, BeforeValidator(_path)] = Field(
+        None, description="A DTD for the documents' entities and default attributes, relative to the spec."
     )
     decimal: Literal[".", ","] = Field(".", description="The decimal separator in the documents.")
     namespaces: dict[PlainName, str] = Field({}, description="Prefixes that override the documents' own.")

@@ -6,6 +6,7 @@ checks the whole, whichever part evaluates it.
 
 from xarframe.reading.library import (  # noqa: F401 (each adds its functions)
     arithmetic,
+    chance,
     comparing,
     containers,
     dates,

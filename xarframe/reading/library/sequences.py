@@ -71,13 +71,20 @@ def _index_of(atoms: list[Any], sought: Any, collation: str | None = None) -> li
 
 @function("deep-equal", "item*", "item*", "string")
 def _deep_equal(ones: Any, others: Any, collation: str | None = None) -> bool:
-    ones, others = listed(ones), listed(others)
-    return len(ones) == len(others) and all(map(partial(_are_alike, collation), ones, others))
+    pending = [(listed(ones), listed(others))]  # a document can be deeper than Python's stack
+    while pending:
+        ones, others = pending.pop()
+        if len(ones) != len(others):
+            return False
+        for one, other in zip(ones, others, strict=True):
+            if isinstance(one, XPathNode) and isinstance(other, XPathNode):
+                pending.append((_contents(one), _contents(other)))
+            elif not _are_alike(collation, one, other):
+                return False
+    return True
 
 
 def _are_alike(collation: str | None, one: Any, other: Any) -> bool:
-    if isinstance(one, XPathNode) and isinstance(other, XPathNode):
-        return _deep_equal(_contents(one), _contents(other), collation)
     if isinstance(one, XPathArray) and isinstance(other, XPathArray):
         return len(one) == len(other) and all(
             map(partial(_deep_equal, collation=collation), one.items(), other.items())
