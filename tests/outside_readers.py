@@ -108,5 +108,5 @@ def assert_saxon_agrees(result, documents):
 
 def assert_lxml_agrees(result, documents):
     validation = validate(result, documents)
-    assert validation.failures == []
+    assert validation.failures == [], validation.failures
     assert validation.flagged == violations(result, documents)

@@ -142,3 +142,5 @@ def test_a_comment_cuts_text_nodes_but_not_an_elements_value(assert_agrees, writ
     source = write("d.xml", "<r><o><s>a<!--c-->b</s></o><o><s>a<?p?>b</s></o><o><s>a</s></o></r>")
     assert values(source, "/r/o", "$r/s/text()") == values(source, "/r/o", "$r/s") == [["ab"], ["ab"], ["a"]]
     assert_agrees(cases.field_rules(source, "$r/s", "/r/o"), [source])
+    with pytest.raises(Exception, match="inside its text"):
+        assert_agrees(cases.field_rules(source, "$r/s/text()", "/r/o"), [source])

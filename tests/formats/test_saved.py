@@ -243,7 +243,7 @@ def places(value, keys=()):
 @pytest.mark.parametrize("name", ["id3", "xar-written", "tku"])
 def test_any_wrong_value_is_refused_at_once_or_does_no_harm(write, name):
     """The loader is at least as strict as the schema, and what it lets through can be written in any form."""
-    data, validator = json.loads(sample(name)), Draft202012Validator(SCHEMA)
+    data, validator = json.loads(sample(name)), Draft202012Validator(SCHEMAS[1])
     values = [None, True, -1, 0.5, "x", [], [None], {}, {"a": 1}]
     for number, keys in enumerate(places(data)):
         for value in (values[number % len(values)], values[(number + 4) % len(values)]):

@@ -19,6 +19,14 @@ from xarframe.result.result import Result
 from xarframe.spec import load_spec
 from xarframe.writers.queries.refusals import InexpressibleError
 
+_NEVER_TEXT = ("self", "parent", "ancestor", "attribute", "descendant-or-self")
+_IS_REMARK = "self::comment() or self::processing-instruction()"
+SPLIT_TEXTS = (
+    f"(//comment() | //processing-instruction())[preceding-sibling::node()[1][self::text()][normalize-space()]]"
+    f"[following-sibling::node()[not({_IS_REMARK})][1][self::text()][normalize-space()]]/.."
+)
+SPLIT_TEXT = "has a comment or a processing instruction inside its text, which text() would cut there"
+
 
 class Rule(NamedTuple):
     """`unit` is the variable whose subtrees it counts, or None for the records."""
@@ -89,6 +97,18 @@ class Rules:
             elif label in used and kind != "pattern":
                 self.tests[label] = _field_test(label, fields[meaning["field"]], meaning["value"], kind)
         self.required = [_field_test("", fields[name], None, "item") for name in [result.required_field] if name]
+
+    def reads_text_nodes(self) -> bool:
+        """We join the text around a comment or a processing instruction, unless the query asks for those."""
+        exprs = [
+            *(own.path for own in self.query.variables()),
+            *(test.field.probe.expr for test in self.tests.values()),
+        ]
+        exprs += [probe.expr for probe in replace(self.query, fields=()).probes()]
+        tests = {part.name for expr in exprs for part in expr.walk() if part.axis not in ("", *_NEVER_TEXT)}
+        return bool(tests & {"text()", "node()"}) and not any(
+            own.startswith(("comment(", "processing-")) for own in tests
+        )
 
     def is_written(self, rule: Rule) -> bool:
         return rule.consequent[0] not in self.tests

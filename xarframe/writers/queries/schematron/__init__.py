@@ -9,9 +9,9 @@ from xarframe.query.model import Variable
 from xarframe.reading.parsing import Element
 from xarframe.reading.values import XSI
 from xarframe.writers.queries.refusals import part_of, xml_text
-from xarframe.writers.queries.rules import Rule, Rules
+from xarframe.writers.queries.rules import SPLIT_TEXT, SPLIT_TEXTS, Rule, Rules
 from xarframe.writers.queries.schematron.assertions import Assertions
-from xarframe.writers.queries.schematron.focus import Needs
+from xarframe.writers.queries.schematron.focus import Focus, Needs
 from xarframe.writers.queries.schematron.keys import Keys
 from xarframe.writers.queries.schematron.readings import checks, value_keys
 from xarframe.writers.queries.schematron.xpath import negated
@@ -27,6 +27,8 @@ _XSLT = "http://www.w3.org/1999/XSL/Transform"
 def schematron(rules: Rules) -> bytes:
     needs = Needs(rules.query.dialect, namespaces={XSI: "xsi"})
     patterns = list(_patterns(rules, Keys(rules, needs)))
+    if rules.reads_text_nodes():
+        Focus(needs).assume(SPLIT_TEXTS, SPLIT_TEXT)
     values = _values_pattern(needs)
     schema = etree.Element(f"{{{_SCHEMATRON}}}schema", nsmap={None: _SCHEMATRON, "xsl": _XSLT})
     schema.append(_element("title", f"Rules that xarframe found with {rules.result.miner}"))
@@ -102,6 +104,7 @@ def _notes(rules: Rules, needs: Needs) -> list[str]:
         "Computed numbers are rounded to about nine decimal places.": needs.rounds_numbers,
         "A group has the subtrees of one document only.": rules.query.group_by,
         "Only a later version in the same document replaces a record.": rules.query.latest_by,
+        "The spec names a DTD for its documents. Parse them with it.": (rules.result.spec or {}).get("dtd"),
         f"The spec reads its documents as {dialect.encoding}, whatever their label.": dialect.encoding,
     }
     return [note for note, applies in notes.items() if applies]

@@ -6,7 +6,7 @@ from importlib.resources import files
 
 from xarframe.query.syntax import Kind
 from xarframe.writers.queries.refusals import InexpressibleError, part_of
-from xarframe.writers.queries.rules import Rule, Rules, Test
+from xarframe.writers.queries.rules import SPLIT_TEXT, SPLIT_TEXTS, Rule, Rules, Test
 from xarframe.writers.queries.xquery.expressions import literal, literals
 from xarframe.writers.queries.xquery.subtrees import Function, block, indented
 
@@ -29,9 +29,13 @@ declare option output:indent "yes";
 declare variable $documents external := .;
 declare variable $exceptions-shown as xs:integer external := 10;
 
-declare variable $local:documents := $documents ! (if (. instance of node()) then root() else doc(.));
+declare variable $local:documents := $documents ! (if (. instance of node()) then root() else doc(.)){guard};
 declare variable $local:point := "{point}";"""
 _ENCODING_NOTE = "\n   The spec reads its documents as {}, whatever their label. Mend the label first.\n"
+_DTD_NOTE = "\n   The spec names a DTD for its documents. Parse them with it.\n"
+_WHOLE_TEXTS = f"""
+  ! (if ({SPLIT_TEXTS})
+     then error(xs:QName("local:text"), "an element {SPLIT_TEXT}") else .)"""
 
 _GROUPS = """for $member in $local:documents ! local:rows(.)
 group by $key := $member?group
@@ -51,6 +55,8 @@ _IN_ONE_ROW = "\n  and local:most-in-one-row($record?row, $labels) eq count($lab
 def xquery(rules: Rules) -> str:
     dialect = rules.query.dialect
     note = _ENCODING_NOTE.format(re.sub(r"[^\w-]", " ", dialect.encoding)) if dialect.encoding else ""
+    note += _DTD_NOTE if (rules.result.spec or {}).get("dtd") else ""
+    guard = _WHOLE_TEXTS if rules.reads_text_nodes() else ""
     patterns: dict[tuple[str, ...], str] = {}
     declarations = list(_records(rules)) if rules.tests else []
     calls = []
@@ -73,7 +79,7 @@ def xquery(rules: Rules) -> str:
                 calls.append(f"local:rule({sides})")
     records = ' records="{count($local:records)}"' if rules.tests else ""
     body = block(f"<rules{records}>{{", calls or ["()"], "}</rules>")
-    prolog = _PROLOG.format(note=note, point=dialect.decimal)
+    prolog = _PROLOG.format(note=note, guard=guard, point=dialect.decimal)
     return "\n\n".join([prolog, *declarations, *_library("\n".join([*declarations, body])), body]) + "\n"
 
 
