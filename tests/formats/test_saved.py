@@ -258,3 +258,11 @@ def test_any_wrong_value_is_refused_at_once_or_does_no_harm(write, name):
                     result.save(f"out.{ending}")
                 except SpecError as error:
                     assert "cannot express" in str(error)
+
+
+def test_a_saved_spec_that_orders_texts_with_lt_keeps_its_meaning(write):
+    write("d.xml", '<r><o a="10" b="9"/><o a="2" b="1"/></r>')
+    spec = {"for": {"$o": "/r/o"}, "return": {"less": "string($o/@a) lt string($o/@b)", "a": "$o/@a"}}
+    xarframe.mine(spec, "d.xml", "apriori", min_count=1, min_confidence=1).save("r.json")
+    old = Path("r.json").read_text().replace("string($o/@a) lt string($o/@b)", "$o/@a lt $o/@b")
+    assert xarframe.check(write("old.json", old.replace('"format": 2', '"format": 1')), "d.xml").passed

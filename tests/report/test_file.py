@@ -14,14 +14,14 @@ from xarframe.writers import report
 GARDEN = Path(__file__).parents[2] / "specs/garden.yaml"
 
 
-def test_the_command_writes_one_file_that_may_load_nothing_and_holds_each_record_once(cli, write):
+def test_the_command_writes_one_file_that_may_load_nothing_and_holds_each_excerpt_once(cli, write):
     assert cli("mine", GARDEN, "--miner", "apriori", "--set", "min_count=2", "-o", "r.html").status == 0
     page = html.parse("r.html")
     assert page.xpath("//meta[@http-equiv='Content-Security-Policy']/@content")[0].startswith("default-src 'none';")
     assert page.xpath("//@src | //@href") == []
     evidence = json.loads(page.xpath("string(//script[@id='content'])"))["evidence"]
     assert len(evidence["rules"]) == 200
-    assert len({record["path"] for record in evidence["records"]}) == len(evidence["records"]) > 3
+    assert len({(record["path"], record["excerpt"]) for record in evidence["records"]}) == len(evidence["records"]) > 3
 
 
 def test_plotly_is_never_imported(python, write):

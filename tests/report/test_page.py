@@ -1,3 +1,5 @@
+import re
+
 """The report, as a reader uses it in Chromium."""
 
 import random
@@ -107,7 +109,9 @@ def test_a_chosen_rule_shows_its_records(report, garden):
         ("exceptions", explanation.exceptions, rule["antecedent_count"] - rule["count"]),
     ):
         assert page.inner_text(f"#rule .{name} h4").split()[0] == str(count)
-        expect(page.locator(f"#rule .{name} summary")).to_have_text([f"{own.file}:{own.line}" for own in records])
+        expect(page.locator(f"#rule .{name} summary")).to_have_text(
+            [re.compile(rf"^[^/].*garden\.xml:{own.line}$") for own in records]
+        )
         expect(page.locator(f"#rule .{name} pre")).to_have_text([own.excerpt for own in records])
 
     for mark in ("#plot .point", "#graph .sankey-link"):

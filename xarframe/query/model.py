@@ -1,11 +1,14 @@
 """The compiled query: which subtrees to select, what to read from them, and how they join."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from enum import Enum, auto
+from typing import Any, TypeVar, cast
 
 from xarframe.columns.refinement import AS_IT_IS, Refinement
 from xarframe.query.syntax import Expr, Kind, Op
+
+Part = TypeVar("Part")
 
 
 @dataclass(frozen=True)
@@ -139,6 +142,22 @@ class Query:
         for field_query in self.fields:
             probes += [field_query.probe, *(field_query.utility.parts if field_query.utility else ())]
         return list(dict.fromkeys([*probes, *self.watched]))
+
+    def with_each(self, kind: type[Part], change: Callable[[Part], Part]) -> "Query":
+        """The query with every outermost part of one kind changed."""
+
+        def changed(part: Any) -> Any:
+            if isinstance(part, kind):
+                return change(part)
+            if isinstance(part, dict):
+                return {key: changed(value) for key, value in part.items()}
+            if type(part) in (tuple, frozenset):
+                return type(part)(map(changed, part))
+            if is_dataclass(part) and not isinstance(part, type) and part.__module__ == __name__:
+                return replace(part, **{own.name: changed(getattr(part, own.name)) for own in fields(part)})
+            return part
+
+        return cast(Query, changed(self))
 
     def _nodes(self) -> Iterator[Node]:
         for tree in (self.tree, *self.conjunctions.values()):

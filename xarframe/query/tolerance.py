@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cache
 
 from xarframe.query.meaning import NUMBER_OR_NAN, NUMBERS
-from xarframe.query.model import JoinTree, Probe, Query, Role, Variable
+from xarframe.query.model import Probe, Query, Role, Variable
 from xarframe.query.parser import fill
 from xarframe.query.paths import is_positional, start_and_steps
 from xarframe.query.syntax import CONTEXT, Expr, Kind, Op, call
@@ -17,33 +17,7 @@ from xarframe.query.syntax import CONTEXT, Expr, Kind, Op, call
 def tolerant(query: Query) -> Query:
     changed = cache(lambda own: replace(own, path=_with_nan(own.path), outer=own.outer and changed(own.outer)))
     watched = tuple(probe for own in query.variables() for probe in _predicates(own, changed(own).outer))
-    if not watched:
-        return query
-
-    def moved(probe: Probe) -> Probe:
-        return replace(probe, variable=changed(probe.variable))
-
-    def moved_tree(tree: JoinTree) -> JoinTree:
-        return tuple(
-            replace(
-                node,
-                variable=changed(node.variable),
-                conditions=tuple(map(moved, node.conditions)),
-                keys=tuple(map(moved, node.keys)),
-                parent_keys=tuple(map(moved, node.parent_keys)),
-            )
-            for node in tree
-        )
-
-    return replace(
-        query,
-        tree=moved_tree(query.tree),
-        group_by=query.group_by and moved(query.group_by),
-        latest_by=query.latest_by and moved(query.latest_by),
-        fields=tuple(replace(field, probe=moved(field.probe)) for field in query.fields),
-        conjunctions={names: moved_tree(tree) for names, tree in query.conjunctions.items()},
-        watched=watched,
-    )
+    return replace(query.with_each(Variable, changed), watched=watched) if watched else query
 
 
 def _predicates(variable: Variable, outer: Variable | None) -> list[Probe]:

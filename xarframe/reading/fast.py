@@ -202,7 +202,7 @@ class _Compiler:
             exists = self._read_nodes(replace(expr, name="exists"), focus)
             return _Hole(exists.home, lambda scan: Column.from_mask(~exists.read(scan).filled()), Kind.BOOLEAN)
         is_per_document = not (uses_focus or expr.variables()) and any(part.op is Op.ROOT for part in expr.walk())
-        if is_per_document and expr.kind is Kind.NUMBER and focus.slot is not document:
+        if is_per_document and expr.kind is Kind.NUMBER and focus.slot is not document and not _has_double(expr):
             return _Hole(document, self.column(expr, focus.moved_to(document), Role.VALUES), Kind.NUMBER)
         return None
 
@@ -238,3 +238,13 @@ def _spend_on_combinations(arguments: Sequence[Argument]) -> None:
         if len(rows) > column.cells.rows and len(column.texts):
             each = budget.BYTES_PER_NODE + budget.BYTES_PER_CHARACTER * column.texts.nbytes / len(column.texts)
             budget.spend(combinations * each * len(column.cells.values) / column.cells.rows)
+
+
+def _has_double(expr: Expr) -> bool:
+    """A hole's number travels as text, and comes back as a decimal."""
+    return any(
+        part.name.startswith(("xs:double", "xs:float", "math:", "parse-json"))
+        or (part.op is Op.LITERAL and part.kind is Kind.NUMBER and "e" in part.name.lower())
+        or any("xs:double" in text or "xs:float" in text for text in part.glue)
+        for part in expr.walk()
+    )

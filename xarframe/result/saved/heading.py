@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from xarframe.errors import SpecError
+from xarframe.query.upgrades import upgraded_spec
 from xarframe.result.saved.damage import RESTORE, UPGRADE_OR_RESTORE, DamageError
 from xarframe.spec import load_spec
 
@@ -29,7 +30,7 @@ def _resolved_spec(data: dict[str, Any]) -> dict[str, Any]:
     for name, field in spec.model.return_.items():
         if isinstance(field.bins, int):
             raise ValueError(f"the bins of {name} must be a list of edges")
-    return spec.as_dict()
+    return upgraded_spec(spec.as_dict())
 
 
 class Heading(BaseModel):

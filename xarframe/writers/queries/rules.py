@@ -13,15 +13,14 @@ from xarframe.hookspecs import WriteOptions
 from xarframe.loading.bins import binned
 from xarframe.query import compile_query
 from xarframe.query.model import FieldQuery, JoinTree, Node, Origin, Probe, Role, Variable
-from xarframe.query.syntax import Kind, call
+from xarframe.query.syntax import Expr, Kind, Op, call
 from xarframe.result.evidence import expression_fields, units_of_rules
 from xarframe.result.result import Result
 from xarframe.spec import load_spec
 from xarframe.writers.queries.refusals import InexpressibleError
 
-_NEVER_TEXT = ("self", "parent", "ancestor", "attribute", "descendant-or-self")
 _IS_REMARK = "self::comment() or self::processing-instruction()"
-SPLIT_TEXTS = (
+_SPLIT_TEXTS = (
     f"(//comment() | //processing-instruction())[preceding-sibling::node()[1][self::text()][normalize-space()]]"
     f"[following-sibling::node()[not({_IS_REMARK})][1][self::text()][normalize-space()]]/.."
 )
@@ -98,17 +97,22 @@ class Rules:
                 self.tests[label] = _field_test(label, fields[meaning["field"]], meaning["value"], kind)
         self.required = [_field_test("", fields[name], None, "item") for name in [result.required_field] if name]
 
-    def reads_text_nodes(self) -> bool:
-        """We join the text around a comment or a processing instruction, unless the query asks for those."""
-        exprs = [
-            *(own.path for own in self.query.variables()),
-            *(test.field.probe.expr for test in self.tests.values()),
-        ]
-        exprs += [probe.expr for probe in replace(self.query, fields=()).probes()]
-        tests = {part.name for expr in exprs for part in expr.walk() if part.axis not in ("", *_NEVER_TEXT)}
-        return bool(tests & {"text()", "node()"}) and not any(
-            own.startswith(("comment(", "processing-")) for own in tests
-        )
+    def split_texts(self) -> str:
+        """An XPath for the elements whose text nodes the query reads, and which other programs cut at a comment."""
+        probes = [*replace(self.query, fields=()).probes(), *(test.field.probe for test in self.tests.values())]
+        exprs = [*(own.path for own in self.query.variables()), *(probe.expr for probe in probes)]
+        parts = [part for expr in exprs for part in expr.walk()]
+        holders = {
+            above.name.rpartition(":")[2] if step.axis == "child" and _has_one_name(above) else ""
+            for part in parts
+            if part.op is Op.PATH
+            for above, step in pairwise(part.args)
+            if step.name in ("text()", "node()") and step.axis in ("child", "descendant")
+        }
+        if not holders or any(part.name.startswith(("comment(", "processing-instruction(")) for part in parts):
+            return ""
+        names = " or ".join(f"local-name() = '{name}'" for name in sorted(holders))
+        return _SPLIT_TEXTS if "" in holders else f"({_SPLIT_TEXTS})[{names}]"
 
     def is_written(self, rule: Rule) -> bool:
         return rule.consequent[0] not in self.tests
@@ -172,6 +176,10 @@ def bins_of(field: FieldQuery) -> tuple[list[Decimal], list[str]]:
     edges = list(map(Decimal, field.bins))
     _, labels = binned(Decimals.of([EXACT.subtract(min(edges, default=0), 1), *edges]), field.bins)
     return edges, labels.to_pylist()
+
+
+def _has_one_name(step: Expr) -> bool:
+    return step.op is Op.STEP and not {*step.name} & {*"(|{"} and not step.name.endswith("*")
 
 
 def _field_test(label: str, field: FieldQuery, value: str | None, kind: str) -> Test:

@@ -9,7 +9,7 @@ from xarframe.query.model import Variable
 from xarframe.reading.parsing import Element
 from xarframe.reading.values import XSI
 from xarframe.writers.queries.refusals import part_of, xml_text
-from xarframe.writers.queries.rules import SPLIT_TEXT, SPLIT_TEXTS, Rule, Rules
+from xarframe.writers.queries.rules import SPLIT_TEXT, Rule, Rules
 from xarframe.writers.queries.schematron.assertions import Assertions
 from xarframe.writers.queries.schematron.focus import Focus, Needs
 from xarframe.writers.queries.schematron.keys import Keys
@@ -27,8 +27,8 @@ _XSLT = "http://www.w3.org/1999/XSL/Transform"
 def schematron(rules: Rules) -> bytes:
     needs = Needs(rules.query.dialect, namespaces={XSI: "xsi"})
     patterns = list(_patterns(rules, Keys(rules, needs)))
-    if rules.reads_text_nodes():
-        Focus(needs).assume(SPLIT_TEXTS, SPLIT_TEXT)
+    if split_texts := rules.split_texts():
+        Focus(needs).assume(split_texts, SPLIT_TEXT)
     values = _values_pattern(needs)
     schema = etree.Element(f"{{{_SCHEMATRON}}}schema", nsmap={None: _SCHEMATRON, "xsl": _XSLT})
     schema.append(_element("title", f"Rules that xarframe found with {rules.result.miner}"))

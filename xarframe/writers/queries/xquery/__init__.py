@@ -6,7 +6,7 @@ from importlib.resources import files
 
 from xarframe.query.syntax import Kind
 from xarframe.writers.queries.refusals import InexpressibleError, part_of
-from xarframe.writers.queries.rules import SPLIT_TEXT, SPLIT_TEXTS, Rule, Rules, Test
+from xarframe.writers.queries.rules import SPLIT_TEXT, Rule, Rules, Test
 from xarframe.writers.queries.xquery.expressions import literal, literals
 from xarframe.writers.queries.xquery.subtrees import Function, block, indented
 
@@ -34,7 +34,7 @@ declare variable $local:point := "{point}";"""
 _ENCODING_NOTE = "\n   The spec reads its documents as {}, whatever their label. Mend the label first.\n"
 _DTD_NOTE = "\n   The spec names a DTD for its documents. Parse them with it.\n"
 _WHOLE_TEXTS = f"""
-  ! (if ({SPLIT_TEXTS})
+  ! (if ({{}})
      then error(xs:QName("local:text"), "an element {SPLIT_TEXT}") else .)"""
 
 _GROUPS = """for $member in $local:documents ! local:rows(.)
@@ -56,7 +56,7 @@ def xquery(rules: Rules) -> str:
     dialect = rules.query.dialect
     note = _ENCODING_NOTE.format(re.sub(r"[^\w-]", " ", dialect.encoding)) if dialect.encoding else ""
     note += _DTD_NOTE if (rules.result.spec or {}).get("dtd") else ""
-    guard = _WHOLE_TEXTS if rules.reads_text_nodes() else ""
+    guard = _WHOLE_TEXTS.format(split_texts) if (split_texts := rules.split_texts()) else ""
     patterns: dict[tuple[str, ...], str] = {}
     declarations = list(_records(rules)) if rules.tests else []
     calls = []
