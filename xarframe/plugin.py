@@ -18,7 +18,9 @@ from xarframe.dataset.utilities import Utilities
 from xarframe.errors import InputError, LimitError, OptionError, counted, did_you_mean, printable, quoted
 from xarframe.hookspecs import Drawing, Miner, WriteOptions, Writer, hookimpl
 from xarframe.loading.bins import binned
-from xarframe.mining.bitmaps import (
+from xarframe.mining.empty import why_no_items, why_nothing_frequent
+from xarframe.mining.findings import Findings, Itemsets, Label, Rules
+from xarframe.mining.itemsets.bitmaps import (
     Projection,
     Workspace,
     bitmaps_of,
@@ -28,13 +30,13 @@ from xarframe.mining.bitmaps import (
     tally_items,
     workspace,
 )
-from xarframe.mining.counting import Counter
-from xarframe.mining.database import Database, prepare
-from xarframe.mining.empty import why_no_items, why_nothing_frequent
-from xarframe.mining.findings import Findings, Itemsets, Label, Rules
-from xarframe.mining.frequent import closed_itemsets, frequent_itemsets
-from xarframe.mining.graph import Graph, join_graph
-from xarframe.mining.index import ItemsetIndex, find_itemset, index_itemsets
+from xarframe.mining.itemsets.counting import Counter
+from xarframe.mining.itemsets.database import Database, prepare
+from xarframe.mining.itemsets.frequent import closed_itemsets, frequent_itemsets
+from xarframe.mining.itemsets.index import ItemsetIndex, find_itemset, index_itemsets
+from xarframe.mining.itemsets.trees import TOO_MANY_ITEMSETS, Bounds, even_spans, put_node, search_from_each, with_room
+from xarframe.mining.joins.graph import Graph, join_graph
+from xarframe.mining.joins.semijoins import climb, count_items, follow_trail, new_trail, partner_bounds
 from xarframe.mining.options import (
     ConfidenceOptions,
     Count,
@@ -47,9 +49,7 @@ from xarframe.mining.options import (
 )
 from xarframe.mining.rule_options import RuleOptions
 from xarframe.mining.rules import Splits, confident_splits, rules_in_units
-from xarframe.mining.semijoins import climb, count_items, follow_trail, new_trail, partner_bounds
-from xarframe.mining.top import selected_rules
-from xarframe.mining.trees import TOO_MANY_ITEMSETS, Bounds, even_spans, put_node, search_from_each, with_room
+from xarframe.mining.top_rules.best import selected_rules
 from xarframe.result.measures import Counts, Measure
 from xarframe.result.result import Result
 from xarframe.runtime.arrays import bit, empty_hash_table, grown, mixed

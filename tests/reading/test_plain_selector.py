@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 import xarframe
 from routes import plain_selector, tiny_pieces
 from xarframe import XarframeError
-from xarframe.reading.plain import prose, shapes
-from xarframe.reading.slots import Slots
-from xarframe.reading.values import XSI
+from xarframe.parsing.values import XSI
+from xarframe.reading.select.plain import prose, shapes
+from xarframe.reading.select.xslt import Slots
 
 MORE = settings(max_examples=5 * settings().max_examples)
 

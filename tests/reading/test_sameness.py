@@ -12,9 +12,9 @@ import path_worlds
 import xarframe
 from routes import general_route, tiny_pieces, values
 from xarframe import XarframeError
+from xarframe.parsing import bundles
 from xarframe.query import compile_query
 from xarframe.query.reach import Reach
-from xarframe.reading import bundles
 from xarframe.spec import load_spec
 
 MORE = settings(max_examples=5 * settings().max_examples)

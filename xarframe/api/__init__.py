@@ -11,15 +11,15 @@ from xarframe.api.keywords import require_run_options, take_run_options
 from xarframe.api.plugging import Registration as Registration
 from xarframe.api.plugging import register as register
 from xarframe.api.saving import load_result as load_result
-from xarframe.api.sniffing import names_documents
-from xarframe.api.sources import OneSource, Sources, listed
 from xarframe.dataset.dataset import Dataset
 from xarframe.errors import Place, SpecError
 from xarframe.loading import load_dataset
 from xarframe.query import compile_query
-from xarframe.reading.documents import Source
 from xarframe.result.result import Result
 from xarframe.runtime.run import Run, RunOptions
+from xarframe.sources.documents import Source
+from xarframe.sources.forms import OneSource, Sources, listed
+from xarframe.sources.sniffing import names_documents
 from xarframe.spec import Spec, SpecLike, load_spec
 
 if TYPE_CHECKING:

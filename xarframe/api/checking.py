@@ -11,19 +11,19 @@ import pyarrow as pa
 from xarframe.api.keywords import checked, require_run_options
 from xarframe.api.saved_query import load_new_records, require_spec, saved_spec
 from xarframe.api.saving import Writable, load_result
-from xarframe.api.sources import Sources
 from xarframe.applying.bad_values import bad_value_tables
 from xarframe.applying.coverage import checked_records, require_matches
+from xarframe.applying.evaluator import evaluators
 from xarframe.applying.selection import RuleChoice, choose_rules
 from xarframe.applying.violations import find_violations
 from xarframe.applying.written import written_rules
 from xarframe.loading.corpus import BadValues
 from xarframe.mining.options import Share
-from xarframe.result.evidence import evaluators
 from xarframe.result.result import Result
 from xarframe.runtime.run import Run, RunOptions
+from xarframe.sources.forms import Sources
 from xarframe.spec import SpecLike, load_spec
-from xarframe.writers.outcome import Outcome
+from xarframe.writers.display.outcome import Outcome
 from xarframe.writers.violations import VIOLATION_FORMATS
 
 

@@ -13,6 +13,7 @@ from pydantic import NonNegativeInt
 from xarframe.api.keywords import checked
 from xarframe.api.saved_query import mined_sources, require_spec, saved_spec
 from xarframe.applying.disclosure import Disclosure
+from xarframe.applying.evaluator import Evidence, Explanation, evaluators, expression_fields, unit_names, units_of_rules
 from xarframe.applying.selection import require_rules
 from xarframe.columns.arrays import to_arrow
 from xarframe.dataset.dataset import Dataset
@@ -22,11 +23,10 @@ from xarframe.loading import load_dataset
 from xarframe.mining.options import Options
 from xarframe.query import compile_query
 from xarframe.query.mentions import Shown
-from xarframe.reading.documents import STANDARD_INPUT, Source
-from xarframe.result.evidence import Evidence, Explanation, evaluators, expression_fields, unit_names, units_of_rules
 from xarframe.result.folders import hiding, leads_somewhere
 from xarframe.result.result import Result
 from xarframe.runtime.run import Run, RunOptions
+from xarframe.sources.documents import STANDARD_INPUT, Source
 
 
 class _ExplainOptions(Options):

@@ -6,14 +6,14 @@ from dataclasses import replace
 import pyarrow as pa
 
 from xarframe.api.outputs import output_file, output_path
-from xarframe.api.sources import PathLike, Sources, listed
 from xarframe.dataset.dataset import Dataset
 from xarframe.errors import SpecError
 from xarframe.loading import load_dataset
 from xarframe.query import compile_query
 from xarframe.runtime.run import Run
+from xarframe.sources.forms import PathLike, Sources, listed
 from xarframe.spec import SpecLike, load_spec
-from xarframe.writers.records import RECORD_FORMATS, table_of
+from xarframe.writers.data.records import RECORD_FORMATS, table_of
 
 
 def load_located(spec: SpecLike, sources: Sources, run: Run) -> Dataset:

@@ -8,8 +8,8 @@ import pyarrow as pa
 from xarframe.api import load
 from xarframe.dataset.dataset import Dataset
 from xarframe.errors import InputError, SpecError, did_you_mean, quoted
-from xarframe.reading.frame_values import value_texts
-from xarframe.reading.frames import ROWS, element_name, frame_table
+from xarframe.sources.frame_values import value_texts
+from xarframe.sources.frames import ROWS, element_name, frame_table
 
 _FLAGS = {text: texts for texts in (["0", "false"], ["1", "true"]) for text in texts}
 

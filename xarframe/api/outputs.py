@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import IO
 
 from xarframe.api.saved_query import mined_sources, saved_spec
-from xarframe.api.sources import PathLike
 from xarframe.errors import InputError, SpecError
 from xarframe.query import compile_query
-from xarframe.reading.finding import find_documents, find_targets
 from xarframe.result.result import Result
 from xarframe.runtime.files import replacing
+from xarframe.sources.discovery import find_documents, find_targets
+from xarframe.sources.forms import PathLike
 
 _DTD = re.compile(rb"(?:\xef\xbb\xbf|\s|<!--.*?-->|<\?.*?\?>)*+<!(?:ENTITY|ATTLIST|ELEMENT|NOTATION|\[)", re.DOTALL)
 _START_OF_A_DTD_BYTES = 1 << 18

@@ -10,7 +10,6 @@ import pyarrow as pa
 from xarframe.api.keywords import checked, require_run_options
 from xarframe.api.saved_query import load_new_records, require_spec, saved_spec
 from xarframe.api.saving import Writable, load_result
-from xarframe.api.sources import PathLike, Sources
 from xarframe.applying.missing_items import missing_items
 from xarframe.applying.selection import ChosenRules, RuleChoice, choose_rules
 from xarframe.columns.arrays import in_one_piece, to_numpy
@@ -21,6 +20,7 @@ from xarframe.registry import registry
 from xarframe.result.blame import blaming
 from xarframe.result.result import Result
 from xarframe.runtime.run import Run, RunOptions
+from xarframe.sources.forms import PathLike, Sources
 from xarframe.writers.predictions import PREDICTION_FORMATS
 
 

@@ -9,19 +9,19 @@ from pathlib import Path
 from typing import Any
 
 from xarframe.api.outputs import output_file, output_path
-from xarframe.drafting.draft import Draft, make_draft
-from xarframe.drafting.spec_text import choices, spec_data, spec_lines
-from xarframe.drafting.structure import PathRow, path_rows
 from xarframe.errors import InputError, SpecError, counted, printable
 from xarframe.hookspecs import Miner
-from xarframe.reading.census import Census
-from xarframe.reading.documents import Document, Source
-from xarframe.reading.finding import distinct, find_documents
-from xarframe.reading.survey import survey
+from xarframe.profiling.census.model import Census
+from xarframe.profiling.census.survey import survey
+from xarframe.profiling.draft.draft import Draft, make_draft
+from xarframe.profiling.draft.spec_text import choices, spec_data, spec_lines
+from xarframe.profiling.draft.structure import PathRow, path_rows
 from xarframe.registry import registry
 from xarframe.runtime.paths import relative_path
 from xarframe.runtime.run import Run
-from xarframe.writers.grid import GridColumn, grid_lines
+from xarframe.sources.discovery import distinct, find_documents
+from xarframe.sources.documents import Document, Source
+from xarframe.writers.display.grid import GridColumn, grid_lines
 
 _MOST_NAMED = 20
 _EXAMPLE_WIDTH = 50

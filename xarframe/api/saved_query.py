@@ -3,18 +3,18 @@
 from dataclasses import replace
 from pathlib import Path
 
-from xarframe.api.sources import Sources, listed
+from xarframe.applying.evaluator import expression_fields
 from xarframe.dataset.dataset import Dataset
 from xarframe.errors import SpecError
 from xarframe.loading import load_dataset
 from xarframe.loading.corpus import BadValues
 from xarframe.query import compile_query
 from xarframe.query.tolerance import tolerant
-from xarframe.reading.finding import from_working_folder
-from xarframe.result.evidence import expression_fields
 from xarframe.result.result import Result
 from xarframe.runtime.paths import relative_path
 from xarframe.runtime.run import Run
+from xarframe.sources.discovery import from_working_folder
+from xarframe.sources.forms import Sources, listed
 from xarframe.spec import Spec, load_spec
 
 

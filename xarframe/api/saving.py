@@ -10,15 +10,15 @@ from pathlib import Path
 from typing import IO, Any, ClassVar
 
 from xarframe.api.outputs import inputs_of, output_file, output_path
-from xarframe.api.sources import PathLike
 from xarframe.hookspecs import WriteOptions, Writer
 from xarframe.registry import registry
 from xarframe.result.blame import ContractError, blaming
 from xarframe.result.folders import for_folder
 from xarframe.result.result import Result
 from xarframe.result.saved import read_result
+from xarframe.sources.forms import PathLike
+from xarframe.writers.display.notebook import notebook_html
 from xarframe.writers.formats import Formats
-from xarframe.writers.notebook import notebook_html
 
 
 def load_result(path: PathLike) -> Result:

@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from xarframe.applying.bitsets import count
+from xarframe.applying.evaluator import RuleEvaluator
 from xarframe.applying.selection import ChosenRules
 from xarframe.applying.violations import Violations
 from xarframe.columns.arrays import to_numpy
 from xarframe.dataset.dataset import Dataset
 from xarframe.errors import InputError, counted, quoted
-from xarframe.result.bitsets import count
-from xarframe.result.evidence import RuleEvaluator
 from xarframe.result.result import Result
 from xarframe.runtime.run import Run
 

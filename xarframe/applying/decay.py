@@ -7,7 +7,7 @@ import numpy as np
 
 from xarframe.columns.arrays import Floats, Ints, Mask
 from xarframe.columns.ragged import Ragged
-from xarframe.mining.significance import log_factorials, log_p_value
+from xarframe.mining.top_rules.significance import log_factorials, log_p_value
 from xarframe.runtime.kernel import Kernel
 
 FALSE_ALARMS = 0.01  # of the runs on documents like the mined ones

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache, partial
 
+from xarframe.applying.evaluator import expression_fields
 from xarframe.columns.arrays import to_texts
 from xarframe.columns.decimals import Decimals
 from xarframe.columns.texts import Column
 from xarframe.loading.bins import binned
-from xarframe.query.meaning import VALUES
 from xarframe.query.mentions import Mention, Shown, Verdict, literals_of, mentions_of
 from xarframe.query.model import FieldQuery, Probe, Query
-from xarframe.result.evidence import expression_fields
+from xarframe.query.xpath.meaning import VALUES
 from xarframe.result.result import Result
 
 HIDDEN = "\N{HORIZONTAL ELLIPSIS}"

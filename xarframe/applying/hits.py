@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from xarframe.applying.bitsets import Bits, members
 from xarframe.columns.arrays import Ints, in_one_piece, to_arrow, to_numpy
 from xarframe.columns.ragged import Ragged
 from xarframe.dataset.locations import Locator
-from xarframe.mining.database import transposed
-from xarframe.result.bitsets import Bits, members
+from xarframe.mining.itemsets.database import transposed
 from xarframe.runtime.run import Run
 
 _BYTES_PER_HIT = 80

@@ -3,11 +3,11 @@
 import numpy as np
 import pyarrow as pa
 
+from xarframe.applying.evaluator import evaluators, units_of_rules
 from xarframe.applying.hits import Hits
 from xarframe.applying.selection import ChosenRules
 from xarframe.columns.arrays import to_arrow, to_numpy, to_texts
 from xarframe.dataset.dataset import Dataset
-from xarframe.result.evidence import evaluators, units_of_rules
 from xarframe.result.result import Result
 from xarframe.runtime.run import Run
 

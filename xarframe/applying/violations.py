@@ -9,7 +9,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from xarframe.applying.bitsets import Bits, count, mask_of
 from xarframe.applying.decay import effective_counts, have_decayed, log_levels
+from xarframe.applying.evaluator import RuleEvaluator, units_of_rules
 from xarframe.applying.hits import Hits, Listing
 from xarframe.applying.selection import ChosenRules
 from xarframe.columns.arrays import Ints, Mask, to_arrow, to_numpy
@@ -18,8 +20,6 @@ from xarframe.columns.texts import Column
 from xarframe.dataset.groupings import groupings_of
 from xarframe.mining.options import reaches_share
 from xarframe.result.arrow_types import label_column
-from xarframe.result.bitsets import Bits, count, mask_of
-from xarframe.result.evidence import RuleEvaluator, units_of_rules
 from xarframe.result.result import Result
 from xarframe.runtime.run import Run
 

@@ -9,10 +9,10 @@ from typing import Any
 from xarframe.api import load_result
 from xarframe.api.explain import explain_rules
 from xarframe.api.outputs import inputs_of
+from xarframe.applying.evaluator import Evidence, Explanation
 from xarframe.cli.console import output_stream, running
 from xarframe.errors import counted, printable
-from xarframe.result.evidence import Evidence, Explanation
-from xarframe.writers.wording import share_text
+from xarframe.writers.display.wording import share_text
 
 _ROWS = 10
 

@@ -6,7 +6,7 @@ from xarframe.api.extracting import load_located, require_records
 from xarframe.cli.console import chosen_format, output_stream, print_notes, running
 from xarframe.errors import counted
 from xarframe.runtime.run import Run
-from xarframe.writers.records import RECORD_FORMATS
+from xarframe.writers.data.records import RECORD_FORMATS
 
 
 def run_command(options: argparse.Namespace) -> int:

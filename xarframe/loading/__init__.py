@@ -7,15 +7,15 @@ from pathlib import Path
 from xarframe.dataset.dataset import Dataset
 from xarframe.dataset.items import Items
 from xarframe.errors import counted
+from xarframe.expressions.clock import at_instant
 from xarframe.loading.corpus import BadValues, read_corpus
 from xarframe.loading.joins import Rows
 from xarframe.loading.patterns import load_patterns
 from xarframe.loading.prefixes import agreed_namespaces, used_prefixes
 from xarframe.loading.records import load_records
 from xarframe.query.model import Node, Query
-from xarframe.reading.clock import at_instant
-from xarframe.reading.documents import Source
 from xarframe.runtime.run import Run
+from xarframe.sources.documents import Source
 from xarframe.spec import Spec
 
 

@@ -14,16 +14,16 @@ from xarframe.columns.texts import Column
 from xarframe.errors import InputError, SpecError, counted
 from xarframe.loading.locating import SubtreeLocator
 from xarframe.loading.prefixes import report_prefixes
+from xarframe.parsing.declarations import Declaration
 from xarframe.query.model import Origin, Probe, Query, Variable
-from xarframe.query.syntax import Expr
-from xarframe.reading.declarations import Declaration
-from xarframe.reading.documents import STANDARD_INPUT, Document, Source
-from xarframe.reading.finding import distinct, find_documents, find_targets, from_working_folder, with_dtd
+from xarframe.query.xpath.syntax import Expr
+from xarframe.reading.document_rows import Reading
+from xarframe.reading.execution import read
 from xarframe.reading.outline import Outline
 from xarframe.reading.plan import Plan
-from xarframe.reading.reader import read
-from xarframe.reading.reading import Reading
 from xarframe.runtime.run import Run
+from xarframe.sources.discovery import distinct, find_documents, find_targets, from_working_folder, with_dtd
+from xarframe.sources.documents import STANDARD_INPUT, Document, Source
 from xarframe.spec import Spec
 
 

@@ -15,7 +15,7 @@ from xarframe.errors import quoted
 from xarframe.loading.bins import binned, equal_frequency_edges
 from xarframe.loading.joins import Rows
 from xarframe.query.model import FieldQuery, Query
-from xarframe.query.syntax import Kind
+from xarframe.query.xpath.syntax import Kind
 from xarframe.runtime.run import Run
 
 

@@ -15,9 +15,9 @@ from xarframe.columns.ragged import Ragged
 from xarframe.columns.texts import Column, shared_codes
 from xarframe.dataset.tables import Link
 from xarframe.errors import InputError
+from xarframe.expressions.failures import EvaluationError, not_a_number
 from xarframe.loading.corpus import BadValues, Corpus
 from xarframe.query.model import JoinTree, Node, Origin, Probe
-from xarframe.reading.failures import EvaluationError, not_a_number
 from xarframe.runtime.run import Run
 
 _BYTES_PER_KEY = 48

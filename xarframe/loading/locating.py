@@ -10,9 +10,9 @@ from xarframe.columns.arrays import Ints, to_arrow, to_texts
 from xarframe.query.mentions import Shown
 from xarframe.query.model import Variable
 from xarframe.reading.addresses import Addresses
+from xarframe.reading.document_rows import Reading
+from xarframe.reading.execution import read_again
 from xarframe.reading.plan import Plan
-from xarframe.reading.reader import read_again
-from xarframe.reading.reading import Reading
 from xarframe.runtime.run import Run
 
 _ROWS_AT_ONCE = 1 << 15

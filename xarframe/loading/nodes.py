@@ -9,10 +9,10 @@ from xarframe.columns.ragged import Ragged
 from xarframe.columns.texts import Column
 from xarframe.dataset.nodes import Nodes
 from xarframe.query.model import Dialect, Variable, nodes_probe
-from xarframe.reading.listing import ATTRIBUTE, CONTAINER, END, names_of
+from xarframe.reading.document_rows import Reading
+from xarframe.reading.execution import read_again
 from xarframe.reading.plan import Plan
-from xarframe.reading.reader import read_again
-from xarframe.reading.reading import Reading
+from xarframe.reading.select.node_listing import ATTRIBUTE, CONTAINER, END, names_of
 from xarframe.runtime.run import Run
 
 _BYTES_PER_ENTRY = 60

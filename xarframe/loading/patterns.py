@@ -8,7 +8,7 @@ from xarframe.loading.corpus import Corpus
 from xarframe.loading.joins import join_rows
 from xarframe.loading.reports import report_joins, report_unmet_conditions
 from xarframe.query.model import JoinTree, Query
-from xarframe.query.syntax import Op
+from xarframe.query.xpath.syntax import Op
 from xarframe.runtime.run import Run
 
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Collection
 
 from xarframe.errors import InputError, quoted
+from xarframe.parsing.declarations import Declaration
+from xarframe.parsing.names import XML
+from xarframe.parsing.values import XSI
 from xarframe.query.model import Query
-from xarframe.query.syntax import Expr, Op
-from xarframe.reading.declarations import Declaration
-from xarframe.reading.names import XML
-from xarframe.reading.values import XSI
+from xarframe.query.xpath.syntax import Expr, Op
 from xarframe.runtime.run import Run
 
 _PLAIN_URI = re.compile(r"[^\s{}]+")  # a parser changes white space, and XPath cannot write braces

@@ -14,6 +14,7 @@ from xarframe.dataset.nodes import Nodes
 from xarframe.dataset.tables import Link, Table
 from xarframe.dataset.utilities import Utilities
 from xarframe.errors import counted
+from xarframe.expressions.failures import SEVERAL_VALUES, EvaluationError
 from xarframe.loading.corpus import Corpus
 from xarframe.loading.fields import CodedField, code_fields
 from xarframe.loading.joins import Rows, join_rows
@@ -21,9 +22,8 @@ from xarframe.loading.nodes import node_table, read_listings
 from xarframe.loading.reports import report_joins, report_unmet_conditions
 from xarframe.loading.subtrees import RowSubtrees
 from xarframe.loading.utilities import sum_utilities
-from xarframe.query.meaning import AGGREGATES
 from xarframe.query.model import Probe, Query
-from xarframe.reading.failures import SEVERAL_VALUES, EvaluationError
+from xarframe.query.xpath.meaning import AGGREGATES
 from xarframe.runtime.run import Run
 
 GROUPS = "group"  # the name of the first table under `group by`

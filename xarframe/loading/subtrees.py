@@ -10,8 +10,8 @@ from xarframe.dataset.locations import Locator
 from xarframe.loading.joins import Rows
 from xarframe.loading.locating import addresses_of
 from xarframe.query.model import FieldQuery, Variable
-from xarframe.query.paths import DESCENDING_AXES, start_and_steps
-from xarframe.query.syntax import Expr, Kind, Op
+from xarframe.query.xpath.paths import DESCENDING_AXES, start_and_steps
+from xarframe.query.xpath.syntax import Expr, Kind, Op
 from xarframe.reading.addresses import Addresses
 from xarframe.runtime.run import Run
 

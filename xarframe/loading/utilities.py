@@ -15,14 +15,14 @@ from xarframe.dataset.tables import Table
 from xarframe.dataset.tuples import distinct_choices
 from xarframe.dataset.utilities import Utilities
 from xarframe.errors import InputError, quoted
+from xarframe.expressions.columnar import ARITHMETIC
+from xarframe.expressions.distinct import Argument, ColumnEvaluator
+from xarframe.expressions.failures import SEVERAL_VALUES, EvaluationError, not_a_number
 from xarframe.loading.fields import CodedField, separator_for
 from xarframe.loading.joins import Rows
-from xarframe.query.meaning import NUMBERS
 from xarframe.query.model import Probe
-from xarframe.query.syntax import Expr, Kind, Op, placeholder
-from xarframe.reading.columnar import ARITHMETIC
-from xarframe.reading.distinct import Argument, ColumnEvaluator
-from xarframe.reading.failures import SEVERAL_VALUES, EvaluationError, not_a_number
+from xarframe.query.xpath.meaning import NUMBERS
+from xarframe.query.xpath.syntax import Expr, Kind, Op, placeholder
 from xarframe.runtime.run import Run
 
 _BYTES_PER_CHOICE = 100

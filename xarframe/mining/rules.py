@@ -15,9 +15,9 @@ from xarframe.dataset.units import Unit
 from xarframe.mining.buffers import empty_column
 from xarframe.mining.caps import most_items, most_rows
 from xarframe.mining.findings import Itemsets, Rules
-from xarframe.mining.index import ItemsetIndex, digest_of, index_itemsets, row_with
+from xarframe.mining.itemsets.index import ItemsetIndex, digest_of, index_itemsets, row_with
+from xarframe.mining.joins.units import INSIDE, Meeting, count_in_one_row, meet, stacked_rules, units_of
 from xarframe.mining.options import largest_totals
-from xarframe.mining.units import INSIDE, Meeting, count_in_one_row, meet, stacked_rules, units_of
 from xarframe.runtime.arrays import grown
 from xarframe.runtime.kernel import InnerKernel, Kernel, stopped
 from xarframe.runtime.run import Run

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from xarframe.query.meaning import NUMBERS, VALUES
 from xarframe.query.model import Probe, Variable
-from xarframe.query.paths import start_and_steps
-from xarframe.query.syntax import Expr, Kind, Op
+from xarframe.query.xpath.meaning import NUMBERS, VALUES
+from xarframe.query.xpath.paths import start_and_steps
+from xarframe.query.xpath.syntax import Expr, Kind, Op
 
 Verdict = tuple[int, str] | None  # a rank, the lowest for what matters most, and the text to show
 

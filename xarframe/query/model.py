@@ -6,7 +6,7 @@ from enum import Enum, auto
 from typing import Any, TypeVar, cast
 
 from xarframe.columns.refinement import AS_IT_IS, Refinement
-from xarframe.query.syntax import Expr, Kind, Op
+from xarframe.query.xpath.syntax import Expr, Kind, Op
 
 Part = TypeVar("Part")
 
@@ -37,7 +37,7 @@ class Role(Enum):
     VALUES = auto()
     KEYS = auto()  # values, but NaN joins nothing
     TRUTH = auto()
-    NODES = auto()  # every node of the subtree, as reading/listing.py writes them
+    NODES = auto()  # every node of the subtree, as reading/select/node_listing.py writes them
 
 
 @dataclass(frozen=True)

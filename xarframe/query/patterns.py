@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from functools import reduce
 
 from xarframe.errors import Place, SpecError, did_you_mean, quoted
-from xarframe.query.meaning import NUMBERS, numbers, truth
 from xarframe.query.model import JoinTree, Node, Probe, Role, Variable, WrittenRule
-from xarframe.query.parser import fill
-from xarframe.query.paths import start_and_steps
 from xarframe.query.records import condition_probe, join_sides
 from xarframe.query.scope import Scope
-from xarframe.query.syntax import Expr, Kind, Op
+from xarframe.query.xpath.meaning import NUMBERS, numbers, truth
+from xarframe.query.xpath.parser import fill
+from xarframe.query.xpath.paths import start_and_steps
+from xarframe.query.xpath.syntax import Expr, Kind, Op
 from xarframe.spec import Spec
 
 _SHARING_HINT = (

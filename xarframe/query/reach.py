@@ -8,10 +8,10 @@ known to keep to that: any other function of nodes, syntax or axis needs the who
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from xarframe.query.meaning import ARITHMETIC, COMPARISONS, VALUES
 from xarframe.query.model import Probe, Role, Variable
-from xarframe.query.paths import DOWNWARD_AXES, is_positional, start_and_steps
-from xarframe.query.syntax import Expr, Kind, Op
+from xarframe.query.xpath.meaning import ARITHMETIC, COMPARISONS, VALUES
+from xarframe.query.xpath.paths import DOWNWARD_AXES, is_positional, start_and_steps
+from xarframe.query.xpath.syntax import Expr, Kind, Op
 
 # A position describes nodes level by level from the root down. A level has the local names that may stand there.
 Level = frozenset[str]

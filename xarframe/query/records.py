@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from xarframe.columns.refinement import Refinement
 from xarframe.errors import SpecError, quoted
-from xarframe.query.meaning import NUMBERS, numbers, truth, values
 from xarframe.query.model import FieldQuery, JoinTree, Node, Probe, Role, Utility, Variable
 from xarframe.query.scope import Scope
-from xarframe.query.syntax import Expr, Kind, Op, placeholder
+from xarframe.query.xpath.meaning import NUMBERS, numbers, truth, values
+from xarframe.query.xpath.syntax import Expr, Kind, Op, placeholder
 from xarframe.spec.model import FieldModel
 
 _JOIN_HINT = "Only = joins two variables."

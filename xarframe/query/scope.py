@@ -4,12 +4,21 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from xarframe.errors import SpecError, did_you_mean, quoted
-from xarframe.query.bindings import with_local_names
-from xarframe.query.meaning import AGGREGATES, ARITHMETIC, DIVIDE, NUMBER_OR_NAN, NUMBERS, ROUND, VALUES, interpret
 from xarframe.query.model import Origin, Variable
-from xarframe.query.parser import parse, within_limits
-from xarframe.query.paths import start_and_steps
-from xarframe.query.syntax import CONTEXT, NAME, ROOT, Expr, Kind, Op
+from xarframe.query.xpath.bindings import with_local_names
+from xarframe.query.xpath.meaning import (
+    AGGREGATES,
+    ARITHMETIC,
+    DIVIDE,
+    NUMBER_OR_NAN,
+    NUMBERS,
+    ROUND,
+    VALUES,
+    interpret,
+)
+from xarframe.query.xpath.parser import parse, within_limits
+from xarframe.query.xpath.paths import start_and_steps
+from xarframe.query.xpath.syntax import CONTEXT, NAME, ROOT, Expr, Kind, Op
 from xarframe.spec.places import Keys, Places
 
 _ONE_FOR_ONE = (

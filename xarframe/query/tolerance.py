@@ -7,11 +7,11 @@ on which it fails, as any field does.
 from dataclasses import replace
 from functools import cache
 
-from xarframe.query.meaning import NUMBER_OR_NAN, NUMBERS
 from xarframe.query.model import Probe, Query, Role, Variable
-from xarframe.query.parser import fill
-from xarframe.query.paths import is_positional, start_and_steps
-from xarframe.query.syntax import CONTEXT, Expr, Kind, Op, call
+from xarframe.query.xpath.meaning import NUMBER_OR_NAN, NUMBERS
+from xarframe.query.xpath.parser import fill
+from xarframe.query.xpath.paths import is_positional, start_and_steps
+from xarframe.query.xpath.syntax import CONTEXT, Expr, Kind, Op, call
 
 
 def tolerant(query: Query) -> Query:

@@ -5,7 +5,7 @@ from typing import Any
 
 from xarframe.errors import SpecError
 from xarframe.query import compile_query
-from xarframe.query.text_order import TextOrderError
+from xarframe.query.xpath.text_order import TextOrderError
 from xarframe.spec import load_spec
 
 

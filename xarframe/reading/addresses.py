@@ -10,15 +10,15 @@ from lxml import etree
 
 from xarframe.columns.arrays import Ints, Mask, joined, to_arrow, to_texts
 from xarframe.columns.packed import narrowed
+from xarframe.parsing.doctype import Doctype
+from xarframe.parsing.pieces import Piece
+from xarframe.parsing.start_tags import StartTags, lines_of, ordinals
+from xarframe.parsing.tags import DEEPEST
 from xarframe.query.model import Variable
-from xarframe.query.paths import DOWNWARD_AXES, start_and_steps
-from xarframe.query.syntax import Op
-from xarframe.reading.doctype import Doctype
+from xarframe.query.xpath.paths import DOWNWARD_AXES, start_and_steps
+from xarframe.query.xpath.syntax import Op
 from xarframe.reading.extraction import Extractor
-from xarframe.reading.pieces import Piece
-from xarframe.reading.selected import Selected
-from xarframe.reading.start_tags import StartTags, lines_of, ordinals
-from xarframe.reading.tags import DEEPEST
+from xarframe.reading.variable_rows import Selected
 
 
 class Addresses(NamedTuple):

@@ -21,17 +21,17 @@ import numpy as np
 from xarframe.columns.arrays import Bytes, Ints, cut_texts, text_parts
 from xarframe.columns.packed import PackedColumn
 from xarframe.errors import InputError, Place
-from xarframe.reading.declarations import Declaration
-from xarframe.reading.decoding import CHUNK_BYTES, as_utf8, utf8_chunks
-from xarframe.reading.doctype import DoctypeCache, split_doctype
-from xarframe.reading.documents import Document
-from xarframe.reading.pieces import UNCUT_BYTES, read_on
+from xarframe.parsing.declarations import Declaration
+from xarframe.parsing.doctype import DoctypeCache, split_doctype
+from xarframe.parsing.pieces import UNCUT_BYTES, read_on
+from xarframe.parsing.unread_dtds import Gap
+from xarframe.reading.document_rows import Reading
 from xarframe.reading.plan import Plan
-from xarframe.reading.reading import Reading
-from xarframe.reading.selected import Selected
-from xarframe.reading.unread import Gap
+from xarframe.reading.variable_rows import Selected
 from xarframe.runtime.files import replacing
 from xarframe.runtime.run import Run
+from xarframe.sources.decoding import CHUNK_BYTES, as_utf8, utf8_chunks
+from xarframe.sources.documents import Document
 
 
 class CacheEntry:

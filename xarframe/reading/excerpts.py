@@ -10,14 +10,14 @@ from xml.sax.saxutils import escape, quoteattr
 from lxml import etree
 
 from xarframe.columns.texts import clean
+from xarframe.expressions.failures import Fault
+from xarframe.parsing.parser import Element
+from xarframe.parsing.pieces import Piece
+from xarframe.parsing.values import element_value
 from xarframe.query.mentions import Shown
 from xarframe.query.model import Dialect, Variable
-from xarframe.query.paths import start_and_steps
+from xarframe.query.xpath.paths import start_and_steps
 from xarframe.reading.extraction import Extractor
-from xarframe.reading.failures import Fault
-from xarframe.reading.parsing import Element
-from xarframe.reading.pieces import Piece
-from xarframe.reading.values import element_value
 
 _MOST_NODES = 12
 _LONGEST_VALUE = 300

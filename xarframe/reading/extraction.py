@@ -10,21 +10,20 @@ from lxml import etree
 
 from xarframe.columns.arrays import Ints
 from xarframe.errors import InputError, LimitError, Place
+from xarframe.expressions.failures import SEVERAL_VALUES, EvaluationError, Fault, NotFastError
+from xarframe.parsing.bundles import Bundler
+from xarframe.parsing.names import Tree
+from xarframe.parsing.parser import Element, PieceParser
+from xarframe.parsing.pieces import Piece
+from xarframe.parsing.start_tags import lines_of
 from xarframe.query.model import Dialect, Probe, Variable
-from xarframe.reading.bundles import Bundler
-from xarframe.reading.failures import SEVERAL_VALUES, EvaluationError, Fault
-from xarframe.reading.fast import FastRoute
-from xarframe.reading.names import Tree
-from xarframe.reading.parsing import Element, PieceParser
-from xarframe.reading.pieces import Piece
-from xarframe.reading.plain.selector import PlainSelector
-from xarframe.reading.scan import Scan
-from xarframe.reading.selected import Selected
-from xarframe.reading.selections import NotFastError
-from xarframe.reading.start_tags import lines_of
+from xarframe.reading.fast_route import FastRoute
+from xarframe.reading.select.plain.selector import PlainSelector
+from xarframe.reading.select.scan import Scan
+from xarframe.reading.variable_rows import Selected
 
 if TYPE_CHECKING:
-    from xarframe.reading.general import GeneralRoute
+    from xarframe.reading.general_route import GeneralRoute
 
 
 class Extractor:
@@ -86,7 +85,7 @@ class Extractor:
         return members, [probe for probe in self._probes if probe.variable in members], self._dialect
 
     def _general(self, top: Variable) -> "GeneralRoute":
-        from xarframe.reading.general import GeneralRoute  # it loads elementpath
+        from xarframe.reading.general_route import GeneralRoute  # it loads elementpath
 
         if top not in self._general_routes:
             self._general_routes[top] = GeneralRoute(*self._family(top))

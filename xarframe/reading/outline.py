@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 from lxml import etree
 
+from xarframe.parsing.names import written_name
+from xarframe.parsing.parser import Element, PieceParser
+from xarframe.parsing.pieces import Cutter
 from xarframe.query.model import Variable
-from xarframe.query.paths import start_and_steps
 from xarframe.query.reach import Reach
-from xarframe.query.syntax import Expr, Op
-from xarframe.reading.documents import Document
-from xarframe.reading.names import written_name
-from xarframe.reading.parsing import Element, PieceParser
-from xarframe.reading.pieces import Cutter
+from xarframe.query.xpath.paths import start_and_steps
+from xarframe.query.xpath.syntax import Expr, Op
 from xarframe.runtime.run import Run
+from xarframe.sources.documents import Document
 
 _SAMPLE_BYTES = 4_000_000
 _SAMPLE_DOCUMENTS = 200

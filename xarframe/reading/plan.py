@@ -3,13 +3,13 @@
 import uuid
 from dataclasses import dataclass, field
 
-from xarframe.query.meaning import VALUES
+from xarframe.parsing.pieces import Cutter
+from xarframe.parsing.unread_dtds import GapFinder
 from xarframe.query.model import Dialect, Probe, Variable
 from xarframe.query.reach import Reach
-from xarframe.query.syntax import Expr, Op
+from xarframe.query.xpath.meaning import VALUES
+from xarframe.query.xpath.syntax import Expr, Op
 from xarframe.reading.extraction import Extractor
-from xarframe.reading.pieces import Cutter
-from xarframe.reading.unread import GapFinder
 from xarframe.runtime.run import Run
 
 

@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 from xarframe.columns.arrays import Ints
 from xarframe.errors import InputError, LimitError, XarframeError
+from xarframe.parsing.declarations import Declaration, declarations_in
+from xarframe.parsing.pieces import Cutter, Piece
+from xarframe.parsing.unread_dtds import Gap
 from xarframe.query.model import Variable
-from xarframe.reading import budget
 from xarframe.reading.addresses import Stretch, find_addresses
-from xarframe.reading.declarations import Declaration, declarations_in
-from xarframe.reading.documents import Document
-from xarframe.reading.pieces import Cutter, Piece
 from xarframe.reading.plan import Plan
-from xarframe.reading.selected import Selected
-from xarframe.reading.unread import Gap
+from xarframe.reading.variable_rows import Selected
+from xarframe.runtime import budget
 from xarframe.runtime.run import Limits, Run
+from xarframe.sources.documents import Document
 
 TASK_BYTES = 1 << 22
 _PIECES_OF_A_FULL_TASK = 16

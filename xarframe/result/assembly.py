@@ -14,7 +14,7 @@ from xarframe.dataset.dataset import Dataset
 from xarframe.dataset.units import Unit
 from xarframe.errors import quoted
 from xarframe.mining.findings import Columns, Findings, Itemsets, Rules
-from xarframe.query.syntax import prefixes_in
+from xarframe.query.xpath.syntax import prefixes_in
 from xarframe.result.blame import ContractError, blaming
 from xarframe.result.folders import without_folders
 from xarframe.result.labels import LabelCoder

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from xarframe.columns.arrays import Floats, Ints, in_one_piece, to_arrow, to_numpy, to_texts
-from xarframe.mining.units import surplus
+from xarframe.mining.joins.units import surplus
 from xarframe.result.result import Result
 
 _MOST_COMPARED = 5_000  # so that long lists stay quick

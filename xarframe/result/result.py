@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
+from xarframe.applying.evaluator import Explanation
 from xarframe.dataset.dataset import Dataset
 from xarframe.errors import SpecError, did_you_mean, quoted
-from xarframe.result.evidence import Explanation
 
 if TYPE_CHECKING:
     from xarframe.api.checking import Check
     from xarframe.api.predicting import Predictions
-    from xarframe.api.sources import Sources
+    from xarframe.sources.forms import Sources
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -6,9 +6,9 @@ from itertools import chain
 
 import pyarrow as pa
 
+from xarframe.applying.evaluator import units_of_rules
 from xarframe.dataset.dataset import Dataset
 from xarframe.result.arrow_types import LABEL_LIST
-from xarframe.result.evidence import units_of_rules
 from xarframe.result.result import Result
 from xarframe.testing.faults import ConformanceError, Row, named
 

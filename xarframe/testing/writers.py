@@ -9,7 +9,7 @@ from xarframe.api.saving import write_result
 from xarframe.dataset.dataset import Dataset
 from xarframe.hookspecs import Miner, WriteOptions, Writer
 from xarframe.mining.findings import Findings
-from xarframe.mining.frequent import frequent_itemsets
+from xarframe.mining.itemsets.frequent import frequent_itemsets
 from xarframe.mining.options import FrequencyOptions
 from xarframe.mining.rules import confident_splits
 from xarframe.result.result import Result

@@ -2,12 +2,12 @@
 
 from xarframe.hookspecs import Writer, hookimpl
 from xarframe.result.measures import BUILT_IN_MEASURES, Measure
-from xarframe.writers.dot import write_dot
-from xarframe.writers.files import write_csv, write_json, write_parquet
+from xarframe.writers.data.tables import write_csv, write_json, write_parquet
+from xarframe.writers.display.dot import write_dot
+from xarframe.writers.display.terminal import write_text
 from xarframe.writers.pmml import write_pmml
 from xarframe.writers.queries import QUERY_WRITERS
 from xarframe.writers.report import write_html
-from xarframe.writers.terminal import write_text
 
 
 @hookimpl

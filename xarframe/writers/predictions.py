@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from xarframe.columns.arrays import to_arrow, to_numpy, to_texts
-from xarframe.writers.files import write_csv_table, write_json_object, write_parquet_table
+from xarframe.writers.data.tables import write_csv_table, write_json_object, write_parquet_table
+from xarframe.writers.display.lines import in_blocks, spelled
 from xarframe.writers.formats import Formats
-from xarframe.writers.lines import in_blocks, spelled
 
 
 def _write_text(predictions: pa.Table, stream: IO[bytes]) -> None:

@@ -8,12 +8,12 @@ import pyarrow as pa
 
 from xarframe.columns.arrays import to_arrow, to_numpy, to_texts
 from xarframe.errors import printable
-from xarframe.writers.files import write_json_object
+from xarframe.writers.data.junit import write_junit
+from xarframe.writers.data.tables import write_json_object
+from xarframe.writers.display.grid import GridColumn, grid_lines
+from xarframe.writers.display.lines import in_blocks
+from xarframe.writers.display.outcome import Outcome
 from xarframe.writers.formats import Formats
-from xarframe.writers.grid import GridColumn, grid_lines
-from xarframe.writers.junit import write_junit
-from xarframe.writers.lines import in_blocks
-from xarframe.writers.outcome import Outcome
 
 _MOST_RULES_SHOWN = 20
 

@@ -12,9 +12,9 @@ from xarframe.columns.ragged import Ragged
 from xarframe.errors import SpecError, quoted
 from xarframe.result.node_table import holds_tree
 from xarframe.result.result import Result
-from xarframe.writers.cells import Piece, as_it_is, between, json_speller, listed, plain_cells, write_pieces
+from xarframe.writers.data.cells import Piece, as_it_is, between, json_speller, listed, plain_cells, write_pieces
+from xarframe.writers.display.wording import names_subtrees
 from xarframe.writers.pmml.markup import CLOSING, element, escaped, escaped_column, indented, opening, start_tag
-from xarframe.writers.wording import names_subtrees
 
 _SIDES = ("antecedent", "consequent")
 _MEASURES = ("support", "confidence", "lift", "leverage")

@@ -8,8 +8,8 @@ import pyarrow as pa
 
 from xarframe.errors import SpecError, quoted
 from xarframe.result.result import Result
-from xarframe.writers.cells import mended
-from xarframe.writers.wording import headline
+from xarframe.writers.data.cells import mended
+from xarframe.writers.display.wording import headline
 
 _NOT_IN_XML = "\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff"
 # A parser would turn raw line breaks and tabs in an attribute into spaces.

@@ -1,7 +1,7 @@
 """Takes apart the name tests of a compiled query."""
 
+from xarframe.parsing.names import XML
 from xarframe.query.model import Dialect
-from xarframe.reading.names import XML
 
 
 def split_name(test: str, dialect: Dialect) -> tuple[str, str | None, str]:

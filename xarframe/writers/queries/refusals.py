@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from xarframe.errors import quoted
-from xarframe.query.syntax import Expr
+from xarframe.query.xpath.syntax import Expr
 
 _NOT_XML = re.compile("[^\t\n\r -\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 

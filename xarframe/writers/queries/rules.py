@@ -7,14 +7,14 @@ from decimal import Decimal
 from itertools import pairwise
 from typing import NamedTuple
 
+from xarframe.applying.evaluator import expression_fields, units_of_rules
 from xarframe.columns.decimals import EXACT, Decimals
 from xarframe.errors import SpecError, quoted
 from xarframe.hookspecs import WriteOptions
 from xarframe.loading.bins import binned
 from xarframe.query import compile_query
 from xarframe.query.model import FieldQuery, JoinTree, Node, Origin, Probe, Role, Variable
-from xarframe.query.syntax import Expr, Kind, Op, call
-from xarframe.result.evidence import expression_fields, units_of_rules
+from xarframe.query.xpath.syntax import Expr, Kind, Op, call
 from xarframe.result.result import Result
 from xarframe.spec import load_spec
 from xarframe.writers.queries.refusals import InexpressibleError

@@ -14,8 +14,8 @@ import orjson
 from xarframe.errors import InputError, LimitError, printable
 from xarframe.hookspecs import WriteOptions
 from xarframe.result.result import Result
+from xarframe.writers.display.wording import headline
 from xarframe.writers.report.content import report_content
-from xarframe.writers.wording import headline
 
 _SCRIPTS = ("wording", "elements", "columns", "listing", "charts", "plot", "bars", "graph", "tree", "rule", "main")
 _LONGEST_CONTENT = 500_000_000  # Chromium has no string longer than 2 ** 29

@@ -10,7 +10,7 @@ from xarframe.columns.arrays import in_one_piece, to_numpy
 from xarframe.columns.decimals import number_text
 from xarframe.errors import printable
 from xarframe.result.arrow_types import LABEL_LIST
-from xarframe.writers.wording import HEADINGS, SHARES, cell_text
+from xarframe.writers.display.wording import HEADINGS, SHARES, cell_text
 
 _LARGEST_EXACT_FLOAT = 2**53
 

@@ -7,14 +7,14 @@ import numpy as np
 import pyarrow.compute as pc
 import yaml
 
+from xarframe.applying.evaluator import Evidence, unit_names
 from xarframe.columns.arrays import Ints, to_numpy
 from xarframe.errors import XarframeError, printable
-from xarframe.result.evidence import Evidence, unit_names
 from xarframe.result.ranking import best_rules
 from xarframe.result.result import Result
+from xarframe.writers.display.terminal import ROWS
+from xarframe.writers.display.wording import query_lines, shown_labels
 from xarframe.writers.report.columns import column_content
-from xarframe.writers.terminal import ROWS
-from xarframe.writers.wording import query_lines, shown_labels
 
 _EXPLAINED_RULES = 200
 _EXAMPLES = 3

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from lxml import etree
 
+from xarframe.parsing.parser import Element
+from xarframe.parsing.values import XSI
 from xarframe.query.model import Variable
-from xarframe.reading.parsing import Element
-from xarframe.reading.values import XSI
 from xarframe.writers.queries.refusals import part_of, xml_text
 from xarframe.writers.queries.rules import SPLIT_TEXT, Rule, Rules
 from xarframe.writers.queries.schematron.assertions import Assertions

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from xarframe.query.meaning import NUMBERS, VALUES
-from xarframe.query.syntax import Expr
+from xarframe.query.xpath.meaning import NUMBERS, VALUES
+from xarframe.query.xpath.syntax import Expr
 from xarframe.writers.queries.refusals import InexpressibleError
 from xarframe.writers.queries.schematron.focus import Focus, Nodes
 from xarframe.writers.queries.schematron.values import Type, Value, is_a_number

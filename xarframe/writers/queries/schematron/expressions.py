@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 
-from xarframe.query.meaning import AGGREGATES, MIRRORED, NUMBERS, VALUES
-from xarframe.query.parser import fill
-from xarframe.query.syntax import Expr, Kind, Op, call
+from xarframe.query.xpath.meaning import AGGREGATES, MIRRORED, NUMBERS, VALUES
+from xarframe.query.xpath.parser import fill
+from xarframe.query.xpath.syntax import Expr, Kind, Op, call
 from xarframe.writers.queries.refusals import InexpressibleError
 from xarframe.writers.queries.schematron import functions, values
 from xarframe.writers.queries.schematron.aggregates import aggregate

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from xarframe.columns.refinement import AS_IT_IS, Refinement
 from xarframe.query.model import Dialect
-from xarframe.query.syntax import Expr, Kind, Op
+from xarframe.query.xpath.syntax import Expr, Kind, Op
 from xarframe.writers.queries.refusals import InexpressibleError
 from xarframe.writers.queries.schematron.xpath import upward
 

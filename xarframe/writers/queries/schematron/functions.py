@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from xarframe.query.meaning import DIVIDE, INTEGER_DIVIDE, MODULO, NUMBER_OR_NAN, NUMBERS, ROUND
-from xarframe.query.syntax import Expr
+from xarframe.query.xpath.meaning import DIVIDE, INTEGER_DIVIDE, MODULO, NUMBER_OR_NAN, NUMBERS, ROUND
+from xarframe.query.xpath.syntax import Expr
 from xarframe.writers.queries.refusals import InexpressibleError
 from xarframe.writers.queries.schematron.focus import Focus
 from xarframe.writers.queries.schematron.values import (

@@ -6,7 +6,7 @@ from decimal import Decimal
 from xarframe.columns.decimals import number_text, parse_number
 from xarframe.loading.fields import separator_for
 from xarframe.query.model import FieldQuery
-from xarframe.query.syntax import Expr
+from xarframe.query.xpath.syntax import Expr
 from xarframe.writers.queries.refusals import InexpressibleError, part_of
 from xarframe.writers.queries.rules import Test, bins_of
 from xarframe.writers.queries.schematron import values

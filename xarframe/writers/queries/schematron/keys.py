@@ -4,7 +4,7 @@ from dataclasses import replace
 from urllib.parse import quote
 
 from xarframe.query.model import Node, Probe, Variable
-from xarframe.query.syntax import ROOT, Expr, Op
+from xarframe.query.xpath.syntax import ROOT, Expr, Op
 from xarframe.writers.queries.refusals import InexpressibleError, part_of
 from xarframe.writers.queries.rules import Rules
 from xarframe.writers.queries.schematron import values

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from xarframe.query.paths import is_positional
-from xarframe.query.syntax import ANY_DEPTH, CONTEXT, Expr, Kind, Op
+from xarframe.query.xpath.paths import is_positional
+from xarframe.query.xpath.syntax import ANY_DEPTH, CONTEXT, Expr, Kind, Op
 from xarframe.writers.queries.names import split_name
 from xarframe.writers.queries.refusals import InexpressibleError
 from xarframe.writers.queries.schematron.focus import Focus, Needs, Nodes

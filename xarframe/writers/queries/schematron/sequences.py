@@ -3,9 +3,9 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from xarframe.query.meaning import NUMBERS, VALUES
-from xarframe.query.paths import is_positional
-from xarframe.query.syntax import Expr, Kind, Op, call
+from xarframe.query.xpath.meaning import NUMBERS, VALUES
+from xarframe.query.xpath.paths import is_positional
+from xarframe.query.xpath.syntax import Expr, Kind, Op, call
 from xarframe.writers.queries.refusals import InexpressibleError
 from xarframe.writers.queries.schematron.focus import Needs
 from xarframe.writers.queries.schematron.paths import with_context

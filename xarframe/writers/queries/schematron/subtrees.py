@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from xarframe.query.model import Node, Probe
-from xarframe.query.syntax import Expr, Kind, Op
+from xarframe.query.xpath.syntax import Expr, Kind, Op
 from xarframe.writers.queries.refusals import part_of
 from xarframe.writers.queries.rules import Wanted
 from xarframe.writers.queries.schematron import values

@@ -3,7 +3,7 @@
 import re
 from itertools import product
 
-from xarframe.query.syntax import Expr, Kind, Op
+from xarframe.query.xpath.syntax import Expr, Kind, Op
 from xarframe.writers.queries.refusals import InexpressibleError
 from xarframe.writers.queries.schematron.focus import Focus
 from xarframe.writers.queries.schematron.values import Value, facing, spellings, text

@@ -8,8 +8,8 @@ from functools import cache
 
 from xarframe.columns.decimals import number_text, parse_number
 from xarframe.columns.texts import clean
-from xarframe.query.meaning import MIRRORED
-from xarframe.query.syntax import Expr
+from xarframe.query.xpath.meaning import MIRRORED
+from xarframe.query.xpath.syntax import Expr
 from xarframe.writers.queries.refusals import InexpressibleError
 from xarframe.writers.queries.schematron.focus import VALUE_KEY, Focus, Nodes
 from xarframe.writers.queries.schematron.xpath import FALSE, NIL, TRUE, all_of, any_of, having, literal, negated

@@ -1,6 +1,6 @@
 """Pieces of XPath 1.0 text. Each may stand beside `and` and `or` as it is."""
 
-from xarframe.reading.names import literal as _literal
+from xarframe.parsing.names import literal as _literal
 from xarframe.writers.queries.refusals import xml_text
 
 TRUE, FALSE = "true()", "false()"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from importlib.resources import files
 
-from xarframe.query.syntax import Kind
+from xarframe.query.xpath.syntax import Kind
 from xarframe.writers.queries.refusals import InexpressibleError, part_of
 from xarframe.writers.queries.rules import SPLIT_TEXT, Rule, Rules, Test
 from xarframe.writers.queries.xquery.expressions import literal, literals

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from xarframe.columns.refinement import AS_IT_IS, Refinement
-from xarframe.query.meaning import DIVIDE, INTEGER_DIVIDE, MODULO, NUMBER_OR_NAN, NUMBERS, ROUND, VALUES
 from xarframe.query.model import Dialect
-from xarframe.query.syntax import CONTEXT, Expr, Kind, Op
+from xarframe.query.xpath.meaning import DIVIDE, INTEGER_DIVIDE, MODULO, NUMBER_OR_NAN, NUMBERS, ROUND, VALUES
+from xarframe.query.xpath.syntax import CONTEXT, Expr, Kind, Op
 from xarframe.writers.queries.names import split_name
 from xarframe.writers.queries.refusals import InexpressibleError, xml_text
 

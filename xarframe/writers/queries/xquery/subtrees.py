@@ -7,8 +7,8 @@ from urllib.parse import quote
 
 from xarframe.columns.decimals import number_text
 from xarframe.loading.fields import separator_for
-from xarframe.query.meaning import NUMBERS
 from xarframe.query.model import FieldQuery, Node, Origin, Probe, Variable
+from xarframe.query.xpath.meaning import NUMBERS
 from xarframe.writers.queries.refusals import InexpressibleError, part_of
 from xarframe.writers.queries.rules import Rules, Wanted, bins_of
 from xarframe.writers.queries.xquery.expressions import Translator, literal, literals, sequence

@@ -1,0 +1,1 @@
+"""Evaluates XPath: on nodes with elementpath, and on whole columns where that is sure to agree."""

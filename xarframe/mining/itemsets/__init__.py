@@ -1,0 +1,1 @@
+"""Searches for frequent, closed and maximal itemsets in baskets."""

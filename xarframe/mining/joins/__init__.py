@@ -1,0 +1,1 @@
+"""Counts across a join tree without building its rows."""

@@ -1,0 +1,57 @@
+"""Ranks the rules that the tasks of a rule search have gathered, and spells out the best."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from xarframe.columns.arrays import Floats, Ints
+from xarframe.columns.ragged import Ragged
+from xarframe.mining.findings import Rules
+from xarframe.mining.top_rules.steps import LENGTH
+from xarframe.mining.top_rules.templates import ANTECEDENT, BOTH, CONSEQUENT
+
+# A gathered rule is a row: the counts of its antecedent, its consequent and both, its LENGTH, and then these.
+FIRST_STEP, HARVEST_COLUMNS = LENGTH + 1, LENGTH + 2
+
+
+class Harvest(NamedTuple):
+    """The rows of the rules that one task met, in order. Rules that better ones displaced are still there.
+
+    `entries` has `2 * item + side` for the items of each rule. `log_p_values` is empty if there is no test.
+    """
+
+    rows: Ints
+    entries: Ints
+    log_p_values: Floats
+    tries: int
+
+
+class Ranking:
+    """The `top` best rules of some harvests, or all if that is 0. `leverages` and `lengths` are best first.
+
+    Of equal rules, those stay that a single task would have met first, so the number of tasks does not matter.
+    """
+
+    def __init__(self, harvests: Sequence[Harvest], top: int, records: int, items: Ints, width: int) -> None:
+        rows = np.concatenate([harvest.rows for harvest in harvests]).reshape(-1, HARVEST_COLUMNS).astype(np.int64)
+        leverages = records * rows[:, BOTH] - rows[:, ANTECEDENT] * rows[:, CONSEQUENT]
+        self._kept = np.lexsort((-rows[:, FIRST_STEP], rows[:, LENGTH], -leverages))[: top or None]
+        self._rows, self._harvests, self._items, self._width = rows, harvests, items, width
+        self.leverages: Ints = leverages[self._kept]
+        self.lengths: Ints = rows[self._kept, LENGTH]
+
+    def rules(self, with_p_values: bool) -> Rules:
+        """By leverage, then length, then confidence."""
+        left, right, both = (self._rows[self._kept, part] for part in (ANTECEDENT, CONSEQUENT, BOTH))
+        order = np.lexsort((-both / left, self.lengths, -self.leverages))
+        every = np.concatenate([harvest.entries for harvest in self._harvests])
+        entries = Ragged.from_lengths(self._rows[:, LENGTH], every, 2 * len(self._items)).take(self._kept[order])
+        owners, items, sides = entries.owners(), self._items[entries.values >> 1], entries.values & 1
+        antecedents, consequents = (
+            Ragged.from_pairs(owners[sides == side], items[sides == side], entries.rows, self._width)
+            for side in (ANTECEDENT, CONSEQUENT)
+        )
+        logs = np.concatenate([harvest.log_p_values for harvest in self._harvests])
+        columns = {"p_value": np.exp(logs[self._kept[order]])} if with_p_values else {}
+        return Rules(antecedents, consequents, both[order], left[order], right[order], columns)

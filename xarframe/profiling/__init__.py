@@ -1,0 +1,1 @@
+"""What is in unknown documents, and a draft of a spec for them."""

@@ -1,0 +1,1 @@
+"""Counts the paths and values of some documents in one pass."""

@@ -1,0 +1,171 @@
+"""Settles the records, joins and fields of a draft, and names them."""
+
+import math
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from xarframe.errors import counted
+from xarframe.profiling.census.model import Census, Node
+from xarframe.profiling.draft.association import basket_leverage, row_leverage, row_mates
+from xarframe.profiling.draft.fields import Field, joined_fields, own_fields
+from xarframe.profiling.draft.joins import Join, find_joins
+from xarframe.profiling.draft.paths import relative_path
+from xarframe.profiling.draft.records import ENOUGH, Records, possible_records, size_of
+from xarframe.profiling.draft.rows import Rows
+from xarframe.profiling.draft.selection import can_give_rules, select, usable
+from xarframe.profiling.draft.subsets import Subset, one_sort, without_headings
+
+_MOST_TRIED = 12
+_LEAST_LEVERAGE = 0.02
+_USUAL = 0.85
+
+
+@dataclass(frozen=True)
+class Draft:
+    """`fields` are all that were looked at, and `rivals` the other elements that could be the records."""
+
+    records: Records
+    fields: list[Field]
+    rivals: list[Records]
+    subsets: list[Subset]
+
+    @cached_property
+    def chosen(self) -> dict[str, Field]:
+        """By name: the last step, with as many before it as it takes to be clear."""
+        fields = [field for field in self.fields if not field.left_out]
+        parts = [[*([self.variables[field.join][1:]] if field.join else []), *field.names] for field in fields]
+        lengths = [1 + self._needs_context(field) for field in fields]
+        for _ in range(max(map(len, parts))):
+            names = [".".join(own[-length:]) for own, length in zip(parts, lengths, strict=True)]
+            lengths = [length + (names.count(name) > 1) for name, length in zip(names, lengths, strict=True)]
+        for index, field in enumerate(fields):
+            is_said = names[index].lower().endswith(field.kind.suffix)
+            names[index] = names[index].replace("=", "_") + ("" if is_said else f".{field.kind.suffix}")
+        return dict(zip(_numbered(names), fields, strict=True))
+
+    @cached_property
+    def joins(self) -> list[Join]:
+        used = (field.join for field in self.fields if field.join and not field.left_out)
+        return [*dict.fromkeys(step for join in used for step in join.chain())]
+
+    @cached_property
+    def rows(self) -> list[Rows]:
+        """The repeated children and partners within which some fields go together."""
+        return [*dict.fromkeys(one.rows for one, _ in self._row_mates if one.rows)]
+
+    @cached_property
+    def prefers_rows(self) -> bool:
+        """Whether there is more to find within one row than between the rows of a record."""
+        within = max((row_leverage(*pair) for pair in self._row_mates), default=0)
+        between = (basket_leverage(field) for field in self.fields if field.rows and not field.left_out)
+        return within > max([_LEAST_LEVERAGE, *between])
+
+    @cached_property
+    def _row_mates(self) -> list[tuple[Field, Field]]:
+        return [*row_mates([field for field in self.fields if not field.left_out])]
+
+    @cached_property
+    def variables(self) -> dict[Join | Rows | None, str]:
+        first = _variable(self.records.nodes[0]) if len(self.records.nodes) == 1 else "$record"
+        nested = [rows for rows in self.rows if not rows.join]
+        nodes = [*(rows.node for rows in nested), *(join.table for join in self.joins)]
+        return dict(zip([None, *nested, *self.joins], _numbered([first, *map(_variable, nodes)]), strict=True))
+
+    def expression(self, field: Field) -> str:
+        path = self.variables[field.join] + field.path if field.join else self._from_record(field.rows, field.path)
+        kind = field.kind
+        return f"{path}{kind.test}{'/' if kind.function else ''}{kind.function}{kind.guard}"
+
+    def condition(self, join: Join) -> str:
+        path = relative_path(join.start, join.near)
+        rows = Rows.holding(self.records.nodes[0], join.far, join)
+        near = self.variables[join.outer] + path if join.outer else self._from_record(rows, path)
+        return f"{near} = {self.variables[join]}{relative_path(join.table, join.far)}"
+
+    def _needs_context(self, field: Field) -> bool:
+        if self.prefers_rows and (field.join or field.rows in self.rows):
+            return field.is_vague  # rules about rows name the variable anyway
+        return bool(field.join) or field.is_vague or ("@" in field.path and not field.is_keyed)
+
+    def _from_record(self, rows: Rows | None, path: str) -> str:
+        if rows and rows in self.variables:
+            return self.variables[rows] + path.removeprefix(rows.path)
+        return self.variables[None] + path
+
+
+def make_draft(census: Census) -> Draft | str:
+    """The draft, or why there is none."""
+    possible = sorted(possible_records(census.top), key=lambda records: -_size(records))[:_MOST_TRIED]
+    if not possible:
+        return (
+            "no element repeats, so there are no records to compare. "
+            "If each document is one record, give several documents"
+        )
+    fields = {records: [*own_fields(records)] for records in possible}
+    scores = {
+        records: _score(records, select(own, is_final=False)) * _size(records) ** 0.2 for records, own in fields.items()
+    }
+    ranked = sorted(possible, key=lambda records: -scores[records])
+    for records in ranked:
+        own = _with_joined(census, records, fields[records])
+        if sort := one_sort(own, [field for field in usable(own) if not field.join]):
+            own = sort.narrowed(own)
+        if can_give_rules(chosen := select(own)):
+            rivals = [other for other in ranked if other is not records and scores[other]]
+            draft = Draft(records, own, rivals, [subset for subset in (without_headings(own), sort) if subset])
+            for field in [] if draft.prefers_rows else chosen:
+                _exclude_the_usual(field, records)
+            return draft
+    reasons = Counter(field.left_out or "usable" for field in fields[possible[0]])
+    found = ", ".join(f"{reason}: {count}" for reason, count in reasons.items()) or "it holds no values"
+    return (
+        f"nothing is worth mining. A rule needs two values that come back in some records but not in all, and the "
+        f"{counted(possible[0].count, 'element')} at {possible[0].path} have no such paths ({found})"
+    )
+
+
+def _with_joined(census: Census, records: Records, own: list[Field]) -> list[Field]:
+    joins = find_joins(census, records.nodes[0]) if len(records.nodes) == 1 else []
+    fields = own + [field for join in joins for field in joined_fields(records, join)]
+    lookups = {join.near: join for join in joins if not join.is_to_many and not join.near.tally.is_unique}
+    for field in fields:
+        field.lookup = field.lookup or (lookups.get(field.leaf) if field.leaf else None)
+    return fields
+
+
+def _exclude_the_usual(field: Field, records: Records) -> None:
+    """A value that nearly every record has among its others would only pad the rules."""
+    if field.is_multiple and field.kind.name == "category" and field.known.sum() >= ENOUGH:
+        usual = (value for value, count in field.counts.items() if count >= _USUAL * field.known.sum())
+        everywhere = sorted(value for value in usual if field.tally.common[value] >= _USUAL * records.count)
+        if len(everywhere) < len(field.counts):
+            field.kind = replace(field.kind, exclude=tuple(everywhere))
+
+
+def _size(records: Records) -> int:
+    return sum(map(size_of, records.nodes))
+
+
+def _score(records: Records, fields: list[Field]) -> float:
+    """Good records have much to say, and are many."""
+    return sum(field.worth for field in fields) * math.log(records.count) * math.sqrt(min(1, records.count / ENOUGH))
+
+
+def _variable(node: Node) -> str:
+    """A `row` is better known by what it is a row of."""
+    root, *below = node.lineage()
+    is_told_by_root = len(below) == 1 and node.name.lower() in ("row", "record") and root.name.lower().endswith("s")
+    name = root.name if is_told_by_root else node.name
+    name = re.sub(r"_x[0-9A-F]{4}_|[^A-Za-z0-9]+", "_", name.rpartition(":")[2]).strip("_").lower()
+    return f"${name}" if name[:1].isalpha() else "$record"
+
+
+def _numbered(names: list[str]) -> list[str]:
+    found: list[str] = []
+    for name in names:
+        while name in found:
+            name += f"_{len(found) + 1}"
+        found.append(name)
+    return found

@@ -1,0 +1,1 @@
+"""XPath expressions as trees, each with one explicit meaning."""

@@ -1,0 +1,76 @@
+"""What was read from some documents, and the way back from a row to its place there."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice, pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xarframe.columns.arrays import Ints, offsets_of
+from xarframe.errors import InputError, Place
+from xarframe.expressions.failures import EvaluationError
+from xarframe.parsing.declarations import Declaration
+from xarframe.parsing.unread_dtds import Gap
+from xarframe.query.mentions import Shown
+from xarframe.query.model import Probe, Variable
+from xarframe.reading.addresses import Addresses
+from xarframe.reading.excerpts import Excerpter
+from xarframe.reading.plan import Plan
+from xarframe.reading.variable_rows import Selected
+from xarframe.runtime.run import Run
+from xarframe.sources.documents import Document
+
+CHANGED = "this file has changed since it was read"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The rows of a plan's variables. `pieces[d]` is the number of pieces before document `d`."""
+
+    plan: Plan
+    documents: Sequence[Document]
+    pieces: Ints
+    checksums: NDArray[np.uint64]
+    selected: dict[Variable, Selected]
+    skipped: dict[int, str]  # why a document could not be read, by its number
+    declarations: frozenset[Declaration]
+    gaps: frozenset[Gap]
+    addresses: dict[Variable, Addresses] = field(default_factory=dict)
+
+    def rows_before_pieces(self, variable: Variable) -> Ints:
+        before = offsets_of(self.selected[variable].counts)
+        return before[self.rows_before_pieces(variable.outer)] if variable.outer else before
+
+    def rows_before_documents(self, variable: Variable) -> Ints:
+        return self.rows_before_pieces(variable)[self.pieces]
+
+    def error(self, probe: Probe, row: int, error: EvaluationError | None = None) -> InputError:
+        """The located error for a row on which the probe failed, or gave a value that cannot be used."""
+        before = self.rows_before_pieces(probe.variable)
+        number = int(np.searchsorted(before, row, "right")) - 1
+        document = int(np.searchsorted(self.pieces, number, "right")) - 1
+        pieces = self.plan.cutter(Run()).pieces(self.documents[document])
+        if not (piece := next(islice(pieces, number - self.pieces[document], None), None)):
+            return InputError(CHANGED, Place(self.documents[document].name))
+        return self.plan.extractor().error(piece, probe, row - before[number], error)
+
+    def excerpts(self, variable: Variable, rows: Ints, shown: Sequence[Sequence[Shown]]) -> Iterator[str]:
+        """Read the documents again for excerpts of some rows, given in rising order."""
+        before, extractor, cutter = self.rows_before_pieces(variable), self.plan.extractor(), self.plan.cutter(Run())
+        bounds, excerpter = np.searchsorted(rows, before), Excerpter(self.plan.dialect)
+        for document, checksum, (first, stop) in zip(
+            self.documents, self.checksums, pairwise(self.pieces), strict=True
+        ):
+            if bounds[first] == bounds[stop]:
+                continue
+            for number, piece in zip(range(first, stop), cutter.pieces(document), strict=False):
+                if number == stop - 1 and piece.checksum != checksum:
+                    raise InputError(CHANGED, Place(document.name))
+                if bounds[number] < bounds[number + 1]:
+                    elements = extractor.elements(root := extractor.parser.parse(piece), piece, variable)
+                    if len(elements) != before[number + 1] - before[number]:
+                        raise InputError(CHANGED, Place(document.name))
+                    span = slice(bounds[number], bounds[number + 1])
+                    found = (elements[row] for row in (rows[span] - before[number]).tolist())
+                    yield from excerpter.excerpts(root, piece, list(zip(found, shown[span], strict=True)))

@@ -1,0 +1,105 @@
+"""Reads some variables from a list of documents, on all cores."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+
+from xarframe.columns.arrays import offsets_of
+from xarframe.errors import InputError, Place
+from xarframe.expressions.clock import reads_clock
+from xarframe.parsing.unread_dtds import warnings
+from xarframe.query.model import Variable
+from xarframe.reading.addresses import stitched
+from xarframe.reading.cache import CacheEntry
+from xarframe.reading.document_rows import CHANGED, Reading
+from xarframe.reading.plan import Plan
+from xarframe.reading.tasks import TASK_BYTES, Part, Task, Worker, make_tasks
+from xarframe.reading.variable_rows import Selected
+from xarframe.runtime.run import Run
+from xarframe.sources.documents import Document
+
+# A task that lxml does alone takes a small part of this. A slower one spends its time in Python,
+# where threads only take turns.
+SLOW_TASK_SECONDS = 0.4
+_TASKS_TO_REPAY_PROCESSES = 4
+_BYTES_WHEN_LOADED_PER_BYTE = 3
+_WORTH_RELEASING_BYTES = 10_000_000
+
+
+def read(plan: Plan, documents: Sequence[Document], run: Run) -> Reading:
+    if run.cache is None:
+        reading = _read(plan, documents, run)
+    elif any(map(reads_clock, plan.expressions())):
+        run.note("the cache is not used, as the query reads the clock")
+        reading = _read(plan, documents, run)
+    else:
+        entry = CacheEntry(run.cache, plan, documents, run)
+        if (cached := entry.load()) is None:
+            entry.store(cached := _read(plan, documents, run))
+        reading = cached
+    for warning in warnings(reading.gaps):
+        run.note(warning)
+    return reading
+
+
+def read_again(earlier: Reading, variable: Variable, plan: Plan, run: Run) -> Reading:
+    """More about a variable's rows, from the documents that have any."""
+    numbers = np.flatnonzero(np.diff(earlier.rows_before_documents(variable)))
+    documents = [earlier.documents[number] for number in numbers.tolist()]
+    again = read(plan, documents, replace(run, skip_bad_files=False, cache=None if plan.located else run.cache))
+    for number in np.flatnonzero(again.checksums != earlier.checksums[numbers]):
+        raise InputError(CHANGED, Place(documents[number].name))
+    return again
+
+
+def _read(plan: Plan, documents: Sequence[Document], run: Run) -> Reading:
+    parts, size = [], 0
+    for part in _parts(plan, documents, run):
+        parts.append(part)
+        size += sum(own.nbytes for rows in part.rows for own in rows.values())
+        advice = "Read fewer fields, and leave out those with long or unique values."
+        run.check_memory(size * _BYTES_WHEN_LOADED_PER_BYTE, "the values read so far", advice)
+    skipped = {part.first: part.failure for part in reversed(parts) if part.failure}
+    if len(skipped) == len(documents):
+        raise InputError(f"no document can be read. {skipped[0]}")
+    parts = [part for part in parts if part.first not in skipped]
+    piece_counts, checksums = np.zeros(len(documents), np.int64), np.zeros(len(documents), np.uint64)
+    for part in parts:
+        piece_counts[part.first :][: len(part.piece_counts)] += part.piece_counts
+        checksums[part.first :][: len(part.checksums)] = part.checksums
+    rows, stretches = [own for part in parts for own in part.rows], [own for part in parts for own in part.stretches]
+    addresses = {variable: stitched([own.pop(variable) for own in stretches]) for variable in plan.located}
+    selected = {variable: Selected.stacked([own.pop(variable) for own in rows]) for variable in plan.variables}
+    if size > _WORTH_RELEASING_BYTES:  # the parts lay in the workers' heaps, where later stages cannot reuse them
+        pa.system_memory_pool().release_unused()
+    pieces, declarations = offsets_of(piece_counts), frozenset(own for part in parts for own in part.declarations)
+    gaps, skipped = frozenset(gap for part in parts for gap in part.gaps), dict(sorted(skipped.items()))
+    return Reading(plan, documents, pieces, checksums, selected, skipped, declarations, gaps, addresses)
+
+
+def _parts(plan: Plan, documents: Sequence[Document], run: Run) -> Iterator[Part]:
+    """The first tasks show whether the rest are better done in processes than on threads."""
+    size, tasks = sum(map(Document.unpacked_size, documents)), make_tasks(documents, plan.cutter(run), run)
+    at_once = 1 if run.client else min(run.jobs, size // TASK_BYTES + 1)
+    worker = Worker(plan, run.limits, run.skip_bad_files, run.stop, at_once)
+    is_slow = False
+    if (
+        run.jobs > 1
+        and not run.client
+        and not plan.needs_no_python()
+        and size > (run.jobs + _TASKS_TO_REPAY_PROCESSES) * TASK_BYTES
+    ):
+
+        def timed(task: Task) -> tuple[list[Part], float]:
+            start = time.thread_time()
+            return worker(task), time.thread_time() - start
+
+        for parts, seconds in run.map(timed, islice(tasks, run.jobs), ""):
+            is_slow = seconds > SLOW_TASK_SECONDS
+            yield from parts
+    for parts in run.map(worker, tasks, "", portable=True, holds_gil=is_slow):
+        yield from parts

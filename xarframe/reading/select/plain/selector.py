@@ -1,0 +1,78 @@
+"""Gives the plain pieces of a batch to xml2arrow, and leaves the others to lxml."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import chain, groupby, pairwise
+from weakref import WeakValueDictionary
+
+import numpy as np
+
+from xarframe.columns.arrays import Ints, offsets_of
+from xarframe.expressions.failures import NotFastError
+from xarframe.parsing.doctype import Doctype
+from xarframe.parsing.pieces import Piece
+from xarframe.query.model import Dialect
+from xarframe.reading.select.plain.layout import CLOSING, OPENING, Layouts
+from xarframe.reading.select.plain.paths import moving_steps
+from xarframe.reading.select.plain.pattern import END_OF_PIECE
+from xarframe.reading.select.plain.validator import Screen
+from xarframe.reading.select.scan import Scan, Slot
+
+WORTHWHILE_BYTES = range(200_000, 200_000_000)
+
+_screens: WeakValueDictionary[tuple[str, Doctype], Screen] = WeakValueDictionary()
+
+
+class PlainSelector:
+    """For one thread. Those with the same `plan` share what they learn. Raises `NotFastError` for other slots."""
+
+    def __init__(self, document: Slot, dialect: Dialect, plan: str) -> None:
+        for slot in document.descendants():
+            moving_steps(slot)
+        self._layouts = Layouts(document)
+        self._screen = lru_cache(8)(
+            lambda doctype: _screens.setdefault((plan, doctype), Screen(document, doctype, dialect))
+        )
+        self._failures = self._pause = 0
+
+    def scans(self, pieces: Sequence[Piece]) -> list[Scan | list[Piece]]:
+        """In order, the scans of some runs of pieces, and the runs that are left to lxml."""
+        self._pause -= 1
+        if self._pause >= 0:
+            return [list(pieces)]
+        parts: list[Scan | list[Piece]] = []
+        by_doctype = groupby(pieces, lambda piece: piece.doctype.text)
+        for part in chain.from_iterable(self._runs(list(alike)) for _, alike in by_doctype):
+            if parts and isinstance(parts[-1], list) and isinstance(part, list):
+                parts[-1] += part
+            else:
+                parts.append(part)
+        # Documents that keep failing are tried ever more rarely.
+        self._failures = 0 if any(isinstance(part, Scan) for part in parts) else self._failures + 1
+        self._pause = 2**self._failures // 4
+        return parts
+
+    def _runs(self, pieces: list[Piece]) -> Iterator[Scan | list[Piece]]:
+        if sum(len(piece.data) for piece in pieces) not in WORTHWHILE_BYTES:
+            yield pieces
+            return
+        screen, (data, bounds) = self._screen(pieces[0].doctype), _joined(pieces)
+        passed = screen.passes(pieces, data, bounds)
+        edges = [0, *(np.flatnonzero(np.diff(passed)) + 1).tolist(), len(pieces)]
+        for first, stop in pairwise(edges):
+            run = pieces[first:stop]
+            try:
+                if not passed[first] or int(bounds[stop] - bounds[first]) not in WORTHWHILE_BYTES:
+                    raise NotFastError
+                plain = data if len(run) == len(pieces) else _joined(run)[0]
+                yield self._layouts.scan(screen.dtd.without_entities(plain), len(run), screen.paths)
+            except NotFastError:
+                yield run
+
+
+def _joined(pieces: Sequence[Piece]) -> tuple[bytes, Ints]:
+    """One document that holds the pieces without their DOCTYPE, and where each lies in it."""
+    start = len(pieces[0].doctype.text)
+    bodies = [memoryview(piece.data)[start:] if start else piece.data for piece in pieces]
+    bounds = offsets_of(np.array([len(part) for part in (OPENING, *bodies)]) + len(END_OF_PIECE))[1:]
+    return END_OF_PIECE.join([OPENING, *bodies, CLOSING]), bounds

@@ -1,0 +1,103 @@
+"""Gives a document as UTF-8 without its XML declaration, whatever it was saved in."""
+
+import codecs
+import re
+from collections.abc import Generator, Iterator
+from functools import lru_cache
+from itertools import chain
+
+from xarframe.errors import InputError, Place, quoted
+from xarframe.sources.documents import Document
+from xarframe.spec.encodings import codec_for
+
+ENCODING_HINT = "Name the file's true encoding, such as windows-1252, under `encoding` in the spec or with --encoding."
+
+CHUNK_BYTES = 1 << 19
+_LONGEST_DECLARATION = 10_000
+_DECLARATION = re.compile(rb"(?:\xef\xbb\xbf)*\s*<\?xml\s[^>]*\?>")
+_LABEL = re.compile(rb"""\s*<\?xml\s[^>]*?encoding\s*=\s*["']([^"']*)""")
+# Appendix F of the XML specification.
+_SIGNATURES = (
+    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
+    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
+    ((codecs.BOM_UTF8,), "utf-8"),
+    ((b"<\0",), "utf-16-le"),
+    ((b"\0<",), "utf-16-be"),
+)
+# Programs write the larger character set under the smaller one's label. A UTF-16 label that can be
+# read as ASCII is what .NET leaves on a string that is then saved as UTF-8.
+_MEANT = {
+    **{"gb2312": "gb18030", "gbk": "gb18030", "euc_kr": "cp949", "shift_jis": "cp932", "big5": "cp950"},
+    **{"iso8859-1": "cp1252", "ascii": "utf-8", "utf-16": "utf-8"},
+}
+# Windows reads the five bytes that cp1252 leaves out as Latin-1 does.
+codecs.register_error("xarframe-latin-1", lambda error: (chr(error.object[error.start]), error.start + 1))  # type: ignore[arg-type]
+
+
+def utf8_chunks(document: Document, encoding: str | None) -> Generator[bytes, None, None]:
+    """The document's text in chunks, with every line where it was."""
+    return as_utf8(document.chunks(CHUNK_BYTES), document, encoding)
+
+
+def as_utf8(chunks: Iterator[bytes], document: Document, encoding: str | None) -> Generator[bytes, None, None]:
+    """`utf8_chunks` for a caller that reads the bytes itself. Closing this may close `chunks`."""
+    head = next(chunks, b"")
+    try:
+        codec = _codec(_first_tag(head), encoding)
+    except LookupError as error:
+        raise InputError(f"unknown encoding {quoted(error.args[0])}", Place(document.name, 1), ENCODING_HINT) from None
+    if codec != "utf-8":
+        chunks = _transcoded(chain([head], chunks), codec, document)
+        head = next(chunks)
+    if _has_old_mac_lines(head):
+        head, chunks = head.replace(b"\r", b"\n"), (chunk.replace(b"\r", b"\n") for chunk in chunks)
+    yield _without_declaration(head)
+    yield from chunks
+
+
+def small_utf8(document: Document, encoding: str | None) -> bytes | None:
+    """All of `utf8_chunks` at once, and sooner, for a small file that is in UTF-8 already."""
+    content = document.read_at_once() if document.size < CHUNK_BYTES else None
+    if not content or _has_old_mac_lines(content):
+        return None
+    try:
+        return _without_declaration(content) if _codec(_first_tag(content), encoding) == "utf-8" else None
+    except LookupError:
+        return None
+
+
+def _has_old_mac_lines(head: bytes) -> bool:
+    """XML lets a carriage return alone end a line, but libxml2 does not count such lines."""
+    return b"\n" not in head and head.find(b"\r", 0, -1) >= 0
+
+
+def _first_tag(head: bytes) -> bytes:
+    return head[: head.find(b">", 0, _LONGEST_DECLARATION) + 1 or 4]
+
+
+def _without_declaration(head: bytes) -> bytes:
+    if declaration := _DECLARATION.match(head):
+        return b"\n" * declaration[0].count(b"\n") + head[declaration.end() :]
+    return head.removeprefix(codecs.BOM_UTF8)
+
+
+@lru_cache(maxsize=64)
+def _codec(start: bytes, encoding: str | None) -> str:
+    for signatures, codec in _SIGNATURES:
+        if start.startswith(signatures):
+            return codec
+    label = _LABEL.match(start)
+    codec = codec_for(encoding or (label[1].decode("latin-1") if label else "utf-8"))
+    return _MEANT.get(codec, codec)
+
+
+def _transcoded(chunks: Iterator[bytes], codec: str, document: Document) -> Iterator[bytes]:
+    decoder, line = codecs.getincrementaldecoder(codec)("xarframe-latin-1" if codec == "cp1252" else "strict"), 1
+    for chunk in chain(chunks, [b""]):
+        try:
+            text = decoder.decode(chunk, final=not chunk)
+        except UnicodeDecodeError as error:
+            line += error.object[: error.start].decode(codec, "replace").count("\n")
+            raise InputError(f"this is not valid {codec} text", Place(document.name, line), ENCODING_HINT) from None
+        line += text.count("\n")
+        yield text.encode(errors="surrogatepass")

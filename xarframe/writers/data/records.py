@@ -1,0 +1,70 @@
+"""A dataset's records as a table, and the formats of `extract`."""
+
+from collections.abc import Callable
+from typing import IO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from xarframe.columns.arrays import Ints, joined, to_arrow
+from xarframe.columns.ragged import Ragged
+from xarframe.dataset.dataset import Dataset
+from xarframe.result.arrow_types import label_column
+from xarframe.runtime.run import Run
+from xarframe.writers.data.cells import json_speller, write_rows
+from xarframe.writers.data.spmf import write_spmf, write_spmf_items
+from xarframe.writers.data.tables import write_csv_table, write_parquet_table
+from xarframe.writers.display.lines import in_blocks, spelled
+from xarframe.writers.formats import Formats
+
+
+def table_of(dataset: Dataset, run: Run, with_utilities: bool = True) -> pa.Table:
+    items = label_column(dataset.baskets, dataset.items.labels)
+    columns = {}
+    if dataset.source:
+        places = dataset.source.locator.places(np.arange(len(dataset)), run)
+        columns = dict(zip(places.column_names, places.columns, strict=True))
+    columns["items"] = items
+    if with_utilities and any(field.has_utility for field in dataset.fields):
+        columns["utilities"] = pa.ListArray.from_arrays(items.offsets, _utility_of_each_entry(dataset, run))
+    return pa.table(columns)
+
+
+def _utility_of_each_entry(dataset: Dataset, run: Run) -> pa.Array:
+    """Parallel to the baskets' values, with null for an item whose field has no utility."""
+
+    def keys(baskets: Ragged) -> Ints:
+        return baskets.owners().astype(np.int64) * len(dataset.items) + baskets.values
+
+    utilities, wanted = dataset.utilities(run), keys(dataset.baskets)
+    known = keys(utilities.baskets)
+    places = np.searchsorted(known, wanted)
+    return utilities.amounts.to_arrow().take(to_arrow(places, np.append(known, -1)[places] != wanted))
+
+
+def _write_text(dataset: Dataset, stream: IO[bytes], run: Run) -> None:
+    def lines(rows: pa.Table) -> pa.LargeStringArray:
+        place = (rows["file"], ":", rows["line"], "  ", rows["path"], "  ") if dataset.source else ()
+        return joined(pc.ascii_rtrim(spelled(*place, rows["items"]), " "), "\n")
+
+    stream.writelines(in_blocks(lines, table_of(dataset, run, with_utilities=False)))
+
+
+def _write_json_lines(dataset: Dataset, stream: IO[bytes], run: Run) -> None:
+    table = table_of(dataset, run, with_utilities=False)
+    first, *others = table.column_names
+    write_rows(table, stream, json_speller, [f'{{"{first}": ', *(f', "{name}": ' for name in others), "}\n"])
+
+
+RECORD_FORMATS = Formats[Callable[[Dataset, IO[bytes], Run], None]](
+    {
+        "table": _write_text,
+        "jsonl": _write_json_lines,
+        "csv": lambda dataset, stream, run: write_csv_table(table_of(dataset, run), stream),
+        "parquet": lambda dataset, stream, run: write_parquet_table(table_of(dataset, run), stream),
+        "spmf": write_spmf,
+        "spmf-items": write_spmf_items,
+    },
+    {".txt": "table", ".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".parquet": "parquet", ".spmf": "spmf"},
+)
