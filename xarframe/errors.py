@@ -78,7 +78,7 @@ class LimitError(XarframeError):
 
 
 def printable(text: str) -> str:
-    """The text with its control characters spelled out, so that a terminal shows them."""
+    """The text with its control characters escaped, so that a terminal shows them."""
     return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 

@@ -76,7 +76,7 @@ def rank_unions(
 
 
 @InnerKernel
-def spell_out_unions(ranking: Ints, level: Level, items: Ints) -> None:
+def expand_unions(ranking: Ints, level: Level, items: Ints) -> None:
     """Write the items of each union in rising order, one union after another."""
     entry = 0
     for place in range(len(ranking)):

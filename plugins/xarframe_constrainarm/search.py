@@ -24,7 +24,7 @@ from xarframe.plugin import (
     tally_items,
     workspace,
 )
-from xarframe_constrainarm.levels import Bitmaps, Groups, rank_items, rank_unions, spell_out_unions
+from xarframe_constrainarm.levels import Bitmaps, Groups, expand_unions, rank_items, rank_unions
 from xarframe_constrainarm.limits import SearchBounds, bytes_for, check_size, refuse_the_hopeless, room_for_sets
 from xarframe_constrainarm.options import ConstrainArmOptions
 from xarframe_constrainarm.ranking import NAME, SCORE, Level, put_best_first
@@ -126,7 +126,7 @@ def _later_levels(
             return found, (found.sets + kept, bytes_for(found.sets + kept, end + kept * (size + 1), len(level.items)))
         put_best_first(ranking, kept, level, bounds.stop)
         first, found = found.sets, _with_level(found, ranking[:kept], level)
-        spell_out_unions(ranking[:kept], level, found.items[end:])
+        expand_unions(ranking[:kept], level, found.items[end:])
         size += 1
     return found, (found.sets, bytes_for(found.sets, found.offsets[found.sets], 0))
 

@@ -57,7 +57,7 @@ class NodeCounts:
         several = np.array([name in self.several for name in self.fields])
         fields, size = Fields.of(of_item, several, self.fields.index(self.target)), self.classes.total()
         scoring, tally = Scoring.up_to(size, criterion, 1), Tally.empty(fields)
-        by_class = {label: list(own) for label, own in groupby(sorted(self.cells), lambda cell: cell[0])}
+        by_class = {label: list(cells) for label, cells in groupby(sorted(self.cells), lambda cell: cell[0])}
         seen = class_terms = 0
         for label, class_size in self.classes.items():
             cells = by_class.get(label, [])

@@ -23,8 +23,8 @@ def dataset_of(records: Iterable[Mapping[str, Any]], fields: Mapping[str, Any], 
         column = refinement.apply(Column.from_lists([_texts(row.get(name)) for row in rows]))
         if "bins" in field:
             column = _in_bins(name, column, tuple(field["bins"]), decimal)
-        for basket, own in zip(baskets, column.lists(), strict=True):
-            basket += [f"{name}={value}" for value in own]
+        for basket, values in zip(baskets, column.lists(), strict=True):
+            basket += [f"{name}={value}" for value in values]
     return Dataset.from_transactions(baskets)
 
 

@@ -61,7 +61,8 @@ class Tables:
         """A consequent is the branches of the larger tree that the smaller one lacks."""
         smaller, larger = [part for part, _ in steps], [tree for _, tree in steps]
         added = [
-            root.with_branches(tuple(own for own in tree.branches if own not in part.branches)) for part, tree in steps
+            root.with_branches(tuple(branch for branch in tree.branches if branch not in part.branches))
+            for part, tree in steps
         ]
         return Rules(self._rows(smaller), self._rows(added), _counts(larger), _counts(smaller), _counts(added))
 

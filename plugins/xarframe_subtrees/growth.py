@@ -55,7 +55,7 @@ class Growth:
             steps = [step for step in path.below if step.count >= self.min_count]
             branches = [branch for step in steps for branch in self._branches(step, path, room)]
             branches.sort(key=lambda branch: (branch.size, branch.count, branch.text))
-            yield from self._extended(root, [(own, own.holders, own.count) for own in branches], path, room)
+            yield from self._extended(root, [(branch, branch.holders, branch.count) for branch in branches], path, room)
 
     def _branches(self, step: Path, path: Path, room: int) -> list[Branch]:
         """The frequent branches that start with this step, and that some node of the path lacks."""
@@ -89,7 +89,9 @@ class Growth:
     def _extended(self, tree: Tree, extensions: list[Extension], path: Path, room: int) -> Iterator[tuple[Tree, int]]:
         """`extensions` come smallest first."""
         count_of, least = path.layout.count, self.min_count
-        partners = None if tree.branches else _index([own for own, _, _ in extensions], path, room)
+        partners = (
+            None if tree.branches else _index([tree_extension for tree_extension, _, _ in extensions], path, room)
+        )
         for place, (branch, nodes, count) in enumerate(extensions):
             larger = tree.larger[branch] = Tree((*tree.branches, branch), tree.size + branch.size, count)
             yield larger, nodes

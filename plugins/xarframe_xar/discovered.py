@@ -58,7 +58,7 @@ def _with_paper_measures(findings: Findings, dataset: Dataset, options: XarOptio
     places, distinct = Ragged.stacked([itemsets.items, *sides], len(dataset.items)).distinct_rows()
     counted = tuple_supports(dataset, distinct, run)
     supports: list[Support] = [counted[place] for place in places.tolist()]
-    shares = np.array([float(own.share) for own in supports[: len(itemsets)]])
+    shares = np.array([float(support.share) for support in supports[: len(itemsets)]])
     if rules is not None:
         wholes, lefts = supports[len(itemsets) :][: len(rules)], supports[len(itemsets) + len(rules) :]
         columns = {**rules.columns, **paper_columns(wholes, lefts), "holds": holds(wholes, lefts, options)}

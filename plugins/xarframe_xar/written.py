@@ -12,8 +12,8 @@ from xarframe_xar.paper import Support, holds, paper_columns
 
 def evaluate_written(patterns: Patterns, first_label: int, options: XarOptions, run: Run) -> Findings:
     counts = {names: conjunction.counts(run) for names, conjunction in patterns.conjunctions.items()}
-    subtrees = {names: Support(own.matches, own.subtrees) for names, own in counts.items()}
-    tuples = {names: Support(int(own.tuples), own.largest) for names, own in counts.items()}
+    subtrees = {names: Support(found.matches, found.subtrees) for names, found in counts.items()}
+    tuples = {names: Support(int(found.tuples), found.largest) for names, found in counts.items()}
     alone = [(name,) for name in patterns.names]
     table = pa.table(
         {

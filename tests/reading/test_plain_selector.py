@@ -14,7 +14,7 @@ from routes import plain_selector, tiny_pieces
 from xarframe import XarframeError
 from xarframe.parsing.values import XSI
 from xarframe.reading.select.plain import prose, shapes
-from xarframe.reading.select.xslt import Slots
+from xarframe.reading.select.xslt import PathTree
 
 MORE = settings(max_examples=5 * settings().max_examples)
 
@@ -310,14 +310,14 @@ def test_the_limit_on_depth_holds(depth, is_cut):
 )
 def test_ordinary_documents_are_not_left_to_lxml(content, fields, expected):
     source = f'<?xml version="1.0"?>\n<r xmlns="d" xmlns:p="u">{content}</r>'.encode()
-    with patch.object(Slots, "scan", side_effect=AssertionError):
+    with patch.object(PathTree, "scan", side_effect=AssertionError):
         assert outcome(SPEC | {"return": fields}, source, True)[0] == expected
 
 
 @pytest.mark.parametrize("record", ["<a><v>1</v></a>", "<p:a><p:v>1</p:v></p:a>", "<p:a><v>1</v><p:z/></p:a>"])
 def test_a_prefixed_root_and_a_stylesheet_are_not_left_to_lxml(record):
     source = f'<?xml-stylesheet href="s.xsl"?>\n<p:r xmlns:p="u">{record}</p:r>'.encode()
-    with patch.object(Slots, "scan", side_effect=AssertionError):
+    with patch.object(PathTree, "scan", side_effect=AssertionError):
         assert outcome(SPEC | {"return": {"v": "$r/v"}}, source, True)[0] == [["v=1"]]
 
 
@@ -325,13 +325,13 @@ def test_short_entities_are_not_left_to_lxml():
     source = (
         b'<!DOCTYPE r [<!ENTITY uuml "&#252;"><!ATTLIST a j CDATA "1">]><r><a k="&uuml;"><v>M&uuml;ller</v></a></r>'
     )
-    with patch.object(Slots, "scan", side_effect=AssertionError):
+    with patch.object(PathTree, "scan", side_effect=AssertionError):
         assert outcome(SPEC | {"return": {"k": "$r/@k", "v": "$r/v"}}, source, True)[0] == [["k=ü", "v=Müller"]]
 
 
 def test_only_the_unusual_piece_is_left_to_lxml():
     sources = [f"<r><a><v>{value}</v></a></r>".encode() for value in ("1", "2<i>x</i>", "3")]
-    with patch.object(Slots, "scan", autospec=True, side_effect=Slots.scan) as scan:
+    with patch.object(PathTree, "scan", autospec=True, side_effect=PathTree.scan) as scan:
         assert outcome(SPEC | {"return": {"v": "$r/v"}}, sources, True)[0] == [["v=1"], ["v=2x"], ["v=3"]]
     assert scan.call_count == 1
 

@@ -196,7 +196,7 @@ def test_paths_that_leave_a_piece(write, path, expression, expected):
 )
 def test_what_stays_in_a_record_needs_no_more(expression):
     query = compile_query(load_spec({"for": {"$r": "/r/g[@k]/o"}, "return": {"f": expression}}))
-    assert Reach(query.variables(), query.probes()).outermost_needed(["r", "g", "o", "x"])[0] == 2
+    assert Reach(query.variables(), query.requests()).outermost_needed(["r", "g", "o", "x"])[0] == 2
 
 
 @pytest.mark.parametrize("call", ["generate-id($r)", "for-each($r, generate-id#1)"])

@@ -6,26 +6,25 @@ from unittest.mock import patch
 import xarframe
 from xarframe.expressions.failures import NotFastError
 from xarframe.parsing import pieces
-from xarframe.reading import fast_route as fast
-from xarframe.reading import general_route as general
 from xarframe.reading import tasks
-from xarframe.reading.select.plain import selector
-from xarframe.reading.select.plain import validator as screen
+from xarframe.reading.fast_route import FastRoute
+from xarframe.reading.general_route import GeneralRoute
+from xarframe.reading.select.plain import selector, validator
 from xarframe.sources import decoding
 
 
 @contextmanager
 def general_route():
     with (
-        patch.object(fast.FastRoute, "read", side_effect=NotFastError),
-        patch.object(fast.FastRoute, "elements", side_effect=NotFastError),
+        patch.object(FastRoute, "read", side_effect=NotFastError),
+        patch.object(FastRoute, "elements", side_effect=NotFastError),
     ):
         yield
 
 
 @contextmanager
 def fast_route():
-    with patch.object(general.GeneralRoute, "read", side_effect=AssertionError("the general route was taken")):
+    with patch.object(GeneralRoute, "read", side_effect=AssertionError("the general route was taken")):
         yield
 
 
@@ -34,7 +33,7 @@ def plain_selector(is_on):
     """It learns from every piece that it does not know, and from one at a time."""
     with (
         patch.object(selector, "WORTHWHILE_BYTES", range(10**9 * is_on)),
-        patch.multiple(screen, credit=lambda _seen: 10**9, LESSON_BYTES=0),
+        patch.multiple(validator, learning_budget=lambda _seen: 10**9, SAMPLE_BYTES=0),
     ):
         yield
 

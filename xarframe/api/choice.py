@@ -16,7 +16,7 @@ from xarframe.result.blame import blaming
 from xarframe.result.result import Result
 from xarframe.runtime.run import Run
 from xarframe.spec import Spec
-from xarframe.spec.validation import Locator
+from xarframe.spec.validation import PlaceFinder
 
 MinerLike = str | Miner[Any] | None
 
@@ -25,7 +25,7 @@ MinerLike = str | Miner[Any] | None
 class Choice:
     miner: Miner[Any]
     options: Options
-    locate: Locator
+    locate: PlaceFinder
     notes: list[str]
 
     def mine(self, dataset: Dataset, run: Run) -> Result:

@@ -69,9 +69,9 @@ def explain_rules(
                 for record in records[:most].tolist():
                     items = evaluator.items_for(record, labels)
                     requests[locator].append(_Request(record, items, disclosure.shown(labels, items), evidence))
-        for locator, own in requests.items():
+        for locator, locator_requests in requests.items():
             if locator:
-                _add_evidence(locator, own, run)
+                _add_evidence(locator, locator_requests, run)
     return explanations
 
 
@@ -93,7 +93,7 @@ def _without_folders(
         explanations = explain_rules(result, numbers, most, sources, how)
     except InputError as error:
         raise InputError(hide(str(error))) from None
-    for evidence in (side for own in explanations for side in (own.supporting, own.exceptions)):
+    for evidence in (side for explanation in explanations for side in (explanation.supporting, explanation.exceptions)):
         evidence[:] = [record._replace(file=hide(record.file)) for record in evidence]
     return explanations
 
@@ -110,7 +110,7 @@ def _dataset_of(result: Result, labels: set[str], sources: Sequence[Source] | No
             problem = "this result was mined from the standard input, or from memory"
             raise InputError(problem, hint="Name the document after the result.")
         sources = mined_sources(result)
-        if not any(leads_somewhere(own, Path()) for own in sources):
+        if not any(leads_somewhere(source, Path()) for source in sources):
             problem = f"the documents are not where this result was mined from them: {', '.join(sources)}"
             raise InputError(problem, hint="Name them after the result.")
     run.skip_bad_files = "skipped" in result.tables

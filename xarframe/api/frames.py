@@ -20,11 +20,11 @@ def load_frame(frame: Any, fields: Mapping[Any, Mapping[str, Any]]) -> Dataset:
         raise InputError("this frame is empty")
     if not isinstance(fields, Mapping) or not all(isinstance(keys, Mapping) for keys in fields.values()):
         raise SpecError("`fields` needs a dict of keys for each column", hint='For example: {"age": {"bins": 4}}')
-    given = {str(name): _with_spelled_exclusions(keys) for name, keys in fields.items()}
-    paths = [own for column in table.schema for own in _paths(column.name, "$row", column)]
+    given = {str(name): _with_exclusions_as_text(keys) for name, keys in fields.items()}
+    paths = [path for column in table.schema for path in _paths(column.name, "$row", column)]
     columns = [name for name, _ in paths]
     for name in (name for name, keys in given.items() if name not in columns and "value" not in keys):
-        members = [own for own in columns if own.startswith(f"{name}.")]
+        members = [column for column in columns if column.startswith(f"{name}.")]
         hint = f"Name its members, such as {quoted(members[0])}." if members else did_you_mean(name, columns)
         raise SpecError(f"the frame has no {'plain ' * bool(members)}column {quoted(name)}", hint=hint)
     returned: dict[str, dict[str, Any]] = {}
@@ -49,18 +49,18 @@ def _paths(name: str, parent: str, column: pa.Field) -> Iterator[tuple[str, str]
         yield name, path
 
 
-def _with_spelled_exclusions(keys: Mapping[str, Any]) -> Mapping[str, Any]:
+def _with_exclusions_as_text(keys: Mapping[str, Any]) -> Mapping[str, Any]:
     """`False`, `0.0` or a date leaves out the cells that equal it. As in Python, False equals 0 and True equals 1."""
     if (excluded := keys.get("exclude")) is None or isinstance(excluded, str):
         return keys
     texts = []
     for value in excluded if isinstance(excluded, Iterable) else [excluded]:
-        text = _spelled(value)
+        text = _as_text(value)
         texts += [text] if isinstance(value, str) else _FLAGS.get(text, [text])
     return {**keys, "exclude": texts}
 
 
-def _spelled(value: Any) -> str:
+def _as_text(value: Any) -> str:
     try:
         return value_texts(pa.array([value]))[0].as_py() or ""
     except (pa.ArrowException, OverflowError):

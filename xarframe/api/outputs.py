@@ -49,7 +49,9 @@ def inputs_of(result: Result, sources: Sequence[str] = ()) -> Iterator[str]:
             for origin in {variable.origin for variable in compile_query(spec).variables() if variable.origin.target}:
                 for folder in folders:
                     with suppress(InputError):  # the target is gone
-                        yield from (own.path for own in find_targets(origin, folder, spec.folder, None, lambda _: None))
+                        yield from (
+                            target.path for target in find_targets(origin, folder, spec.folder, None, lambda _: None)
+                        )
 
 
 def _is_a_dtd(path: Path) -> bool:

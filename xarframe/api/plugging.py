@@ -42,7 +42,7 @@ class Registration:
         self.undo()
 
     def __repr__(self) -> str:
-        return f"<Registration of {', '.join(f'the {kind_of(own)} {own.name}' for own in self.offers)}>"
+        return f"<Registration of {', '.join(f'the {kind_of(offer)} {offer.name}' for offer in self.offers)}>"
 
 
 def register(plugin: object) -> Registration:
@@ -53,13 +53,13 @@ def register(plugin: object) -> Registration:
     if isinstance(plugin, str):
         raise SpecError(f"register takes a module, not its name; import {plugin} and pass that")
     found = registry()
-    installed = next((own for own in found.plugins.values() if own.is_installed and own.source is plugin), None)
+    installed = next((known for known in found.plugins.values() if known.is_installed and known.source is plugin), None)
     name = installed.name if installed else _name_of(plugin)
     try:
         added, replaced = Plugin(name, plugin, offers_of(plugin), bool(installed)), found.plugins.get(name)
         if replaced and replaced.is_installed and not installed:
             raise ContractError("an installed plugin has the same name")
-        if not any(own is not replaced and _covers(own, added) for own in found.plugins.values()):
+        if not any(plugin is not replaced and _covers(plugin, added) for plugin in found.plugins.values()):
             found.add(added)
     except Exception as error:
         raise broken(name, error) from error

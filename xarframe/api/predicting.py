@@ -104,15 +104,17 @@ def _missing_items(
     result: Result, chosen: ChosenRules, options: _PredictOptions, sources: Sources, run: Run
 ) -> Predictions:
     consequents = chosen.labels("consequent")
-    meanings = [own for own in result.labels.to_pylist() if own["label"] in consequents and own["kind"] != "absent"]
+    meanings = [
+        label for label in result.labels.to_pylist() if label["label"] in consequents and label["kind"] != "absent"
+    ]
     if not meanings:
         problem = "these rules lead to no items: each only says what a record must lack"
         raise SpecError(problem, hint="`check` lists the records that break them.")
     if meanings[0]["kind"] == "pattern":
         raise SpecError("these rules lead to no items", hint="`check` lists the records that break written rules.")
-    wanted = {own["label"] for own in meanings if options.field in (None, own["field"])}
+    wanted = {meaning["label"] for meaning in meanings if options.field in (None, meaning["field"])}
     if not wanted:
-        hint = did_you_mean(options.field or "", sorted({own["field"] for own in meanings} - {None}))
+        hint = did_you_mean(options.field or "", sorted({meaning["field"] for meaning in meanings} - {None}))
         raise SpecError(f"no rule leads to the field {quoted(options.field or '')}", hint=hint)
     labels = chosen.labels("antecedent") | wanted
     dataset = load_new_records(result, saved_spec(result, labels), labels, sources, run)

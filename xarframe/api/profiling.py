@@ -44,9 +44,9 @@ class Profile:
             raise SpecError("there is no source to profile")
         notes: list[str] = []
         found = [find_documents(source, Path(), None, notes.append) for source in sources]
-        documents = distinct(document for own in found for document in own)
+        documents = distinct(document for source_documents in found for document in source_documents)
         census = survey(documents, encoding, run)
-        read = {document for own in census.documents.values() for document in own}
+        read = {document for path_documents in census.documents.values() for document in path_documents}
         notes += [f"warning: skipped {document.name}" for document in documents if document not in read]
         if census.unlisted:
             notes.append("the documents have too many different paths, or too deep ones, to list them all")

@@ -49,8 +49,8 @@ def load_new_records(
     """Only the fields behind the labels are read, so the others cost nothing and cannot fail."""
     if sources is None:
         raise SpecError("name the documents to apply the rules to")
-    meanings = (own for own in result.labels.to_pylist() if own["label"] in labels)
-    needed = {*(own["field"] for own in meanings), *expression_fields(result, labels), result.required_field}
+    meanings = (label for label in result.labels.to_pylist() if label["label"] in labels)
+    needed = {*(meaning["field"] for meaning in meanings), *expression_fields(result, labels), result.required_field}
     query = compile_query(spec)
     fields = tuple(replace(field, utility=None) for field in query.fields if field.name in needed)
     query = replace(query, fields=fields, locates=True, applies_rules=True)

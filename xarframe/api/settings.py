@@ -9,14 +9,14 @@ from xarframe.mining.options import Options
 from xarframe.result.blame import blaming
 from xarframe.spec import Spec
 from xarframe.spec.typed_fields import choices_of, fields_of, models_in
-from xarframe.spec.validation import Locator, validate
+from xarframe.spec.validation import PlaceFinder, validate
 
 
-def locator(miner: str, spec: Spec | None, overrides: Mapping[str, Any], places: Mapping[str, Place]) -> Locator:
+def locator(miner: str, spec: Spec | None, overrides: Mapping[str, Any], places: Mapping[str, Place]) -> PlaceFinder:
     """`places` says where the user typed the overrides."""
 
     def locate(*keys: str | int, key: bool = False) -> Place:
-        path = "".join(f"{own}." for own in keys)
+        path = "".join(f"{key}." for key in keys)
         for name in reversed([*overrides]):
             if keys and (path.startswith(f"{name}.") or name.startswith(path)):
                 return places.get(name, Place(miner))
@@ -25,7 +25,7 @@ def locator(miner: str, spec: Spec | None, overrides: Mapping[str, Any], places:
     return locate
 
 
-def settle(miner: Miner[Any], written: Mapping[str, Any], overrides: Mapping[str, Any], locate: Locator) -> Options:
+def settle(miner: Miner[Any], written: Mapping[str, Any], overrides: Mapping[str, Any], locate: PlaceFinder) -> Options:
     """An override such as `window.size` sets one option of a nested model, and leaves its others."""
     with blaming(f"the options of the miner {miner.name}"):
         fields = fields_of(miner.options)
@@ -40,7 +40,7 @@ def settle(miner: Miner[Any], written: Mapping[str, Any], overrides: Mapping[str
         return options
 
 
-def _require(miner: Miner[Any], given: Mapping[str, Any], locate: Locator) -> None:
+def _require(miner: Miner[Any], given: Mapping[str, Any], locate: PlaceFinder) -> None:
     for name, field in fields_of(miner.options).items():
         if field.is_required() and name not in given:
             advice = f"Set it under `{miner.name}` in the spec's `mine`, or with --set {name}=VALUE."

@@ -9,7 +9,7 @@ from xarframe.columns.decimals import Decimals
 from xarframe.columns.texts import Column
 from xarframe.loading.bins import binned
 from xarframe.query.mentions import Mention, Shown, Verdict, literals_of, mentions_of
-from xarframe.query.model import FieldQuery, Probe, Query
+from xarframe.query.model import ColumnRequest, FieldQuery, Query
 from xarframe.query.xpath.meaning import VALUES
 from xarframe.result.result import Result
 
@@ -22,12 +22,15 @@ class Disclosure:
 
     def __init__(self, result: Result, query: Query, labels: set[str]) -> None:
         fields, added = {field.name: field for field in query.fields}, iter(expression_fields(result, labels))
-        meanings = (own for own in result.labels.to_pylist() if own["label"] in labels and own["kind"] != "pattern")
+        meanings = (
+            label for label in result.labels.to_pylist() if label["label"] in labels and label["kind"] != "pattern"
+        )
         self._fields = {
-            own["label"]: fields[next(added) if own["kind"] == "expression" else own["field"]] for own in meanings
+            meaning["label"]: fields[next(added) if meaning["kind"] == "expression" else meaning["field"]]
+            for meaning in meanings
         }
         self._query = query
-        self._mentions = cache(lambda probe: [*dict.fromkeys(mentions_of(probe))])
+        self._mentions = cache(lambda request: [*dict.fromkeys(mentions_of(request))])
         self._literals = cache(literals_of)
         self._items = lru_cache(100_000)(self._find_items)
 
@@ -37,9 +40,9 @@ class Disclosure:
             return list(self._of_patterns(tuple(labels)))
         shown = []
         for field in {self._fields[label].name: self._fields[label] for label in labels}.values():
-            for mention in self._mentions(field.probe):
+            for mention in self._mentions(field.request):
                 if mention.is_in_predicate:
-                    shown.append(Shown(mention.nodes, mention.is_read, self._if_spelled_out(field.probe, mention)))
+                    shown.append(Shown(mention.nodes, mention.is_read, self._if_literal(field.request, mention)))
                 else:
                     verdict = partial(self._if_selected, field, mention, {*labels}, {*items})
                     shown.append(Shown(mention.nodes, mention.is_read, verdict))
@@ -48,15 +51,15 @@ class Disclosure:
     def _of_patterns(self, names: tuple[str, ...]) -> Iterator[Shown]:
         """A pattern has no fields. It selects the values that it compares."""
         for node in self._query.conjunctions[names]:
-            for probe in (*node.conditions, *node.keys, *node.parent_keys):
-                for mention in self._mentions(probe):
+            for request in (*node.conditions, *node.keys, *node.parent_keys):
+                for mention in self._mentions(request):
                     if mention.is_read and mention.is_whole and not mention.is_in_predicate:
                         yield Shown(mention.nodes, True, lambda text: (_OF_THE_RULE, text))
                     else:
-                        yield Shown(mention.nodes, mention.is_read, self._if_spelled_out(probe, mention))
+                        yield Shown(mention.nodes, mention.is_read, self._if_literal(request, mention))
 
-    def _if_spelled_out(self, probe: Probe, mention: Mention) -> Callable[[str], Verdict]:
-        literals = self._literals(probe)
+    def _if_literal(self, request: ColumnRequest, mention: Mention) -> Callable[[str], Verdict]:
+        literals = self._literals(request)
         if not mention.is_read:
             return lambda text: (_ONLY_THE_TAG, text and HIDDEN)
         return lambda text: (_OF_THE_RULE, text) if text in literals else None
@@ -65,11 +68,11 @@ class Disclosure:
         self, field: FieldQuery, mention: Mention, labels: set[str], items: set[str], text: str
     ) -> Verdict:
         """A value that only goes into a function, or that gave the record no item, stays hidden."""
-        may_be_item = mention.is_read and (field.bins is None or field.probe.expr.is_call(VALUES))
+        may_be_item = mention.is_read and (field.bins is None or field.request.expr.is_call(VALUES))
         parts = {part: item for part, item in self._items(field.name, text) if item in items} if may_be_item else {}
         if not parts:
             return _ONLY_THE_TAG, text and HIDDEN
-        separators = field.probe.refinement.split
+        separators = field.request.refinement.split
         if separators and len(parts) < len(self._items(field.name, text, with_excluded=True)):
             text = separators[0].join([*parts, HIDDEN])
         return _OF_THE_RULE if labels & {*parts.values()} else _SELECTED, text
@@ -77,12 +80,15 @@ class Disclosure:
     def _find_items(self, name: str, text: str, with_excluded: bool = False) -> list[tuple[str, str]]:
         """The distinct parts of a text, each with the item that it gives."""
         field = next(field for field in self._query.fields if field.name == name)
-        refinement = field.probe.refinement._replace(exclude=()) if with_excluded else field.probe.refinement
+        refinement = field.request.refinement._replace(exclude=()) if with_excluded else field.request.refinement
         parts = values = [text]
         if any(refinement):
             parts = values = refinement.apply(Column.from_lists([parts])).texts.to_pylist()
         if isinstance(field.bins, tuple):
             numbers, valid = Decimals.parse(to_texts(parts), self._query.dialect.decimal)
             bins, labels = binned(numbers, field.bins)
-            values = [labels[own].as_py() if is_number else "" for own, is_number in zip(bins, valid, strict=True)]
+            values = [
+                labels[bin_number].as_py() if is_number else ""
+                for bin_number, is_number in zip(bins, valid, strict=True)
+            ]
         return [(part, f"{name}={value}") for part, value in zip(parts, values, strict=True)]

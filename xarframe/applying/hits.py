@@ -49,13 +49,13 @@ class Hits:
         records, causes, ranks, places = zip(*parts, strict=True)
         table = pa.concat_tables(places).unify_dictionaries().combine_chunks()
         order = np.lexsort((to_numpy(table["line"]), to_numpy(in_one_piece(table["file"]).indices)))
-        numbers = [np.concatenate(own)[order] for own in (records, causes, ranks)]
+        numbers = [np.concatenate(column)[order] for column in (records, causes, ranks)]
         return Listing._make([*numbers, table.take(to_arrow(order))])
 
     def _listed(self, locator: Locator, by_cause: dict[int, Ints], most: int | None) -> Listing:
         causes = sorted(by_cause)
         rows = [by_cause[cause] for cause in causes]
-        width = 1 + max(own[-1] if len(own) else 0 for own in rows)
+        width = 1 + max(row[-1] if len(row) else 0 for row in rows)
         by_record = transposed(Ragged.from_lengths(np.array([*map(len, rows)]), np.concatenate(rows), width))
         records = np.flatnonzero(by_record.lengths()).astype(np.int32)
         hits = Ragged(np.append(by_record.offsets[records], by_record.offsets[-1]), by_record.values, len(rows))

@@ -32,11 +32,11 @@ def missing_items(
             suggestions.append((place, label))
 
     evaluator_of, hits = evaluators(result, dataset, run), Hits("suggestions", _ADVICE, run)
-    for done, ((unit, label), own) in enumerate(by_label.items()):
+    for done, ((unit, label), candidates) in enumerate(by_label.items()):
         run.report("Predicting", done / len(by_label))
         evaluator = evaluator_of(unit)
         lacking = ~evaluator.holding([label])
-        for suggestion in own:
+        for suggestion in candidates:
             antecedent = antecedents[suggestions[suggestion][0]]
             matching = lacking & evaluator.holding(antecedent)
             hits.add(evaluator.locator(antecedent), matching, suggestion)

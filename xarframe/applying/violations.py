@@ -89,12 +89,16 @@ def _decayed(result: Result, chosen: ChosenRules, rules: Sequence[_Rule], new: I
     """Dependence among the subtrees can only excuse a rule, so it is looked for in those that would fail."""
     mined = np.column_stack([to_numpy(chosen.table[name]) for name in ("count", "antecedent_count")])
     lengths = [to_numpy(pc.list_value_length(chosen.table[side])) for side in ("antecedent", "consequent")]
-    items = max(result.candidate_items, len(result.labels), *(int(own.max()) for own in lengths))
+    items = max(result.candidate_items, len(result.labels), *(int(length.max()) for length in lengths))
     levels, groupings = log_levels(lengths[0], lengths[1], items), cache(lambda unit: groupings_of(unit, run))
     for place in np.flatnonzero(have_decayed(mined, new, levels)).tolist():
         evaluator, antecedent, consequent = rule = rules[place]
         fields = evaluator.fields_of(antecedent + consequent)
-        if bearing := [own.members for own in groupings(evaluator.unit) if own.always or own.fields[fields].any()]:
+        if bearing := [
+            grouping.members
+            for grouping in groupings(evaluator.unit)
+            if grouping.always or grouping.fields[fields].any()
+        ]:
             matching, breaking = (mask_of(bits, len(evaluator.unit)) for bits in rule.matching_and_breaking())
             mined[place], new[place] = effective_counts(mined[place], new[place], matching, breaking, bearing)
     return have_decayed(mined, new, levels)
@@ -111,9 +115,12 @@ def _found_instead(listing: Listing, rules: Sequence[_Rule], failed: Mask, run: 
         tables[place], views[evaluator.unit.table] = evaluator.unit.table, evaluator.unit.view
 
     def in_block(start: int) -> Ragged:
-        records, causes = (own[start : start + _ROWS_AT_ONCE] for own in (listing.records, listing.causes))
+        records, causes = (column[start : start + _ROWS_AT_ONCE] for column in (listing.records, listing.causes))
         rows = {table: np.flatnonzero(tables[causes] == table) for table in views}
-        baskets = Ragged.stacked([views[table].baskets.take(records[own]) for table, own in rows.items()], found.width)
+        baskets = Ragged.stacked(
+            [views[table].baskets.take(records[places_of_table]) for table, places_of_table in rows.items()],
+            found.width,
+        )
         baskets = baskets.take(np.argsort(np.concatenate([*rows.values()]))) if len(rows) > 1 else baskets
         return baskets.only_entries(expected_fields[causes[baskets.owners()], dataset.items.fields[baskets.values]])
 

@@ -77,8 +77,10 @@ def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
     )
     profile.add_argument("-o", "--output", metavar="SPEC", type=Path, help="save the draft here")
     profile.add_argument("--rows", metavar="N", type=_positive, help="the paths to show (default: 150)")
-    for own in (mine, profile):
-        own.add_argument("--encoding", metavar="NAME", help="the true encoding, where the documents' label is wrong")
+    for subparser in (mine, profile):
+        subparser.add_argument(
+            "--encoding", metavar="NAME", help="the true encoding, where the documents' label is wrong"
+        )
     _add_run(profile)
 
     command("plugins", "list the miners with their options, the formats and the measures")

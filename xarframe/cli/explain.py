@@ -31,7 +31,9 @@ def run_command(options: argparse.Namespace) -> int:
 
 
 def _json(explanation: Explanation, rule: dict[str, Any]) -> str:
-    records = {side: [own._asdict() for own in getattr(explanation, side)] for side in ("supporting", "exceptions")}
+    records = {
+        side: [evidence._asdict() for evidence in getattr(explanation, side)] for side in ("supporting", "exceptions")
+    }
     sides = {side: rule[side] for side in ("antecedent", "consequent")}
     return json.dumps({"rule": explanation.rule, **sides, **vars(explanation), **records}, indent=1)
 

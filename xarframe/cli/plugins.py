@@ -13,7 +13,7 @@ from rich.table import Table
 from xarframe.api.schema import miners_with_schema
 from xarframe.cli.console import print_notes
 from xarframe.registry import registry
-from xarframe.spec.typed_fields import choices_of, is_model, members_of, nested_fields, spelled
+from xarframe.spec.typed_fields import as_yaml, choices_of, is_model, members_of, nested_fields
 
 _KINDS: dict[Any, str] = {
     **dict.fromkeys((list, tuple, set, frozenset), "list"),
@@ -55,9 +55,12 @@ def run_command(_options: argparse.Namespace) -> int:
         )
     section(
         "formats",
-        [(name, " ".join(own.endings), own.summary + origin("writer", name)) for name, own in found.writers.items()],
+        [
+            (name, " ".join(writer.endings), writer.summary + origin("writer", name))
+            for name, writer in found.writers.items()
+        ],
     )
-    section("measures", [(name, own.summary + origin("measure", name)) for name, own in found.measures.items()])
+    section("measures", [(name, measure.summary + origin("measure", name)) for name, measure in found.measures.items()])
     print_notes(f"warning: {problem}" for problem in problems)
     return 0
 
@@ -75,7 +78,7 @@ def _default(field: FieldInfo) -> str:
     if field.is_required():
         return "(required)"
     default = None if field.default_factory_takes_validated_data else field.get_default(call_default_factory=True)
-    return "" if default is None else f"= {spelled(default)}"
+    return "" if default is None else f"= {as_yaml(default)}"
 
 
 def _description(field: FieldInfo) -> str:

@@ -35,8 +35,8 @@ class PackedColumn:
         texts, shared = shared_codes(part.texts for part in parts)
         codes = np.empty(sum(len(part.codes) for part in parts), np.min_scalar_type(len(texts)))
         row, entry, faulty = 0, 0, []
-        for part, own in zip(parts, shared, strict=True):
-            codes[entry : entry + len(part.codes)] = own[part.codes]
+        for part, part_codes in zip(parts, shared, strict=True):
+            codes[entry : entry + len(part.codes)] = part_codes[part.codes]
             faulty.append(part.faulty + row)
             row, entry = row + len(part.lengths), entry + len(part.codes)
         return PackedColumn(np.concatenate([part.lengths for part in parts]), codes, texts, np.concatenate(faulty))

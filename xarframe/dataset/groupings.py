@@ -34,7 +34,7 @@ def groupings_of(unit: Unit, run: Run) -> list[Grouping]:
     lineages = [lineage(view.tables, field.table) for field in view.fields]
     groupings = []
     for number, table in enumerate(view.tables):
-        fields = np.array([number in own for own in lineages], bool)
+        fields = np.array([number in way for way in lineages], bool)
         if not fields.any() and number not in holders:
             continue
         if table.link:
@@ -46,9 +46,13 @@ def groupings_of(unit: Unit, run: Run) -> list[Grouping]:
             fields[_naming_field(view, number, np.flatnonzero(fields), owners)] = False
             clusters = _reached(view, number, run).then(Ragged.from_singles(owners, int(owners.max()) + 1))
             groupings.append(Grouping(clusters.transposed(), fields, False))
-    used = (own._replace(members=own.members.only_rows(own.members.lengths() > 0)) for own in groupings)
+    used = (
+        grouping._replace(members=grouping.members.only_rows(grouping.members.lengths() > 0)) for grouping in groupings
+    )
     return [
-        own for own in used if own.members.longest() > 1 and own.members.rows > 1 and (own.always or own.fields.any())
+        grouping
+        for grouping in used
+        if grouping.members.longest() > 1 and grouping.members.rows > 1 and (grouping.always or grouping.fields.any())
     ]
 
 

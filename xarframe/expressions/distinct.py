@@ -49,7 +49,10 @@ class ColumnEvaluator:
                 self._expr, self._role
             )
         except NotFastError:
-            kinds, cells = tuple(own.kind for own in arguments), (map(tuple, own.lists()) for own in columns.values())
+            kinds, cells = (
+                tuple(argument.kind for argument in arguments),
+                (map(tuple, column.lists()) for column in columns.values()),
+            )
             distinct = Column.from_lists(list(map(self._cell, [kinds] * len(examples), *cells)))
         return distinct.take(combinations)
 

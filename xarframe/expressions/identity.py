@@ -37,7 +37,9 @@ function(">>", "node!", "node!")(lambda one, other: one.position > other.positio
 @function("base-uri", "node!")
 def _base_uri(node: Any) -> AnyURI:
     """Only `xml:base` counts, since a value must not tell where a document lies."""
-    bases = (own.value.get(f"{{{XML[1]}}}base", "") for own in _lineage(node) if own.node_kind == "element")
+    bases = (
+        variable.value.get(f"{{{XML[1]}}}base", "") for variable in _lineage(node) if variable.node_kind == "element"
+    )
     return AnyURI(reduce(urljoin, map(str.strip, bases), ""))
 
 
@@ -45,7 +47,7 @@ def _base_uri(node: Any) -> AnyURI:
 def _path(node: Any) -> str:
     top, *below = _lineage(node)
     start = "" if top.node_kind == "document" else f"{_FUNCTIONS}root()"
-    return start + "".join(f"/{_step(own)}" for own in below) or "/"
+    return start + "".join(f"/{_step(ancestor)}" for ancestor in below) or "/"
 
 
 def _lineage(node: Any) -> list[Any]:
@@ -62,5 +64,5 @@ def _step(node: Any) -> str:
     if kind == "attribute":
         return f"@Q{name}" if name.startswith("{") else f"@{name}"
     test = f"{kind}({name})" if kind != "element" else f"Q{name}" if name.startswith("{") else f"Q{{}}{name}"
-    alike = [own for own in node.parent if own.name == node.name and own.node_kind == kind]
+    alike = [sibling for sibling in node.parent if sibling.name == node.name and sibling.node_kind == kind]
     return f"{test}[{alike.index(node) + 1}]"

@@ -15,11 +15,11 @@ from xarframe.expressions.failures import NotFastError
 Argument: TypeAlias = pa.LargeStringArray | str | Decimal
 
 _DAY, _ZONE = r"[1-9]\d{3}-\d\d-\d\d", r"(Z|[+-](0\d|1[0-3]):[0-5]\d)?"
-_SPELLINGS = {"date": f"^{_DAY}{_ZONE}$", "dateTime": rf"^{_DAY}T([01]\d|2[0-3])(:[0-5]\d){{2}}(\.\d{{1,6}})?{_ZONE}$"}
+_PATTERNS = {"date": f"^{_DAY}{_ZONE}$", "dateTime": rf"^{_DAY}T([01]\d|2[0-3])(:[0-5]\d){{2}}(\.\d{{1,6}})?{_ZONE}$"}
 DATE_PARTS = {
     **{
         f"{part}-from-{type_}": span
-        for type_ in _SPELLINGS
+        for type_ in _PATTERNS
         for part, span in (("year", (0, 4)), ("month", (5, 7)), ("day", (8, 10)))
     },
     "hours-from-dateTime": (11, 13),
@@ -28,7 +28,7 @@ _FARTHEST = 1 << 30
 
 
 def date_part(function: str, texts: pa.LargeStringArray) -> pa.LargeStringArray:
-    if pc.match_substring_regex(texts, _SPELLINGS[function.rpartition("-")[2]]).false_count:
+    if pc.match_substring_regex(texts, _PATTERNS[function.rpartition("-")[2]]).false_count:
         raise NotFastError
     try:
         pc.utf8_slice_codeunits(texts, 0, 10).cast(pa.date32())

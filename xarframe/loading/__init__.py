@@ -29,8 +29,8 @@ def load_dataset(
     query = at_instant(query, datetime.now(UTC))
     corpus = read_corpus(spec, query, sources, run)
     corpus.bad_values = bad_values
-    for probe in query.watched:
-        Rows(Node(probe.variable), corpus, None).require_no_faults((probe,))
+    for request in query.watched:
+        Rows(Node(request.variable), corpus, None).require_no_faults((request,))
     run.report("Joining")
     dataset = load_records(query, corpus, run) if query.tree else Dataset(Items.numbered([])[0], (), ())
     if query.conjunctions:
@@ -40,7 +40,9 @@ def load_dataset(
     dataset.spec = resolved.with_prefixes(used_prefixes(query))
     if sources and not all(isinstance(source, str) for source in sources):
         dataset.held_sources = tuple(sources)
-    paths = [own.path for files in corpus.files.values() for own in files.documents if own.content is None]
+    paths = [
+        document.path for files in corpus.files.values() for document in files.documents if document.content is None
+    ]
     paths += [str(Path(dtd).absolute()) for dtd in spec.dtd_files()]
     dataset.files = (*paths, str(spec.file)) if spec.file else tuple(paths)
     folders = {"working_folder": str(Path.cwd()), "spec_folder": str(spec.folder.resolve())}

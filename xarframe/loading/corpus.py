@@ -15,7 +15,7 @@ from xarframe.errors import InputError, SpecError, counted
 from xarframe.loading.locating import SubtreeLocator
 from xarframe.loading.prefixes import report_prefixes
 from xarframe.parsing.declarations import Declaration
-from xarframe.query.model import Origin, Probe, Query, Variable
+from xarframe.query.model import ColumnRequest, Origin, Query, Variable
 from xarframe.query.xpath.syntax import Expr
 from xarframe.reading.document_rows import Reading
 from xarframe.reading.execution import read
@@ -60,8 +60,8 @@ class Corpus:
     def size(self, variable: Variable) -> int:
         return self.readings[variable.origin].selected[variable].size
 
-    def column(self, probe: Probe) -> PackedColumn:
-        return self.readings[probe.variable.origin].selected[probe.variable].columns[probe]
+    def column(self, request: ColumnRequest) -> PackedColumn:
+        return self.readings[request.variable.origin].selected[request.variable].columns[request]
 
     def locator(self, variable: Variable, subtrees: Ints | None = None) -> SubtreeLocator:
         return SubtreeLocator(self.readings[variable.origin], variable, subtrees)
@@ -73,7 +73,7 @@ class Corpus:
         )
 
     def declarations(self) -> set[Declaration]:
-        return {own for reading in self.readings.values() for own in reading.declarations}
+        return {declaration for reading in self.readings.values() for declaration in reading.declarations}
 
     def skipped(self) -> dict[str, str]:
         """Why each document that was left out could not be read."""
@@ -85,14 +85,14 @@ class Corpus:
         reading = self.readings[variable.origin]
         if variable.origin not in self._outlines:
             self._outlines[variable.origin] = Outline(
-                [own for number, own in enumerate(reading.documents) if number not in reading.skipped],
+                [document for number, document in enumerate(reading.documents) if number not in reading.skipped],
                 reading.plan.dialect.encoding,
             )
         return self._outlines[variable.origin].hint(expr, variable.lineage())
 
 
 def read_corpus(spec: Spec, query: Query, sources: Sequence[Source] | None, run: Run) -> Corpus:
-    variables, probes = query.variables(), query.probes()
+    variables, requests = query.variables(), query.requests()
     names, documents, home = _find_sources(spec, variables[0], sources, run)
     corpus = Corpus(names, {}, {})
     for origin in dict.fromkeys(variable.origin for variable in variables):
@@ -104,7 +104,9 @@ def read_corpus(spec: Spec, query: Query, sources: Sequence[Source] | None, run:
             else _file_sets(members[0], documents, spec.folder, run)
         )
         located = tuple(variable for variable in members if variable in query.counted() and query.locates)
-        plan = Plan(members, tuple(probe for probe in probes if probe.variable in members), query.dialect, located)
+        plan = Plan(
+            members, tuple(request for request in requests if request.variable in members), query.dialect, located
+        )
         corpus.readings[origin] = read(plan, with_dtd(files.documents, spec), run)
     report_prefixes(query, corpus.declarations(), run)
     _require_matches(query, corpus, run)

@@ -32,13 +32,15 @@ def code_fields(query: Query, rows: dict[int, Rows], run: Run) -> tuple[Items, l
     """`rows` goes by the number of the dataset's table."""
     fields, columns = [], []
     for asked in query.fields:
-        table = next(table for table, own in rows.items() if own.node.variable == asked.probe.variable)
+        table = next(
+            table for table, variable_rows in rows.items() if variable_rows.node.variable == asked.request.variable
+        )
         column, edges = _values(asked, rows[table], query.dialect.decimal, run)
         fields.append(Field(asked.name, table, f"{asked.name}=", edges, asked.utility is not None))
         columns.append(column)
     labels = [joined(field.prefix, column.texts) for field, column in zip(fields, columns, strict=True)]
     items, numbers = Items.numbered(labels)
-    coded = (column.relabelled(own, items.labels) for column, own in zip(columns, numbers, strict=True))
+    coded = (column.relabelled(number, items.labels) for column, number in zip(columns, numbers, strict=True))
     return items, [CodedField(*parts) for parts in zip(fields, query.fields, coded, strict=True)]
 
 
@@ -48,25 +50,25 @@ def separator_for(kind: Kind, in_documents: str) -> str:
 
 
 def _values(asked: FieldQuery, rows: Rows, separator: str, run: Run) -> tuple[PackedColumn, tuple[str, ...] | None]:
-    probe = asked.probe
-    rows.require_no_faults((probe,))
-    if not len(rows.corpus.column(probe).texts):
-        hint = rows.corpus.path_hint(probe.expr, probe.variable)
-        run.note(f"warning: {probe.expr.place}: the field {quoted(asked.name)} has no value anywhere. {hint}")
-    column = rows.column(probe)
+    request = asked.request
+    rows.require_no_faults((request,))
+    if not len(rows.corpus.column(request).texts):
+        hint = rows.corpus.path_hint(request.expr, request.variable)
+        run.note(f"warning: {request.expr.place}: the field {quoted(asked.name)} has no value anywhere. {hint}")
+    column = rows.column(request)
     if not (used := column.frequencies() > 0).all():
         column = column.relabelled(np.cumsum(used) - 1, column.texts.filter(to_arrow(used)))
     if asked.bins is None:
         _report_near_twins(asked.name, column, run)
         return column, None
     numbers, valid = Decimals.parse(
-        column.texts, separator if probe.refinement.split else separator_for(probe.expr.kind, separator)
+        column.texts, separator if request.refinement.split else separator_for(request.expr.kind, separator)
     )
     if not valid.all():
         cells, is_number = column.unpacked().cells, valid[column.codes]
         others = Column(cells.only_entries(~is_number), column.texts)
         faulty = np.flatnonzero(others.cells.lengths())
-        rows.reject(probe, faulty, others.take(faulty).compacted())
+        rows.reject(request, faulty, others.take(faulty).compacted())
         column = PackedColumn.of(Column(cells.only_entries(is_number), column.texts))
     edges = (
         asked.bins

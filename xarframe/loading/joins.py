@@ -17,7 +17,7 @@ from xarframe.dataset.tables import Link
 from xarframe.errors import InputError
 from xarframe.expressions.failures import EvaluationError, not_a_number
 from xarframe.loading.corpus import BadValues, Corpus
-from xarframe.query.model import JoinTree, Node, Origin, Probe
+from xarframe.query.model import ColumnRequest, JoinTree, Node, Origin
 from xarframe.runtime.run import Run
 
 _BYTES_PER_KEY = 48
@@ -35,8 +35,8 @@ class Rows:
     def __len__(self) -> int:
         return self.corpus.size(self.node.variable) if self.subtrees is None else len(self.subtrees)
 
-    def column(self, probe: Probe) -> PackedColumn:
-        column = self.corpus.column(probe)
+    def column(self, request: ColumnRequest) -> PackedColumn:
+        column = self.corpus.column(request)
         return column if self.subtrees is None else column.take(self.subtrees)
 
     def subtree_numbers(self) -> Ints:
@@ -45,35 +45,35 @@ class Rows:
     def meeting_conditions(self) -> Mask:
         """A row on which a condition failed stays, so that the failure counts if nothing else drops it."""
         mask = np.ones(len(self), bool)
-        for probe in self.node.conditions:
-            column = self.column(probe)
+        for request in self.node.conditions:
+            column = self.column(request)
             meets = column.filled()
             meets[column.faulty] = True
             mask &= meets
         return mask
 
-    def require_no_faults(self, probes: tuple[Probe, ...], among: Mask | None = None) -> None:
-        for probe in probes:
-            faulty = self.column(probe).faulty if len(self.corpus.column(probe).faulty) else np.empty(0, np.int64)
+    def require_no_faults(self, requests: tuple[ColumnRequest, ...], among: Mask | None = None) -> None:
+        for request in requests:
+            faulty = self.column(request).faulty if len(self.corpus.column(request).faulty) else np.empty(0, np.int64)
             if len(faulty := faulty if among is None else faulty[among[faulty]]):
-                self.reject(probe, faulty)
+                self.reject(request, faulty)
 
-    def reject(self, probe: Probe, rows: Ints, no_numbers: Column | None = None) -> None:
-        """The probe failed on some rows, or gave the texts `no_numbers` where numbers are needed."""
+    def reject(self, request: ColumnRequest, rows: Ints, no_numbers: Column | None = None) -> None:
+        """The request failed on some rows, or gave the texts `no_numbers` where numbers are needed."""
         first = None if no_numbers is None else not_a_number(no_numbers.texts[no_numbers.cells.values[0]].as_py())
         if (listed := self.corpus.bad_values) is None:
-            raise self.error(probe, rows[0], first)
+            raise self.error(request, rows[0], first)
         if no_numbers is None:
             no_numbers = Column.from_lists([[]] * len(rows))
-            expected = f"a value that {probe.expr.text} can use (at first, {self.error(probe, rows[0]).message})"
+            expected = f"a value that {request.expr.text} can use (at first, {self.error(request, rows[0]).message})"
         else:
-            expected = f"a number in {probe.expr.text}"
-        if not any(own.expected == expected and own.locator.variable == probe.variable for own in listed):
+            expected = f"a number in {request.expr.text}"
+        if not any(fault.expected == expected and fault.locator.variable == request.variable for fault in listed):
             locator = self.corpus.locator(self.node.variable, self.subtrees)
             listed.append(BadValues(locator, rows, len(self), expected, no_numbers))
 
-    def error(self, probe: Probe, row: int, error: EvaluationError | None = None) -> InputError:
-        return self.corpus.readings[probe.variable.origin].error(probe, self.subtree_numbers()[row], error)
+    def error(self, request: ColumnRequest, row: int, error: EvaluationError | None = None) -> InputError:
+        return self.corpus.readings[request.variable.origin].error(request, self.subtree_numbers()[row], error)
 
     def only(self, keep: Mask, kept_parents: Mask) -> "Rows":
         link = self.link and replace(
@@ -112,8 +112,8 @@ def join_rows(tree: JoinTree, corpus: Corpus, run: Run) -> list[Rows]:
             width = len(scopes[members[0]].sources)
             parts.append([Ragged.from_singles(scopes[side].of_rows(scopes[members[0]]), width) for side in sides])
         parent_keys, *keys = _combined(parts, run)
-        for member, own in zip(members, keys, strict=True):
-            rows[member] = replace(rows[member], link=Link(sides[0], parent_keys, own, number, tree[member].join_text))
+        for member, key in zip(members, keys, strict=True):
+            rows[member] = replace(rows[member], link=Link(sides[0], parent_keys, key, number, tree[member].join_text))
     for child in rows[1:]:
         child.require_no_faults(child.node.keys, child.meeting_conditions())
         parent = rows[child.node.parent]
@@ -152,10 +152,10 @@ def _key_parts(sides: list[Rows]) -> list[list[Ragged]]:
             ]
         ]
     parts = []
-    for probes in zip(children[0].node.parent_keys, *(child.node.keys for child in children), strict=True):
-        columns = [side.column(probe).unpacked() for side, probe in zip(sides, probes, strict=True)]
+    for requests in zip(children[0].node.parent_keys, *(child.node.keys for child in children), strict=True):
+        columns = [side.column(request).unpacked() for side, request in zip(sides, requests, strict=True)]
         texts, codes = shared_codes(column.texts for column in columns)
-        parts.append([column.cells.recoded(own, len(texts)) for column, own in zip(columns, codes, strict=True)])
+        parts.append([column.cells.recoded(code, len(texts)) for column, code in zip(columns, codes, strict=True)])
     return parts
 
 
@@ -172,5 +172,5 @@ def _combined(parts: list[list[Ragged]], run: Run) -> list[Ragged]:
             pairs.append(np.repeat(key.values.astype(np.int64), taken.lengths()) * values.width + taken.values)
         codes, distinct = renumbered(np.concatenate(pairs))
         own_codes = np.split(codes, np.cumsum([len(side) for side in pairs]))
-        keys = [Ragged.from_lengths(n, own, len(distinct)) for n, own in zip(lengths, own_codes, strict=False)]
+        keys = [Ragged.from_lengths(n, code, len(distinct)) for n, code in zip(lengths, own_codes, strict=False)]
     return [key if key.longest() <= 1 else Ragged.union([key]) for key in keys]

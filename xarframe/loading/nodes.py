@@ -8,7 +8,7 @@ from xarframe.columns.packed import PackedColumn
 from xarframe.columns.ragged import Ragged
 from xarframe.columns.texts import Column
 from xarframe.dataset.nodes import Nodes
-from xarframe.query.model import Dialect, Variable, nodes_probe
+from xarframe.query.model import Dialect, Variable, nodes_request
 from xarframe.reading.document_rows import Reading
 from xarframe.reading.execution import read_again
 from xarframe.reading.plan import Plan
@@ -20,10 +20,10 @@ _BYTES_PER_ENTRY = 60
 
 def read_listings(reading: Reading, variable: Variable, run: Run) -> PackedColumn:
     """The listing of each of the variable's subtrees. Unless `reading` has them, its documents are read again."""
-    probe = nodes_probe(variable)
-    if probe not in reading.plan.probes:
-        reading = read_again(reading, variable, Plan((variable,), (probe,), reading.plan.dialect), run)
-    return reading.selected[variable].columns[probe]
+    request = nodes_request(variable)
+    if request not in reading.plan.requests:
+        reading = read_again(reading, variable, Plan((variable,), (request,), reading.plan.dialect), run)
+    return reading.selected[variable].columns[request]
 
 
 def node_table(listings: PackedColumn, owners: Ints, records: int, dialect: Dialect, run: Run) -> Nodes:
@@ -69,7 +69,7 @@ def _structure(steps: Ints, offsets: Ints, owners: Ints, records: int) -> tuple[
 
 def _names(matching: list[list[str]]) -> tuple[Ragged, list[str]]:
     """Only names that are some node's most natural one are used."""
-    names = sorted({own[0] for own in matching if own})
+    names = sorted({spellings[0] for spellings in matching if spellings})
     numbers = {name: number for number, name in enumerate(names)}
-    rows = ([numbers[name] for name in own if name in numbers] for own in matching)
+    rows = ([numbers[name] for name in spellings if name in numbers] for spellings in matching)
     return Ragged.from_lists(rows, len(names)), names

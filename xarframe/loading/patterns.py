@@ -23,16 +23,16 @@ def load_patterns(names: tuple[str, ...], query: Query, corpus: Corpus, run: Run
 
 def _conjunction(tree: JoinTree, locator: Locator, query: Query, corpus: Corpus, run: Run) -> Conjunction:
     rows = join_rows(tree, corpus, run)
-    wanted = tuple(own.meeting_conditions() for own in rows)
-    for own, mask in zip(rows, wanted, strict=True):
-        own.require_no_faults(own.node.conditions, mask)
+    wanted = tuple(row.meeting_conditions() for row in rows)
+    for variable_rows, mask in zip(rows, wanted, strict=True):
+        variable_rows.require_no_faults(variable_rows.node.conditions, mask)
     # A join on a restricted value may rightly find nothing: the rule then has a count of 0.
     is_restricted = any(key.expr.op is Op.FILTER for node in tree for key in node.keys)
     report_joins(rows, run, must_match=not (is_restricted or query.applies_rules))
     report_unmet_conditions(tree, corpus, run)
     on_paths = tuple(corpus.size(node.variable) for node in tree)
     return Conjunction(
-        tuple(own.link for own in rows),
+        tuple(row.link for row in rows),
         wanted,
         on_paths,
         rows[0].subtree_numbers(),

@@ -38,7 +38,7 @@ def agreed_namespaces(declarations: Collection[Declaration]) -> dict[str, str]:
 def used_prefixes(query: Query) -> dict[str, Expr]:
     """Each prefix in the query's names, and the first expression that has it."""
     used: dict[str, Expr] = {}
-    for expr in [*(variable.path for variable in query.variables()), *(probe.expr for probe in query.probes())]:
+    for expr in [*(variable.path for variable in query.variables()), *(request.expr for request in query.requests())]:
         for test in (test for part in expr.walk() if part.op is Op.STEP for test in part.tests()):
             if (match := re.fullmatch(r"([^:(){}*]+):[^:()]+", test)) and match[1] != XML[0]:
                 used.setdefault(match[1], expr)
@@ -48,7 +48,10 @@ def used_prefixes(query: Query) -> dict[str, Expr]:
 def report_prefixes(query: Query, declarations: Collection[Declaration], run: Run) -> None:
     """A prefix that finds nothing in new documents would let every rule on it pass."""
     in_spec, agreed, used = dict(query.dialect.namespaces), agreed_namespaces(declarations), used_prefixes(query)
-    declared, uris = {own.prefix for own in declarations}, {own.uri for own in declarations}
+    declared, uris = (
+        {declaration.prefix for declaration in declarations},
+        {declaration.uri for declaration in declarations},
+    )
     for prefix, expr in used.items():
         hint = f"Say what it means in the spec: `namespaces: {{{prefix}: URI}}`."
         if prefix in in_spec:
@@ -62,7 +65,10 @@ def report_prefixes(query: Query, declarations: Collection[Declaration], run: Ru
                 level = "warning: " * query.applies_rules
                 run.note(f"{level}{problem}, so the rules depend on how a document declares it. {hint}")
         elif query.applies_rules:
-            others = sorted({own.uri for own in declarations if own.uri and own.prefix not in used} - {XSI})
+            others = sorted(
+                {declaration.uri for declaration in declarations if declaration.uri and declaration.prefix not in used}
+                - {XSI}
+            )
             if others:
                 listed = ", ".join(map(quoted, others[:5])) + ", ..." * (len(others) > 5)
                 hint = f"They declare {listed}, which may be the same namespace by another name.\n{hint}"

@@ -22,7 +22,7 @@ from xarframe.loading.nodes import node_table, read_listings
 from xarframe.loading.reports import report_joins, report_unmet_conditions
 from xarframe.loading.subtrees import RowSubtrees
 from xarframe.loading.utilities import sum_utilities
-from xarframe.query.model import Probe, Query
+from xarframe.query.model import ColumnRequest, Query
 from xarframe.query.xpath.meaning import AGGREGATES
 from xarframe.runtime.run import Run
 
@@ -34,19 +34,22 @@ def load_records(query: Query, corpus: Corpus, run: Run) -> Dataset:
     report_joins(joined, run, must_match=not query.applies_rules)
     report_unmet_conditions(query.tree, corpus, run)
     kept = _kept_rows(joined, query, run)
-    for own, mask in zip(joined, kept, strict=True):
-        own.require_no_faults(own.node.conditions, mask)
+    for variable_rows, mask in zip(joined, kept, strict=True):
+        variable_rows.require_no_faults(variable_rows.node.conditions, mask)
     shift = int(query.group_by is not None)
-    rows = {index + shift: own.only(kept[index], kept[own.node.parent]) for index, own in enumerate(joined)}
+    rows = {
+        index + shift: variable_rows.only(kept[index], kept[variable_rows.node.parent])
+        for index, variable_rows in enumerate(joined)
+    }
     items, coded = code_fields(query, rows, run)
 
     tables = []
-    for number, own in rows.items():
+    for number, variable_rows in rows.items():
         columns = [field.column for field in coded if field.field.table == number]
-        link = own.link and replace(own.link, parent=own.link.parent + shift)
-        variable = own.node.variable
-        cells = united(columns, len(own), len(items), partial(run.map, label="Collecting items"))
-        subtrees = RowSubtrees(own, query.fields)
+        link = variable_rows.link and replace(variable_rows.link, parent=variable_rows.link.parent + shift)
+        variable = variable_rows.node.variable
+        cells = united(columns, len(variable_rows), len(items), partial(run.map, label="Collecting items"))
+        subtrees = RowSubtrees(variable_rows, query.fields)
         tables.append(Table(variable.name, variable.path.text, cells, corpus.size(variable), link, subtrees))
     if query.group_by:
         _warn_of_aggregates(query, run)
@@ -59,12 +62,12 @@ def load_records(query: Query, corpus: Corpus, run: Run) -> Dataset:
 
 def _kept_rows(rows: list[Rows], query: Query, run: Run) -> list[Mask]:
     """A condition must be met by a subtree, so it makes its variable, and all above it, required."""
-    kept = [own.meeting_conditions() for own in rows]
-    required = [bool(own.node.conditions) for own in rows]
-    for index, own in reversed(list(enumerate(rows))):
-        if own.link and required[index]:
-            kept[own.link.parent] &= own.link.parents_of(kept[index])
-            required[own.link.parent] = True
+    kept = [row.meeting_conditions() for row in rows]
+    required = [bool(row.node.conditions) for row in rows]
+    for index, variable_rows in reversed(list(enumerate(rows))):
+        if variable_rows.link and required[index]:
+            kept[variable_rows.link.parent] &= variable_rows.link.parents_of(kept[index])
+            required[variable_rows.link.parent] = True
     name = rows[0].node.variable.name
     current = _latest_versions(rows[0], query.latest_by, run) if query.latest_by else np.ones(len(rows[0]), bool)
     if left_out := int(np.count_nonzero(current & ~kept[0])):
@@ -77,13 +80,13 @@ def _kept_rows(rows: list[Rows], query: Query, run: Run) -> list[Mask]:
             hint = "" if has_value.any() else f". {rows[0].corpus.path_hint(group_by.expr, group_by.variable)}"
             run.note(f"`group by` left out {counted(left_out, 'subtree')} with no {group_by.expr.text}{hint}")
         kept[0] &= has_value
-    for index, own in enumerate(rows):
-        if own.link and (own.node.keys or not kept[own.link.parent].all()):
-            kept[index] &= own.link.children_of(kept[own.link.parent])
+    for index, variable_rows in enumerate(rows):
+        if variable_rows.link and (variable_rows.node.keys or not kept[variable_rows.link.parent].all()):
+            kept[index] &= variable_rows.link.children_of(kept[variable_rows.link.parent])
     return kept
 
 
-def _latest_versions(first: Rows, latest_by: Probe, run: Run) -> Mask:
+def _latest_versions(first: Rows, latest_by: ColumnRequest, run: Run) -> Mask:
     """The rows that share no key with a later one. A deletion is a last version that `where` then leaves out."""
     first.require_no_faults((latest_by,))
     keys = first.column(latest_by).unpacked().cells
@@ -100,12 +103,12 @@ def _latest_versions(first: Rows, latest_by: Probe, run: Run) -> Mask:
 
 
 def _warn_of_aggregates(query: Query, run: Run) -> None:
-    for part in (part for field in query.fields for part in field.probe.expr.walk()):
+    for part in (part for field in query.fields for part in field.request.expr.walk()):
         if part.is_call(*AGGREGATES, "count"):
             run.note(f"warning: {part.place}: {part.text} is worked out for each subtree, not for its whole group")
 
 
-def _group_link(first: Rows, group_by: Probe) -> Link:
+def _group_link(first: Rows, group_by: ColumnRequest) -> Link:
     values = first.column(group_by).unpacked().cells
     if values.longest() > 1:
         values = Ragged.union([values])

@@ -6,7 +6,7 @@ from xarframe.columns.ragged import Ragged
 from xarframe.errors import InputError, quoted
 from xarframe.loading.corpus import Corpus
 from xarframe.loading.joins import Rows
-from xarframe.query.model import JoinTree, Probe
+from xarframe.query.model import ColumnRequest, JoinTree
 from xarframe.runtime.run import Run
 
 
@@ -26,10 +26,10 @@ def report_joins(rows: list[Rows], run: Run, must_match: bool = True) -> None:
 
 
 def report_unmet_conditions(tree: JoinTree, corpus: Corpus, run: Run) -> None:
-    for probe in (probe for node in tree for probe in node.conditions):
-        if not len(corpus.column(probe).texts):
-            hint = corpus.path_hint(probe.expr, probe.variable)
-            run.note(f"warning: {probe.expr.place}: no subtree meets {probe.expr.text}. {hint}")
+    for request in (request for node in tree for request in node.conditions):
+        if not len(corpus.column(request).texts):
+            hint = corpus.path_hint(request.expr, request.variable)
+            run.note(f"warning: {request.expr.place}: no subtree meets {request.expr.text}. {hint}")
 
 
 def _partners(name: str, other: str, keys: Ragged, other_keys: Ragged) -> str:
@@ -48,9 +48,9 @@ def _partners(name: str, other: str, keys: Ragged, other_keys: Ragged) -> str:
 
 def _no_match(parent: Rows, child: Rows) -> InputError:
     lines = [
-        _sample(rows, probe)
+        _sample(rows, request)
         for pair in zip(child.node.parent_keys, child.node.keys, strict=True)
-        for rows, probe in zip((parent, child), pair, strict=True)
+        for rows, request in zip((parent, child), pair, strict=True)
     ]
     lines.append('Keys match as text, within one document. To join with another file, write doc("other.xml")/...')
     return InputError(
@@ -60,7 +60,7 @@ def _no_match(parent: Rows, child: Rows) -> InputError:
     )
 
 
-def _sample(rows: Rows, probe: Probe) -> str:
-    if texts := rows.corpus.column(probe).texts[:3].to_pylist():
-        return f"{probe.expr.text} has keys such as {', '.join(map(quoted, texts))}."
-    return f"{probe.expr.text} has no value. {rows.corpus.path_hint(probe.expr, probe.variable)}"
+def _sample(rows: Rows, request: ColumnRequest) -> str:
+    if texts := rows.corpus.column(request).texts[:3].to_pylist():
+        return f"{request.expr.text} has keys such as {', '.join(map(quoted, texts))}."
+    return f"{request.expr.text} has no value. {rows.corpus.path_hint(request.expr, request.variable)}"

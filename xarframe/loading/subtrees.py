@@ -40,8 +40,12 @@ class RowSubtrees:
 
     def fields_from_above(self) -> list[int]:
         variable = self.rows.node.variable
-        probes = (field.probe for field in self.fields)
-        return [n for n, probe in enumerate(probes) if probe.variable == variable and _leaves_the_subtree(probe.expr)]
+        requests = (field.request for field in self.fields)
+        return [
+            n
+            for n, request in enumerate(requests)
+            if request.variable == variable and _leaves_the_subtree(request.expr)
+        ]
 
     def ancestors(self, run: Run) -> Iterator[Ints]:
         addresses = self._addresses(run)
@@ -69,7 +73,7 @@ def _may_repeat(variable: Variable) -> bool:
 
 
 def _has_one_depth(variable: Variable) -> bool:
-    paths = (start_and_steps(own.path) for own in variable.lineage())
+    paths = (start_and_steps(outer.path) for outer in variable.lineage())
     return all(
         start.op in (Op.ROOT, Op.VARIABLE) and all(step.axis in _ONE_LEVEL for step in steps) for start, steps in paths
     )

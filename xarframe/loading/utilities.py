@@ -20,7 +20,7 @@ from xarframe.expressions.distinct import Argument, ColumnEvaluator
 from xarframe.expressions.failures import SEVERAL_VALUES, EvaluationError, not_a_number
 from xarframe.loading.fields import CodedField, separator_for
 from xarframe.loading.joins import Rows
-from xarframe.query.model import Probe
+from xarframe.query.model import ColumnRequest
 from xarframe.query.xpath.meaning import NUMBERS
 from xarframe.query.xpath.syntax import Expr, Kind, Op, placeholder
 from xarframe.runtime.run import Run
@@ -31,16 +31,17 @@ _BYTES_PER_CHOICE = 100
 def sum_utilities(
     tables: Sequence[Table], rows: dict[int, Rows], fields: Sequence[CodedField], separator: str, run: Run
 ) -> Utilities:
-    table_of = {own.node.variable: number for number, own in rows.items()}
+    table_of = {variable_rows.node.variable: number for number, variable_rows in rows.items()}
     records, items, amounts = [], [], []
     for field in fields:
         utility = field.query.utility
         assert utility is not None
         chosen = _choices(tables, {table_of[v] for v in field.query.variables | utility.variables}, field, run)
         parts = [
-            _Part(probe, rows[table_of[probe.variable]], chosen[table_of[probe.variable]]) for probe in utility.parts
+            _Part(request, rows[table_of[request.variable]], chosen[table_of[request.variable]])
+            for request in utility.parts
         ]
-        formula = _Formula(parts, len(chosen[0]), separator, field.query.probe.refinement)
+        formula = _Formula(parts, len(chosen[0]), separator, field.query.request.refinement)
         numbers, present = formula.evaluate(utility.formula)
         if absent := int(np.count_nonzero(~present)):
             run.note(f"{quoted(field.field.name)} has no utility in {absent:,} of {len(present):,} rows, which add 0")
@@ -94,15 +95,15 @@ def _or_last(rows: Ints, last: int) -> Ints:
 
 @dataclass(frozen=True)
 class _Part:
-    probe: Probe
+    request: ColumnRequest
     rows: Rows
     chosen: Ints
 
     def argument(self) -> Argument:
-        self.rows.require_no_faults((self.probe,), np.bincount(self.chosen + 1, minlength=len(self.rows) + 1)[1:] > 0)
-        column = self.rows.column(self.probe).unpacked()
+        self.rows.require_no_faults((self.request,), np.bincount(self.chosen + 1, minlength=len(self.rows) + 1)[1:] > 0)
+        column = self.rows.column(self.request).unpacked()
         padded = Column(_with_empty_last_row(column.cells), column.texts)
-        return Argument(padded, _or_last(self.chosen, len(self.rows)), self.probe.expr.kind)
+        return Argument(padded, _or_last(self.chosen, len(self.rows)), self.request.expr.kind)
 
 
 @dataclass(frozen=True)
@@ -133,15 +134,15 @@ class _Formula:
 
     def _evaluate_distinct(self, expr: Expr, used: dict[str, _Part]) -> Column:
         renamed = expr.substituted(
-            {name: placeholder(index, used[name].probe.expr.kind) for index, name in enumerate(used)}
+            {name: placeholder(index, used[name].request.expr.kind) for index, name in enumerate(used)}
         )
         evaluator = ColumnEvaluator(renamed, self.separator, refinement=self.refinement)
         arguments = [part.argument() for part in used.values()]
         column = evaluator.column(arguments, self.size)
         for choice in column.faulty[:1]:
-            cells = [own.take(rows[choice : choice + 1]).lists()[0] for own, rows, _ in arguments]
+            cells = [argument.take(rows[choice : choice + 1]).lists()[0] for argument, rows, _ in arguments]
             try:
-                evaluator.each.on_cells([own.kind for own in arguments], cells)
+                evaluator.each.on_cells([argument.kind for argument in arguments], cells)
             except EvaluationError as error:
                 raise _located(error, choice, list(used.values())) from None
         return column
@@ -165,8 +166,8 @@ def _located(error: EvaluationError, choice: int, used: list[_Part]) -> InputErr
     holders = [
         part
         for part in present
-        if error.text in part.rows.column(part.probe).take(part.chosen[choice : choice + 1]).unpacked().lists()[0]
+        if error.text in part.rows.column(part.request).take(part.chosen[choice : choice + 1]).unpacked().lists()[0]
     ]
     for part in holders or present:
-        return part.rows.error(part.probe, part.chosen[choice], error)
+        return part.rows.error(part.request, part.chosen[choice], error)
     return InputError(f"in a utility, {error.problem}")

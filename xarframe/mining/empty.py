@@ -51,13 +51,13 @@ def why_none_selected(dataset: Dataset, options: RuleOptions) -> str:
     """The reason why `selected_rules` found none."""
     if reason := _why_no_pairs(dataset, options):
         return reason
-    demands = [name for name in ("min_support", "min_count", "min_confidence") if getattr(options, name)]
-    demands += [name for name in options.selectors if name != "top"]
-    if not demands:
+    constraints = [name for name in ("min_support", "min_count", "min_confidence") if getattr(options, name)]
+    constraints += [name for name in options.selectors if name != "top"]
+    if not constraints:
         return "No two items occur together."
     chance = " What patterns there are among these fields may be chance." if options.significance else ""
-    asked = f"all of {', '.join(demands)}" if demands[1:] else demands[0]
-    return f"No rule passes {asked}.{chance} Try other fields, or ask for less, as with --set {demands[-1]}=null."
+    asked = f"all of {', '.join(constraints)}" if constraints[1:] else constraints[0]
+    return f"No rule passes {asked}.{chance} Try other fields, or ask for less, as with --set {constraints[-1]}=null."
 
 
 def _why_no_pairs(dataset: Dataset, options: FrequencyOptions) -> str:

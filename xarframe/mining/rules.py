@@ -46,13 +46,16 @@ class Splits:
         _fill_offsets(itemsets.items.offsets, self.antecedents, left)
         _fill_offsets(itemsets.items.offsets, self.consequents, right)
         run.check_memory(_BYTES_PER_RULE * size + 4 * int(left[-1] + right[-1]), "the rules", _TOO_MANY)
-        sides = [Ragged(own, empty_column(own[-1], np.int32), itemsets.items.width) for own in (left, right)]
+        sides = [
+            Ragged(side_offsets, empty_column(side_offsets[-1], np.int32), itemsets.items.width)
+            for side_offsets in (left, right)
+        ]
         both, *alone = (empty_column(size, np.int64) for _ in range(3))
 
         def gather(span: slice) -> None:
             np.take(counts, self.wholes[span], out=both[span], mode="clip")
-            for rows, side, own in zip((self.antecedents, self.consequents), sides, alone, strict=True):
-                _gather(itemsets.items, counts, rows[span], side.offsets[span], side.values, own[span])
+            for rows, side, side_counts in zip((self.antecedents, self.consequents), sides, alone, strict=True):
+                _gather(itemsets.items, counts, rows[span], side.offsets[span], side.values, side_counts[span])
 
         step = max(_RULES_PER_TASK, -(-size // run.jobs))
         list(run.map(gather, [slice(start, start + step) for start in range(0, size, step)], "Collecting rules"))
@@ -95,11 +98,12 @@ def highest_confidence(itemsets: Itemsets, run: Run, in_units_of: Dataset | None
     parts = (
         [(_ANYWHERE, itemsets)]
         if in_units_of is None
-        else [own[1:] for own in _in_each_unit(in_units_of, itemsets, run)]
+        else [parts_of_unit[1:] for parts_of_unit in _in_each_unit(in_units_of, itemsets, run)]
     )
     index = run.call(partial(index_itemsets, itemsets.items), "Finding rules")
     best = (
-        run.call(partial(_highest, index, own.counts, meeting, run.stop), "Finding rules") for meeting, own in parts
+        run.call(partial(_highest, index, counted_itemsets.counts, meeting, run.stop), "Finding rules")
+        for meeting, counted_itemsets in parts
     )
     return max(best, default=0.0)
 

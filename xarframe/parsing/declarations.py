@@ -55,6 +55,8 @@ def _declarations(head: bytes, doctype_length: int) -> Iterator[Declaration]:
 def _written(head: bytes) -> set[tuple[bytes, ...]]:
     """The pattern's groups. Records mostly repeat the first few declarations, and counting those is faster."""
     early = {match[0]: match.groups(b"") for match in _DECLARATION.finditer(head, 0, _SAMPLE_BYTES) if not match[4]}
-    if len(early) <= _FEW and sum(stringzilla.count(head, own) for own in early) == stringzilla.count(head, b"xmlns"):
+    if len(early) <= _FEW and sum(stringzilla.count(head, prefix) for prefix in early) == stringzilla.count(
+        head, b"xmlns"
+    ):
         return {*early.values()}
     return {*_DECLARATION.findall(head)}

@@ -27,7 +27,7 @@ class StartTags(NamedTuple):
     depths: Ints
     lines: Ints
     names: Ints
-    spellings: pa.LargeStringArray
+    qualified_names: pa.LargeStringArray
     firsts: Ints
     last_chain: Ints
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from xarframe.query.model import Probe, Variable
+from xarframe.query.model import ColumnRequest, Variable
 from xarframe.query.xpath.meaning import NUMBERS, VALUES
 from xarframe.query.xpath.paths import start_and_steps
 from xarframe.query.xpath.syntax import Expr, Kind, Op
@@ -30,8 +30,8 @@ class Shown(NamedTuple):
     verdict: Callable[[str], Verdict]
 
 
-def mentions_of(probe: Probe) -> Iterator[Mention]:
-    variables = {variable.name: variable for variable in probe.variable.lineage()}
+def mentions_of(request: ColumnRequest) -> Iterator[Mention]:
+    variables = {variable.name: variable for variable in request.variable.lineage()}
 
     def visit(expr: Expr, focus: Expr | None, is_read: bool, is_whole: bool) -> Iterator[Mention]:
         start, steps = start_and_steps(expr)
@@ -41,12 +41,12 @@ def mentions_of(probe: Probe) -> Iterator[Mention]:
             before = ()
         if start.op is Op.VARIABLE and start.name in variables and all(step.op is Op.STEP for step in steps):
             outer, path = variables[start.name], Expr(Op.PATH, args=(start, *before, *steps), kind=Kind.NODE)
-            if outer.path.kind is Kind.NODE and path.variables() <= {own.name for own in outer.lineage()}:
+            if outer.path.kind is Kind.NODE and path.variables() <= {variable.name for variable in outer.lineage()}:
                 nodes = Variable("$xarframe-node", path, outer, outer.origin) if len(path.args) > 1 else outer
                 yield Mention(nodes, focus is not None, is_read, is_whole)
             for index, step in enumerate(steps):
                 # Without the predicates, since an exception to a rule is where they fail.
-                reached = path.with_args(start, *before, *(own.with_args() for own in steps[: index + 1]))
+                reached = path.with_args(start, *before, *(step.with_args() for step in steps[: index + 1]))
                 for predicate in step.args:
                     yield from visit(predicate, reached, False, True)
             return
@@ -55,9 +55,9 @@ def mentions_of(probe: Probe) -> Iterator[Mention]:
             if expr.shares_focus(index) and not {*expr.bound_in(index)} & {*variables}:
                 yield from visit(arg, focus, is_read or expr.is_call(VALUES), is_whole and keeps_values)
 
-    return visit(probe.expr, None, False, True)
+    return visit(request.expr, None, False, True)
 
 
-def literals_of(probe: Probe) -> set[str]:
-    literals = (part for part in probe.expr.walk() if part.op is Op.LITERAL)
+def literals_of(request: ColumnRequest) -> set[str]:
+    literals = (part for part in request.expr.walk() if part.op is Op.LITERAL)
     return {part.literal_text() if part.name[0] in "'\"" else part.name for part in literals}

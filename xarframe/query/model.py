@@ -41,7 +41,7 @@ class Role(Enum):
 
 
 @dataclass(frozen=True)
-class Probe:
+class ColumnRequest:
     """An expression to evaluate on every subtree of a variable; reading makes a column of it."""
 
     variable: Variable
@@ -50,8 +50,8 @@ class Probe:
     refinement: Refinement = AS_IT_IS
 
 
-def nodes_probe(variable: Variable) -> Probe:
-    return Probe(variable, Expr(Op.VARIABLE, variable.name, kind=Kind.NODE), Role.NODES)
+def nodes_request(variable: Variable) -> ColumnRequest:
+    return ColumnRequest(variable, Expr(Op.VARIABLE, variable.name, kind=Kind.NODE), Role.NODES)
 
 
 @dataclass(frozen=True)
@@ -64,11 +64,11 @@ class Node:
     """
 
     variable: Variable
-    conditions: tuple[Probe, ...] = ()
+    conditions: tuple[ColumnRequest, ...] = ()
     parent: int = -1
     link: int = -1
-    keys: tuple[Probe, ...] = ()
-    parent_keys: tuple[Probe, ...] = ()
+    keys: tuple[ColumnRequest, ...] = ()
+    parent_keys: tuple[ColumnRequest, ...] = ()
     join_text: str = ""
 
 
@@ -80,14 +80,14 @@ class Utility:
     """`formula` combines `parts`, which it calls $_0, $_1 and so on, after the join."""
 
     formula: Expr
-    parts: tuple[Probe, ...]
+    parts: tuple[ColumnRequest, ...]
     variables: frozenset[Variable]
 
 
 @dataclass(frozen=True)
 class FieldQuery:
     name: str
-    probe: Probe
+    request: ColumnRequest
     variables: frozenset[Variable]
     bins: int | tuple[str, ...] | None = None
     utility: Utility | None = None
@@ -114,12 +114,12 @@ class Query:
 
     dialect: Dialect
     tree: JoinTree = ()
-    group_by: Probe | None = None
+    group_by: ColumnRequest | None = None
     fields: tuple[FieldQuery, ...] = ()
     conjunctions: dict[tuple[str, ...], JoinTree] = field(default_factory=dict)
     rules: tuple[WrittenRule, ...] = ()
-    latest_by: Probe | None = None
-    watched: tuple[Probe, ...] = ()  # read only to see where they fail
+    latest_by: ColumnRequest | None = None
+    watched: tuple[ColumnRequest, ...] = ()  # read only to see where they fail
     lists_nodes: bool = False  # read the records' nodes in the same pass
     locates: bool = False  # find the records' lines and paths in the same pass
     applies_rules: bool = False  # the documents are new ones, in which later paths and joins may find nothing
@@ -131,17 +131,17 @@ class Query:
 
     def variables(self) -> list[Variable]:
         """All variables, each after those that it is nested in."""
-        variables = [node.variable for node in self._nodes()] + [probe.variable for probe in self.watched]
+        variables = [node.variable for node in self._nodes()] + [request.variable for request in self.watched]
         return list(dict.fromkeys(outer for variable in variables for outer in variable.lineage()))
 
-    def probes(self) -> list[Probe]:
-        probes = [key for key in (self.latest_by, self.group_by) if key]
-        probes += [nodes_probe(self.tree[0].variable)] if self.lists_nodes else []
+    def requests(self) -> list[ColumnRequest]:
+        requests = [key for key in (self.latest_by, self.group_by) if key]
+        requests += [nodes_request(self.tree[0].variable)] if self.lists_nodes else []
         for node in self._nodes():
-            probes += [*node.conditions, *node.keys, *node.parent_keys]
+            requests += [*node.conditions, *node.keys, *node.parent_keys]
         for field_query in self.fields:
-            probes += [field_query.probe, *(field_query.utility.parts if field_query.utility else ())]
-        return list(dict.fromkeys([*probes, *self.watched]))
+            requests += [field_query.request, *(field_query.utility.parts if field_query.utility else ())]
+        return list(dict.fromkeys([*requests, *self.watched]))
 
     def with_each(self, kind: type[Part], change: Callable[[Part], Part]) -> "Query":
         """The query with every outermost part of one kind changed."""
@@ -154,7 +154,7 @@ class Query:
             if type(part) in (tuple, frozenset):
                 return type(part)(map(changed, part))
             if is_dataclass(part) and not isinstance(part, type) and part.__module__ == __name__:
-                return replace(part, **{own.name: changed(getattr(part, own.name)) for own in fields(part)})
+                return replace(part, **{member.name: changed(getattr(part, member.name)) for member in fields(part)})
             return part
 
         return cast(Query, changed(self))

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import reduce
 
 from xarframe.errors import Place, SpecError, did_you_mean, quoted
-from xarframe.query.model import JoinTree, Node, Probe, Role, Variable, WrittenRule
-from xarframe.query.records import condition_probe, join_sides
+from xarframe.query.model import ColumnRequest, JoinTree, Node, Role, Variable, WrittenRule
+from xarframe.query.records import condition_request, join_sides
 from xarframe.query.scope import Scope
 from xarframe.query.xpath.meaning import NUMBERS, numbers, truth
 from xarframe.query.xpath.parser import fill
@@ -26,8 +26,8 @@ class _Pattern:
     """`mentions` and `restrictions` go by value variable; a plain join counts as one without a name."""
 
     variables: dict[str, Variable] = field(default_factory=dict)
-    conditions: list[Probe] = field(default_factory=list)
-    mentions: list[tuple[str, Probe]] = field(default_factory=list)
+    conditions: list[ColumnRequest] = field(default_factory=list)
+    mentions: list[tuple[str, ColumnRequest]] = field(default_factory=list)
     restrictions: list[tuple[str, Expr]] = field(default_factory=list)
 
     def names(self) -> set[str]:
@@ -67,7 +67,7 @@ def _read_pattern(spec: Spec, name: str, subtree_names: set[str]) -> _Pattern:
         elif sides := join_sides(condition, scope):
             pattern.mentions += [(condition.text, side) for side in sides]
         else:
-            pattern.conditions.append(condition_probe(condition, scope))
+            pattern.conditions.append(condition_request(condition, scope))
     for value_name, restriction in pattern.restrictions:
         if value_name not in pattern.names():
             hint = did_you_mean(value_name, sorted(name for name in pattern.names() if name.startswith("$")))
@@ -83,7 +83,7 @@ def _add_value_condition(pattern: _Pattern, condition: Expr, name: str, scope: S
         for value, key in (condition.args, condition.args[::-1]):
             bare = value.args[0] if value.is_call(NUMBERS) else value
             if bare.op is Op.VARIABLE and bare.name == name and key.variables() <= {*scope.variables}:
-                pattern.mentions.append((name, Probe(scope.single_owner(key, "this side"), key, Role.KEYS)))
+                pattern.mentions.append((name, ColumnRequest(scope.single_owner(key, "this side"), key, Role.KEYS)))
                 return
     raise condition.error(
         f"{name} stands for a value, and cannot be used like this",
@@ -121,16 +121,16 @@ def _merged(patterns: Iterable[_Pattern], place: Place) -> _Pattern:
     return merged
 
 
-def _keys_by_variable(pattern: _Pattern, name: str) -> dict[Variable, Probe]:
+def _keys_by_variable(pattern: _Pattern, name: str) -> dict[Variable, ColumnRequest]:
     """For each subtree that mentions a value variable, the values that it allows."""
-    mentions = list(dict.fromkeys(probe for mentioned, probe in pattern.mentions if mentioned == name))
-    is_numeric = any(probe.expr.kind is Kind.NUMBER for probe in mentions)
+    mentions = list(dict.fromkeys(request for mentioned, request in pattern.mentions if mentioned == name))
+    is_numeric = any(request.expr.kind is Kind.NUMBER for request in mentions)
     by_variable: dict[Variable, list[Expr]] = {}
-    for probe in mentions:
+    for request in mentions:
         # A nested subtree settles those around it, so their mentions count as its own.
-        nested = (other.variable for other in mentions if probe.variable in other.variable.lineage())
+        nested = (other.variable for other in mentions if request.variable in other.variable.lineage())
         by_variable.setdefault(max(nested, key=lambda inner: len(inner.lineage())), []).append(
-            numbers(probe.expr) if is_numeric else probe.expr
+            numbers(request.expr) if is_numeric else request.expr
         )
     keys = {}
     for variable, exprs in by_variable.items():
@@ -139,14 +139,14 @@ def _keys_by_variable(pattern: _Pattern, name: str) -> dict[Variable, Probe]:
             if restricted == name:
                 test = condition.substituted({name: Expr(Op.VARIABLE, "$_v")})
                 allowed = fill("$_0[let $_v := . return boolean($_1)]", allowed, test)
-        keys[variable] = Probe(variable, replace(allowed, kind=exprs[0].kind), Role.KEYS)
+        keys[variable] = ColumnRequest(variable, replace(allowed, kind=exprs[0].kind), Role.KEYS)
     return keys
 
 
 def _join_tree(pattern: _Pattern, place: Place) -> JoinTree:
     """Grow the tree from the first variable, along nestings and shared values."""
     conditions = list(dict.fromkeys(pattern.conditions))
-    links: dict[frozenset[Variable], dict[str, dict[Variable, Probe]]] = {}
+    links: dict[frozenset[Variable], dict[str, dict[Variable, ColumnRequest]]] = {}
     for name in dict.fromkeys(name for name, _ in pattern.mentions):
         keys = _keys_by_variable(pattern, name)
         if len(keys) > 1:
@@ -154,7 +154,7 @@ def _join_tree(pattern: _Pattern, place: Place) -> JoinTree:
         else:
             (key,) = keys.values()
             has_value = replace(fill('$_0 ! string(.) != ""', key.expr), kind=Kind.BOOLEAN)
-            conditions.append(Probe(key.variable, has_value, Role.TRUTH))
+            conditions.append(ColumnRequest(key.variable, has_value, Role.TRUTH))
     variables = list(pattern.variables.values())
     unused = [*links.items(), *((frozenset({inner, inner.outer}), {}) for inner in variables if inner.outer)]
     nodes = [Node(variables[0])]
@@ -169,6 +169,6 @@ def _join_tree(pattern: _Pattern, place: Place) -> JoinTree:
     if loose := [variable.name for variable in variables if all(variable != node.variable for node in nodes)]:
         raise SpecError(f"{loose[0]} is not joined to {variables[0].name}", place, _SHARING_HINT)
     return tuple(
-        replace(node, conditions=tuple(probe for probe in conditions if probe.variable == node.variable))
+        replace(node, conditions=tuple(request for request in conditions if request.variable == node.variable))
         for node in nodes
     )

@@ -8,7 +8,7 @@ known to keep to that: any other function of nodes, syntax or axis needs the who
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from xarframe.query.model import Probe, Role, Variable
+from xarframe.query.model import ColumnRequest, Role, Variable
 from xarframe.query.xpath.meaning import ARITHMETIC, COMPARISONS, VALUES
 from xarframe.query.xpath.paths import DOWNWARD_AXES, is_positional, start_and_steps
 from xarframe.query.xpath.syntax import Expr, Kind, Op
@@ -45,7 +45,7 @@ _FORMS_THAT_STAY_INSIDE = (
 class Reach:
     """`attributes` has the local name of each attribute that is read, or *, and the positions of its elements."""
 
-    def __init__(self, variables: Iterable[Variable], probes: Iterable[Probe]) -> None:
+    def __init__(self, variables: Iterable[Variable], requests: Iterable[ColumnRequest]) -> None:
         self.attributes: dict[str, set[Position]] = {}
         self._needed: dict[Position, Expr] = {}
         self._bound: dict[Variable, Positions] = {}
@@ -56,17 +56,19 @@ class Reach:
             else:
                 self._bound[variable] = self._select_records(variable.path)
             self._need(self._bound[variable], even_attributes=not variable.outer)
-        for probe in probes:
-            self._expr = probe.expr
-            positions = self._visit(probe.expr, _DOCUMENT, self._scope(probe.variable))
+        for request in requests:
+            self._expr = request.expr
+            positions = self._visit(request.expr, _DOCUMENT, self._scope(request.variable))
             self._need(positions)
-            if probe.role is Role.NODES:
+            if request.role is Role.NODES:
                 self.attributes.setdefault("*", set()).update(positions)
 
     def outermost_needed(self, names: Sequence[str]) -> tuple[int, Expr] | None:
         """Among nested elements with these local names, the first that is needed whole, and what needs it."""
         depths = ((_first_match(position, names), expr) for position, expr in self._needed.items())
-        return min(((depth, expr) for depth, expr in depths if depth is not None), key=lambda own: own[0], default=None)
+        return min(
+            ((depth, expr) for depth, expr in depths if depth is not None), key=lambda pair: pair[0], default=None
+        )
 
     def _scope(self, variable: Variable) -> dict[str, Positions]:
         return {outer.name: self._bound[outer] for outer in variable.lineage()}

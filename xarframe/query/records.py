@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from xarframe.columns.refinement import Refinement
 from xarframe.errors import SpecError, quoted
-from xarframe.query.model import FieldQuery, JoinTree, Node, Probe, Role, Utility, Variable
+from xarframe.query.model import ColumnRequest, FieldQuery, JoinTree, Node, Role, Utility, Variable
 from xarframe.query.scope import Scope
 from xarframe.query.xpath.meaning import NUMBERS, numbers, truth, values
 from xarframe.query.xpath.syntax import Expr, Kind, Op, placeholder
@@ -14,20 +14,22 @@ from xarframe.spec.model import FieldModel
 _JOIN_HINT = "Only = joins two variables."
 
 
-def join_sides(condition: Expr, scope: Scope) -> tuple[Probe, Probe] | None:
+def join_sides(condition: Expr, scope: Scope) -> tuple[ColumnRequest, ColumnRequest] | None:
     """The two keys of a join, the earlier variable's first; None for any other condition."""
     if scope.owner(condition):
         return None
     if not condition.is_form("=", "eq"):
         scope.single_owner(condition, "this condition", _JOIN_HINT)
     order = list(scope.variables.values())
-    keys = [Probe(scope.single_owner(side, "this side of the join"), side, Role.KEYS) for side in condition.args]
+    keys = [
+        ColumnRequest(scope.single_owner(side, "this side of the join"), side, Role.KEYS) for side in condition.args
+    ]
     earlier, later = sorted(keys, key=lambda key: order.index(key.variable))
     return earlier, later
 
 
-def condition_probe(condition: Expr, scope: Scope) -> Probe:
-    return Probe(scope.single_owner(condition, "this condition", _JOIN_HINT), truth(condition), Role.TRUTH)
+def condition_request(condition: Expr, scope: Scope) -> ColumnRequest:
+    return ColumnRequest(scope.single_owner(condition, "this condition", _JOIN_HINT), truth(condition), Role.TRUTH)
 
 
 def compile_tree(scope: Scope, where: list[str]) -> JoinTree:
@@ -41,9 +43,9 @@ def compile_tree(scope: Scope, where: list[str]) -> JoinTree:
             node = nodes[sides[1].variable]
             nodes[node.variable] = _joined(node, *sides, condition, variables)
         else:
-            probe = condition_probe(condition, scope)
-            node = nodes[probe.variable]
-            nodes[node.variable] = replace(node, conditions=(*node.conditions, probe))
+            request = condition_request(condition, scope)
+            node = nodes[request.variable]
+            nodes[node.variable] = replace(node, conditions=(*node.conditions, request))
     for variable in variables[1:]:
         if nodes[variable].parent < 0:
             first = scope.first.name
@@ -55,7 +57,7 @@ def compile_tree(scope: Scope, where: list[str]) -> JoinTree:
     return tuple(nodes.values())
 
 
-def _joined(node: Node, parent_key: Probe, key: Probe, join: Expr, variables: list[Variable]) -> Node:
+def _joined(node: Node, parent_key: ColumnRequest, key: ColumnRequest, join: Expr, variables: list[Variable]) -> Node:
     parent = variables.index(parent_key.variable)
     if node.parent not in (-1, parent):
         tie = "nested in" if node.variable.outer else "joined to"
@@ -74,11 +76,11 @@ def _joined(node: Node, parent_key: Probe, key: Probe, join: Expr, variables: li
     )
 
 
-def compile_record_key(scope: Scope, source: str, clause: str) -> Probe:
+def compile_record_key(scope: Scope, source: str, clause: str) -> ColumnRequest:
     expr = values(scope.read(source, clause))
     if scope.mentioned(expr) != [scope.first]:
         raise expr.error(f"`{clause}` must mention the first variable, {scope.first.name}, and no other")
-    return Probe(scope.first, expr, Role.KEYS)
+    return ColumnRequest(scope.first, expr, Role.KEYS)
 
 
 def compile_field(scope: Scope, tree: JoinTree, name: str, model: FieldModel) -> FieldQuery:
@@ -92,27 +94,29 @@ def compile_field(scope: Scope, tree: JoinTree, name: str, model: FieldModel) ->
             )
     if model.bins is not None and not model.split and expr.kind is Kind.UNKNOWN:
         expr = numbers(expr)  # so that the documents' numbers and computed ones are spelled alike
-    probe = Probe(owner, expr, Role.VALUES, Refinement(tuple(model.split), model.fold_case, tuple(model.exclude)))
+    request = ColumnRequest(
+        owner, expr, Role.VALUES, Refinement(tuple(model.split), model.fold_case, tuple(model.exclude))
+    )
     bins = tuple(model.bins) if isinstance(model.bins, list) else model.bins
     utility = None
     if model.utility is not None:
-        utility = _utility(scope, tree, numbers(scope.read(model.utility, "return", name, "utility")), probe)
-    return FieldQuery(name, probe, frozenset(scope.mentioned(expr) or [owner]), bins, utility)
+        utility = _utility(scope, tree, numbers(scope.read(model.utility, "return", name, "utility")), request)
+    return FieldQuery(name, request, frozenset(scope.mentioned(expr) or [owner]), bins, utility)
 
 
-def _utility(scope: Scope, tree: JoinTree, expr: Expr, value: Probe) -> Utility:
+def _utility(scope: Scope, tree: JoinTree, expr: Expr, value: ColumnRequest) -> Utility:
     mentioned = scope.mentioned(expr)
     if mentioned and not {*mentioned} <= _chain_above(tree, mentioned[-1]):
         names = " and ".join(variable.name for variable in mentioned)
         raise expr.error(f"this utility mentions {names}, which do not lie on one chain of joins")
-    parts: list[Probe] = []
+    parts: list[ColumnRequest] = []
 
     def formula(part: Expr, local: frozenset[str] = frozenset()) -> Expr:
         """Sums and products stay in the formula, where they run on whole columns."""
         is_arithmetic = (part.is_form("+", "-", "*") or part.is_call(NUMBERS)) and part.kind is Kind.NUMBER
         owner = None if part.variables() & local or part.op is Op.LITERAL else scope.owner(part)
         if owner and not is_arithmetic and part.kind is not Kind.NODE:
-            parts.append(Probe(owner if part.variables() else value.variable, part))
+            parts.append(ColumnRequest(owner if part.variables() else value.variable, part))
             return placeholder(len(parts) - 1, part.kind)
         if part.kind is Kind.NODE or not all(map(part.shares_focus, range(len(part.args)))):
             raise part.error("a utility can only combine values from its variables, not their subtrees")

@@ -7,7 +7,7 @@ on which it fails, as any field does.
 from dataclasses import replace
 from functools import cache
 
-from xarframe.query.model import Probe, Query, Role, Variable
+from xarframe.query.model import ColumnRequest, Query, Role, Variable
 from xarframe.query.xpath.meaning import NUMBER_OR_NAN, NUMBERS
 from xarframe.query.xpath.parser import fill
 from xarframe.query.xpath.paths import is_positional, start_and_steps
@@ -15,15 +15,21 @@ from xarframe.query.xpath.syntax import CONTEXT, Expr, Kind, Op, call
 
 
 def tolerant(query: Query) -> Query:
-    changed = cache(lambda own: replace(own, path=_with_nan(own.path), outer=own.outer and changed(own.outer)))
-    watched = tuple(probe for own in query.variables() for probe in _predicates(own, changed(own).outer))
+    changed = cache(
+        lambda variable: replace(
+            variable, path=_with_nan(variable.path), outer=variable.outer and changed(variable.outer)
+        )
+    )
+    watched = tuple(
+        request for variable in query.variables() for request in _predicates(variable, changed(variable).outer)
+    )
     return replace(query.with_each(Variable, changed), watched=watched) if watched else query
 
 
-def _predicates(variable: Variable, outer: Variable | None) -> list[Probe]:
+def _predicates(variable: Variable, outer: Variable | None) -> list[ColumnRequest]:
     """Each predicate that needs a number, as a condition on the nodes that reach it."""
     start, steps = start_and_steps(variable.path)
-    probes = []
+    requests = []
     for index, step in enumerate(steps):
         for number, predicate in enumerate(step.args if step.op is Op.STEP else ()):
             if _is_watched(predicate):
@@ -31,8 +37,8 @@ def _predicates(variable: Variable, outer: Variable | None) -> list[Probe]:
                 nodes = Variable("$xarframe-tested", _with_nan(path), outer, variable.origin)
                 test = Expr(Op.STEP, "node()", (predicate,), "self", kind=Kind.NODE)
                 passing = path.with_args(Expr(Op.VARIABLE, nodes.name, kind=Kind.NODE), test)
-                probes.append(Probe(nodes, call("exists", Kind.BOOLEAN, passing), Role.TRUTH))
-    return probes
+                requests.append(ColumnRequest(nodes, call("exists", Kind.BOOLEAN, passing), Role.TRUTH))
+    return requests
 
 
 def _is_watched(predicate: Expr) -> bool:
@@ -49,7 +55,7 @@ def _with_nan(path: Expr) -> Expr:
 
     start, steps = start_and_steps(path)
     steps = tuple(
-        step.with_args(*(lenient(own) if _is_watched(own) else own for own in step.args))
+        step.with_args(*(lenient(arg) if _is_watched(arg) else arg for arg in step.args))
         if step.op is Op.STEP
         else step
         for step in steps

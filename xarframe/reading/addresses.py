@@ -32,7 +32,7 @@ class Addresses(NamedTuple):
     parents: Ints
     names: Ints
     ranks: Ints
-    spellings: list[str]
+    qualified_names: list[str]
 
     def paths(self, rows: Ints) -> pa.LargeStringArray:
         levels, elements = [], self.elements[rows]
@@ -48,10 +48,10 @@ class Addresses(NamedTuple):
 
     def _extended(self, paths: pa.LargeStringArray, elements: Ints) -> pa.LargeStringArray:
         is_root = self.parents[elements] < 0
-        steps = to_texts([f"/{name}{bracket}" for bracket in ("[", "") for name in self.spellings])
+        steps = to_texts([f"/{name}{bracket}" for bracket in ("[", "") for name in self.qualified_names])
         return joined(
             paths,
-            steps.take(to_arrow(self.names[elements] + is_root * len(self.spellings))),
+            steps.take(to_arrow(self.names[elements] + is_root * len(self.qualified_names))),
             to_arrow(self.ranks[elements], is_root).cast(pa.large_string()),
             to_texts(["]", ""]).take(to_arrow(is_root.view(np.int8))),
             skips_nulls=True,
@@ -78,7 +78,7 @@ def find_addresses(pieces: Sequence[Piece], variable: Variable, rows: Selected, 
     depth, names = _depth_and_names(variable)
     if names and not any(piece.doctype.has_elements for piece in pieces):
         tags = StartTags.of(pieces, depth or DEEPEST)
-        fits = np.array(["*" in names or name.rpartition(":")[2] in names for name in tags.spellings.to_pylist()])
+        fits = np.array(["*" in names or name.rpartition(":")[2] in names for name in tags.qualified_names.to_pylist()])
         candidates = np.flatnonzero(fits[tags.names] & (tags.depths >= depth))
         candidates = candidates[candidates >= tags.firsts[0]]
         if depth and rows.passed is not None and len(candidates) == len(rows.passed):
@@ -93,19 +93,23 @@ def stitched(stretches: Sequence[Stretch]) -> Addresses:
     codes: dict[str, int] = {}
     parts, size = [], 0
     open_elements, open_children = np.empty(0, np.int32), list[Counter[str]]()
-    for own, reopened, left_open, children in stretches:
-        numbers = np.arange(size - reopened, size - reopened + len(own.parents) + 1, dtype=np.int32)
+    for stretch, reopened, left_open, children in stretches:
+        numbers = np.arange(size - reopened, size - reopened + len(stretch.parents) + 1, dtype=np.int32)
         numbers[:reopened], numbers[-1] = open_elements, -1
-        ranks = own.ranks.astype(np.int32)
+        ranks = stretch.ranks.astype(np.int32)
         for parent, earlier in enumerate(open_children):
-            is_child = own.parents == parent
-            ranks[is_child] += np.array([earlier[name] for name in own.spellings], np.int32)[own.names[is_child]]
+            is_child = stretch.parents == parent
+            ranks[is_child] += np.array([earlier[name] for name in stretch.qualified_names], np.int32)[
+                stretch.names[is_child]
+            ]
             if parent < len(left_open) and left_open[parent] == parent:
                 children[parent] += earlier
-        names = narrowed(np.array([codes.setdefault(name, len(codes)) for name in own.spellings], int))[own.names]
+        names = narrowed(np.array([codes.setdefault(name, len(codes)) for name in stretch.qualified_names], int))[
+            stretch.names
+        ]
         new = slice(reopened, None)
-        parts.append((numbers[own.elements], own.lines, numbers[own.parents[new]], names[new], ranks[new]))
-        open_elements, open_children, size = numbers[left_open], children, size + len(own.parents) - reopened
+        parts.append((numbers[stretch.elements], stretch.lines, numbers[stretch.parents[new]], names[new], ranks[new]))
+        open_elements, open_children, size = numbers[left_open], children, size + len(stretch.parents) - reopened
     elements, lines, parents, names, ranks = map(np.concatenate, zip(*parts, strict=True))
     return Addresses(elements, lines, parents, names, ranks, list(codes))
 
@@ -123,7 +127,7 @@ def _found_by_parsing(
     pieces: Sequence[Piece], variable: Variable, extractor: Extractor
 ) -> tuple[StartTags, Ints, Ints]:
     """All tags, those of the rows, and their lines."""
-    spelled_out, found, lines = [], [], []
+    expanded, found, lines = [], [], []
     for piece in pieces:
         root = extractor.parser.parse(piece)
         elements = extractor.elements(root, piece, variable)
@@ -131,8 +135,8 @@ def _found_by_parsing(
         lines.append(lines_of(piece, elements))
         if piece.doctype.has_elements:
             piece = piece._replace(doctype=Doctype(), data=etree.tostring(root, encoding="utf-8"))
-        spelled_out.append(piece)
-    tags = StartTags.of(spelled_out)
+        expanded.append(piece)
+    tags = StartTags.of(expanded)
     return tags, np.concatenate(found) + np.repeat(tags.firsts, list(map(len, found))), np.concatenate(lines)
 
 
@@ -141,14 +145,14 @@ def _stretch(tags: StartTags, rows: Ints, lines: Ints, pieces: Sequence[Piece], 
     is_kept = _with_ancestors(tags.parents, np.concatenate([np.arange(reopened), left_open, rows]))
     siblings = np.flatnonzero(is_kept[tags.parents[reopened:]]) + reopened
     ranks = np.zeros(len(tags.parents), np.int64)
-    ranks[siblings] = _ranks(tags.parents[siblings] * len(tags.spellings) + tags.names[siblings])
-    spellings = tags.spellings.to_pylist()
+    ranks[siblings] = _ranks(tags.parents[siblings] * len(tags.qualified_names) + tags.names[siblings])
+    qualified_names = tags.qualified_names.to_pylist()
     counts = (np.bincount(tags.names[siblings[tags.parents[siblings] == parent]]).tolist() for parent in left_open)
-    children = [Counter(dict(zip(spellings, own, strict=False))) for own in counts]
+    children = [Counter(dict(zip(qualified_names, count, strict=False))) for count in counts]
     numbers, kept = np.cumsum(is_kept, dtype=np.int32) - 1, np.flatnonzero(is_kept)
     numbers[-1] = -1
     own = (narrowed(lines), numbers[tags.parents[kept]], narrowed(tags.names[kept]), narrowed(ranks[kept]))
-    return Stretch(Addresses(numbers[rows], *own, spellings), reopened, numbers[left_open], children)
+    return Stretch(Addresses(numbers[rows], *own, qualified_names), reopened, numbers[left_open], children)
 
 
 def _with_ancestors(parents: Ints, elements: Ints) -> Mask:

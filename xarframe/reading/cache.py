@@ -39,13 +39,13 @@ class CacheEntry:
 
     def __init__(self, folder: Path, plan: Plan, documents: Sequence[Document], run: Run) -> None:
         self._plan, self._documents, self._run = plan, documents, run
-        self._probes = {v: [probe for probe in plan.probes if probe.variable == v] for v in plan.variables}
+        self._requests = {v: [request for request in plan.requests if request.variable == v] for v in plan.variables}
         query = [
             plan.dialect,
             [(v.name, v.path.xpath(), v.outer and v.outer.name) for v in plan.variables],
             [
                 (p.variable.name, plan.variables.index(p.variable), p.expr.xpath(), p.role, p.refinement)
-                for p in plan.probes
+                for p in plan.requests
             ],
             [(document.member, document.is_spooled or document.path) for document in documents],
             [document.dtd.path for document in documents[:1] if document.dtd],
@@ -67,9 +67,9 @@ class CacheEntry:
                 declarations = frozenset(Declaration(prefix, uri, tuple(at_root)) for prefix, uri, at_root in declared)
                 selected = {
                     variable: Selected(
-                        next(arrays), {probe: _column(*(next(arrays) for _ in range(5))) for probe in probes}
+                        next(arrays), {request: _column(*(next(arrays) for _ in range(5))) for request in requests}
                     )
-                    for variable, probes in self._probes.items()
+                    for variable, requests in self._requests.items()
                 }
         except (OSError, ValueError, KeyError, EOFError, TypeError, RuntimeError, zipfile.BadZipFile):
             return None  # absent, or damaged, which the zip format's checksums show
@@ -82,9 +82,9 @@ class CacheEntry:
             return
         declared = np.frombuffer(json.dumps([[*reading.declarations], [*reading.gaps]]).encode(), np.uint8)
         arrays: list[Any] = [reading.pieces, reading.checksums, declared]
-        for variable, probes in self._probes.items():
+        for variable, requests in self._requests.items():
             arrays.append(reading.selected[variable].counts)
-            for column in map(reading.selected[variable].columns.__getitem__, probes):
+            for column in map(reading.selected[variable].columns.__getitem__, requests):
                 arrays += [column.lengths, column.codes, column.faulty, *text_parts(column.texts)]
         try:
             with replacing(self._path, mode=0o600) as stream:

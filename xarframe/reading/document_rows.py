@@ -13,7 +13,7 @@ from xarframe.expressions.failures import EvaluationError
 from xarframe.parsing.declarations import Declaration
 from xarframe.parsing.unread_dtds import Gap
 from xarframe.query.mentions import Shown
-from xarframe.query.model import Probe, Variable
+from xarframe.query.model import ColumnRequest, Variable
 from xarframe.reading.addresses import Addresses
 from xarframe.reading.excerpts import Excerpter
 from xarframe.reading.plan import Plan
@@ -45,15 +45,15 @@ class Reading:
     def rows_before_documents(self, variable: Variable) -> Ints:
         return self.rows_before_pieces(variable)[self.pieces]
 
-    def error(self, probe: Probe, row: int, error: EvaluationError | None = None) -> InputError:
-        """The located error for a row on which the probe failed, or gave a value that cannot be used."""
-        before = self.rows_before_pieces(probe.variable)
+    def error(self, request: ColumnRequest, row: int, error: EvaluationError | None = None) -> InputError:
+        """The located error for a row on which the request failed, or gave a value that cannot be used."""
+        before = self.rows_before_pieces(request.variable)
         number = int(np.searchsorted(before, row, "right")) - 1
         document = int(np.searchsorted(self.pieces, number, "right")) - 1
         pieces = self.plan.cutter(Run()).pieces(self.documents[document])
         if not (piece := next(islice(pieces, number - self.pieces[document], None), None)):
             return InputError(CHANGED, Place(self.documents[document].name))
-        return self.plan.extractor().error(piece, probe, row - before[number], error)
+        return self.plan.extractor().error(piece, request, row - before[number], error)
 
     def excerpts(self, variable: Variable, rows: Ints, shown: Sequence[Sequence[Shown]]) -> Iterator[str]:
         """Read the documents again for excerpts of some rows, given in rising order."""

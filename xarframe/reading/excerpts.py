@@ -60,7 +60,7 @@ def _nodes(element: Element, shown: Shown) -> Iterator[_Node]:
     values: dict[str | None, str]
     if steps and steps[-1].axis == "attribute":
         name = steps[-1].name.rpartition("}")[2].rpartition(":")[2]
-        values = {own: clean(text) for own, text in element.items() if name in ("*", own.rpartition("}")[2])}
+        values = {key: clean(text) for key, text in element.items() if name in ("*", key.rpartition("}")[2])}
     elif steps and steps[-1].name.startswith("text("):
         values = {None: clean("".join([element.text or "", *(child.tail or "" for child in element)]))}
     else:
@@ -90,8 +90,8 @@ def _excerpt(row: Element, nodes: list[_Node]) -> str:
         name = _written(element.tag, element, element.prefix)
         content = "" if element in around else escape(texts.get((element, None), ""))
         if event == "start":
-            held = (own for own in element.keys() if (element, own) in texts)  # noqa: SIM118 (an element is no dict)
-            attributes = "".join(f" {_written(own, element)}={quoteattr(texts[element, own])}" for own in held)
+            held = (key for key in element.keys() if (element, key) in texts)  # noqa: SIM118 (an element is no dict)
+            attributes = "".join(f" {_written(key, element)}={quoteattr(texts[element, key])}" for key in held)
             parts.append(f"<{name}{attributes}{'>' if content or element in around else '/>'}{content}")
         elif content or element in around:
             parts.append(f"</{name}>")
@@ -102,7 +102,9 @@ def _written(name: object, element: Element, prefix: str | None = None) -> str:
     """The name with its prefix, which lxml does not keep for an attribute."""
     namespace, _, local = str(name).removeprefix("{").rpartition("}")
     if namespace and name != element.tag:
-        prefix = next((own for own, uri in {**element.nsmap, **_XML}.items() if own and uri == namespace), None)
+        prefix = next(
+            (candidate for candidate, uri in {**element.nsmap, **_XML}.items() if candidate and uri == namespace), None
+        )
     return f"{prefix}:{local}" if prefix else local
 
 

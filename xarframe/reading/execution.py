@@ -60,7 +60,7 @@ def _read(plan: Plan, documents: Sequence[Document], run: Run) -> Reading:
     parts, size = [], 0
     for part in _parts(plan, documents, run):
         parts.append(part)
-        size += sum(own.nbytes for rows in part.rows for own in rows.values())
+        size += sum(row.nbytes for rows in part.rows for row in rows.values())
         advice = "Read fewer fields, and leave out those with long or unique values."
         run.check_memory(size * _BYTES_WHEN_LOADED_PER_BYTE, "the values read so far", advice)
     skipped = {part.first: part.failure for part in reversed(parts) if part.failure}
@@ -71,12 +71,18 @@ def _read(plan: Plan, documents: Sequence[Document], run: Run) -> Reading:
     for part in parts:
         piece_counts[part.first :][: len(part.piece_counts)] += part.piece_counts
         checksums[part.first :][: len(part.checksums)] = part.checksums
-    rows, stretches = [own for part in parts for own in part.rows], [own for part in parts for own in part.stretches]
-    addresses = {variable: stitched([own.pop(variable) for own in stretches]) for variable in plan.located}
-    selected = {variable: Selected.stacked([own.pop(variable) for own in rows]) for variable in plan.variables}
+    rows, stretches = (
+        [row for part in parts for row in part.rows],
+        [stretch for part in parts for stretch in part.stretches],
+    )
+    addresses = {variable: stitched([stretch.pop(variable) for stretch in stretches]) for variable in plan.located}
+    selected = {variable: Selected.stacked([row.pop(variable) for row in rows]) for variable in plan.variables}
     if size > _WORTH_RELEASING_BYTES:  # the parts lay in the workers' heaps, where later stages cannot reuse them
         pa.system_memory_pool().release_unused()
-    pieces, declarations = offsets_of(piece_counts), frozenset(own for part in parts for own in part.declarations)
+    pieces, declarations = (
+        offsets_of(piece_counts),
+        frozenset(declaration for part in parts for declaration in part.declarations),
+    )
     gaps, skipped = frozenset(gap for part in parts for gap in part.gaps), dict(sorted(skipped.items()))
     return Reading(plan, documents, pieces, checksums, selected, skipped, declarations, gaps, addresses)
 

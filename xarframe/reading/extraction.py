@@ -16,7 +16,7 @@ from xarframe.parsing.names import Tree
 from xarframe.parsing.parser import Element, PieceParser
 from xarframe.parsing.pieces import Piece
 from xarframe.parsing.start_tags import lines_of
-from xarframe.query.model import Dialect, Probe, Variable
+from xarframe.query.model import ColumnRequest, Dialect, Variable
 from xarframe.reading.fast_route import FastRoute
 from xarframe.reading.select.plain.selector import PlainSelector
 from xarframe.reading.select.scan import Scan
@@ -29,9 +29,11 @@ if TYPE_CHECKING:
 class Extractor:
     """For one thread. `plan` is a name that it shares with those of the other threads."""
 
-    def __init__(self, variables: Sequence[Variable], probes: Sequence[Probe], dialect: Dialect, plan: str) -> None:
-        self._variables, self._probes, self._dialect = variables, probes, dialect
-        exprs = [*(variable.path for variable in variables), *(probe.expr for probe in probes)]
+    def __init__(
+        self, variables: Sequence[Variable], requests: Sequence[ColumnRequest], dialect: Dialect, plan: str
+    ) -> None:
+        self._variables, self._requests, self._dialect = variables, requests, dialect
+        exprs = [*(variable.path for variable in variables), *(request.expr for request in requests)]
         wants_comments = any(
             part.name.startswith(("comment(", "processing-instruction(")) for expr in exprs for part in expr.walk()
         )
@@ -45,11 +47,13 @@ class Extractor:
                 self._fast_tops.append(top)
         self._fast = FastRoute(*self._family(*self._fast_tops))
         self._bundler = (
-            Bundler(self.parser, dialect) if self._fast.slots.stay_below_the_root() and not wants_comments else None
+            Bundler(self.parser, dialect)
+            if self._fast.path_nodes.stay_below_the_root() and not wants_comments
+            else None
         )
         self._plain: PlainSelector | None = None
         with suppress(NotFastError):
-            self._plain = None if wants_comments else PlainSelector(self._fast.slots.document, dialect, plan)
+            self._plain = None if wants_comments else PlainSelector(self._fast.path_nodes.document, dialect, plan)
 
     def read(self, pieces: Sequence[Piece], stop: Ints) -> dict[Variable, Selected]:
         selected: dict[Variable, Selected] = {}
@@ -72,17 +76,17 @@ class Extractor:
                 return self._fast.elements(tree, variable)
         return self._general(top).elements(tree, variable)
 
-    def error(self, piece: Piece, probe: Probe, row: int, error: EvaluationError | None) -> InputError:
-        """The error for a row of one piece on which the probe failed, or gave a value that cannot be used."""
+    def error(self, piece: Piece, request: ColumnRequest, row: int, error: EvaluationError | None) -> InputError:
+        """The error for a row of one piece on which the request failed, or gave a value that cannot be used."""
         route, tree = (
-            self._general(probe.variable.lineage()[0]),
+            self._general(request.variable.lineage()[0]),
             Tree.of(self.parser.parse(piece), piece, self._dialect),
         )
-        return self._located(route.fault(tree, probe, row, error), piece)
+        return self._located(route.fault(tree, request, row, error), piece)
 
-    def _family(self, *tops: Variable) -> tuple[list[Variable], list[Probe], Dialect]:
+    def _family(self, *tops: Variable) -> tuple[list[Variable], list[ColumnRequest], Dialect]:
         members = [variable for variable in self._variables if variable.lineage()[0] in tops]
-        return members, [probe for probe in self._probes if probe.variable in members], self._dialect
+        return members, [request for request in self._requests if request.variable in members], self._dialect
 
     def _general(self, top: Variable) -> "GeneralRoute":
         from xarframe.reading.general_route import GeneralRoute  # it loads elementpath
@@ -93,7 +97,7 @@ class Extractor:
 
     def _scan(self, pieces: Sequence[Piece], stop: Ints) -> Scan:
         with self._reporting(pieces, stop, self._bundler) as trees:
-            return self._fast.slots.scan(trees)
+            return self._fast.path_nodes.scan(trees)
 
     @contextmanager
     def _reporting(

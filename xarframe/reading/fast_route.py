@@ -1,6 +1,6 @@
 """The fast route: lxml selects nodes by structure, and elementpath sees each distinct value once.
 
-An expression is split into its holes, which read paths, and the rest, which only computes.
+An expression is split into its input columns, which read paths, and the rest, which only computes.
 """
 
 from collections.abc import Iterable, Sequence
@@ -18,13 +18,13 @@ from xarframe.expressions.distinct import Argument, ColumnEvaluator
 from xarframe.expressions.failures import NotFastError
 from xarframe.parsing.names import Tree
 from xarframe.parsing.parser import Element
-from xarframe.query.model import Dialect, Probe, Role, Variable
+from xarframe.query.model import ColumnRequest, Dialect, Role, Variable
 from xarframe.query.xpath.meaning import VALUES, values
 from xarframe.query.xpath.syntax import Expr, Kind, Op, placeholder
 from xarframe.reading.select.compiled_paths import Focus, Reader, Selection, select
 from xarframe.reading.select.node_listing import listed
-from xarframe.reading.select.scan import Content, Scan, Slot
-from xarframe.reading.select.xslt import MOST_SLOTS, Slots
+from xarframe.reading.select.scan import Content, PathNode, Scan
+from xarframe.reading.select.xslt import MOST_PATH_NODES, PathTree
 from xarframe.reading.variable_rows import Selected
 from xarframe.runtime import budget
 
@@ -34,83 +34,85 @@ _CONTENTS = {VALUES: Content.VALUE, "name": Content.NAME, "local-name": Content.
 class FastRoute:
     """Reads some variables in one pass. For one thread. Raises `NotFastError` where it cannot be sure."""
 
-    def __init__(self, variables: Sequence[Variable], probes: Iterable[Probe], dialect: Dialect) -> None:
-        self.slots = Slots()
+    def __init__(self, variables: Sequence[Variable], requests: Iterable[ColumnRequest], dialect: Dialect) -> None:
+        self.path_nodes = PathTree()
         self._selections: dict[Variable, Selection] = {}
         for variable in variables:
             focus = self._focus(variable.outer)
             self._selections[variable] = _Compiler(dialect.decimal).select(variable.path, focus)
-            if self._selections[variable].start is not focus.slot:
+            if self._selections[variable].start is not focus.path_node:
                 raise NotFastError
         self._readers = {
-            probe: _Compiler(dialect.decimal, probe.refinement).column(
-                probe.expr, self._focus(probe.variable), probe.role
+            request: _Compiler(dialect.decimal, request.refinement).column(
+                request.expr, self._focus(request.variable), request.role
             )
-            for probe in probes
+            for request in requests
         }
-        if self.slots.count > MOST_SLOTS:
+        if self.path_nodes.count > MOST_PATH_NODES:
             raise NotFastError
 
     def read(self, scan: Scan) -> dict[Variable, Selected]:
         kept = self._kept(scan)
         selected = {}
         for variable, selection in self._selections.items():
-            counts = np.diff(offsets_of(kept[variable])[scan.offsets(selection.slot, selection.start)]).astype(np.int32)
-            columns = {probe: read(scan) for probe, read in self._readers.items() if probe.variable == variable}
+            counts = np.diff(offsets_of(kept[variable])[scan.offsets(selection.path_node, selection.start)]).astype(
+                np.int32
+            )
+            columns = {request: read(scan) for request, read in self._readers.items() if request.variable == variable}
             passed = None if kept[variable].all() else kept[variable]
             if passed is not None:
-                columns = {probe: column.take(np.flatnonzero(passed)) for probe, column in columns.items()}
+                columns = {request: column.take(np.flatnonzero(passed)) for request, column in columns.items()}
             counts = counts[kept[variable.outer]] if variable.outer else counts
             selected[variable] = Selected.of(counts, columns, passed)
         return selected
 
     def elements(self, tree: Tree, variable: Variable) -> list[Element]:
-        slot = self._selections[variable].slot
-        if not slot.is_found_by_name():
+        path_node = self._selections[variable].path_node
+        if not path_node.is_found_by_name():
             raise NotFastError
-        elements = self.slots.elements(slot, tree.root, tree.names)
+        elements = self.path_nodes.elements(path_node, tree.root, tree.names)
         if not any(self._selections[outer].filters for outer in variable.lineage()):
             return elements
-        return list(compress(elements, self._kept(self.slots.scan([tree]))[variable]))
+        return list(compress(elements, self._kept(self.path_nodes.scan([tree]))[variable]))
 
     def _focus(self, variable: Variable | None) -> Focus:
         if variable is None:
-            return Focus(self.slots, self.slots.document, {})
-        slots = {outer.name: self._selections[outer].slot for outer in variable.lineage()}
-        return Focus(self.slots, slots[variable.name], slots)
+            return Focus(self.path_nodes, self.path_nodes.document, {})
+        path_nodes = {outer.name: self._selections[outer].path_node for outer in variable.lineage()}
+        return Focus(self.path_nodes, path_nodes[variable.name], path_nodes)
 
     def _kept(self, scan: Scan) -> dict[Variable, np.ndarray]:
         kept: dict[Variable, np.ndarray] = {}
         for variable, selection in self._selections.items():
             kept[variable] = selection.kept(scan)
             if variable.outer:
-                kept[variable] &= kept[variable.outer][scan.owners(selection.slot, selection.start)]
+                kept[variable] &= kept[variable.outer][scan.owners(selection.path_node, selection.start)]
         return kept
 
 
 @dataclass(frozen=True)
-class _Hole:
+class _InputColumn:
     """A column with a row for each node of `home`."""
 
-    home: Slot
+    home: PathNode
     read: Reader
     kind: Kind
 
-    def argument(self, scan: Scan, slot: Slot) -> Argument:
+    def argument(self, scan: Scan, path_node: PathNode) -> Argument:
         column = self.read(scan)
         if len(column.faulty):
             raise NotFastError
-        return Argument(column, scan.owners(slot, self.home), self.kind)
+        return Argument(column, scan.owners(path_node, self.home), self.kind)
 
 
 @dataclass(frozen=True)
 class _Compiler:
-    """With `shortcuts`, comparisons with constants are holes too. They give up on text that is no number."""
+    """With `shortcuts`, comparisons with constants are input columns too. They give up on text that is no number."""
 
     separator: str
     refinement: Refinement = AS_IT_IS
     shortcuts: bool = True
-    holes: dict[Expr, _Hole] = field(default_factory=dict)
+    input_columns: dict[Expr, _InputColumn] = field(default_factory=dict)
 
     def select(self, path: Expr, focus: Focus, content: Content = Content.NOTHING) -> Selection:
         return select(path, focus, content, lambda predicate, at: self.column(predicate, at, Role.TRUTH))
@@ -118,11 +120,13 @@ class _Compiler:
     def column(self, expr: Expr, focus: Focus, role: Role) -> Reader:
         """A reader that gives a row for each node of the focus."""
         if role is Role.NODES:
-            slot = focus.slots.below(focus.slot, (), Content.NODES)
-            return lambda scan: listed(scan.offsets(slot, focus.slot), scan.texts(slot, slice(None)))
+            path_node = focus.path_nodes.below(focus.path_node, (), Content.NODES)
+            return lambda scan: listed(scan.offsets(path_node, focus.path_node), scan.texts(path_node, slice(None)))
         if role is not Role.TRUTH and (mapped := self._mapped(expr, focus, role)):
             return mapped
-        quick, sure = (replace(self, shortcuts=flag, holes={})._column(expr, focus, role) for flag in (True, False))
+        quick, sure = (
+            replace(self, shortcuts=flag, input_columns={})._column(expr, focus, role) for flag in (True, False)
+        )
 
         def read(scan: Scan) -> Column:
             try:
@@ -133,22 +137,22 @@ class _Compiler:
         return read
 
     def _column(self, expr: Expr, focus: Focus, role: Role) -> Reader:
-        rest = self._without_holes(expr, focus, frozenset(), has_focus=True)
-        holes, slot = list(self.holes.values()), focus.slot
-        if rest.op is Op.VARIABLE and (holes[0].kind is Kind.BOOLEAN) == (role is Role.TRUTH):
-            (hole,) = holes
+        rest = self._with_placeholders(expr, focus, frozenset(), has_focus=True)
+        input_columns, path_node = list(self.input_columns.values()), focus.path_node
+        if rest.op is Op.VARIABLE and (input_columns[0].kind is Kind.BOOLEAN) == (role is Role.TRUTH):
+            (input_column,) = input_columns
             return (
-                hole.read
-                if hole.home is slot
-                else lambda scan: _repeated(hole.read(scan), scan.owners(slot, hole.home))
+                input_column.read
+                if input_column.home is path_node
+                else lambda scan: _repeated(input_column.read(scan), scan.owners(path_node, input_column.home))
             )
         evaluator = ColumnEvaluator(rest, self.separator, role, self.refinement)
 
         def read(scan: Scan) -> Column:
-            arguments = [hole.argument(scan, slot) for hole in holes]
+            arguments = [input_column.argument(scan, path_node) for input_column in input_columns]
             with budget.provisionally():
                 _spend_on_combinations(arguments)
-            return evaluator.column(arguments, scan.size(slot))
+            return evaluator.column(arguments, scan.size(path_node))
 
         return read
 
@@ -158,7 +162,7 @@ class _Compiler:
             return None
         path = expr.args[0] if len(expr.args) == 2 else replace(expr, args=expr.args[:-1], kind=Kind.NODE)
         selection = self.select(path, focus)
-        read_each = self.column(values(expr.args[-1]), focus.moved_to(selection.slot), role)
+        read_each = self.column(values(expr.args[-1]), focus.moved_to(selection.path_node), role)
 
         def read(scan: Scan) -> Column:
             offsets, nodes = selection.nodes(scan)
@@ -166,29 +170,29 @@ class _Compiler:
             members = Ragged(offsets, np.arange(each.cells.rows, dtype=np.int32)[nodes], each.cells.rows)
             faulty = np.unique(members.owners()[np.isin(members.values, each.faulty)])
             gathered = Column(members.expanded(each.cells), each.texts, faulty)
-            return _repeated(gathered, scan.owners(focus.slot, selection.start))
+            return _repeated(gathered, scan.owners(focus.path_node, selection.start))
 
         return read
 
-    def _without_holes(self, expr: Expr, focus: Focus, local: frozenset[str], has_focus: bool) -> Expr:
+    def _with_placeholders(self, expr: Expr, focus: Focus, local: frozenset[str], has_focus: bool) -> Expr:
         uses_focus = any(part.op is Op.CONTEXT or part.is_call("position", "last") for part in expr.in_focus())
         if not expr.variables() & local and (has_focus or not uses_focus):
-            if hole := self.holes.get(expr) or self._hole(expr, focus, uses_focus):
-                self.holes[expr] = hole
-                return placeholder(list(self.holes).index(expr), hole.kind)
+            if input_column := self.input_columns.get(expr) or self._input_column(expr, focus, uses_focus):
+                self.input_columns[expr] = input_column
+                return placeholder(list(self.input_columns).index(expr), input_column.kind)
             if expr.op is Op.VARIABLE or expr.is_call("position", "last"):
                 raise NotFastError
         if expr.kind is Kind.NODE or expr.op is Op.PATH:
             raise NotFastError
         return expr.with_args(
             *(
-                self._without_holes(arg, focus, local | {*expr.bound_in(n)}, has_focus and expr.shares_focus(n))
+                self._with_placeholders(arg, focus, local | {*expr.bound_in(n)}, has_focus and expr.shares_focus(n))
                 for n, arg in enumerate(expr.args)
             )
         )
 
-    def _hole(self, expr: Expr, focus: Focus, uses_focus: bool) -> _Hole | None:
-        document = focus.slots.document
+    def _input_column(self, expr: Expr, focus: Focus, uses_focus: bool) -> _InputColumn | None:
+        document = focus.path_nodes.document
         if self.shortcuts and (comparison := constant_comparison(expr, self.separator)):
             subject, test = self._read_nodes(comparison[0], focus), comparison[1]
 
@@ -196,18 +200,18 @@ class _Compiler:
                 column = subject.read(scan)
                 return Column.from_mask(column.cells.rows_with(test(column.texts)))
 
-            return _Hole(subject.home, compare, Kind.BOOLEAN)
+            return _InputColumn(subject.home, compare, Kind.BOOLEAN)
         if expr.is_call(*_CONTENTS, "count", "exists") and expr.args[0].kind is Kind.NODE:
             return self._read_nodes(expr, focus)
         if expr.is_call("empty") and expr.args[0].kind is Kind.NODE:
             exists = self._read_nodes(replace(expr, name="exists"), focus)
-            return _Hole(exists.home, lambda scan: Column.from_mask(~exists.read(scan).filled()), Kind.BOOLEAN)
+            return _InputColumn(exists.home, lambda scan: Column.from_mask(~exists.read(scan).filled()), Kind.BOOLEAN)
         is_per_document = not (uses_focus or expr.variables()) and any(part.op is Op.ROOT for part in expr.walk())
-        if is_per_document and expr.kind is Kind.NUMBER and focus.slot is not document and not _has_double(expr):
-            return _Hole(document, self.column(expr, focus.moved_to(document), Role.VALUES), Kind.NUMBER)
+        if is_per_document and expr.kind is Kind.NUMBER and focus.path_node is not document and not _has_double(expr):
+            return _InputColumn(document, self.column(expr, focus.moved_to(document), Role.VALUES), Kind.NUMBER)
         return None
 
-    def _read_nodes(self, call: Expr, focus: Focus) -> _Hole:
+    def _read_nodes(self, call: Expr, focus: Focus) -> _InputColumn:
         selection = self.select(call.args[0], focus, _CONTENTS.get(call.name, Content.NOTHING))
 
         def read(scan: Scan) -> Column:
@@ -220,20 +224,20 @@ class _Compiler:
                 return Column(Ragged.from_singles(codes, len(distinct)), to_texts(list(map(str, distinct))))
             if call.name != VALUES and not (counts == 1).all():
                 raise NotFastError
-            return Column.from_texts(offsets, scan.texts(selection.slot, nodes))
+            return Column.from_texts(offsets, scan.texts(selection.path_node, nodes))
 
-        return _Hole(selection.start, read, call.kind)
+        return _InputColumn(selection.start, read, call.kind)
 
 
 def _repeated(column: Column, rows: Ints) -> Column:
-    """A row of an outer slot for each node of an inner one."""
+    """A row of an outer path node for each node of an inner one."""
     if len(rows) > column.cells.rows and column.cells.longest() > 1:
         budget.spend(int(np.diff(column.cells.offsets)[rows].sum()) * budget.BYTES_PER_NODE)
     return column.take(rows)
 
 
 def _spend_on_combinations(arguments: Sequence[Argument]) -> None:
-    """Each distinct combination of cells gets a copy of them, however long an outer slot's cell is."""
+    """Each distinct combination of cells gets a copy of them, however long an outer path node's cell is."""
     combinations = max((min(len(column.texts), column.cells.rows) for column, _, _ in arguments), default=0)
     for column, rows, _ in arguments:
         if len(rows) > column.cells.rows and len(column.texts):
@@ -242,7 +246,7 @@ def _spend_on_combinations(arguments: Sequence[Argument]) -> None:
 
 
 def _has_double(expr: Expr) -> bool:
-    """A hole's number travels as text, and comes back as a decimal."""
+    """An input column's number travels as text, and comes back as a decimal."""
     return any(
         part.name.startswith(("xs:double", "xs:float", "math:", "parse-json"))
         or (part.op is Op.LITERAL and part.kind is Kind.NUMBER and "e" in part.name.lower())

@@ -15,7 +15,7 @@ from xarframe.expressions.failures import EvaluationError, Fault
 from xarframe.expressions.nodes import element_of, node_tree
 from xarframe.parsing.names import Names, Tree
 from xarframe.parsing.parser import Element
-from xarframe.query.model import Dialect, Probe, Role, Variable
+from xarframe.query.model import ColumnRequest, Dialect, Role, Variable
 from xarframe.query.xpath.syntax import Expr
 from xarframe.reading.select.node_listing import SEPARATOR
 from xarframe.reading.select.xslt import node_lister
@@ -30,22 +30,24 @@ _BYTES_PER_TAG, _BYTES_PER_ROW, _NEGLIGIBLE_BYTES = 300, 250, 10_000
 class GeneralRoute:
     """Reads a variable and those nested in it. For one thread."""
 
-    def __init__(self, variables: Sequence[Variable], probes: Iterable[Probe], dialect: Dialect) -> None:
+    def __init__(self, variables: Sequence[Variable], requests: Iterable[ColumnRequest], dialect: Dialect) -> None:
         self._paths = {variable: Evaluator(variable.path, dialect.decimal) for variable in variables}
-        self._probes = {probe: Evaluator(probe.expr, dialect.decimal, probe.role, probe.refinement) for probe in probes}
+        self._requests = {
+            request: Evaluator(request.expr, dialect.decimal, request.role, request.refinement) for request in requests
+        }
         self._lister = lru_cache(maxsize=100)(node_lister)
 
     def read(self, trees: Iterable[Tree]) -> dict[Variable, Selected]:
         counts: dict[Variable, list[int]] = {variable: [] for variable in self._paths}
-        cells: dict[Probe, list[list[str] | None]] = {probe: [] for probe in self._probes}
+        cells: dict[ColumnRequest, list[list[str] | None]] = {request: [] for request in self._requests}
         for tree in trees:
             with budget.provisionally():
                 budget.spend(stringzilla.count(tree.data, b"<") * _BYTES_PER_TAG)
                 context, size, spent = _context(tree), 0, 0
                 rows = self._rows(context, counts)
-                for probe, column in cells.items():
-                    read = self._reader(probe, context, tree.names)
-                    for row in rows[probe.variable]:
+                for request, column in cells.items():
+                    read = self._reader(request, context, tree.names)
+                    for row in rows[request.variable]:
                         column.append(cell := read(row))
                         for text in cell or ():
                             size += budget.BYTES_PER_NODE + budget.BYTES_PER_CHARACTER * len(text)
@@ -56,7 +58,7 @@ class GeneralRoute:
         return {
             variable: Selected.of(
                 np.array(counts[variable], np.int32),
-                {probe: Column.from_lists(cells[probe]) for probe in cells if probe.variable == variable},
+                {request: Column.from_lists(cells[request]) for request in cells if request.variable == variable},
             )
             for variable in counts
         }
@@ -65,20 +67,22 @@ class GeneralRoute:
         rows = self._rows(_context(tree))[variable]
         return [tree.root if (element := _innermost_element(row)) is None else element for row in rows]
 
-    def fault(self, tree: Tree, probe: Probe, row: int, error: EvaluationError | None) -> Fault:
-        """Evaluate again to find where a probe fails, or where it reads the text that `error` speaks of."""
+    def fault(self, tree: Tree, request: ColumnRequest, row: int, error: EvaluationError | None) -> Fault:
+        """Evaluate again to find where a request fails, or where it reads the text that `error` speaks of."""
         context = _context(tree)
-        return _traced(self._probes[probe], probe.expr, self._rows(context)[probe.variable][row], context, error)
+        return _traced(
+            self._requests[request], request.expr, self._rows(context)[request.variable][row], context, error
+        )
 
-    def _reader(self, probe: Probe, context: XPathContext, names: Names) -> Callable[[Row], list[str] | None]:
+    def _reader(self, request: ColumnRequest, context: XPathContext, names: Names) -> Callable[[Row], list[str] | None]:
         def listing(row: Row) -> list[str]:
-            item = row[probe.variable.name[1:]]
+            item = row[request.variable.name[1:]]
             if getattr(item, "node_kind", "") != "element":
                 return []
             with budget.provisionally():
                 return str(self._lister(names)(item.value, negligible=str(_NEGLIGIBLE_BYTES))).split(SEPARATOR)
 
-        return listing if probe.role is Role.NODES else partial(self._probes[probe].texts, context=context)
+        return listing if request.role is Role.NODES else partial(self._requests[request].texts, context=context)
 
     def _rows(
         self, context: XPathContext, counts: dict[Variable, list[int]] | None = None

@@ -96,7 +96,9 @@ class Worker:
             part.rows.append(rows)
             part.gaps.update(_per_thread.gap_finder.gaps(batch))
             part.declarations.update(declarations_in(batch))
-            part.stretches.append({own: find_addresses(batch, own, rows[own], extractor) for own in self.plan.located})
+            part.stretches.append(
+                {variable: find_addresses(batch, variable, rows[variable], extractor) for variable in self.plan.located}
+            )
         return part
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from xarframe.columns.arrays import Ints, Mask
 from xarframe.columns.packed import PackedColumn, narrowed
 from xarframe.columns.texts import Column
-from xarframe.query.model import Probe
+from xarframe.query.model import ColumnRequest
 
 
 @dataclass(frozen=True)
@@ -20,19 +20,19 @@ class Selected:
     """
 
     counts: Ints
-    columns: dict[Probe, PackedColumn]
+    columns: dict[ColumnRequest, PackedColumn]
     passed: Mask | None = None
 
     @staticmethod
     def stacked(parts: Sequence["Selected"]) -> "Selected":
         """Empties the parts as it goes, so that only one column is ever held twice."""
-        probes = list(parts[0].columns)
-        columns = {probe: PackedColumn.stacked([part.columns.pop(probe) for part in parts]) for probe in probes}
+        requests = list(parts[0].columns)
+        columns = {request: PackedColumn.stacked([part.columns.pop(request) for part in parts]) for request in requests}
         return Selected(np.concatenate([part.counts for part in parts]), columns)
 
     @staticmethod
-    def of(counts: Ints, columns: dict[Probe, Column], passed: Mask | None = None) -> "Selected":
-        packed = {probe: PackedColumn.of(probe.refinement.apply(column)) for probe, column in columns.items()}
+    def of(counts: Ints, columns: dict[ColumnRequest, Column], passed: Mask | None = None) -> "Selected":
+        packed = {request: PackedColumn.of(request.refinement.apply(column)) for request, column in columns.items()}
         return Selected(narrowed(counts), packed, passed)
 
     @property

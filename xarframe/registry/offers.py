@@ -94,7 +94,9 @@ def _faults_of_miner(miner: Miner[Any]) -> Iterator[str]:
 
 def _faults_of_endings(writer: Writer) -> Iterator[str]:
     endings: object = writer.endings
-    if not isinstance(endings, tuple | list) or not all(re.fullmatch(r"\.[^A-Z\s/]+", str(own)) for own in endings):
+    if not isinstance(endings, tuple | list) or not all(
+        re.fullmatch(r"\.[^A-Z\s/]+", str(ending)) for ending in endings
+    ):
         yield f'needs a tuple of endings in lower case, such as (".md",), not {endings!r}'
     elif writer.is_binary and not endings:
         yield "is binary, so it needs a file ending"

@@ -54,10 +54,10 @@ def assemble(
     coder = LabelCoder(dataset, findings.labels, sides, run)
     if findings.labels:
         _require_distinct(coder.table["label"])
-    tables = {name: _table(own, coder) for name, own in columns.items()}
+    tables = {name: _table(table_columns, coder) for name, table_columns in columns.items()}
     tables |= {
-        name: _table(dict(zip(own.column_names, map(in_one_piece, own.columns), strict=True)), coder)
-        for name, own in findings.tables.items()
+        name: _table(dict(zip(miners_table.column_names, map(in_one_piece, miners_table.columns), strict=True)), coder)
+        for name, miners_table in findings.tables.items()
     }
     if dataset.skipped:
         tables["skipped"] = pa.table(

@@ -77,8 +77,8 @@ def hiding(result: Result) -> Callable[[str], str]:
         return str
     start = Path(result.provenance["working_folder"])
     folders = {str(start), result.provenance["spec_folder"], *_folders_of(result.spec, start)}
-    folders = {os.path.join(own, "") for folder in folders for own in (folder, os.path.realpath(folder))}
-    known = "|".join(re.escape(own) for own in sorted(folders, key=len, reverse=True) if not _is_root(own))
+    folders = {os.path.join(spelling, "") for folder in folders for spelling in (folder, os.path.realpath(folder))}
+    known = "|".join(re.escape(folder) for folder in sorted(folders, key=len, reverse=True) if not _is_root(folder))
     pattern = rf"(?<![\w./\\~$)\]*])({known})([^/\\:]*)"
 
     def shortened(match: re.Match[str]) -> str:
@@ -119,7 +119,7 @@ def _way(path: str, start: Path) -> str | None:
     if not os.path.isabs(path):
         return path
     for origin, prefix in ((start.resolve(), ""), (Path(os.path.expanduser("~")), "~")):
-        shared = [own for own in (origin, *origin.parents) if Path(path).is_relative_to(own)]
+        shared = [ancestor for ancestor in (origin, *origin.parents) if Path(path).is_relative_to(ancestor)]
         if shared and (shared[0] == origin if prefix else not _is_root(str(shared[0]))) and not _is_root(str(origin)):
             return os.path.join(prefix, os.path.relpath(path, origin))
     return None

@@ -111,7 +111,7 @@ def _not_redundant(ranked: Sequence[_Rule]) -> Iterator[int]:
     lifts = {(rule.left, rule.right): rule.lift for rule in ranked}
     tied: dict[frozenset[str], float] = {}
     for place, rule in enumerate(ranked):
-        if rule.is_circular or any(rule.lift < _WORTH_AN_ITEM * lifts.get(own, 0) for own in _simpler(rule)):
+        if rule.is_circular or any(rule.lift < _WORTH_AN_ITEM * lifts.get(simpler, 0) for simpler in _simpler(rule)):
             continue
         ties = [*map(frozenset, product(rule.left, rule.right))]
         if all(rule.lift >= _WORTH_A_REPEAT * tied.get(tie, 0) for tie in ties):

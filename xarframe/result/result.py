@@ -54,7 +54,7 @@ class Result:
     def _content(self) -> list[object]:
         checksum = self.provenance and self.provenance["checksum"]
         same = replace(self, spec=self.spec and {**self.spec, "source": None}, provenance=None)
-        return [checksum, *(getattr(same, own.name) for own in fields(self) if own.compare)]
+        return [checksum, *(getattr(same, member.name) for member in fields(self) if member.compare)]
 
     @property
     def rules(self) -> pa.Table:

@@ -1,4 +1,4 @@
-"""Spells the values of a frame's column, so that equal values give equal text whatever their type."""
+"""Formats the values of a frame's column, so that equal values give equal text whatever their type."""
 
 from collections.abc import Callable, Iterable
 from decimal import Decimal
@@ -32,13 +32,13 @@ def value_texts(column: pa.Array) -> pa.LargeStringArray:
     extension = getattr(kind, "extension_name", None)
     if extension == "pandas.period":
         # Only pandas knows its calendars, and it is loaded wherever this type exists.
-        return _each_distinct(column.storage, lambda own: map(str, kind.wrap_array(own).to_pandas()))
+        return _each_distinct(column.storage, lambda distinct: map(str, kind.wrap_array(distinct).to_pandas()))
     if extension == "pandas.interval":
         left, right = map(value_texts, column.storage.flatten())
         brackets = {"left": "[)", "right": "(]", "both": "[]", "neither": "()"}[kind.closed]
         return joined(brackets[0], left, ", ", right, brackets[1])
     if extension == "arrow.uuid":
-        return _each_distinct(column.storage, lambda own: map(str, kind.wrap_array(own).to_pylist()))
+        return _each_distinct(column.storage, lambda distinct: map(str, kind.wrap_array(distinct).to_pylist()))
     return column.cast(_TEXT)
 
 
@@ -55,7 +55,9 @@ def _floats(column: pa.Array) -> pa.LargeStringArray:
 def _without_exponents(numbers: pa.LargeStringArray) -> pa.LargeStringArray:
     has_exponent = to_numpy(pc.match_substring(numbers, "e", ignore_case=True)) & to_numpy(numbers.is_valid())
     mask = to_arrow(has_exponent)
-    plain = _each_distinct(numbers.filter(mask), lambda own: (number_text(Decimal(text)) for text in own.to_pylist()))
+    plain = _each_distinct(
+        numbers.filter(mask), lambda distinct: (number_text(Decimal(text)) for text in distinct.to_pylist())
+    )
     return _without_padding(pc.replace_with_mask(numbers, mask, plain))
 
 
@@ -63,6 +65,6 @@ def _without_padding(texts: pa.LargeStringArray) -> pa.LargeStringArray:
     return pc.replace_substring_regex(texts, r"\.0+$|(\.\d*[1-9])0+$", r"\1")
 
 
-def _each_distinct(column: pa.Array, spell: Callable[[pa.Array], Iterable[str]]) -> pa.LargeStringArray:
+def _each_distinct(column: pa.Array, to_text: Callable[[pa.Array], Iterable[str]]) -> pa.LargeStringArray:
     coded = column.dictionary_encode()
-    return to_texts(list(spell(coded.dictionary))).take(coded.indices)
+    return to_texts(list(to_text(coded.dictionary))).take(coded.indices)

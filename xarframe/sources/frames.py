@@ -1,4 +1,4 @@
-"""Spells a data frame as a document, so that specs, saved bins, `explain` and `check` work on frames too.
+"""Writes a data frame as a document, so that specs, saved bins, `explain` and `check` work on frames too.
 
 Row `n` is `/table/row[n]`, on line `n`. A list gives one element for each member, and a struct nested elements.
 """

@@ -37,7 +37,7 @@ def nested_fields(
         yield (name,), field
         for inner in models_in(field.annotation):
             if inner not in (*above, model):
-                yield from (((name, *keys), own) for keys, own in nested_fields(inner, (*above, model)))
+                yield from (((name, *keys), nested) for keys, nested in nested_fields(inner, (*above, model)))
 
 
 def parts_of(model: type[BaseModel]) -> Iterator[Any]:
@@ -54,20 +54,20 @@ def choices_of(annotation: Any) -> dict[str, Any]:
             values += get_args(member)
         elif get_origin(member) is None and isinstance(member, type) and issubclass(member, Enum):
             values += member
-    return {spelled(value): value for value in values if value is not None}
+    return {as_yaml(value): value for value in values if value is not None}
 
 
-def spelled(value: Any) -> str:
+def as_yaml(value: Any) -> str:
     """A value as a user writes it in YAML."""
     if isinstance(value, Enum):
-        return spelled(value.value)
+        return as_yaml(value.value)
     if isinstance(value, Fraction):
         return f"{float(value):g}"
     if isinstance(value, BaseModel):
-        return spelled(value.model_dump(mode="json", by_alias=True, exclude_none=True))
+        return as_yaml(value.model_dump(mode="json", by_alias=True, exclude_none=True))
     if isinstance(value, dict):
-        return f"{{{', '.join(f'{key}: {spelled(own)}' for key, own in value.items())}}}"
+        return f"{{{', '.join(f'{key}: {as_yaml(member)}' for key, member in value.items())}}}"
     if isinstance(value, list | tuple | set | frozenset):
-        members = map(spelled, value)
+        members = map(as_yaml, value)
         return f"[{', '.join(members if isinstance(value, list | tuple) else sorted(members))}]"
     return str(value).lower() if isinstance(value, bool) else str(value)

@@ -24,11 +24,11 @@ _EXPECTED = {
 }
 
 
-class Locator(Protocol):
+class PlaceFinder(Protocol):
     def __call__(self, *keys: str | int, key: bool = False) -> Place: ...
 
 
-def validate(model: type[Validated], data: Any, locate: Locator, noun: str) -> Validated:
+def validate(model: type[Validated], data: Any, locate: PlaceFinder, noun: str) -> Validated:
     """The data as a model. `noun` is what the user calls its keys."""
     try:
         return model.model_validate(data)
@@ -53,7 +53,7 @@ def _keys_of(finding: ErrorDetails, data: Any) -> list[str | int]:
 
 
 def _explained(
-    finding: ErrorDetails, keys: list[str | int], model: type[BaseModel], locate: Locator, noun: str
+    finding: ErrorDetails, keys: list[str | int], model: type[BaseModel], locate: PlaceFinder, noun: str
 ) -> SpecError:
     kind, given = finding["type"], finding["input"]
     name = next((key for key in reversed(keys) if isinstance(key, str)), "")

@@ -29,7 +29,7 @@ def read_yaml_file(path: Path) -> tuple[dict[str, Any], Places]:
         with path.open("rb") as file:
             content = file.read(_MOST_BYTES + 1)
     except OSError as error:
-        similar = [] if path.exists() else nearest(path.name, (own.name for own in path.parent.glob("*")), most=1)
+        similar = [] if path.exists() else nearest(path.name, (file.name for file in path.parent.glob("*")), most=1)
         hint = f"Did you mean {quoted(str(path.with_name(similar[0])))}?" if similar else ""
         raise SpecError(f"cannot read the spec: {error.strerror}", Place(str(path)), hint) from None
     if len(content) > _MOST_BYTES:

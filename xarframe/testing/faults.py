@@ -52,14 +52,14 @@ def difference(first: Result, second: Result) -> str:
 
 def difference_in_rows(first: Result, second: Result) -> str:
     """A rule or an itemset that two results do not share, in whatever order, or an empty text."""
-    ours, theirs = (Counter(_spelled(row) for _, row in rows_of(result)) for result in (first, second))
+    ours, theirs = (Counter(_as_text(row) for _, row in rows_of(result)) for result in (first, second))
     for odd, which in ((ours - theirs, "first"), (theirs - ours, "second")):
         for row in odd:
             return f"only the {which} result has {row}"
     return ""
 
 
-def _spelled(row: Row) -> str:
+def _as_text(row: Row) -> str:
     """Sums of floats may differ in their last digits with the order of their terms."""
     values = {
         name: float(f"{value:.9g}") if isinstance(value, float) and math.isfinite(value) else value

@@ -22,9 +22,9 @@ def any_counts(measure: Measure, _folder: Path) -> None:
         "with no rules": _some(counts, slice(0)),
         "with unknown counts, which are NaN": replace(counts, consequent=counts.both * np.nan, records=np.nan),
     }
-    for case, own in cases.items():
+    for case, case_counts in cases.items():
         with allowing_refusal(case):
-            _values(measure, own)
+            _values(measure, case_counts)
 
 
 def rule_by_rule(measure: Measure, _folder: Path) -> None:

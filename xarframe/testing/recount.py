@@ -27,8 +27,12 @@ def _faults_of_rules(result: Result) -> Iterator[str]:
             yield f"{named(rule)} has a label twice"
     yield from _repeats(rules)
     units = units_of_rules(result, result.rules)
-    sides = [(tuple(own["antecedent"]), tuple(own["consequent"]), unit) for own, unit in zip(rules, units, strict=True)]
-    alone = [(own[1], *own[1:]) for own, rule in zip(sides, rules, strict=True) if rule["consequent_count"] is not None]
+    sides = [
+        (tuple(rule["antecedent"]), tuple(rule["consequent"]), unit) for rule, unit in zip(rules, units, strict=True)
+    ]
+    alone = [
+        (side[1], *side[1:]) for side, rule in zip(sides, rules, strict=True) if rule["consequent_count"] is not None
+    ]
     counts = _counts(result, [*sides, *alone, *((left, right, None) for left, right, _ in sides)])
     for rule, (left, right, unit) in zip(rules, sides, strict=True):
         true: dict[str, int | None] = dict(zip(("count", "antecedent_count"), counts[left, right, unit], strict=True))
@@ -55,9 +59,11 @@ def _faults_of_itemsets(result: Result) -> Iterator[str]:
 
 def _miscounted(result: Result, itemsets: list[Row], columns: list[str]) -> Iterator[str]:
     labels = [tuple(label for column in columns for label in itemset[column]) for itemset in itemsets]
-    counts = _counts(result, [(own, own, None) for own in labels if own])
-    for itemset, own in zip(itemsets, labels, strict=True):
-        if itemset["count"] != (count := counts[own, own, None][0] if own else result.records):
+    counts = _counts(result, [(label, label, None) for label in labels if label])
+    for itemset, itemset_labels in zip(itemsets, labels, strict=True):
+        if itemset["count"] != (
+            count := counts[itemset_labels, itemset_labels, None][0] if itemset_labels else result.records
+        ):
             yield f"{named(itemset)} has the count {itemset['count']}, but {_truth(result, count)}"
 
 
@@ -92,6 +98,6 @@ def _counts(result: Result, rules: list[Sides]) -> dict[Sides, tuple[int, int]]:
     )
     explained = replace(result, tables={**result.tables, "rules": table}).explanations(range(1, len(table) + 1), most=0)
     return {
-        rule: (own.supporting_count, own.supporting_count + own.exception_count)
-        for rule, own in zip(distinct, explained, strict=True)
+        rule: (explanation.supporting_count, explanation.supporting_count + explanation.exception_count)
+        for rule, explanation in zip(distinct, explained, strict=True)
     }

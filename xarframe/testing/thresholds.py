@@ -51,7 +51,7 @@ def thresholds(trial: Trial) -> None:
             continue
         rows = dict(_valued(trial.result, threshold))
         for value in _telling_values(trial.result, threshold):
-            _check(trial, threshold, value, [row for row, own in rows.items() if own == value])
+            _check(trial, threshold, value, [row for row, row_value in rows.items() if row_value == value])
             _check(trial, threshold, value + threshold.step, [])
 
 
@@ -59,9 +59,9 @@ def _check(trial: Trial, threshold: _Threshold, value: Fraction, expected: list[
     setting = f"with {threshold.option}: {_typed(value)}"
     with allowing_refusal(setting):
         found = dict(_valued(trial.mine(**{threshold.option: _typed(value)}), threshold))
-        for row, own in found.items():
-            if (own - value) * threshold.step < 0:
-                raise ConformanceError(f"{setting}, it reports {row}, which has {float(own):g}")
+        for row, row_value in found.items():
+            if (row_value - value) * threshold.step < 0:
+                raise ConformanceError(f"{setting}, it reports {row}, which has {float(row_value):g}")
         for row in expected:
             if row not in found:
                 raise ConformanceError(

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from xarframe.columns.arrays import to_arrow, to_numpy, to_texts
 from xarframe.writers.data.tables import write_csv_table, write_json_object, write_parquet_table
-from xarframe.writers.display.lines import in_blocks, spelled
+from xarframe.writers.display.lines import formatted, in_blocks
 from xarframe.writers.formats import Formats
 
 
@@ -21,7 +21,7 @@ def _lines(rows: pa.Table) -> pa.LargeStringArray:
     confidences, places = np.unique(to_numpy(rows["confidence"]), return_inverse=True)
     has_rule = to_numpy(rows["rule"].is_valid()).view(np.int8)
     has_antecedent = (to_numpy(pc.list_value_length(rows["antecedent"])) > 0).view(np.int8)
-    return spelled(
+    return formatted(
         *(rows["file"], ":", rows["line"], "  ", rows["path"], "  "),
         rows["item" if "item" in rows.column_names else "prediction"],
         to_texts([f"  {share:.1%}  " for share in confidences.tolist()]).take(to_arrow(places)),

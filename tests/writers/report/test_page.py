@@ -1,8 +1,7 @@
-import re
-
 """The report, as a reader uses it in Chromium."""
 
 import random
+import re
 from dataclasses import replace
 from pathlib import Path
 from xml.sax.saxutils import escape

@@ -24,9 +24,9 @@ TEXTUAL = ("string", "untypedAtomic", "anyURI")
 BINARY = ("hexBinary", "base64Binary")
 _DECIMAL = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)"
 _FLOATING = rf"{_DECIMAL}([eE][+-]?[0-9]+)?|[+-]?INF|NaN"
-_NUMBER_SPELLINGS = {"integer": "[+-]?[0-9]+", "decimal": _DECIMAL, "float": _FLOATING, "double": _FLOATING}
+_NUMBER_PATTERNS = {"integer": "[+-]?[0-9]+", "decimal": _DECIMAL, "float": _FLOATING, "double": _FLOATING}
 _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
-_NAME_SPELLINGS = {"Name": f"(:|{NAME})(:|{NAME_CHARACTER})*", "NMTOKEN": f"(:|{NAME_CHARACTER})+"} | dict.fromkeys(
+_NAME_PATTERNS = {"Name": f"(:|{NAME})(:|{NAME_CHARACTER})*", "NMTOKEN": f"(:|{NAME_CHARACTER})+"} | dict.fromkeys(
     ("NCName", "ID", "IDREF", "ENTITY"), NAME
 )
 
@@ -181,14 +181,14 @@ def _parsed(text: str, type_: str) -> Any:
     if type_ == "QName":
         prefix, colon, _ = text.partition(":")
         return QName(XPath31Parser.DEFAULT_NAMESPACES[prefix] if colon else "", text)
-    if not re.fullmatch(_NUMBER_SPELLINGS.get(type_) or _NAME_SPELLINGS.get(type_, ".*"), text):
+    if not re.fullmatch(_NUMBER_PATTERNS.get(type_) or _NAME_PATTERNS.get(type_, ".*"), text):
         raise ValueError(text)
     if type_ in (*BINARY, "language") and not text.isascii():  # elementpath strips any of Unicode's spaces
         raise ValueError(text)
     if type_ in NUMERIC:
         return {"integer": int, "decimal": Decimal, "float": Float, "double": float}[type_](text)
     class_ = _class_of(type_)
-    if type_ in _NAME_SPELLINGS or type_ == "token":
+    if type_ in _NAME_PATTERNS or type_ == "token":
         return str.__new__(class_, text)
     return class_(_parsed(text, "integer") if issubclass(class_, int) else text)
 

@@ -39,7 +39,7 @@ def _merge(parser: Any, maps: list[Any], options: Any = None) -> XPathMap:
     if policy not in ("use-first", "use-any", "use-last", "combine", "reject"):
         raise EvaluationError(f"map:merge() has no way {quoted(text_of(policy))} to treat duplicates")
     merged: dict[Any, Any] = {}
-    for key, value in (entry for own in maps for entry in own.items()):
+    for key, value in (entry for mapping in maps for entry in mapping.items()):
         if key not in merged or policy == "use-last":
             merged[key] = value
         elif policy == "combine":

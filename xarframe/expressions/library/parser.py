@@ -66,7 +66,10 @@ def _call(name: str, *args: Expr) -> Expr:
 
 def _result(token: Any, context: Any) -> list[Any]:
     name, *arguments = token._items
-    given = [[own.value] if own.label == "literal" else list(own.select(copy(context))) for own in arguments]
+    given = [
+        [argument.value] if argument.label == "literal" else list(argument.select(copy(context)))
+        for argument in arguments
+    ]
     return listed(FUNCTIONS[name.value](token.parser, given))
 
 

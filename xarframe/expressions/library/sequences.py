@@ -100,7 +100,9 @@ def _contents(node: Any) -> list[Any]:
     """What two nodes must share to be equal. Text counts by its value, so indentation does not matter."""
     if node.node_kind not in ("element", "document"):
         return [node.node_kind, node.name or "", node_value(node)]
-    children = [own for own in node if own.node_kind == "element" or (own.node_kind == "text" and node_value(own))]
+    children = [
+        child for child in node if child.node_kind == "element" or (child.node_kind == "text" and node_value(child))
+    ]
     attributes = sorted(node.attributes or (), key=lambda attribute: attribute.name)
     return [node.node_kind, node.name or "", *attributes, *children]
 

@@ -34,7 +34,7 @@ _PARTS = {
     r"(?P<second>[0-5][0-9](?:\.[0-9]{1,9})?)(?:(?<=\.[0-9]{9})[0-9]+)?",  # digits beyond nanoseconds are dropped
 }
 _ZONE = "(?P<zone>Z|[+-](?:(?:0[0-9]|1[0-3]):[0-5][0-9]|14:00))?"
-_SPELLINGS = {type_: layout.format(**_PARTS) + _ZONE for type_, layout in _LAYOUTS.items()}
+_PATTERNS = {type_: layout.format(**_PARTS) + _ZONE for type_, layout in _LAYOUTS.items()}
 _MONTHS = "(?:(?P<years>[0-9]+)Y)?(?:(?P<months>[0-9]+)M)?"
 _DAYS = (
     "(?:(?P<days>[0-9]+)D)?(?:T(?=.)(?:(?P<hours>[0-9]+)H)?(?:(?P<minutes>[0-9]+)M)?"
@@ -81,7 +81,7 @@ class Moment:
 
     @staticmethod
     def parse(type_: str, text: str) -> "Moment":
-        if not (match := re.fullmatch(_SPELLINGS[type_], text)):
+        if not (match := re.fullmatch(_PATTERNS[type_], text)):
             raise ValueError(text)
         parts, zone = match.groupdict(), None
         if sign := (written := parts["zone"] or "")[:1]:

@@ -1,4 +1,4 @@
-"""Collects the prefix trees that depth-first searches give, and spells them out as itemsets.
+"""Collects the prefix trees that depth-first searches give, and expands them to itemsets.
 
 A tree is a flat int32 array with three numbers per node, in preorder: its depth (from 1), its item,
 and its count, which is 0 for a node that is only on the way to others.
@@ -79,7 +79,7 @@ def search_from_each(
         entries.append(entries[-1] + own_entries)
         run.check_rows(rows[-1], "itemsets", TOO_MANY_ITEMSETS)
         run.check_memory(40 * rows[-1] + 4 * entries[-1], "the itemsets", TOO_MANY_ITEMSETS)
-    return _spelled_out(trees, rows, entries, items.astype(np.int32), width, run)
+    return _expanded(trees, rows, entries, items.astype(np.int32), width, run)
 
 
 def even_spans(work: Ints, parts: int) -> list[tuple[int, int]]:
@@ -88,18 +88,18 @@ def even_spans(work: Ints, parts: int) -> list[tuple[int, int]]:
     return list(pairwise(sorted({0, *cuts.tolist(), len(work) - 1})))
 
 
-def _spelled_out(
+def _expanded(
     trees: Sequence[Ints], rows: list[int], entries: list[int], items: Ints, width: int, run: Run
 ) -> Itemsets:
     offsets, values = empty_column(rows[-1] + 1, np.int64), empty_column(entries[-1], np.int32)
     counts = empty_column(rows[-1], np.int64)
     offsets[0] = 0
 
-    def spell_out(span: tuple[int, int]) -> None:
+    def expand(span: tuple[int, int]) -> None:
         for index in range(*span):
-            _spell_out(trees[index], items, offsets[rows[index] + 1 :], values, counts[rows[index] :], entries[index])
+            _write_out(trees[index], items, offsets[rows[index] + 1 :], values, counts[rows[index] :], entries[index])
 
-    list(run.map(spell_out, even_spans(np.array(entries), 2 * run.jobs), "Collecting itemsets"))
+    list(run.map(expand, even_spans(np.array(entries), 2 * run.jobs), "Collecting itemsets"))
     return Itemsets(Ragged(offsets, values, width), counts)
 
 
@@ -115,7 +115,7 @@ def _size(tree: Ints) -> tuple[int, int]:
 
 
 @Kernel
-def _spell_out(tree: Ints, items: Ints, ends: Ints, values: Ints, counts: Ints, entry: int) -> None:
+def _write_out(tree: Ints, items: Ints, ends: Ints, values: Ints, counts: Ints, entry: int) -> None:
     """Write the itemsets of a tree, each in rising order, into `values` from `entry` on.
 
     The sorted items of the node at depth d on the current path start at `path[d * (d - 1) // 2]`.

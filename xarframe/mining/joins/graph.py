@@ -63,7 +63,7 @@ def join_graph(dataset: Dataset, items: Ints) -> Graph:
         return Ragged.from_lengths(lengths, np.concatenate([part.values for part in parts.values()]), width)
 
     up = over_all_nodes(
-        {level: own._replace(values=own.values + 64 * starts[above[level]]) for level, own in enumerate(edges)},
+        {level: edge._replace(values=edge.values + 64 * starts[above[level]]) for level, edge in enumerate(edges)},
         nodes,
     )
     numbers = places_in(items, len(dataset.items))

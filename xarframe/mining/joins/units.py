@@ -111,7 +111,7 @@ def stacked_rules(parts: Sequence[tuple[Unit, Rules]], width: int) -> Rules:
     every = [rules for _, rules in parts]
 
     def joined(arrays: Iterator[Ints | None]) -> Ints:
-        return np.concatenate([np.empty(0, np.int64), *(own for own in arrays if own is not None)])
+        return np.concatenate([np.empty(0, np.int64), *(array for array in arrays if array is not None)])
 
     return Rules(
         Ragged.stacked([rules.antecedents for rules in every], width),

@@ -52,7 +52,7 @@ def selected_rules(dataset: Dataset, options: RuleOptions, run: Run, in_one_row:
         if top:
             ranking = _best(space, top, lowest)
         else:
-            ranking = space.search(0, Border(lowest, ANY_LENGTH), lowest, space.demands.max_length).ranking
+            ranking = space.search(0, Border(lowest, ANY_LENGTH), lowest, space.constraints.max_length).ranking
         parts.append((unit, ranking.rules(bool(options.significance))))
     rules = _merged(parts, top, len(dataset.items))
     run.check_rows(len(rules), "rules", TOO_MANY)
@@ -72,7 +72,7 @@ def selected_rules(dataset: Dataset, options: RuleOptions, run: Run, in_one_row:
 
 
 def _surpluses(parts: Sequence[tuple[Unit, Rules]]) -> Floats:
-    each = (surplus(len(unit), own.counts, own.antecedent_counts, own.consequent_counts) for unit, own in parts)
+    each = (surplus(len(unit), rules.counts, rules.antecedent_counts, rules.consequent_counts) for unit, rules in parts)
     return np.concatenate([np.empty(0), *each])
 
 
@@ -105,13 +105,13 @@ def _best(space: RuleSpace, top: int, lowest: int) -> Ranking:
 
     The aims depend on the effort, and so on the jobs. The answer does not: it is that of any complete search.
     """
-    border, records = Border(lowest, ANY_LENGTH), space.demands.records
+    border, records = Border(lowest, ANY_LENGTH), space.constraints.records
     aim, factor, effort, hard = records**2 // 5, _GENTLEST, _LEAST_EFFORT, _HARD_EFFORT * (top + _LEAST_EFFORT)
     while aim > records and space.could_reach(aim) ** 2 < top:  # too few items to fill the list with pairs
         aim, factor = aim // 2, _STEEPEST
     while effort <= hard:
         aim = aim if aim > records else lowest
-        ranking, spent, is_complete = space.search(top, border, aim, space.demands.max_length, 2 * hard)
+        ranking, spent, is_complete = space.search(top, border, aim, space.constraints.max_length, 2 * hard)
         border = _raised(border, ranking, top)
         if not is_complete:
             break
@@ -135,7 +135,7 @@ def _next_factor(factor: float, growth: float, filled: float) -> float:
 
 def _best_after_short(space: RuleSpace, top: int, border: Border, aim: int) -> Ranking:
     """Where searches are too long to repeat often, the best short rules raise the border first."""
-    longest, records = space.demands.max_length, space.demands.records
+    longest, records = space.constraints.max_length, space.constraints.records
     while True:
         aim //= 3
         for length in [*(short for short in _SHORT_LENGTHS if short < longest), longest]:

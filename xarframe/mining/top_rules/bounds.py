@@ -22,7 +22,7 @@ ITEM, SIDE, COUNT, ORDER, LEAST, LEAST_ALONE, WITHIN_REACH, STEP_COLUMNS = 0, 1,
 _ROUNDING = 1e-6
 
 
-class Demands(NamedTuple):
+class Constraints(NamedTuple):
     """A rule of `count` records is confident if its antecedent has at most `largest[count]`.
 
     `levels` and `factorials` are empty if there is no test. Steps that meet `urgent` needs are taken first.
@@ -60,24 +60,24 @@ def beats(leverage: int, length: int, border: Border) -> bool:
 
 
 @InnerKernel
-def passes(demands: Demands, length: int, both: int, left: int, right: int) -> bool:
+def passes(constraints: Constraints, length: int, both: int, left: int, right: int) -> bool:
     """Whether a rule is confident and significant."""
-    if left > demands.largest[both]:
+    if left > constraints.largest[both]:
         return False
-    return not len(demands.levels) or bool(
-        log_p_value(demands.factorials, demands.records, both, left, right) <= demands.levels[length]
+    return not len(constraints.levels) or bool(
+        log_p_value(constraints.factorials, constraints.records, both, left, right) <= constraints.levels[length]
     )
 
 
 @InnerKernel
-def has_hope(demands: Demands, step: Ints, count: int, length: int, border: Border) -> bool:
+def bound_passes(constraints: Constraints, step: Ints, count: int, length: int, border: Border) -> bool:
     """Whether a rule that follows from the step may pass, if it has at most `count` records and `length` items or more.
 
     With the fewest records that hold one side alone, leverage and significance both peak where as many
     records hold both sides as hold neither.
     """
-    records, left_alone, right_alone = demands.records, step[LEAST_ALONE], step[LEAST_ALONE + 1]
-    if count < demands.min_count or count + left_alone > demands.largest[count]:
+    records, left_alone, right_alone = constraints.records, step[LEAST_ALONE], step[LEAST_ALONE + 1]
+    if count < constraints.min_count or count + left_alone > constraints.largest[count]:
         return False
     both = min(count, max(step[LEAST + BOTH], (records - left_alone - right_alone) // 2))
     left, right = both + left_alone, both + right_alone
@@ -89,19 +89,19 @@ def has_hope(demands: Demands, step: Ints, count: int, length: int, border: Bord
     if not beats(leverage, length, border):
         return False
     # A p-value is at least the chance of its own table.
-    return not len(demands.levels) or bool(
-        log_chance(demands.factorials, records, both, left, right) <= demands.levels[length] + _ROUNDING
+    return not len(constraints.levels) or bool(
+        log_chance(constraints.factorials, records, both, left, right) <= constraints.levels[length] + _ROUNDING
     )
 
 
 @InnerKernel
-def least_hopeful_count(demands: Demands, step: Ints, length: int, border: Border) -> int:
-    """The least count with which `has_hope` holds, or more than the step's count if there is none."""
+def least_passing_count(constraints: Constraints, step: Ints, length: int, border: Border) -> int:
+    """The least count with which `bound_passes` holds, or more than the step's count if there is none."""
     # More records never lower a bound, so the count can be found by halving.
     low, high = 0, int(step[COUNT]) + 1
     while low < high:
         middle = (low + high) // 2
-        if has_hope(demands, step, middle, length, border):
+        if bound_passes(constraints, step, middle, length, border):
             high = middle
         else:
             low = middle + 1

@@ -16,10 +16,10 @@ from xarframe.mining.top_rules.bounds import (
     STEP_COLUMNS,
     WITHIN_REACH,
     Border,
-    Demands,
+    Constraints,
     beats,
-    has_hope,
-    least_hopeful_count,
+    bound_passes,
+    least_passing_count,
     passes,
 )
 from xarframe.mining.top_rules.clustered_test import Clusters, clustered_log_p
@@ -38,7 +38,7 @@ from xarframe.mining.top_rules.steps import (
     bound_steps,
     list_steps,
 )
-from xarframe.mining.top_rules.task_results import FIRST_STEP, HARVEST_COLUMNS, Harvest
+from xarframe.mining.top_rules.task_results import FIRST_STEP, RESULT_COLUMNS, TaskResult
 from xarframe.mining.top_rules.templates import ANTECEDENT, BOTH, CONSEQUENT
 from xarframe.runtime.arrays import grown
 from xarframe.runtime.kernel import InnerKernel, Kernel, LargeKernel, stopped
@@ -72,16 +72,16 @@ class _Stack(NamedTuple):
 
 @Kernel
 def search_rules(
-    graph: Graph, demands: Demands, clusters: Clusters | None, firsts: Ints, everything: Ints, task: Pass
-) -> Harvest:
+    graph: Graph, constraints: Constraints, clusters: Clusters | None, firsts: Ints, everything: Ints, task: Pass
+) -> TaskResult:
     """`firsts` are the steps from the empty rule, whose state is `everything`."""
     words, border = len(everything), task.border
     scratch = Scratch(new_trail(graph), np.empty((2, words), np.int64), np.full(1, -1, np.int64), task.stop)
-    rules = np.zeros((demands.max_length + 2, RULE_COLUMNS), np.int64)
+    rules = np.zeros((constraints.max_length + 2, RULE_COLUMNS), np.int64)
     states, steps = np.empty(12 * words, np.int64), grown(firsts.ravel(), firsts.size, 4 * firsts.size)
     for place in range(3 * words):
-        states[place], rules[0, place // words] = everything[place % words], demands.records
-    rules[0, NEEDS], rules[0, CURSOR], rules[0, END] = demands.needs, len(firsts), len(firsts)
+        states[place], rules[0, place // words] = everything[place % words], constraints.records
+    rules[0, NEEDS], rules[0, CURSOR], rules[0, END] = constraints.needs, len(firsts), len(firsts)
     rows, entries, antecedent = np.empty(256, np.int32), np.empty(256, np.int32), np.empty(len(rules), np.int64)
     log_p_values = np.empty(256, np.float64)
     best = [(border.leverage, -border.length)]  # a heap whose first rule is the border, once it is full
@@ -92,14 +92,14 @@ def search_rules(
         if (2 * rules[depth, END] - rules[depth, START]) * STEP_COLUMNS > len(steps):
             steps = grown(steps, len(steps), 0)
         stack = _Stack(rules, states.reshape((-1, 3, words)), steps.reshape((-1, STEP_COLUMNS)))
-        depth, length, tries = _advance(graph, demands, stack, depth, border, task, scratch, tries)
+        depth, length, tries = _advance(graph, constraints, stack, depth, border, task, scratch, tries)
         if not length:
             continue
         if used + length > len(entries):
             entries = grown(entries, used, used + length)
-        size = _spell_out(stack, length, entries[used:], antecedent)
+        size = _write_out(stack, length, entries[used:], antecedent)
         left, right, both = rules[length, ANTECEDENT], rules[length, CONSEQUENT], rules[length, BOTH]
-        if demands.improving and not improves(
+        if constraints.improving and not improves(
             graph,
             antecedent[:size],
             everything,
@@ -109,34 +109,41 @@ def search_rules(
             task.stop,
         ):
             continue
-        if len(demands.levels):
-            log_p = log_p_value(demands.factorials, demands.records, both, left, right)
+        if len(constraints.levels):
+            log_p = log_p_value(constraints.factorials, constraints.records, both, left, right)
             if clusters is not None:
                 log_p = max(log_p, clustered_log_p(clusters, stack.states[length], entries[used : used + length]))
-            if log_p > demands.levels[length]:
+            if log_p > constraints.levels[length]:
                 continue
             if found == len(log_p_values):
                 log_p_values = grown(log_p_values, found, 0)
             log_p_values[found] = log_p
-        if HARVEST_COLUMNS * (found + 1) > len(rows):
+        if RESULT_COLUMNS * (found + 1) > len(rows):
             rows = grown(rows, len(rows), 0)
-        for column in range(HARVEST_COLUMNS):
-            rows[HARVEST_COLUMNS * found + column] = rules[0, CURSOR] if column == FIRST_STEP else rules[length, column]
+        for column in range(RESULT_COLUMNS):
+            rows[RESULT_COLUMNS * found + column] = rules[0, CURSOR] if column == FIRST_STEP else rules[length, column]
         found, used = found + 1, used + length
         if task.top:
-            heapq.heappush(best, (demands.records * both - left * right, -length))
+            heapq.heappush(best, (constraints.records * both - left * right, -length))
             if len(best) > task.top or found == 1:
                 heapq.heappop(best)
             if len(best) == task.top:
                 border = Border(best[0][0], -best[0][1])
-    return Harvest(
-        rows[: HARVEST_COLUMNS * found], entries[:used], log_p_values[: found if len(demands.levels) else 0], tries
+    return TaskResult(
+        rows[: RESULT_COLUMNS * found], entries[:used], log_p_values[: found if len(constraints.levels) else 0], tries
     )
 
 
 @LargeKernel
 def _advance(
-    graph: Graph, demands: Demands, stack: _Stack, depth: int, border: Border, task: Pass, scratch: Scratch, tries: int
+    graph: Graph,
+    constraints: Constraints,
+    stack: _Stack,
+    depth: int,
+    border: Border,
+    task: Pass,
+    scratch: Scratch,
+    tries: int,
 ) -> tuple[int, int, int]:
     """Go on until a rule passes, the stack is full, or the depth is -1 and the search is over.
 
@@ -155,24 +162,26 @@ def _advance(
         step = steps[parent[CURSOR]]
         if not depth and not task.owned[parent[CURSOR]]:
             continue
-        if parent[NEEDS] & ~step[WITHIN_REACH] or not has_hope(demands, step, step[COUNT], max(length, 2), aim):
+        if parent[NEEDS] & ~step[WITHIN_REACH] or not bound_passes(constraints, step, step[COUNT], max(length, 2), aim):
             continue
         tries += 1
-        _take(graph, demands, stack, depth, scratch)
+        _take(graph, constraints, stack, depth, scratch)
         left, right, both = rule[ANTECEDENT], rule[CONSEQUENT], rule[BOTH]
-        is_new = not rule[NEEDS] and beats(demands.records * both - left * right, length, border)
-        is_new = is_new and meet(demands.meeting, rule[BRANCHES] & rule[BRANCHES + 1])
-        is_new = is_new and passes(demands, length, both, left, right)
-        least = least_hopeful_count(demands, step, length + 1, aim) if length < demands.max_length else both + 1
+        is_new = not rule[NEEDS] and beats(constraints.records * both - left * right, length, border)
+        is_new = is_new and meet(constraints.meeting, rule[BRANCHES] & rule[BRANCHES + 1])
+        is_new = is_new and passes(constraints, length, both, left, right)
+        least = least_passing_count(constraints, step, length + 1, aim) if length < constraints.max_length else both + 1
         is_open = least <= both and parent[CURSOR] + 1 < parent[END]
-        if is_open or (is_new and (demands.improving or len(demands.levels) or demands.record_table)):
+        if is_open or (is_new and (constraints.improving or len(constraints.levels) or constraints.record_table)):
             _narrow_states(graph, step, states[depth], states[length], scratch)
-            if demands.record_table and not _has_enough_records(graph, demands, states[length, BOTH], scratch):
+            if constraints.record_table and not _has_enough_records(graph, constraints, states[length, BOTH], scratch):
                 continue
         if is_open:
             later, own = steps[parent[CURSOR] + 1 : parent[END]], steps[parent[END] :]
-            size = list_steps(graph, demands, rule, states[length], later, step[ITEM], least, own, scratch)
-            bound_steps(graph, demands, rule, states[length], own[:size], length + 1 == demands.max_length, scratch)
+            size = list_steps(graph, constraints, rule, states[length], later, step[ITEM], least, own, scratch)
+            bound_steps(
+                graph, constraints, rule, states[length], own[:size], length + 1 == constraints.max_length, scratch
+            )
             rule[START], rule[CURSOR], rule[END] = parent[END], parent[END] + size, parent[END] + size
             depth += 1
         if is_new:
@@ -181,7 +190,7 @@ def _advance(
 
 
 @InnerKernel
-def _take(graph: Graph, demands: Demands, stack: _Stack, depth: int, scratch: Scratch) -> None:
+def _take(graph: Graph, constraints: Constraints, stack: _Stack, depth: int, scratch: Scratch) -> None:
     """Put the counts of the rule that the current step gives on the stack."""
     parent, rule = stack.rules[depth], stack.rules[depth + 1]
     step = stack.steps[parent[CURSOR]]
@@ -189,14 +198,17 @@ def _take(graph: Graph, demands: Demands, stack: _Stack, depth: int, scratch: Sc
     rule[side] = count_with(graph, item, stack.states[depth, side], scratch.trail)
     rule[1 - side], rule[BOTH] = parent[1 - side], step[COUNT]
     rule[LENGTH], rule[CONSEQUENT_LENGTH] = depth + 1, parent[CONSEQUENT_LENGTH] + side
-    rule[NEEDS] = parent[NEEDS] & ~demands.marks[side, item]
-    rule[BRANCHES + side] = parent[BRANCHES + side] | demands.meeting.branches[item]
+    rule[NEEDS] = parent[NEEDS] & ~constraints.marks[side, item]
+    rule[BRANCHES + side] = parent[BRANCHES + side] | constraints.meeting.branches[item]
     rule[BRANCHES + 1 - side] = parent[BRANCHES + 1 - side]
 
 
 @InnerKernel
-def _has_enough_records(graph: Graph, demands: Demands, state: Ints, scratch: Scratch) -> bool:
-    return count_on_level(graph, state, graph.table_levels[demands.record_table], scratch.trail) >= demands.min_records
+def _has_enough_records(graph: Graph, constraints: Constraints, state: Ints, scratch: Scratch) -> bool:
+    return (
+        count_on_level(graph, state, graph.table_levels[constraints.record_table], scratch.trail)
+        >= constraints.min_records
+    )
 
 
 @InnerKernel
@@ -211,7 +223,7 @@ def _narrow_states(graph: Graph, step: Ints, before: Ints, states: Ints, scratch
 
 
 @InnerKernel
-def _spell_out(stack: _Stack, length: int, entries: Ints, antecedent: Ints) -> int:
+def _write_out(stack: _Stack, length: int, entries: Ints, antecedent: Ints) -> int:
     """Write the current rule's entries and its antecedent, and return the length of that."""
     size = 0
     for depth in range(length):

@@ -18,11 +18,11 @@ from xarframe.mining.joins.semijoins import count_items
 from xarframe.mining.joins.units import INSIDE, Meeting
 from xarframe.mining.options import largest_totals
 from xarframe.mining.rule_options import RuleOptions
-from xarframe.mining.top_rules.bounds import COUNT, ITEM, SIDE, STEP_COLUMNS, WITHIN_REACH, Border, Demands
+from xarframe.mining.top_rules.bounds import COUNT, ITEM, SIDE, STEP_COLUMNS, WITHIN_REACH, Border, Constraints
 from xarframe.mining.top_rules.clustered_test import Clusters, clusters_of
 from xarframe.mining.top_rules.search import Pass, search_rules
 from xarframe.mining.top_rules.significance import log_factorials, log_levels
-from xarframe.mining.top_rules.task_results import HARVEST_COLUMNS, Harvest, Ranking
+from xarframe.mining.top_rules.task_results import RESULT_COLUMNS, Ranking, TaskResult
 from xarframe.mining.top_rules.templates import CONSEQUENT, NOT_EMPTY, template_of
 from xarframe.runtime.run import Limits, Run
 
@@ -37,7 +37,7 @@ _ROUTINE_TRIES = 2  # for each first step
 _ITEMS_FOR_TWO_BRANCHES = 4  # one on each side in each
 
 
-class Outcome(NamedTuple):
+class SearchOutcome(NamedTuple):
     """`effort` is the number of rules that a search tried, beyond the few that any search tries."""
 
     ranking: Ranking
@@ -52,51 +52,53 @@ class RuleSpace:
 
     def __init__(self, unit: Unit, meeting: Meeting | None, options: RuleOptions, run: Run) -> None:
         self._dataset, self._run = unit.view, run
-        self.demands = _demands(unit, meeting, options, run)
-        self._follows_joins = meeting is not None and (not unit.has_one_row_each or self.demands.record_table > 0)
+        self.constraints = _constraints(unit, meeting, options, run)
+        self._follows_joins = meeting is not None and (not unit.has_one_row_each or self.constraints.record_table > 0)
         self._counts = _item_counts(unit.view, self._follows_joins, run)
         self._groupings = groupings_of(unit, run) if options.significance else []
         self._tries_left = max(run.limits.rows, Limits().rows)
         self._prepared: tuple[Ints, Graph, Clusters | None] | None = None
 
-    def search(self, top: int, border: Border, aim: int, max_length: int, patience: int = _ENDLESS) -> Outcome:
+    def search(self, top: int, border: Border, aim: int, max_length: int, patience: int = _ENDLESS) -> SearchOutcome:
         """The best rules that beat the border. If it is complete, none is missed that has a leverage of `aim` or more.
 
         The search is left incomplete when its effort passes `patience`.
         """
-        run, records = self._run, self.demands.records
-        least = max(self.demands.min_count, _least_count(max(aim, border.leverage), records))
+        run, records = self._run, self.constraints.records
+        least = max(self.constraints.min_count, _least_count(max(aim, border.leverage), records))
         items, graph, clusters = self._graph(least)
-        demands = self.demands._replace(
+        constraints = self.constraints._replace(
             max_length=max_length,
-            marks=np.ascontiguousarray(self.demands.marks[:, items]),
-            meeting=self.demands.meeting._replace(branches=self.demands.meeting.branches[items]),
+            marks=np.ascontiguousarray(self.constraints.marks[:, items]),
+            meeting=self.constraints.meeting._replace(branches=self.constraints.meeting.branches[items]),
         )
-        firsts = _first_steps(demands, self._counts[items], least)
+        firsts = _first_steps(constraints, self._counts[items], least)
         is_brief = patience < _ENDLESS and len(graph.items.values) < _FEWEST_ENTRIES_TO_SHARE
         shares = _shares(firsts, 1 if is_brief else run.jobs)
         routine = _ROUTINE_TRIES * len(firsts)
         tries, most_rules = min(self._tries_left, routine + patience), ANY_ROWS if top else most_rows(run)
         most_entries = run.limits.bytes // _BYTES_PER_ENTRY
         tasks = [Pass(top, border, aim, tries, most_rules, most_entries, run.stop, owned) for owned in shares]
-        harvests: list[Harvest] = []
-        search = partial(search_rules, graph, demands, clusters, firsts, _everything(graph, records))
-        for harvest in run.map(search, tasks):
-            harvests.append(harvest)
-            self._tries_left -= harvest.tries
-            self._check_limits(harvests, top)
-        spent = [harvest.tries for harvest in harvests]
-        ranking = Ranking(harvests, top, records, items, len(self._dataset.items))
-        return Outcome(ranking, max(sum(spent) - routine, 0), max(spent) <= tries)
+        task_results: list[TaskResult] = []
+        search = partial(search_rules, graph, constraints, clusters, firsts, _everything(graph, records))
+        for task_result in run.map(search, tasks):
+            task_results.append(task_result)
+            self._tries_left -= task_result.tries
+            self._check_limits(task_results, top)
+        spent = [task_result.tries for task_result in task_results]
+        ranking = Ranking(task_results, top, records, items, len(self._dataset.items))
+        return SearchOutcome(ranking, max(sum(spent) - routine, 0), max(spent) <= tries)
 
     def could_reach(self, leverage: int) -> int:
         """The number of items that are common enough for a rule of this leverage."""
-        return int(np.count_nonzero(self._counts >= _least_count(leverage, self.demands.records)))
+        return int(np.count_nonzero(self._counts >= _least_count(leverage, self.constraints.records)))
 
-    def _check_limits(self, harvests: list[Harvest], top: int) -> None:
-        run, rules = self._run, sum(len(harvest.rows) for harvest in harvests) // HARVEST_COLUMNS
+    def _check_limits(self, task_results: list[TaskResult], top: int) -> None:
+        run, rules = self._run, sum(len(task_result.rows) for task_result in task_results) // RESULT_COLUMNS
         run.check_rows(min(rules, top or rules), "rules", TOO_MANY)
-        run.check_memory(_BYTES_PER_ENTRY * sum(len(harvest.entries) for harvest in harvests), "the rules", TOO_MANY)
+        run.check_memory(
+            _BYTES_PER_ENTRY * sum(len(task_result.entries) for task_result in task_results), "the rules", TOO_MANY
+        )
         if self._tries_left < 0:
             raise LimitError(
                 f"the search has tried {max(run.limits.rows, Limits().rows):,} rules and is not done",
@@ -105,7 +107,7 @@ class RuleSpace:
 
     def _graph(self, least: int) -> tuple[Ints, Graph, Clusters | None]:
         """The graph of at least the allowed items that have `least` records, rarest first."""
-        wanted = np.flatnonzero((self._counts >= least) & self.demands.marks.any(axis=0))
+        wanted = np.flatnonzero((self._counts >= least) & self.constraints.marks.any(axis=0))
         if self._prepared is None or len(wanted) > len(self._prepared[0]):
             items = wanted[np.argsort(self._counts[wanted], kind="stable")]
             if self._follows_joins:
@@ -122,7 +124,7 @@ def _item_counts(dataset: Dataset, follows_joins: bool, run: Run) -> Ints:
     return run.call(partial(count_items, join_graph(dataset, np.arange(len(dataset.items))), run.stop))
 
 
-def _demands(unit: Unit, meeting: Meeting | None, options: RuleOptions, run: Run) -> Demands:
+def _constraints(unit: Unit, meeting: Meeting | None, options: RuleOptions, run: Run) -> Constraints:
     dataset, subtrees, template = unit.dataset, len(unit), template_of(unit.dataset, options)
     longest = sum(table.items.longest() for table in dataset.tables) if meeting else dataset.baskets.longest()
     max_length = min(options.max_length or longest, longest, len(dataset.items))
@@ -136,7 +138,7 @@ def _demands(unit: Unit, meeting: Meeting | None, options: RuleOptions, run: Run
     is_common = _item_counts(dataset, True, run) >= min_records if record_table else np.True_
     meeting = meeting or Meeting.anywhere(len(dataset.items))
     may_share_two = meeting.below.bit_count() > 1 and max_length >= _ITEMS_FOR_TWO_BRANCHES and max_consequent > 1
-    return Demands(
+    return Constraints(
         subtrees,
         -(-min_records // _most_records_per_subtree(unit)),
         max_length,
@@ -164,13 +166,13 @@ def _most_records_per_subtree(unit: Unit) -> int:
     return int(ways.max(initial=1)) or 1
 
 
-def _first_steps(demands: Demands, counts: Ints, least: int) -> Ints:
-    items, sides = np.nonzero(((demands.marks != 0) & (counts >= least)).T)
-    order = np.argsort(demands.marks[sides, items] & demands.needs & demands.urgent == 0, kind="stable")
+def _first_steps(constraints: Constraints, counts: Ints, least: int) -> Ints:
+    items, sides = np.nonzero(((constraints.marks != 0) & (counts >= least)).T)
+    order = np.argsort(constraints.marks[sides, items] & constraints.needs & constraints.urgent == 0, kind="stable")
     items, sides = items[order], sides[order]
     steps = np.zeros((len(items), STEP_COLUMNS), np.int64)
     steps[:, ITEM], steps[:, SIDE], steps[:, COUNT] = items, sides, counts[items]
-    steps[::-1, WITHIN_REACH] = np.bitwise_or.accumulate(demands.marks[sides, items][::-1])
+    steps[::-1, WITHIN_REACH] = np.bitwise_or.accumulate(constraints.marks[sides, items][::-1])
     return steps
 
 

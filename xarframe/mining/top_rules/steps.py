@@ -20,7 +20,7 @@ from xarframe.mining.top_rules.bounds import (
     SIDE,
     STEP_COLUMNS,
     WITHIN_REACH,
-    Demands,
+    Constraints,
     set_least_counts,
 )
 from xarframe.mining.top_rules.templates import ANTECEDENT, BOTH, CONSEQUENT
@@ -35,14 +35,14 @@ _NOT_URGENT = 1 << 40
 class Scratch(NamedTuple):
     trail: Trail
     states: Ints
-    screened: Ints  # the item that the trail has the partner bounds of, or -1
+    bounded: Ints  # the item that the trail has the partner bounds of, or -1
     stop: Ints
 
 
 @LargeKernel
 def list_steps(
     graph: Graph,
-    demands: Demands,
+    constraints: Constraints,
     rule: Ints,
     states: Ints,
     later: Ints,
@@ -56,27 +56,27 @@ def list_steps(
     `taken` is the item that the rule took last.
     """
     trail, size, counted, count = scratch.trail, 0, -1, 0
-    is_screened = _screening_pays(graph, rule[BOTH], len(later), demands.records)
-    only_item = taken if rule[LENGTH] == 1 else -1  # it is screened once for both sides
-    if is_screened and (only_item < 0 or only_item != scratch.screened[0]):
-        partner_bounds(graph, states[BOTH], trail, demands.records)
-        scratch.screened[0] = only_item
+    has_partner_bounds = _partner_bounds_pay(graph, rule[BOTH], len(later), constraints.records)
+    only_item = taken if rule[LENGTH] == 1 else -1  # its partners are bounded once for both sides
+    if has_partner_bounds and (only_item < 0 or only_item != scratch.bounded[0]):
+        partner_bounds(graph, states[BOTH], trail, constraints.records)
+        scratch.bounded[0] = only_item
     for index in range(len(later)):
         item, side = later[index, ITEM], later[index, SIDE]
-        if item == taken or (is_screened and trail.at_most[item] < least):
+        if item == taken or (has_partner_bounds and trail.at_most[item] < least):
             continue
-        if (side == CONSEQUENT and rule[CONSEQUENT_LENGTH] == demands.max_consequent) or stopped(scratch.stop):
+        if (side == CONSEQUENT and rule[CONSEQUENT_LENGTH] == constraints.max_consequent) or stopped(scratch.stop):
             continue
-        if demands.meeting.branches[item] & rule[BRANCHES + 1 - side] & demands.apart:
+        if constraints.meeting.branches[item] & rule[BRANCHES + 1 - side] & constraints.apart:
             continue
         if item != counted:
             counted, count = item, count_with(graph, item, states[BOTH], trail)
         if count < least:
             continue
         is_idle = count == rule[BOTH] and count_with(graph, item, states[side], trail) == rule[side]
-        if is_idle and demands.improving and side == ANTECEDENT and _is_implied(graph, item, states[side], scratch):
+        if is_idle and constraints.improving and side == ANTECEDENT and _is_implied(graph, item, states[side], scratch):
             continue
-        is_urgent = demands.marks[side, item] & rule[NEEDS] & demands.urgent
+        is_urgent = constraints.marks[side, item] & rule[NEEDS] & constraints.urgent
         _insert(steps, size, item, side, count, 2 * count + int(is_idle) + (0 if is_urgent else _NOT_URGENT))
         size += 1
     return size
@@ -84,23 +84,23 @@ def list_steps(
 
 @LargeKernel
 def bound_steps(
-    graph: Graph, demands: Demands, rule: Ints, states: Ints, steps: Ints, are_last: bool, scratch: Scratch
+    graph: Graph, constraints: Constraints, rule: Ints, states: Ints, steps: Ints, are_last: bool, scratch: Scratch
 ) -> None:
     """Fill in what holds for each step with any later ones. Nothing follows steps that `are_last`."""
     within_reach = 0
     for index in range(len(steps) - 1, -1, -1):
-        within_reach = demands.marks[steps[index, SIDE], steps[index, ITEM]] | (0 if are_last else within_reach)
+        within_reach = constraints.marks[steps[index, SIDE], steps[index, ITEM]] | (0 if are_last else within_reach)
         for column in range(LEAST, STEP_COLUMNS):
             steps[index, column] = 0
         steps[index, WITHIN_REACH] = within_reach
     # The least count of both sides matters only if losing records can raise the leverage.
-    parts = 3 if rule[ANTECEDENT] + rule[CONSEQUENT] > demands.records else 2
+    parts = 3 if rule[ANTECEDENT] + rule[CONSEQUENT] > constraints.records else 2
     for part in range(0 if are_last or not len(steps) else parts):
         set_least_counts(graph, steps, states, part, scratch.states, scratch.trail, scratch.stop)
 
 
 @InnerKernel
-def _screening_pays(graph: Graph, count: int, steps: int, records: int) -> bool:
+def _partner_bounds_pay(graph: Graph, count: int, steps: int, records: int) -> bool:
     """Whether going through the items of `count` records costs less than a count for each step."""
     if len(graph.above) > 1:
         return steps > 16 and 8 * count < records

@@ -35,12 +35,14 @@ def template_of(dataset: Dataset, options: RuleOptions) -> Template:
         only, has = getattr(options, f"{name}_only"), getattr(options, f"{name}_has") or []
         if len(has) > MOST_REQUIRED:
             raise OptionError(f"{name}_has", f"a side can be asked for at most {MOST_REQUIRED} fields or items")
-        for allowed in [_items_of(dataset, own, f"{name}_only") for own in only] if only else [slice(None)]:
+        for allowed in (
+            [_items_of(dataset, allowed_name, f"{name}_only") for allowed_name in only] if only else [slice(None)]
+        ):
             marks[side, allowed] = 1 << side
-        for own in has:
-            items = _items_of(dataset, own, f"{name}_has")
+        for required in has:
+            items = _items_of(dataset, required, f"{name}_has")
             if len(items) and not marks[side, items].any():
-                message = f"the {name} must have {quoted(own)}, but {name}_only rules that out"
+                message = f"the {name} must have {quoted(required)}, but {name}_only rules that out"
                 raise OptionError(f"{name}_has", message, f"Add it to {name}_only.")
             marks[side, items[marks[side, items] != 0]] |= needs + 1
             needs = 2 * needs + 1

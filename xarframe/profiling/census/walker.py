@@ -214,12 +214,16 @@ class Walker:
         (key_step, value_step), places = node.pair, defaultdict(list)
         for place, key in enumerate(parts[key_step]):
             places[key].append(place)
-        for written, own in places.items():
+        for written, key_places in places.items():
             if not (key := shortened(written or "")):
                 continue
             if key not in node.keyed and len(node.keyed) < _MOST_NAMES and self._keys < MOST_PATHS:
-                is_named = value_step == NEXT and not any(parts[NEXT][place] for place in own)
+                is_named = value_step == NEXT and not any(parts[NEXT][place] for place in key_places)
                 node.keyed[key] = Leaf(node, NEXT_NAME if is_named else value_step, (key_step, key))
                 self._keys += 1
             if leaf := node.keyed.get(key):
-                leaf.add([numbers.start + place for place in own], [parts[leaf.step][place] for place in own], room)
+                leaf.add(
+                    [numbers.start + place for place in key_places],
+                    [parts[leaf.step][place] for place in key_places],
+                    room,
+                )

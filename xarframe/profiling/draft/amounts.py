@@ -42,6 +42,8 @@ def usual_notation(sample: Counter[str]) -> Notation | None:
         return None
     ((before, after), _), *_ = units.most_common()
     notations = (Notation(before, after, *signs) for signs in _GROUPS_AND_POINTS)
-    fitting = {own: sum(count for value, count in sample.items() if own.convert(value)) for own in notations}
+    fitting = {
+        notation: sum(count for value, count in sample.items() if notation.convert(value)) for notation in notations
+    }
     best = max(fitting, key=fitting.__getitem__)
     return best if fitting[best] >= _NEARLY_ALL * sample.total() else None

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xarframe.profiling.draft.agreement import agreement
-from xarframe.profiling.draft.fields import Field
+from xarframe.profiling.draft.fields import CandidateField
 
 LINKED = 0.25
 
@@ -20,12 +20,12 @@ _NOTABLE = 0.05  # a leverage
 Matrix = NDArray[np.bool_]
 
 
-def comparable(one: Field, other: Field) -> tuple[Field, Field]:
+def comparable(one: CandidateField, other: CandidateField) -> tuple[CandidateField, CandidateField]:
     """Two fields of one repeated child are compared row by row."""
     return (one.by_row, other.by_row) if one.rows and one.rows == other.rows else (one, other)
 
 
-def follows(one: Field, other: Field, mutually: bool = False) -> float:
+def follows(one: CandidateField, other: CandidateField, mutually: bool = False) -> float:
     """How surely a value of one field brings a value of the other: 0 by chance, 1 always."""
     known = one.known & other.known
     own, theirs = one.matrix[known], other.matrix[known]
@@ -39,32 +39,32 @@ def follows(one: Field, other: Field, mutually: bool = False) -> float:
     return float(np.average(((together / np.maximum(totals, 1) - shares) / (1 - shares)).max(1), weights=weights))
 
 
-def likeness(one: Field, other: Field) -> float:
+def likeness(one: CandidateField, other: CandidateField) -> float:
     return min(follows(one, other, mutually=True), follows(other, one, mutually=True))
 
 
-def fixes(one: Field, other: Field) -> float:
+def fixes(one: CandidateField, other: CandidateField) -> float:
     """How surely two records with the same value in one field agree in the other, be it by lacking it."""
     cells = zip(one.cells, other.cells, strict=True)
-    pairs = [(frozenset(own), frozenset(theirs)) for own, theirs in cells if own and theirs is not None]
-    return agreement([own for own, _ in pairs], [theirs for _, theirs in pairs], least_share=0.5)
+    pairs = [(frozenset(ours), frozenset(theirs)) for ours, theirs in cells if ours and theirs is not None]
+    return agreement([ours for ours, _ in pairs], [theirs for _, theirs in pairs], least_share=0.5)
 
 
-def containment(part: Field, whole: Field) -> float:
+def containment(part: CandidateField, whole: CandidateField) -> float:
     """How surely a value of one field is also one of the other's in the same record: 0 by chance, 1 always."""
     if part.counts.keys().isdisjoint(whole.counts):
         return 0
-    found = sum(len(own & theirs) for own, theirs in zip(part.cells, whole.cells, strict=True) if own and theirs)
+    found = sum(len(cell & theirs) for cell, theirs in zip(part.cells, whole.cells, strict=True) if cell and theirs)
     by_chance = sum(count * whole.counts[value] for value, count in part.counts.items()) / whole.known.sum()
     return float((found - by_chance) / max(part.counts.total() - by_chance, 1))
 
 
-def are_linked(one: Field, other: Field) -> bool:
+def are_linked(one: CandidateField, other: CandidateField) -> bool:
     one, other = comparable(one, other)
     return max(follows(one, other), follows(other, one)) >= LINKED
 
 
-def promise(fields: Sequence[Field]) -> dict[Field, float]:
+def promise(fields: Sequence[CandidateField]) -> dict[CandidateField, float]:
     """For each field, the highest leverage of a pair with one of its values that is no accident.
 
     Pairs within a table that is looked up do not count, since they say nothing about the records.
@@ -78,7 +78,7 @@ def promise(fields: Sequence[Field]) -> dict[Field, float]:
     return best
 
 
-def linked_fields(fields: Sequence[Field]) -> set[Field]:
+def linked_fields(fields: Sequence[CandidateField]) -> set[CandidateField]:
     """Those whose commonest values go with another's. It is coarser than `promise`, and quick for hundreds."""
     parts = [field.matrix[:, : max(2, _MOST_SCREENED // len(fields))] for field in fields]
     values, owners = np.hstack(parts), np.repeat(np.arange(len(fields)), [part.shape[1] for part in parts])
@@ -90,7 +90,7 @@ def linked_fields(fields: Sequence[Field]) -> set[Field]:
     return {fields[number] for number in linked}
 
 
-def basket_leverage(field: Field, tests: int = _MOST_VALUES**2) -> float:
+def basket_leverage(field: CandidateField, tests: int = _MOST_VALUES**2) -> float:
     """The highest leverage of two values of one field, beyond what large records bring about."""
     if not field.is_multiple:
         return 0
@@ -99,13 +99,13 @@ def basket_leverage(field: Field, tests: int = _MOST_VALUES**2) -> float:
     return float(np.triu(_leverages(matrix, matrix, tests, crowding), 1).max(initial=0))
 
 
-def linked_pairs(field: Field) -> int:
+def linked_pairs(field: CandidateField) -> int:
     """How many pairs of a field's own values go together."""
     matrix = field.matrix[field.known]
     return int(np.count_nonzero(np.triu(_leverages(matrix, matrix), 1) > _NOTABLE))
 
 
-def row_leverage(one: Field, other: Field) -> float:
+def row_leverage(one: CandidateField, other: CandidateField) -> float:
     """The highest leverage, counted in records, of two values that stand in one row."""
     assert one.rows
     rows = comparable(one, other)
@@ -125,14 +125,14 @@ def row_leverage(one: Field, other: Field) -> float:
     return max((float(each.max(initial=0)) for each in leverages), default=0)
 
 
-def row_mates(fields: Sequence[Field]) -> Iterator[tuple[Field, Field]]:
+def row_mates(fields: Sequence[CandidateField]) -> Iterator[tuple[CandidateField, CandidateField]]:
     """The pairs of fields that go together within the rows of a record."""
     for one, other in combinations(fields, 2):
         if one.rows and one.rows == other.rows and _leverages(*_matrices(*comparable(one, other))).max(initial=0):
             yield one, other
 
 
-def _matrices(one: Field, other: Field) -> tuple[Matrix, Matrix]:
+def _matrices(one: CandidateField, other: CandidateField) -> tuple[Matrix, Matrix]:
     known = one.known & other.known
     return one.matrix[known, :_MOST_VALUES], other.matrix[known, :_MOST_VALUES]
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from xarframe.errors import counted
 from xarframe.profiling.census.model import Census, Node
 from xarframe.profiling.draft.association import basket_leverage, row_leverage, row_mates
-from xarframe.profiling.draft.fields import Field, joined_fields, own_fields
+from xarframe.profiling.draft.fields import CandidateField, joined_fields, own_fields
 from xarframe.profiling.draft.joins import Join, find_joins
 from xarframe.profiling.draft.paths import relative_path
 from xarframe.profiling.draft.records import ENOUGH, Records, possible_records, size_of
@@ -27,18 +27,18 @@ class Draft:
     """`fields` are all that were looked at, and `rivals` the other elements that could be the records."""
 
     records: Records
-    fields: list[Field]
+    fields: list[CandidateField]
     rivals: list[Records]
     subsets: list[Subset]
 
     @cached_property
-    def chosen(self) -> dict[str, Field]:
+    def chosen(self) -> dict[str, CandidateField]:
         """By name: the last step, with as many before it as it takes to be clear."""
         fields = [field for field in self.fields if not field.left_out]
         parts = [[*([self.variables[field.join][1:]] if field.join else []), *field.names] for field in fields]
         lengths = [1 + self._needs_context(field) for field in fields]
         for _ in range(max(map(len, parts))):
-            names = [".".join(own[-length:]) for own, length in zip(parts, lengths, strict=True)]
+            names = [".".join(part[-length:]) for part, length in zip(parts, lengths, strict=True)]
             lengths = [length + (names.count(name) > 1) for name, length in zip(names, lengths, strict=True)]
         for index, field in enumerate(fields):
             is_said = names[index].lower().endswith(field.kind.suffix)
@@ -63,7 +63,7 @@ class Draft:
         return within > max([_LEAST_LEVERAGE, *between])
 
     @cached_property
-    def _row_mates(self) -> list[tuple[Field, Field]]:
+    def _row_mates(self) -> list[tuple[CandidateField, CandidateField]]:
         return [*row_mates([field for field in self.fields if not field.left_out])]
 
     @cached_property
@@ -73,7 +73,7 @@ class Draft:
         nodes = [*(rows.node for rows in nested), *(join.table for join in self.joins)]
         return dict(zip([None, *nested, *self.joins], _numbered([first, *map(_variable, nodes)]), strict=True))
 
-    def expression(self, field: Field) -> str:
+    def expression(self, field: CandidateField) -> str:
         path = self.variables[field.join] + field.path if field.join else self._from_record(field.rows, field.path)
         kind = field.kind
         return f"{path}{kind.test}{'/' if kind.function else ''}{kind.function}{kind.guard}"
@@ -84,7 +84,7 @@ class Draft:
         near = self.variables[join.outer] + path if join.outer else self._from_record(rows, path)
         return f"{near} = {self.variables[join]}{relative_path(join.table, join.far)}"
 
-    def _needs_context(self, field: Field) -> bool:
+    def _needs_context(self, field: CandidateField) -> bool:
         if self.prefers_rows and (field.join or field.rows in self.rows):
             return field.is_vague  # rules about rows name the variable anyway
         return bool(field.join) or field.is_vague or ("@" in field.path and not field.is_keyed)
@@ -105,7 +105,8 @@ def make_draft(census: Census) -> Draft | str:
         )
     fields = {records: [*own_fields(records)] for records in possible}
     scores = {
-        records: _score(records, select(own, is_final=False)) * _size(records) ** 0.2 for records, own in fields.items()
+        records: _score(records, select(candidates, is_final=False)) * _size(records) ** 0.2
+        for records, candidates in fields.items()
     }
     ranked = sorted(possible, key=lambda records: -scores[records])
     for records in ranked:
@@ -126,7 +127,7 @@ def make_draft(census: Census) -> Draft | str:
     )
 
 
-def _with_joined(census: Census, records: Records, own: list[Field]) -> list[Field]:
+def _with_joined(census: Census, records: Records, own: list[CandidateField]) -> list[CandidateField]:
     joins = find_joins(census, records.nodes[0]) if len(records.nodes) == 1 else []
     fields = own + [field for join in joins for field in joined_fields(records, join)]
     lookups = {join.near: join for join in joins if not join.is_to_many and not join.near.tally.is_unique}
@@ -135,7 +136,7 @@ def _with_joined(census: Census, records: Records, own: list[Field]) -> list[Fie
     return fields
 
 
-def _exclude_the_usual(field: Field, records: Records) -> None:
+def _exclude_the_usual(field: CandidateField, records: Records) -> None:
     """A value that nearly every record has among its others would only pad the rules."""
     if field.is_multiple and field.kind.name == "category" and field.known.sum() >= ENOUGH:
         usual = (value for value, count in field.counts.items() if count >= _USUAL * field.known.sum())
@@ -148,7 +149,7 @@ def _size(records: Records) -> int:
     return sum(map(size_of, records.nodes))
 
 
-def _score(records: Records, fields: list[Field]) -> float:
+def _score(records: Records, fields: list[CandidateField]) -> float:
     """Good records have much to say, and are many."""
     return sum(field.worth for field in fields) * math.log(records.count) * math.sqrt(min(1, records.count / ENOUGH))
 

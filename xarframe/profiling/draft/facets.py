@@ -48,7 +48,9 @@ def facets(record: Node, leaf: Leaf) -> Sequence[Leaf]:
 def _by_attributes(sample: _Sample) -> list[Facet]:
     """As in `<field tag="650"><part code="a">`."""
     options = ([*_qualifiers(node, numbers[:_MOST_TRIED])] for node, numbers in sample.numbers.items())
-    best = [max(own, key=lambda found: _apartness(found[1], sample.values), default=(None,))[0] for own in options]
+    best = [
+        max(option, key=lambda found: _apartness(found[1], sample.values), default=(None,))[0] for option in options
+    ]
     qualifiers = [leaf for leaf in best if leaf]
     if len(qualifiers) < len(best):
         return []
@@ -99,12 +101,12 @@ def _by_position(sample: _Sample) -> list[Facet]:
     positions = [number - starts[node.parents[number]] + 1 for number in numbers]
     columns = _grouped(positions)
     if headings := _headings(sample, columns):
-        return [_facet(sample, own[1:], {node: f"[{at}]"}, headings[at], True) for at, own in columns.items()]
+        return [_facet(sample, cells[1:], {node: f"[{at}]"}, headings[at], True) for at, cells in columns.items()]
     names = _names_beside(node, width)
     if not names and (width < 3 or _apartness(positions[:_MOST_TRIED], sample.values) < _APART):
         return []
     names = names or [f"{node.local_name}{at + 1}" for at in range(width)]
-    return [_facet(sample, own, {node: f"[{at}]"}, names[at - 1]) for at, own in columns.items() if at <= width]
+    return [_facet(sample, cells, {node: f"[{at}]"}, names[at - 1]) for at, cells in columns.items() if at <= width]
 
 
 def _width(repeating: list[Node]) -> int:

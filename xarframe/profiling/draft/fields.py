@@ -14,7 +14,7 @@ from xarframe.profiling.census.model import TEXT, Leaf, Node
 from xarframe.profiling.census.tally import Tally
 from xarframe.profiling.draft.facets import facets
 from xarframe.profiling.draft.joins import Join, joined_cells
-from xarframe.profiling.draft.kinds import Kind, kind_of, leaf_kind, names_an_id, words
+from xarframe.profiling.draft.kinds import ValueKind, kind_of, leaf_kind, names_an_id, words
 from xarframe.profiling.draft.paths import Cells, Facet, cells_of, leaves_below, name_parts, relative_path, repetitions
 from xarframe.profiling.draft.records import Records
 from xarframe.profiling.draft.rows import Rows
@@ -34,12 +34,12 @@ _COORDINATES = {"lat", "lon", "lng", "latitude", "longitude"}
 
 
 @dataclass(eq=False)
-class Field:
+class CandidateField:
     """`path` starts at the record, or at the table of `join`. `cells` are the items of the sampled records."""
 
     names: list[str]
     path: str
-    kind: Kind
+    kind: ValueKind
     tally: Tally
     cells: Cells
     leaf: Leaf | None = None
@@ -55,7 +55,7 @@ class Field:
         return isinstance(self.leaf, Facet) or bool(self.leaf and self.leaf.key)
 
     @cached_property
-    def by_row(self) -> "Field":
+    def by_row(self) -> "CandidateField":
         """The same field, with a cell for each row."""
         assert self.rows and self.leaf
         return replace(self, cells=_items(self.kind, self.rows.cells(self.leaf, self.join)), rows=None)
@@ -154,20 +154,20 @@ class Field:
         return float(self.spread**0.4 * balance**0.25 * weight * 0.75**self.distance)
 
 
-def own_fields(records: Records) -> Iterator[Field]:
+def own_fields(records: Records) -> Iterator[CandidateField]:
     sizes = records.sample_sizes()
     if len(records.nodes) > 1:
         names = [node.local_name for node, size in sizes.items() for _ in range(size)]
         tally = Tally(len(names), common=Counter(names))
-        kind = Kind("category", "the element's name", "local-name(.)")
-        yield Field(["element"], "", kind, tally, [{name} for name in names])
+        kind = ValueKind("category", "the element's name", "local-name(.)")
+        yield CandidateField(["element"], "", kind, tally, [{name} for name in names])
     by_path: dict[str, dict[Node, Leaf]] = defaultdict(dict)
     for node in records.nodes:
         above = (leaf for outer in node.lineage()[:-1] if outer.count > 1 for leaf in outer.leaves.values())
         below = (facet for leaf in leaves_below(node) for facet in facets(node, leaf) if facet.tally.count)
         for leaf in [*below, *(leaf for leaf in above if leaf.step != TEXT and _tells_of_many(leaf))]:
             by_path[relative_path(node, leaf)][node] = leaf
-    counts = Counter({path: sum(leaf.tally.count for leaf in own.values()) for path, own in by_path.items()})
+    counts = Counter({path: sum(leaf.tally.count for leaf in leaves.values()) for path, leaves in by_path.items()})
     most_used = {path for path, _ in counts.most_common(_MOST_PATHS)}
     for path in filter(most_used.__contains__, by_path):
         leaves = by_path[path]
@@ -189,7 +189,7 @@ def _own_cells(sizes: dict[Node, int], leaves: dict[Node, Leaf]) -> Cells:
     return cells
 
 
-def joined_fields(records: Records, join: Join) -> Iterator[Field]:
+def joined_fields(records: Records, join: Join) -> Iterator[CandidateField]:
     (size,) = records.sample_sizes().values()
     for leaf in [*leaves_below(join.table)][:_MOST_PATHS]:
         is_usual = leaf.tally.count >= join.table.count / 2 and leaf.tally.distinct > 1
@@ -212,12 +212,14 @@ def _says_more(leaf: Leaf) -> bool:
     return not is_label or bool({*words(name)} & _NAMES)
 
 
-def _field(path: str, start: Node, leaves: Sequence[Leaf], read: Callable[[], Cells], join: Join | None) -> Field:
+def _field(
+    path: str, start: Node, leaves: Sequence[Leaf], read: Callable[[], Cells], join: Join | None
+) -> CandidateField:
     leaf, names = leaves[0], name_parts(leaves[0])
     tally = Tally.merged(leaf.tally for leaf in leaves) if leaves[1:] else leaf.tally
     kind = kind_of(tally, names[-1]) if leaves[1:] else leaf_kind(leaf)
     if kind.name == "text" and join and tally.mean_length < 40:
-        kind = Kind("category")  # unique in its table, but not among the records
+        kind = ValueKind("category")  # unique in its table, but not among the records
     if kind.name == "number" and not all(map(_is_fully_counted, leaves)):
         kind = kind.guarded()
     cells = [] if kind.name == "text" else _items(kind, read())
@@ -226,10 +228,10 @@ def _field(path: str, start: Node, leaves: Sequence[Leaf], read: Callable[[], Ce
     if leaf.step.startswith("@") and not leaf.key and TEXT in leaf.node.leaves and leaf.node is not start:
         distance += 1.5  # it only qualifies its element's text
     distance += 0.5 + len(join.chain()) / 4 + repetitions(join.start, join.near) / 2 if join else 0
-    return Field(names[depth:] or names[-1:], path, kind, tally, cells, leaf, join, distance=distance)
+    return CandidateField(names[depth:] or names[-1:], path, kind, tally, cells, leaf, join, distance=distance)
 
 
-def _items(kind: Kind, cells: Cells) -> Cells:
+def _items(kind: ValueKind, cells: Cells) -> Cells:
     if not (kind.function or kind.split or kind.name == "number"):
         return cells
     values = {text: kind.values(text) for text in set().union(*filter(None, cells))}
@@ -249,7 +251,7 @@ def _is_fully_counted(leaf: Leaf) -> bool:
 
 
 def _binned(values: dict[str, list[str]], cells: Cells) -> dict[str, list[str]]:
-    parsed = {text: parse_number(own[0]) for text, own in values.items() if own}
+    parsed = {text: parse_number(parts[0]) for text, parts in values.items() if parts}
     numbers = {text: float(number) for text, number in parsed.items() if number is not None}
     used = [numbers[text] for cell in cells for text in cell or () if text in numbers]
     edges = np.quantile(used or [0], np.arange(1, BINS) / BINS)

@@ -31,7 +31,7 @@ _MOST_PERIODS = 25
 
 
 @dataclass(frozen=True)
-class Kind:
+class ValueKind:
     """`function` is XPath on the value `.`, and `convert` does the same to the sample."""
 
     name: str
@@ -44,7 +44,7 @@ class Kind:
     test: str = ""  # a predicate on the value
     guard: str = ""  # a predicate on the function's result
 
-    def guarded(self) -> "Kind":
+    def guarded(self) -> "ValueKind":
         """For numbers among which there may be text that the census has not seen."""
         return self if self.test else replace(self, guard="[. castable as xs:decimal]")
 
@@ -52,7 +52,7 @@ class Kind:
         return [value for value in _split(self.convert(text), self.split) if value not in self.exclude]
 
 
-_known_kinds = WeakKeyDictionary[Leaf, Kind]()
+_known_kinds = WeakKeyDictionary[Leaf, ValueKind]()
 
 
 def words(name: str) -> list[str]:
@@ -64,27 +64,27 @@ def names_an_id(name: str) -> bool:
     return bool({*words(name)[-1:]} & _ID_WORDS)
 
 
-def leaf_kind(leaf: Leaf) -> Kind:
+def leaf_kind(leaf: Leaf) -> ValueKind:
     if leaf not in _known_kinds:
         _known_kinds[leaf] = kind_of(leaf.tally, name_parts(leaf)[-1])
     return _known_kinds[leaf]
 
 
-def kind_of(tally: Tally, name: str) -> Kind:
+def kind_of(tally: Tally, name: str) -> ValueKind:
     if tally.distinct <= 1:
-        return Kind("constant")
+        return ValueKind("constant")
     sample = Counter(dict(tally.common.most_common(2000)))
     found = _date(sample) or _amount(tally, sample, name) or _number(tally, sample, name)
     if found := found or _address(tally, sample) or _list(sample):
         return found
     if fmean(map(len, sample)) > _LONGEST_CATEGORY:
-        return Kind("text")
+        return ValueKind("text")
     if tally.distinct > 0.9 * tally.count:
-        return Kind("text" if fmean(value.count(" ") for value in sample) >= 2 else "id")
-    return Kind("category")
+        return ValueKind("text" if fmean(value.count(" ") for value in sample) >= 2 else "id")
+    return ValueKind("category")
 
 
-def _date(sample: Counter[str]) -> Kind | None:
+def _date(sample: Counter[str]) -> ValueKind | None:
     for pattern in (_YEAR_FIRST, _YEAR_LAST):
         dates = Counter({value: count for value, count in sample.items() if pattern.fullmatch(value)})
         if dates.total() >= 0.9 * sample.total():
@@ -95,7 +95,7 @@ def _date(sample: Counter[str]) -> Kind | None:
     return None
 
 
-def _address(tally: Tally, sample: Counter[str]) -> Kind | None:
+def _address(tally: Tally, sample: Counter[str]) -> ValueKind | None:
     """Addresses that all differ may still lie on a few hosts, or in a few folders."""
     if tally.distinct > 0.9 * tally.count and all(map(_URL.fullmatch, sample)):
         parts = [_token("url", f"the {name} of a URL", "/", at, name) for name, at in (("host", 3), ("folder", 4))]
@@ -104,12 +104,14 @@ def _address(tally: Tally, sample: Counter[str]) -> Kind | None:
     return None
 
 
-def _token(name: str, why: str, separator: str, position: int, suffix: str) -> Kind:
+def _token(name: str, why: str, separator: str, position: int, suffix: str) -> ValueKind:
     function = f'tokenize(., "{separator}")[{position}]'
-    return Kind(name, why, function, lambda text: "".join(text.split(separator)[position - 1 :][:1]), suffix=suffix)
+    return ValueKind(
+        name, why, function, lambda text: "".join(text.split(separator)[position - 1 :][:1]), suffix=suffix
+    )
 
 
-def _dividing(sample: Counter[str], kinds: list[Kind]) -> Kind:
+def _dividing(sample: Counter[str], kinds: list[ValueKind]) -> ValueKind:
     """The first that does not give nearly all values the same item, or else the last."""
     for kind in kinds:
         counts = Counter[str]()
@@ -120,11 +122,13 @@ def _dividing(sample: Counter[str], kinds: list[Kind]) -> Kind:
     return kind
 
 
-def _period(dates: Counter[str], year_at: int) -> Kind:
+def _period(dates: Counter[str], year_at: int) -> ValueKind:
     """The longest period that does not hold nearly all the dates."""
     if len({date[year_at : year_at + 4] for date in dates}) > _MOST_PERIODS:
         function = f'concat(substring(., {year_at + 1}, 3), "0s")'
-        return Kind("date", "the decade of a date", function, lambda date: f"{date[year_at:][:3]}0s", suffix="decade")
+        return ValueKind(
+            "date", "the decade of a date", function, lambda date: f"{date[year_at:][:3]}0s", suffix="decade"
+        )
     periods = {"year": (year_at, 4), "month": (0, 7), "day": (0, 10)}
     if year_at and any(int(date[3:5]) > 12 for date in dates):
         periods["month"] = (0, 2)
@@ -135,25 +139,25 @@ def _period(dates: Counter[str], year_at: int) -> Kind:
     return _dividing(dates, [_part_of_a_date(period, *place) for period, place in periods.items()])
 
 
-def _part_of_a_date(period: str, start: int, length: int) -> Kind:
+def _part_of_a_date(period: str, start: int, length: int) -> ValueKind:
     function = f"substring(., {start + 1}, {length})"
-    return Kind("date", f"the {period} of a date", function, lambda date: date[start:][:length], suffix=period)
+    return ValueKind("date", f"the {period} of a date", function, lambda date: date[start:][:length], suffix=period)
 
 
-def _number(tally: Tally, sample: Counter[str], name: str) -> Kind | None:
+def _number(tally: Tally, sample: Counter[str], name: str) -> ValueKind | None:
     if tally.strays is None or tally.distinct - len(tally.strays) <= min(FEW_NUMBERS, max(tally.count - 1, 3)):
         return None
     numbers = [value for value in sample if value not in tally.strays]
     if not numbers or sum(sample[value] for value in numbers) < sample.total() / 2:
         return None
     if names_an_id(name) or (all(map(str.isdecimal, numbers)) and _are_labels(numbers, tally)):
-        return Kind("id" if tally.distinct > 0.9 * tally.count else "code")
+        return ValueKind("id" if tally.distinct > 0.9 * tally.count else "code")
     strays = sorted(tally.strays)
     with_comma = [number for number in numbers if "," in number]
     if not with_comma and (not tally.has_comma or tally.is_exact):
-        return Kind("number", "a number", exclude=tuple(strays))
+        return ValueKind("number", "a number", exclude=tuple(strays))
     point = "" if with_comma and all(map(_COMMA_THOUSANDS.convert, with_comma)) else "."
-    return Kind(
+    return ValueKind(
         "number",
         f"a number with {'a decimal comma' if point else 'commas between thousands'}",
         f'translate(., ",", "{point}")',
@@ -162,7 +166,7 @@ def _number(tally: Tally, sample: Counter[str], name: str) -> Kind | None:
     )
 
 
-def _amount(tally: Tally, sample: Counter[str], name: str) -> Kind | None:
+def _amount(tally: Tally, sample: Counter[str], name: str) -> ValueKind | None:
     """Numbers with a unit or grouped thousands, or among more stray texts than could be listed."""
     if tally.strays is not None:  # the rest are plain numbers, but the largest may be among the strays: 1,234.50
         with_digits = Counter(stray for stray in tally.strays if any(map(str.isdigit, stray)))
@@ -178,10 +182,10 @@ def _amount(tally: Tally, sample: Counter[str], name: str) -> Kind | None:
     if len(numbers) <= FEW_NUMBERS or (all(map(str.isdecimal, numbers)) and _are_labels(numbers, tally)):
         return None
     if is_bare:
-        return Kind("number", "a number").guarded()
+        return ValueKind("number", "a number").guarded()
     example = next(value for value in sample if notation.convert(value) not in ("", value))
     test = f'[matches(., "{notation.pattern}")]'
-    return Kind("number", f"a number written like {example}", notation.function, notation.convert, test=test)
+    return ValueKind("number", f"a number written like {example}", notation.function, notation.convert, test=test)
 
 
 def _are_labels(numbers: list[str], tally: Tally) -> bool:
@@ -191,12 +195,16 @@ def _are_labels(numbers: list[str], tally: Tally) -> bool:
     return (
         any(number[0] == "0" and len(number) > 2 for number in numbers)
         or (tally.is_unique and span < 1.2 * tally.count)
-        or (fmean(lengths) >= 6.5 and tally.distinct < 0.2 * tally.count and not all(own[-1] == "0" for own in numbers))
+        or (
+            fmean(lengths) >= 6.5
+            and tally.distinct < 0.2 * tally.count
+            and not all(number[-1] == "0" for number in numbers)
+        )
         or (min(lengths) >= 6 and fmean(lengths) >= 7.5 and bool(np.std(lengths) < 0.6))
     )
 
 
-def _list(values: Counter[str]) -> Kind | None:
+def _list(values: Counter[str]) -> ValueKind | None:
     """A list's entries come back in other combinations, and never twice in one value."""
     most = int(_LIST_CHARACTERS / fmean(map(len, values)))
     sample = list(values)[:most]
@@ -204,17 +212,17 @@ def _list(values: Counter[str]) -> Kind | None:
         if sum(separators[0] in value for value in sample) < 0.2 * len(sample):
             continue
         lists = [_split(value, separators) for value in sample]
-        sizes, entries = [len(own) for own in lists], {entry for own in lists for entry in own}
+        sizes, entries = [len(row) for row in lists], {entry for row in lists for entry in row}
         is_spaced = separators == (" ",)
         if (
             entries
             and sum(sizes) >= (5 if is_spaced else 1.6) * len(entries)
             and np.std(sizes) >= (0.7 if is_spaced else 0.2)
-            and sum(len({*own}) for own in lists) >= 0.99 * sum(sizes)
+            and sum(len({*row}) for row in lists) >= 0.99 * sum(sizes)
             and sum(value.endswith((".", "?", "!")) for value in sample) < 0.2 * len(sample)
             and fmean(map(len, entries)) < 30
         ):
-            return Kind("list", "a packed list", split=separators)
+            return ValueKind("list", "a packed list", split=separators)
     return None
 
 

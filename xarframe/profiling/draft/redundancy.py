@@ -10,7 +10,7 @@ from xarframe.profiling.draft.association import (
     follows,
     likeness,
 )
-from xarframe.profiling.draft.fields import Field
+from xarframe.profiling.draft.fields import CandidateField
 from xarframe.profiling.draft.records import ENOUGH, FEW
 
 # The least scores, from 0 by chance to 1 always, at which two fields say the same.
@@ -23,7 +23,7 @@ _MANY_VALUES = 100
 _SUMS = {"amount", "total", "sum"}
 
 
-def redundant(new: Field, old: Field) -> Field | None:
+def redundant(new: CandidateField, old: CandidateField) -> CandidateField | None:
     """Which of two fields to drop, if one follows from the other, as a country does from a city."""
     if new.lookup and new.lookup is old.lookup:
         return None  # which of these is best depends on the other fields
@@ -36,7 +36,7 @@ def redundant(new: Field, old: Field) -> Field | None:
     return loser and (new if loser is one else old)
 
 
-def _repeating(new: Field, old: Field) -> Field | None:
+def _repeating(new: CandidateField, old: CandidateField) -> CandidateField | None:
     """The field whose values the other has too, in the same records."""
     for part, whole in ((new, old), (old, new)):
         is_telling = part.names[-1] == whole.names[-1] or (len(part.counts) > FEW and part.is_multiple)
@@ -45,14 +45,14 @@ def _repeating(new: Field, old: Field) -> Field | None:
     return None
 
 
-def _describing(one: Field, other: Field) -> Field | None:
+def _describing(one: CandidateField, other: CandidateField) -> CandidateField | None:
     """Of two fields in a row, the one that only describes the things that the other names, if those go together."""
     fine, coarse = sorted((one, other), key=lambda field: -len(field.counts))
     is_better = fine.readability >= coarse.readability and basket_leverage(fine) > 0.8 * basket_leverage(coarse)
     return coarse if is_better and fixes(fine.by_row, coarse.by_row) >= _DETERMINES else None
 
 
-def _restating(new: Field, old: Field) -> Field | None:
+def _restating(new: CandidateField, old: CandidateField) -> CandidateField | None:
     is_namesake = new.short_name == old.short_name or {new.last_word, old.last_word} <= _SUMS
     if is_namesake and likeness(new, old) >= _NAMESAKES:
         return new
@@ -78,8 +78,10 @@ def _restating(new: Field, old: Field) -> Field | None:
     )
 
 
-def _lies_within(sparse: Field, full: Field) -> bool:
+def _lies_within(sparse: CandidateField, full: CandidateField) -> bool:
     """Whether a field is only there for one value of the other."""
-    beside = Counter(value for cell, own in zip(full.cells, sparse.cells, strict=True) if own for value in cell or ())
+    beside = Counter(
+        value for cell, sparse_cell in zip(full.cells, sparse.cells, strict=True) if sparse_cell for value in cell or ()
+    )
     is_one = max(beside.values(), default=0) >= _DETERMINES * beside.total()
     return is_one and beside.total() >= ENOUGH and follows(sparse, full) >= _DETERMINES

@@ -13,7 +13,7 @@ from xarframe.profiling.draft.association import (
     linked_pairs,
     promise,
 )
-from xarframe.profiling.draft.fields import Field
+from xarframe.profiling.draft.fields import CandidateField
 from xarframe.profiling.draft.kinds import names_an_id
 from xarframe.profiling.draft.records import ENOUGH, FEW
 from xarframe.profiling.draft.redundancy import redundant
@@ -32,13 +32,13 @@ _MERE_IDS = {"id", "identifier", "reference"}
 _YES = {"true", "yes", "y", "1"}
 
 
-def select(fields: Sequence[Field], is_final: bool = True) -> list[Field]:
+def select(fields: Sequence[CandidateField], is_final: bool = True) -> list[CandidateField]:
     """The chosen fields, in the given order. Sets `left_out` on the others.
 
     Only a final choice looks for the fields that go with others, which takes longer.
     """
     ranked = usable(fields)
-    distinct: list[Field] = []
+    distinct: list[CandidateField] = []
     for field in (_linked_sooner(ranked) if is_final else ranked)[:_MOST_COMPARED]:
         if len(distinct) <= (_MOST_WEIGHED if is_final else MOST_FIELDS):
             _admit(field, distinct)
@@ -52,18 +52,18 @@ def select(fields: Sequence[Field], is_final: bool = True) -> list[Field]:
     return [field for field in fields if not field.left_out]
 
 
-def usable(fields: Sequence[Field]) -> list[Field]:
+def usable(fields: Sequence[CandidateField]) -> list[CandidateField]:
     """The fields that have no flaw of their own, the best first."""
     for field in fields:
         field.left_out = _flaw(field)
     return sorted((field for field in fields if not field.left_out), key=lambda field: -round(field.worth, 2))
 
 
-def can_give_rules(fields: Sequence[Field]) -> bool:
+def can_give_rules(fields: Sequence[CandidateField]) -> bool:
     return bool(fields) and bool(np.sum([field.sizes + field.starts_late for field in fields], 0).max() > 1)
 
 
-def _linked_sooner(ranked: list[Field]) -> list[Field]:
+def _linked_sooner(ranked: list[CandidateField]) -> list[CandidateField]:
     """If not all can be weighed, those that go with others follow the very best."""
     if len(ranked) <= _MOST_WEIGHED:
         return ranked
@@ -71,7 +71,7 @@ def _linked_sooner(ranked: list[Field]) -> list[Field]:
     return ranked[:MOST_FIELDS] + sorted(ranked[MOST_FIELDS:], key=lambda field: field not in linked)
 
 
-def _flaw(field: Field) -> str:
+def _flaw(field: CandidateField) -> str:
     """Why the field is no use whatever the others are, or an empty string."""
     kind = field.kind.name
     if not field.cells:
@@ -93,7 +93,7 @@ def _flaw(field: Field) -> str:
     return "too rare" if field.coverage < 0.1 else "its values seldom repeat"
 
 
-def _is_flag(field: Field) -> bool:
+def _is_flag(field: CandidateField) -> bool:
     """One value can still tell records apart, if it is only written where it holds."""
     if field.is_keyed or not field.leaf:
         return True
@@ -102,7 +102,7 @@ def _is_flag(field: Field) -> bool:
     return is_optional and all(value.lower() in _YES for value in field.counts)
 
 
-def _varies_later(field: Field) -> bool:
+def _varies_later(field: CandidateField) -> bool:
     """In a sorted document, the sample from its start may show only one of the values, or none."""
     top = max(field.tally.common.values(), default=0) / field.tally.count
     is_hidden = field.starts_late or (len(field.counts) == 1 and field.coverage > 0.9)
@@ -110,13 +110,13 @@ def _varies_later(field: Field) -> bool:
     return (is_hidden and divides) or (field.starts_late and field.kind.name == "number")
 
 
-def _forms_baskets(field: Field) -> bool:
+def _forms_baskets(field: CandidateField) -> bool:
     """Values that are each rare may still go together, as authors do."""
     most = 0.9 * field.known.sum()
     return field.is_multiple and not field.join and sum(4 <= count < most for count in field.counts.values()) >= 5
 
 
-def _admit(field: Field, kept: list[Field]) -> None:
+def _admit(field: CandidateField, kept: list[CandidateField]) -> None:
     """Add the field to `kept` unless it restates one there, and drop those that restate it."""
     losers = {other: redundant(field, other) for other in kept}
     if winner := next((other for other, loser in losers.items() if loser is field), None):
@@ -127,9 +127,9 @@ def _admit(field: Field, kept: list[Field]) -> None:
     kept[:] = [*(other for other, loser in losers.items() if not loser), field]
 
 
-def _best(fields: Sequence[Field], leverages: Mapping[Field, float]) -> list[Field]:
+def _best(fields: Sequence[CandidateField], leverages: Mapping[CandidateField, float]) -> list[CandidateField]:
     """Those that read well and go with others come first."""
-    kept: list[Field] = []
+    kept: list[CandidateField] = []
     for field in sorted(fields, key=lambda field: -round(_merit(field, leverages), 2)):
         if len(kept) < MOST_FIELDS and not (len(kept) >= _SEVERAL and _is_faint(field, kept[0])):
             field.left_out = _crowding(field, kept, len(fields))
@@ -137,7 +137,7 @@ def _best(fields: Sequence[Field], leverages: Mapping[Field, float]) -> list[Fie
     return kept
 
 
-def _merit(field: Field, leverages: Mapping[Field, float]) -> float:
+def _merit(field: CandidateField, leverages: Mapping[CandidateField, float]) -> float:
     """Codes and addresses gain nothing by going with others, since they mostly restate them."""
     if not leverages[field] or _is_hard_to_read(field) or (field.distance > 0.5 and not field.lookup):
         return field.worth
@@ -147,17 +147,17 @@ def _merit(field: Field, leverages: Mapping[Field, float]) -> float:
     return field.worth * _PROMISING * math.sqrt(leverages[field] / best)
 
 
-def _is_faint(field: Field, best: Field) -> bool:
+def _is_faint(field: CandidateField, best: CandidateField) -> bool:
     """A code or an address is not worth a free place, unless it forms baskets."""
     is_weak = field.worth < _FAINT * best.worth or (field.last_word in _MERE_IDS and not field.lookup)
     return is_weak and _is_hard_to_read(field) and not field.is_time and not basket_leverage(field)
 
 
-def _is_hard_to_read(field: Field) -> bool:
+def _is_hard_to_read(field: CandidateField) -> bool:
     return field.readability < 0.7
 
 
-def _crowding(field: Field, kept: list[Field], rivals: int) -> str:
+def _crowding(field: CandidateField, kept: list[CandidateField], rivals: int) -> str:
     """Rules between two dates, or inside a joined table, would say little about the records."""
     if field.is_time and any(other.is_time for other in kept):
         return "one date is enough"
@@ -169,11 +169,11 @@ def _crowding(field: Field, kept: list[Field], rivals: int) -> str:
     return ""
 
 
-def _is_small(field: Field) -> bool:
+def _is_small(field: CandidateField) -> bool:
     return bool(field.known.sum() < ENOUGH)
 
 
-def _without_noise(fields: list[Field]) -> list[Field]:
+def _without_noise(fields: list[CandidateField]) -> list[CandidateField]:
     """Where rows draw on a few values at random, a record that has many of them is merely large."""
     for field in fields:
         is_full = field.is_multiple and field.rows and len(field.counts) <= FEW and field.shares.sum() > 1.3

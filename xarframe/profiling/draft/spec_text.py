@@ -10,7 +10,7 @@ import yaml
 
 from xarframe.errors import counted, printable
 from xarframe.profiling.draft.draft import Draft
-from xarframe.profiling.draft.fields import BINS, Field
+from xarframe.profiling.draft.fields import BINS, CandidateField
 from xarframe.profiling.draft.joins import Join
 from xarframe.profiling.draft.rows import Rows
 from xarframe.profiling.draft.selection import RESTATES
@@ -60,7 +60,7 @@ def choices(draft: Draft) -> list[str]:
     """The reasons in short, for a run that shows no spec."""
     fields = (f"{name} ({field.kind.why})" if field.kind.why else name for name, field in draft.chosen.items())
     # That one field follows from another may be just what the user wants to know.
-    twins = [f"{own.short_name} {own.left_out}" for own in draft.fields if own.left_out.startswith(RESTATES)]
+    twins = [f"{field.short_name} {field.left_out}" for field in draft.fields if field.left_out.startswith(RESTATES)]
     return [
         f"{draft.records.path} gives {_why_records(draft)}",
         *(f"joined {draft.condition(join)}: {_why_join(join)}" for join in draft.joins),
@@ -73,7 +73,7 @@ def _nested(draft: Draft) -> list[Rows]:
     return [rows for rows in draft.rows if not rows.join]
 
 
-def _field_data(draft: Draft, field: Field) -> str | dict[str, Any]:
+def _field_data(draft: Draft, field: CandidateField) -> str | dict[str, Any]:
     kind = field.kind
     keys = {"split": list(kind.split), "exclude": list(kind.exclude), "bins": BINS if kind.name == "number" else 0}
     given = {key: value for key, value in keys.items() if value}
@@ -90,7 +90,7 @@ def _why_join(join: Join) -> str:
     return f"{join.overlap:.0%} of the referring values are found among the keys"
 
 
-def _why_field(field: Field) -> str:
+def _why_field(field: CandidateField) -> str:
     what = field.kind.why or counted(field.tally.distinct, "value")
     usual = "; nearly all have the excluded ones" if field.kind.exclude and field.kind.name == "category" else ""
     return f"{what}, in {field.coverage:.0%} of the sampled records{usual}"
@@ -101,8 +101,8 @@ def _left_out(draft: Draft) -> Iterator[str]:
     for field in draft.fields:
         if field.left_out and field.join in draft.variables:
             paths[field.left_out].append(draft.variables[field.join] + field.path)
-    for reason, own in paths.items():
-        yield f"Left out, {reason}: {_listed(own, _MOST_LISTED)}"
+    for reason, left_out in paths.items():
+        yield f"Left out, {reason}: {_listed(left_out, _MOST_LISTED)}"
 
 
 def _listed(texts: Sequence[str], most: int) -> str:

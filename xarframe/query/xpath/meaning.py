@@ -1,4 +1,4 @@
-"""Gives every expression one meaning, by spelling out where it reads values and where numbers.
+"""Gives every expression one meaning, by making explicit where it reads values and where numbers.
 
 Wherever XPath would take a node's text, the node goes through `VALUES`, which gives its cleaned
 value or nothing. Wherever XPath would make a double of such text, it goes through `NUMBERS`, which
@@ -41,7 +41,7 @@ _IMPLICIT_CONTEXT = {"lang": 1} | dict.fromkeys(
     0,
 )
 # Functions that elementpath gets wrong, rewritten with ones that it gets right.
-_SPELLED_OUT = {
+_REWRITTEN = {
     "lang": "starts-with(lower-case(($_1/ancestor-or-self::*/@xml:lang)[last()]) || '-', lower-case($_0) || '-')",
     "node-name": "$_0[name()] ! QName(string(namespace-uri()), name())",
 }
@@ -104,8 +104,8 @@ class _Scope:
             item = replace(CONTEXT, place=expr.place)
             is_converted = expr.is_call("string-length", "normalize-space") and self.context is not Kind.NODE
             expr = expr.with_args(*expr.args, fill("string($_0)", item) if is_converted else item)
-        if expr.op is Op.CALL and expr.name in _SPELLED_OUT:
-            expr = fill(_SPELLED_OUT[expr.name], *expr.args).written_as(expr)
+        if expr.op is Op.CALL and expr.name in _REWRITTEN:
+            expr = fill(_REWRITTEN[expr.name], *expr.args).written_as(expr)
         if expr.is_call("format-date", "format-dateTime") and len(expr.args) == 2:  # whatever the machine's language
             expr = fill(f"{expr.name}($_0, $_1, 'en', (), ())", *expr.args).written_as(expr)
         expr = expr.with_args(*self._arguments(expr))

@@ -1,4 +1,4 @@
-"""Compiles a path into slots and the filters that its predicates put on them."""
+"""Compiles a path into path nodes and the filters that its predicates put on them."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -10,8 +10,8 @@ from xarframe.columns.texts import Column
 from xarframe.expressions.failures import NotFastError
 from xarframe.query.xpath.paths import DESCENDING_AXES, is_positional, start_and_steps
 from xarframe.query.xpath.syntax import Expr, Op
-from xarframe.reading.select.scan import Content, Scan, Slot
-from xarframe.reading.select.xslt import Slots
+from xarframe.reading.select.scan import Content, PathNode, Scan
+from xarframe.reading.select.xslt import PathTree
 
 Reader = Callable[[Scan], Column]
 Filter = Callable[[Scan, Mask], Mask]
@@ -21,33 +21,33 @@ _SAME_LEVEL_AXES = ("child", "attribute", "self", "parent", "following-sibling",
 
 @dataclass(frozen=True)
 class Focus:
-    """The slot for whose nodes an expression is evaluated, and the slots of the variables in scope."""
+    """The path node for whose nodes an expression is evaluated, and the path nodes of the variables in scope."""
 
-    slots: Slots
-    slot: Slot
-    variables: Mapping[str, Slot]
+    path_nodes: PathTree
+    path_node: PathNode
+    variables: Mapping[str, PathNode]
 
-    def moved_to(self, slot: Slot) -> "Focus":
-        return replace(self, slot=slot)
+    def moved_to(self, path_node: PathNode) -> "Focus":
+        return replace(self, path_node=path_node)
 
 
 @dataclass(frozen=True)
 class Selection:
-    """The nodes of `slot` that pass the filters, for each node of `start`."""
+    """The nodes of `path_node` that pass the filters, for each node of `start`."""
 
-    start: Slot
-    slot: Slot
-    filters: tuple[tuple[Slot, Filter], ...] = ()
+    start: PathNode
+    path_node: PathNode
+    filters: tuple[tuple[PathNode, Filter], ...] = ()
 
     def kept(self, scan: Scan) -> Mask:
         at, kept = self.start, np.ones(scan.size(self.start), bool)
-        for slot, passes in self.filters:
-            at, kept = slot, passes(scan, kept[scan.owners(slot, at)])
-        return kept[scan.owners(self.slot, at)]
+        for path_node, passes in self.filters:
+            at, kept = path_node, passes(scan, kept[scan.owners(path_node, at)])
+        return kept[scan.owners(self.path_node, at)]
 
     def nodes(self, scan: Scan) -> tuple[Ints, Ints | slice]:
-        """The selected nodes of the slot, and where those of each start node begin among them."""
-        offsets = scan.offsets(self.slot, self.start)
+        """The selected nodes of the path node, and where those of each start node begin among them."""
+        offsets = scan.offsets(self.path_node, self.start)
         if not self.filters:
             return offsets, slice(None)
         kept = self.kept(scan)
@@ -58,64 +58,68 @@ def select(path: Expr, focus: Focus, content: Content, condition: Callable[[Expr
     """`condition` compiles a predicate that reads values."""
     if path.op is Op.FILTER and _is_constant_position(path.args[1]):
         inner = select(path.args[0], focus, Content.NOTHING, condition)
-        ranked = (inner.slot, _at_position(path.args[1], inner.slot, inner.start))
-        return Selection(inner.start, focus.slots.below(inner.slot, (), content), (*inner.filters, ranked))
+        ranked = (inner.path_node, _at_position(path.args[1], inner.path_node, inner.start))
+        return Selection(inner.start, focus.path_nodes.below(inner.path_node, (), content), (*inner.filters, ranked))
     start, steps = start_and_steps(path)
-    slot = start_slot = _start_slot(start, focus)
-    filters: list[tuple[Slot, Filter]] = []
+    path_node = start_path_node = _start_path_node(start, focus)
+    filters: list[tuple[PathNode, Filter]] = []
     pending: list[Expr] = []
     may_nest, only_descends = False, all(step.axis in DESCENDING_AXES for step in steps)
 
-    def close(content: Content = Content.NOTHING) -> Slot:
-        """End a slot here. libxml2 sorts and merges the nodes within one slot, but not across two."""
+    def close(content: Content = Content.NOTHING) -> PathNode:
+        """End a path node here. libxml2 sorts and merges the nodes within one path node, but not across two."""
         nonlocal may_nest
         axes = {step.axis for step in pending}
-        if slot is not start_slot and not axes <= {"attribute", "self"}:
+        if path_node is not start_path_node and not axes <= {"attribute", "self"}:
             if not axes <= {*DESCENDING_AXES}:
                 raise NotFastError
             if may_nest:
-                filters.append((slot, _not_nested(slot, focus.slots)))
+                filters.append((path_node, _not_nested(path_node, focus.path_nodes)))
         if not axes <= {*_SAME_LEVEL_AXES} and _mixes_kinds(pending):
             raise NotFastError
         may_nest = may_nest or not axes <= {*_SAME_LEVEL_AXES}
-        closed = focus.slots.below(slot, pending, content)
+        closed = focus.path_nodes.below(path_node, pending, content)
         pending.clear()
         return closed
 
     for step in steps:
         _require_xpath1(step)
-        last_step = pending[-1] if pending else slot.last_step()
+        last_step = pending[-1] if pending else path_node.last_step()
         if step.axis == "following" and last_step and (last_step.axis == "attribute" or "node()" in last_step.name):
             raise NotFastError  # from an attribute, libxml2 passes over what its element holds
         constant = next((n for n, arg in enumerate(step.args) if not _is_constant_position(arg)), len(step.args))
-        if only_descends and slot is start_slot and all(own.axis == "child" for own in (*pending, step)):
+        if (
+            only_descends
+            and path_node is start_path_node
+            and all(earlier.axis == "child" for earlier in (*pending, step))
+        ):
             constant = 0  # as filters, the positions leave a path that xml2arrow can read
         later = step.args[constant:]
         if any(map(is_positional, later)):
             if step.axis != "child":
                 raise NotFastError
-            slot = close()
-        parent = slot
+            path_node = close()
+        parent = path_node
         pending.append(step.with_args(*step.args[:constant]))
         for predicate in later:
-            slot = close() if pending else slot
+            path_node = close() if pending else path_node
             if _is_constant_position(predicate):
-                filters.append((slot, _at_position(predicate, slot, parent)))
+                filters.append((path_node, _at_position(predicate, path_node, parent)))
             elif is_positional(predicate):
                 raise NotFastError
             else:
-                filters.append((slot, _meeting(condition(predicate, focus.moved_to(slot)))))
+                filters.append((path_node, _meeting(condition(predicate, focus.moved_to(path_node)))))
     last = close(content)
-    return Selection(start_slot, last, tuple(filters))
+    return Selection(start_path_node, last, tuple(filters))
 
 
-def _start_slot(start: Expr, focus: Focus) -> Slot:
-    slot = {Op.CONTEXT: focus.slot, Op.ROOT: focus.slots.document}.get(start.op)
+def _start_path_node(start: Expr, focus: Focus) -> PathNode:
+    path_node = {Op.CONTEXT: focus.path_node, Op.ROOT: focus.path_nodes.document}.get(start.op)
     if start.op is Op.VARIABLE:
-        slot = focus.variables.get(start.name)
-    if slot is None or not focus.slot.is_within(slot):
+        path_node = focus.variables.get(start.name)
+    if path_node is None or not focus.path_node.is_within(path_node):
         raise NotFastError
-    return slot
+    return path_node
 
 
 def _require_xpath1(step: Expr) -> None:
@@ -134,10 +138,10 @@ def _is_constant_position(predicate: Expr) -> bool:
     return predicate.is_call("last") or (predicate.op is Op.LITERAL and predicate.name.isdigit())
 
 
-def _at_position(position: Expr, slot: Slot, among: Slot) -> Filter:
+def _at_position(position: Expr, path_node: PathNode, among: PathNode) -> Filter:
     def passes(scan: Scan, kept: Mask) -> Mask:
-        before, owners = offsets_of(kept), scan.owners(slot, among)
-        bounds = before[scan.offsets(slot, among)]
+        before, owners = offsets_of(kept), scan.owners(path_node, among)
+        bounds = before[scan.offsets(path_node, among)]
         wanted = (
             bounds[owners + 1] if position.is_call("last") else bounds[owners] + min(int(position.name), len(kept) + 1)
         )
@@ -156,15 +160,15 @@ def _meeting(condition: Reader) -> Filter:
     return passes
 
 
-def _not_nested(slot: Slot, slots: Slots) -> Filter:
+def _not_nested(path_node: PathNode, path_nodes: PathTree) -> Filter:
     """Steps from nodes that lie inside one another would give nodes twice or out of order."""
-    last = slot.last_step()
+    last = path_node.last_step()
     if last is None or last.name.endswith(")"):
         raise NotFastError
-    inner = slots.below(slot, [replace(last, axis="descendant", args=(Expr(Op.LITERAL, "1"),))])
+    inner = path_nodes.below(path_node, [replace(last, axis="descendant", args=(Expr(Op.LITERAL, "1"),))])
 
     def passes(scan: Scan, kept: Mask) -> Mask:
-        if kept[scan.owners(inner, slot)].any():
+        if kept[scan.owners(inner, path_node)].any():
             raise NotFastError
         return kept
 

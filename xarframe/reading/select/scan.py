@@ -23,19 +23,19 @@ class Content(Enum):
 
 
 @dataclass(eq=False)
-class Slot:
-    """A relative path below another slot. The predicates of `steps` are constant positions.
+class PathNode:
+    """A relative path below another path node. The predicates of `steps` are constant positions.
 
-    A slot that wants values has no children, and may leave out or make up nodes whose value is empty.
+    A path node that wants values has no children, and may leave out or make up nodes whose value is empty.
     """
 
     number: int
-    parent: "Slot | None" = None
+    parent: "PathNode | None" = None
     steps: tuple[Expr, ...] = ()
     content: Content = Content.NOTHING
-    children: list["Slot"] = field(default_factory=list)
+    children: list["PathNode"] = field(default_factory=list)
 
-    def is_within(self, other: "Slot") -> bool:
+    def is_within(self, other: "PathNode") -> bool:
         return self is other or (self.parent is not None and self.parent.is_within(other))
 
     def only_descends(self) -> bool:
@@ -43,7 +43,7 @@ class Slot:
         return is_downward and all(child.only_descends() for child in self.children)
 
     def is_found_by_name(self) -> bool:
-        """Whether it and the slots around it hold only elements and attributes."""
+        """Whether it and the path nodes around it hold only elements and attributes."""
         steps = [step for step in self.steps if step.axis != "self"]
         is_named = not steps or not any(test.endswith(")") for test in steps[-1].tests())
         return is_named and (self.parent is None or self.parent.is_found_by_name())
@@ -73,44 +73,52 @@ class Slot:
             return self.steps[-1]
         return self.parent.last_step() if self.parent else None
 
-    def descendants(self) -> list["Slot"]:
+    def descendants(self) -> list["PathNode"]:
         """Each after its parent."""
-        return [slot for child in self.children for slot in (child, *child.descendants())]
+        return [path_node for child in self.children for path_node in (child, *child.descendants())]
 
 
 class Scan:
-    """`starts[slot]` says where the nodes of each node of the slot's parent begin, and where the last of them end."""
+    """`starts[path_node]` has the offsets of what it selected, for each node that its parent selected."""
 
-    def __init__(self, starts: Mapping[Slot, Ints], texts: Mapping[Slot, pa.LargeStringArray]) -> None:
+    def __init__(self, starts: Mapping[PathNode, Ints], texts: Mapping[PathNode, pa.LargeStringArray]) -> None:
         self._starts, self._texts = starts, texts
-        self._owners: dict[tuple[Slot, Slot], Ints] = {}
+        self._owners: dict[tuple[PathNode, PathNode], Ints] = {}
 
     @staticmethod
     def stacked(parts: Sequence["Scan"]) -> "Scan":
         """The scan of all their pieces."""
         if len(parts) == 1:
             return parts[0]
-        counts = {slot: [np.diff(part._starts[slot]) for part in parts] for slot in parts[0]._starts}
-        texts = {slot: pa.concat_arrays([part._texts[slot] for part in parts]) for slot in parts[0]._texts}
-        return Scan({slot: offsets_of(np.concatenate(own)) for slot, own in counts.items()}, texts)
+        counts = {path_node: [np.diff(part._starts[path_node]) for part in parts] for path_node in parts[0]._starts}
+        texts = {
+            path_node: pa.concat_arrays([part._texts[path_node] for part in parts]) for path_node in parts[0]._texts
+        }
+        return Scan({path_node: offsets_of(np.concatenate(part)) for path_node, part in counts.items()}, texts)
 
-    def size(self, slot: Slot) -> int:
-        return int(self._starts[slot][-1])
+    def size(self, path_node: PathNode) -> int:
+        return int(self._starts[path_node][-1])
 
-    def owners(self, slot: Slot, outer: Slot) -> Ints:
-        """For each node of the slot, the node of a slot around it through which it was reached."""
-        if (slot, outer) not in self._owners:
-            self._owners[slot, outer] = np.repeat(np.arange(self.size(outer)), np.diff(self.offsets(slot, outer)))
-        return self._owners[slot, outer]
+    def owners(self, path_node: PathNode, outer: PathNode) -> Ints:
+        """For each node of the path node, the node of a path node around it through which it was reached."""
+        if (path_node, outer) not in self._owners:
+            self._owners[path_node, outer] = np.repeat(
+                np.arange(self.size(outer)), np.diff(self.offsets(path_node, outer))
+            )
+        return self._owners[path_node, outer]
 
-    def offsets(self, slot: Slot, outer: Slot) -> Ints:
-        """Like `starts`, for any slot around this one."""
-        if slot is outer or slot.parent is None:
-            return np.arange(self.size(slot) + 1)
-        return self._starts[slot] if slot.parent is outer else self._starts[slot][self.offsets(slot.parent, outer)]
+    def offsets(self, path_node: PathNode, outer: PathNode) -> Ints:
+        """Like `starts`, for any path node around this one."""
+        if path_node is outer or path_node.parent is None:
+            return np.arange(self.size(path_node) + 1)
+        return (
+            self._starts[path_node]
+            if path_node.parent is outer
+            else self._starts[path_node][self.offsets(path_node.parent, outer)]
+        )
 
-    def texts(self, slot: Slot, nodes: Ints | slice) -> pa.LargeStringArray:
-        return self._texts[slot] if isinstance(nodes, slice) else self._texts[slot].take(to_arrow(nodes))
+    def texts(self, path_node: PathNode, nodes: Ints | slice) -> pa.LargeStringArray:
+        return self._texts[path_node] if isinstance(nodes, slice) else self._texts[path_node].take(to_arrow(nodes))
 
 
 def starts_among(places: Ints, outer_places: Ints) -> Ints:

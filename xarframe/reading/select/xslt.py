@@ -1,6 +1,6 @@
 """Selects nodes by structure alone, with one XSLT call per piece.
 
-The stylesheet writes a token for each node of each slot, in nested order: a mark, the slot's number,
+The stylesheet writes a token for each node of each path node, in nested order: a mark, the path node's number,
 and the node's text if that is wanted. Arrays then say which token lies in which. No Python object is
 made per node, and the GIL is free throughout.
 """
@@ -19,10 +19,10 @@ from xarframe.parsing.parser import Element
 from xarframe.parsing.values import XSI, spending, stylesheet, transform
 from xarframe.query.xpath.syntax import ANY_DEPTH, Expr
 from xarframe.reading.select.node_listing import listing_templates
-from xarframe.reading.select.scan import Content, Scan, Slot, starts_among
+from xarframe.reading.select.scan import Content, PathNode, Scan, starts_among
 from xarframe.runtime import budget
 
-MOST_SLOTS = 64 * 64
+MOST_PATH_NODES = 64 * 64
 
 _MARK, _HAS_CHILDREN = 1, 2  # control characters, which no XML text can hold
 _TOKEN_HEAD = 3
@@ -40,22 +40,22 @@ _INSERT_MARKS = """
 """
 
 
-class Slots:
-    """The slots of a query. For one thread."""
+class PathTree:
+    """The path nodes of a query. For one thread."""
 
     def __init__(self) -> None:
-        self.document = Slot(0)
+        self.document = PathNode(0)
         self.count = 1
         self._transforms: dict[tuple[Names, bool, bool], etree.XSLT] = {}
 
-    def below(self, parent: Slot, steps: Iterable[Expr], content: Content = Content.NOTHING) -> Slot:
+    def below(self, parent: PathNode, steps: Iterable[Expr], content: Content = Content.NOTHING) -> PathNode:
         wanted = tuple(steps)
         if not wanted and content is Content.NOTHING:
             return parent
         for child in parent.children:
             if (child.steps, child.content) == (wanted, content):
                 return child
-        parent.children.append(Slot(self.count, parent, wanted, content))
+        parent.children.append(PathNode(self.count, parent, wanted, content))
         self.count += 1
         return parent.children[-1]
 
@@ -76,18 +76,18 @@ class Slots:
 
     def stay_below_the_root(self) -> bool:
         """Whether no path could tell a document from the element that stands for it in a bundle."""
-        firsts = [slot.steps[slot.steps[:1] == (ANY_DEPTH,) :][:1] for slot in self.document.children]
+        firsts = [path_node.steps[path_node.steps[:1] == (ANY_DEPTH,) :][:1] for path_node in self.document.children]
         return (
             all(first and first[0].axis in ("child", "descendant") for first in firsts)
             and self.document.only_descends()
         )
 
-    def elements(self, slot: Slot, root: Element, names: Names) -> list[Element]:
-        """The nodes of a slot in the order of their tokens; an attribute gives its element."""
-        if slot.parent is None:
+    def elements(self, path_node: PathNode, root: Element, names: Names) -> list[Element]:
+        """The nodes of a path node in the order of their tokens; an attribute gives its element."""
+        if path_node.parent is None:
             return [root]
-        select = compiled_steps(slot.steps, names, slot.parent.parent is None)
-        nodes = (node for parent in self.elements(slot.parent, root, names) for node in select(parent))
+        select = compiled_steps(path_node.steps, names, path_node.parent.parent is None)
+        nodes = (node for parent in self.elements(path_node.parent, root, names) for node in select(parent))
         return [node if etree.iselement(node) else node.getparent() for node in nodes]
 
     def _tokens(self, tree: Tree, is_careful: bool) -> bytes:
@@ -118,7 +118,7 @@ def compiled_steps(steps: Sequence[Expr], names: Names, is_from_the_top: bool) -
 
 
 def node_lister(names: Names) -> etree.XSLT:
-    """Lists the nodes of one element, as a slot with `Content.NODES` does for each of its own."""
+    """Lists the nodes of one element, as a path node with `Content.NODES` does for each of its own."""
     start = '<xsl:template match="/"><xsl:apply-templates select="*" mode="nodes"/></xsl:template>'
     return _with_marks(start + listing_templates(names))
 
@@ -127,40 +127,40 @@ def _with_marks(templates: str, declarations: str = "") -> etree.XSLT:
     return transform(transform(etree.fromstring(_INSERT_MARKS))(stylesheet(templates, declarations)))
 
 
-def _instructions(slot: Slot, names: Names, prefixes: dict[str, str], is_careful: bool) -> str:
-    """The XSLT for a slot and those below it. Its number is two digits in base 64, counted from the character 0."""
-    mark = f"<xsl:text>|&#{48 + slot.number // 64};&#{48 + slot.number % 64};</xsl:text>"
-    path = _quoted(_path(slot.steps, names, prefixes))
-    last = slot.last_step()
+def _instructions(path_node: PathNode, names: Names, prefixes: dict[str, str], is_careful: bool) -> str:
+    """The XSLT for a path node and those below. Its number is two digits in base 64, counted from the character 0."""
+    mark = f"<xsl:text>|&#{48 + path_node.number // 64};&#{48 + path_node.number % 64};</xsl:text>"
+    path = _quoted(_path(path_node.steps, names, prefixes))
+    last = path_node.last_step()
     is_text = last is not None and (last.axis == "attribute" or last.name == "text()")
-    is_one_attribute = is_text and len(slot.steps) == 1 and slot.steps[0].name.isidentifier()
-    if slot.content is Content.VALUE and is_one_attribute:
+    is_one_attribute = is_text and len(path_node.steps) == 1 and path_node.steps[0].name.isidentifier()
+    if path_node.content is Content.VALUE and is_one_attribute:
         # An absent attribute and an empty one both give no value, so no loop is needed.
         size = f"string-length({path[1:-1]}) * {budget.BYTES_PER_CHARACTER}"
-        return f"{spending(size) * slot.may_repeat()}{mark}<xsl:value-of select={path}/>"
-    if slot.content is Content.NODES:
+        return f"{spending(size) * path_node.may_repeat()}{mark}<xsl:value-of select={path}/>"
+    if path_node.content is Content.NODES:
         content = _LIST_NODES
-    elif slot.content is not Content.VALUE or is_text:
-        content = f'<xsl:value-of select="{slot.content.value}"/>' if slot.content.value else ""
+    elif path_node.content is not Content.VALUE or is_text:
+        content = f'<xsl:value-of select="{path_node.content.value}"/>' if path_node.content.value else ""
     elif is_careful or last is None or last.name.endswith(")"):
-        content = f'<xsl:apply-templates select="." mode="{"value" if slot.may_nest() else "loose"}"/>'
+        content = f'<xsl:apply-templates select="." mode="{"value" if path_node.may_nest() else "loose"}"/>'
     else:
         content = "<xsl:apply-templates/>"
-    body = _spending(slot) + mark + content
-    body += "".join(_instructions(child, names, prefixes, is_careful) for child in slot.children)
-    return f"<xsl:for-each select={path}>{body}</xsl:for-each>" if slot.steps else body
+    body = _spending(path_node) + mark + content
+    body += "".join(_instructions(child, names, prefixes, is_careful) for child in path_node.children)
+    return f"<xsl:for-each select={path}>{body}</xsl:for-each>" if path_node.steps else body
 
 
-def _spending(slot: Slot) -> str:
-    """XSLT for each node of a slot that may outgrow the document. Even small sets count where there can be many."""
-    small = str(_FEW_BYTES) if slot.parent and slot.parent.may_outnumber() else "$negligible"
+def _spending(path_node: PathNode) -> str:
+    """XSLT for each match of a path node that may outgrow the document. Small sets count where there can be many."""
+    small = str(_FEW_BYTES) if path_node.parent and path_node.parent.may_outnumber() else "$negligible"
     nodes, characters = budget.BYTES_PER_NODE, f"string-length() * {budget.BYTES_PER_CHARACTER}"
     tests = []
-    if slot.may_outnumber():
+    if path_node.may_outnumber():
         tests.append(spending(f"last() * {nodes}", f"position() = 1 and last() * {nodes} > {small}"))
-    if slot.content is Content.NODES and slot.may_nest():
+    if path_node.content is Content.NODES and path_node.may_nest():
         tests.append(spending(f"count(.//*) * {2 * nodes} + {characters}"))
-    elif slot.content is Content.VALUE and slot.may_repeat():  # the mode `value` counts deeper elements
+    elif path_node.content is Content.VALUE and path_node.may_repeat():  # the mode `value` counts deeper elements
         tests.append(spending(characters, f"not(*/*) and {characters} > {nodes} and last() * {characters} > {small}"))
     return "".join(tests)
 
@@ -180,13 +180,23 @@ def _step(step: Expr, names: Names, prefixes: dict[str, str]) -> str:
     return f"{step.axis}::{test}" + "".join(f"[{position.xpath()}]" for position in step.args)
 
 
-def _scan_of(output: bytes, document: Slot) -> Scan:
-    """A slot's nodes are numbered in the order of their tokens."""
-    data, slots = np.frombuffer(output, np.uint8), document.descendants()
+def _scan_of(output: bytes, document: PathNode) -> Scan:
+    """A path node's nodes are numbered in the order of their tokens."""
+    data, path_nodes = np.frombuffer(output, np.uint8), document.descendants()
     marks = np.flatnonzero(data == _MARK)
     numbers = (data[marks + 1] - 48).astype(np.uint16) * 64 + (data[marks + 2] - 48)
-    tokens = np.split(np.argsort(numbers, kind="stable"), np.cumsum(np.bincount(numbers, minlength=len(slots) + 1)))
+    tokens = np.split(
+        np.argsort(numbers, kind="stable"), np.cumsum(np.bincount(numbers, minlength=len(path_nodes) + 1))
+    )
     heads_and_texts = cut_texts(data, np.append(np.column_stack([marks, marks + _TOKEN_HEAD]), len(data)))
-    starts = {slot: starts_among(tokens[slot.number], tokens[slot.parent.number]) for slot in slots if slot.parent}
-    texts = {slot: heads_and_texts.take(to_arrow(2 * tokens[slot.number] + 1)) for slot in slots if slot.content.value}
+    starts = {
+        path_node: starts_among(tokens[path_node.number], tokens[path_node.parent.number])
+        for path_node in path_nodes
+        if path_node.parent
+    }
+    texts = {
+        path_node: heads_and_texts.take(to_arrow(2 * tokens[path_node.number] + 1))
+        for path_node in path_nodes
+        if path_node.content.value
+    }
     return Scan({document: np.array([0, len(tokens[0])]), **starts}, texts)

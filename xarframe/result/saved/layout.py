@@ -61,10 +61,10 @@ def parts_of_any_layout(data: bytes, path: Path) -> Parts:
         plain = json.loads(json.dumps(values, default=lambda number: json.loads(orjson.dumps(number))))
     except (ValueError, RecursionError) as error:
         raise _not_json(data, error, path) from None
-    return Parts(plain, {name: partial(_respelled_blocks, name, own) for name, own in rows.items()})
+    return Parts(plain, {name: partial(_reformatted_blocks, name, table_rows) for name, table_rows in rows.items()})
 
 
-def _respelled_blocks(name: str, rows: list[Any]) -> Iterator[bytes]:
+def _reformatted_blocks(name: str, rows: list[Any]) -> Iterator[bytes]:
     for start in range(0, len(rows), _ROWS_AT_ONCE):
         lines = []
         for number, row in enumerate(rows[start : start + _ROWS_AT_ONCE], start):

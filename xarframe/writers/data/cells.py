@@ -1,4 +1,4 @@
-"""Spells whole columns as JSON or CSV cells, with no Python object per row."""
+"""Formats whole columns as JSON or CSV cells, with no Python object per row."""
 
 import json
 import re
@@ -23,8 +23,8 @@ from xarframe.columns.arrays import (
 from xarframe.result.arrow_types import LABEL_LIST, is_text
 from xarframe.runtime.run import Run
 
-Speller = Callable[[pa.Array], pa.LargeStringArray]
-Piece = str | tuple[pa.Array, Speller]
+Formatter = Callable[[pa.Array], pa.LargeStringArray]
+Piece = str | tuple[pa.Array, Formatter]
 
 _ROWS_AT_ONCE = 1 << 14
 _FORMULA_START = r"^([=+\-@\t\r])"
@@ -33,40 +33,45 @@ _CONTROLS = "\x7f-\x9f\u2028-\u202e\u2066-\u2069"
 
 
 def write_pieces(stream: IO[bytes], rows: int, pieces: Sequence[Piece]) -> None:
-    """Write each row as these pieces: constant texts, and columns with the way to spell them."""
+    """Write each row as these pieces: constant texts, and columns with the way to format them."""
 
-    def spell(start: int) -> memoryview:
+    def to_text(start: int) -> memoryview:
         block = slice(start, start + _ROWS_AT_ONCE)
         lines = joined(*(piece if isinstance(piece, str) else piece[1](piece[0][block]) for piece in pieces))
         assert not lines.null_count, "a cell that is left null would take its row with it"
         return text_parts(lines)[0].data
 
-    for text in Run().map(spell, iter(range(0, rows, _ROWS_AT_ONCE))):
+    for text in Run().map(to_text, iter(range(0, rows, _ROWS_AT_ONCE))):
         stream.write(text)
 
 
-def write_rows(table: pa.Table, stream: IO[bytes], speller: Callable[[pa.Array], Speller], glue: Sequence[str]) -> None:
+def write_rows(
+    table: pa.Table, stream: IO[bytes], formatter: Callable[[pa.Array], Formatter], glue: Sequence[str]
+) -> None:
     """Write each row as its cells with `glue` before, between and after them."""
     pieces: list[Piece] = [glue[0]]
     for column, after in zip(map(in_one_piece, table.columns), glue[1:], strict=True):
-        pieces += [_coded(column, speller) if pa.types.is_dictionary(column.type) else (column, speller(column)), after]
+        pieces += [
+            _coded(column, formatter) if pa.types.is_dictionary(column.type) else (column, formatter(column)),
+            after,
+        ]
     write_pieces(stream, len(table), pieces)
 
 
-def _coded(column: pa.DictionaryArray, speller: Callable[[pa.Array], Speller]) -> Piece:
-    """Each distinct value is spelled once, and so is null."""
+def _coded(column: pa.DictionaryArray, formatter: Callable[[pa.Array], Formatter]) -> Piece:
+    """Each distinct value is formatted once, and so is null."""
     values = pa.concat_arrays([column.dictionary, pa.nulls(1, column.type.value_type)])
     codes = pc.coalesce(column.indices.cast(pa.int64()), to_arrow(np.array([len(values) - 1]))[0])
-    return codes, speller(values)(values).take
+    return codes, formatter(values)(values).take
 
 
-def json_speller(column: pa.Array) -> Speller:
+def json_formatter(column: pa.Array) -> Formatter:
     type_ = column.type
     if type_ == LABEL_LIST:
-        return _label_speller(column, _json_texts, "[", "]")
+        return _label_formatter(column, _json_texts, "[", "]")
     if pa.types.is_list(type_):
-        spell = json_speller(column.values)
-        return lambda lists: _or_else(listed(lists, spell, "[", "]"), "null")
+        to_text = json_formatter(column.values)
+        return lambda lists: _or_else(listed(lists, to_text, "[", "]"), "null")
     if is_text(type_):
         return _json_texts
     if _is_plain(type_):
@@ -74,22 +79,22 @@ def json_speller(column: pa.Array) -> Speller:
     return lambda values: to_texts([orjson.dumps(value, default=str).decode() for value in values.to_pylist()])
 
 
-def csv_speller(column: pa.Array) -> Speller:
+def csv_formatter(column: pa.Array) -> Formatter:
     """A cell that a spreadsheet would run as a formula gets an apostrophe. A list starts with [, so it is safe."""
     type_ = column.type
     if type_ == LABEL_LIST:
-        return _label_speller(column, lambda texts: pc.replace_substring(_json_texts(texts), '"', '""'), '"[', ']"')
+        return _label_formatter(column, lambda texts: pc.replace_substring(_json_texts(texts), '"', '""'), '"[', ']"')
     if _is_plain(type_):
         return lambda values: _or_else(plain_cells(values, infinity="inf"), "")
     if pa.types.is_nested(type_):
-        spell = json_speller(column)
-        return lambda values: _in_quotes(spell(values))
+        to_text = json_formatter(column)
+        return lambda values: _in_quotes(to_text(values))
     return lambda values: _in_quotes(_defused(values.cast(pa.large_string())))
 
 
-def _label_speller(column: pa.ListArray, spell: Speller, opening: str, closing: str) -> Speller:
-    """A label is spelled once for each place in a list, with the signs around it. One `take` makes all cells."""
-    labels = spell(column.values.dictionary.cast(pa.large_string()))
+def _label_formatter(column: pa.ListArray, to_text: Formatter, opening: str, closing: str) -> Formatter:
+    """A label is formatted once for each place in a list, with the signs around it. One `take` makes all cells."""
+    labels = to_text(column.values.dictionary.cast(pa.large_string()))
     forms = pa.concat_arrays([joined(start, labels, end) for start in ("", opening) for end in (", ", closing)])
 
     def cells(lists: pa.ListArray) -> pa.LargeStringArray:
@@ -104,10 +109,10 @@ def _label_speller(column: pa.ListArray, spell: Speller, opening: str, closing: 
     return cells
 
 
-def listed(lists: pa.ListArray, spell: Speller, opening: str, closing: str, gap: str = ", ") -> pa.LargeStringArray:
-    """Each list's members, as `spell` gives them, with `gap` between."""
+def listed(lists: pa.ListArray, to_text: Formatter, opening: str, closing: str, gap: str = ", ") -> pa.LargeStringArray:
+    """Each list's members, as `to_text` gives them, with `gap` between."""
     offsets = to_numpy(lists.offsets)
-    members = spell(lists.values[int(offsets[0]) : int(offsets[-1])])
+    members = to_text(lists.values[int(offsets[0]) : int(offsets[-1])])
     nulls = lists.is_null() if lists.null_count else None
     inside = pc.binary_join(
         type(lists).from_arrays(to_arrow(offsets - offsets[0]), members, mask=nulls), text_scalar(gap)
@@ -115,9 +120,9 @@ def listed(lists: pa.ListArray, spell: Speller, opening: str, closing: str, gap:
     return joined(opening, inside, closing) if opening or closing else inside
 
 
-def between(spell: Speller, before: str, after: str, values: pa.Array) -> pa.LargeStringArray:
+def between(to_text: Formatter, before: str, after: str, values: pa.Array) -> pa.LargeStringArray:
     """Each value between two texts, and nothing at all for a null."""
-    return _or_else(joined(before, spell(values), after), "")
+    return _or_else(joined(before, to_text(values), after), "")
 
 
 def as_it_is(texts: pa.LargeStringArray) -> pa.LargeStringArray:
@@ -174,8 +179,8 @@ def _json_escaped(text: str) -> str:
 
 
 def _float_texts(numbers: np.ndarray) -> pa.LargeStringArray:
-    """orjson spells an array of floats at once; we cut its answer at the commas."""
-    spelled = np.frombuffer(orjson.dumps(numbers, option=orjson.OPT_SERIALIZE_NUMPY), np.uint8)
-    ends = np.append(np.flatnonzero(spelled == ord(",")), len(spelled) - 1)
+    """orjson formats an array of floats at once; we cut its answer at the commas."""
+    formatted = np.frombuffer(orjson.dumps(numbers, option=orjson.OPT_SERIALIZE_NUMPY), np.uint8)
+    ends = np.append(np.flatnonzero(formatted == ord(",")), len(formatted) - 1)
     edges = np.append(1, np.column_stack([ends, ends + 1]).ravel())
-    return cut_texts(spelled, edges).take(to_arrow(np.arange(0, 2 * len(numbers), 2), ~np.isfinite(numbers)))
+    return cut_texts(formatted, edges).take(to_arrow(np.arange(0, 2 * len(numbers), 2), ~np.isfinite(numbers)))

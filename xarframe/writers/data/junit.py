@@ -31,7 +31,7 @@ def write_junit(outcome: Outcome, stream: IO[bytes]) -> None:
         elements.append(_case(f"{unlisted:,} more"))
         if (failed := bool(outcome.bad_values) + len(outcome.failed) - len(cases)) > 0:
             ElementTree.SubElement(elements[-1], "failure", message=f"{failed:,} of them failed. {_FOR_ALL}")
-    failures, skipped = (sum(own.find(tag) is not None for own in elements) for tag in ("failure", "skipped"))
+    failures, skipped = (sum(element.find(tag) is not None for element in elements) for tag in ("failure", "skipped"))
     totals = {"tests": str(len(elements)), "failures": str(failures), "errors": "0"}
     root = Element("testsuites", totals)
     suite = ElementTree.SubElement(root, "testsuite", {"name": "xarframe check", **totals, "skipped": str(skipped)})

@@ -12,10 +12,10 @@ from xarframe.columns.ragged import Ragged
 from xarframe.dataset.dataset import Dataset
 from xarframe.result.arrow_types import label_column
 from xarframe.runtime.run import Run
-from xarframe.writers.data.cells import json_speller, write_rows
+from xarframe.writers.data.cells import json_formatter, write_rows
 from xarframe.writers.data.spmf import write_spmf, write_spmf_items
 from xarframe.writers.data.tables import write_csv_table, write_parquet_table
-from xarframe.writers.display.lines import in_blocks, spelled
+from xarframe.writers.display.lines import formatted, in_blocks
 from xarframe.writers.formats import Formats
 
 
@@ -46,7 +46,7 @@ def _utility_of_each_entry(dataset: Dataset, run: Run) -> pa.Array:
 def _write_text(dataset: Dataset, stream: IO[bytes], run: Run) -> None:
     def lines(rows: pa.Table) -> pa.LargeStringArray:
         place = (rows["file"], ":", rows["line"], "  ", rows["path"], "  ") if dataset.source else ()
-        return joined(pc.ascii_rtrim(spelled(*place, rows["items"]), " "), "\n")
+        return joined(pc.ascii_rtrim(formatted(*place, rows["items"]), " "), "\n")
 
     stream.writelines(in_blocks(lines, table_of(dataset, run, with_utilities=False)))
 
@@ -54,7 +54,7 @@ def _write_text(dataset: Dataset, stream: IO[bytes], run: Run) -> None:
 def _write_json_lines(dataset: Dataset, stream: IO[bytes], run: Run) -> None:
     table = table_of(dataset, run, with_utilities=False)
     first, *others = table.column_names
-    write_rows(table, stream, json_speller, [f'{{"{first}": ', *(f', "{name}": ' for name in others), "}\n"])
+    write_rows(table, stream, json_formatter, [f'{{"{first}": ', *(f', "{name}": ' for name in others), "}\n"])
 
 
 RECORD_FORMATS = Formats[Callable[[Dataset, IO[bytes], Run], None]](

@@ -71,7 +71,7 @@ def _write(
 
 def _spaced(offsets: Ints, numbers: Ints) -> Piece:
     lists = pa.LargeListArray.from_arrays(to_arrow(offsets), to_arrow(numbers))
-    return lists, partial(listed, spell=plain_cells, opening="", closing="", gap=" ")
+    return lists, partial(listed, to_text=plain_cells, opening="", closing="", gap=" ")
 
 
 def _whole_numbers(utilities: Utilities) -> tuple[Ints, int]:

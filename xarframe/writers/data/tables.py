@@ -11,7 +11,7 @@ from xarframe.hookspecs import WriteOptions
 from xarframe.result.folders import leave_note
 from xarframe.result.result import Result
 from xarframe.result.saved import header
-from xarframe.writers.data.cells import csv_speller, json_speller, write_rows
+from xarframe.writers.data.cells import csv_formatter, json_formatter, write_rows
 
 
 def write_json(result: Result, stream: IO[bytes], _options: WriteOptions) -> None:
@@ -27,7 +27,7 @@ def write_json_object(members: Mapping[str, Any], tables: Mapping[str, pa.Table]
         stream.write((",\n " * bool(number) + f"{json.dumps(name)}: [").encode())
         keys = [f"{json.dumps(column)}: " for column in table.column_names]
         for rows, end in ((table[:-1], "},"), (table[-1:], "}")) if len(table) else ():
-            write_rows(rows, stream, json_speller, ["\n  {" + keys[0], *(f", {key}" for key in keys[1:]), end])
+            write_rows(rows, stream, json_formatter, ["\n  {" + keys[0], *(f", {key}" for key in keys[1:]), end])
         stream.write(b"]")
     stream.write(b"}\n")
 
@@ -38,9 +38,9 @@ def write_csv(result: Result, stream: IO[bytes], options: WriteOptions) -> None:
 
 def write_csv_table(table: pa.Table, stream: IO[bytes]) -> None:
     names = to_texts(table.column_names)
-    in_quotes = zip(table.column_names, csv_speller(names)(names).to_pylist(), strict=True)
+    in_quotes = zip(table.column_names, csv_formatter(names)(names).to_pylist(), strict=True)
     stream.write((",".join(name if name.isidentifier() else safe for name, safe in in_quotes) + "\n").encode())
-    write_rows(table, stream, csv_speller, ["", *[","] * (table.num_columns - 1), "\n"])
+    write_rows(table, stream, csv_formatter, ["", *[","] * (table.num_columns - 1), "\n"])
 
 
 def write_parquet(result: Result, stream: IO[bytes], options: WriteOptions) -> None:

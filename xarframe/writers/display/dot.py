@@ -84,7 +84,7 @@ def _row_attributes(title: str, facts: dict[str, Any]) -> str:
 
 
 def _text(*lines: str) -> str:
-    """A quoted text that is drawn as it stands, with control characters spelled out."""
+    """A quoted text that is drawn as it stands, with control characters escaped."""
     parts = (
         line[start : start + _LONGEST_LINE].translate(_ESCAPES)
         for line in map(printable, lines)

@@ -29,7 +29,9 @@ def grid_lines(columns: Sequence[GridColumn], width: int | None) -> Iterator[str
         widths[widest] -= 1
 
     def lines(cells: Sequence[str]) -> Iterator[str]:
-        folded = (_folded(cell, own) if width else [cell] for cell, own in zip(cells, widths, strict=True))
+        folded = (
+            _folded(cell, cell_width) if width else [cell] for cell, cell_width in zip(cells, widths, strict=True)
+        )
         for parts in zip_longest(*folded, fillvalue=""):
             yield _GAP.join(map(_padded, parts, widths, (column.is_number for column in columns))).rstrip()
 

@@ -1,4 +1,4 @@
-"""Spells whole columns as lines of text for people."""
+"""Formats whole columns as lines of text for people."""
 
 from collections.abc import Callable, Iterator
 
@@ -14,14 +14,14 @@ _ROWS_AT_ONCE = 1 << 15
 _MAY_BE_UNPRINTABLE = r"[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]"
 
 
-def in_blocks(spell: Callable[[pa.Table], pa.LargeStringArray], table: pa.Table) -> Iterator[memoryview]:
-    """The text of all rows, spelled on all cores."""
+def in_blocks(to_text: Callable[[pa.Table], pa.LargeStringArray], table: pa.Table) -> Iterator[memoryview]:
+    """The text of all rows, formatted on all cores."""
     blocks = (table.slice(start, _ROWS_AT_ONCE) for start in range(0, len(table), _ROWS_AT_ONCE))
-    return Run().map(lambda block: text_parts(spell(block))[0].data, blocks)
+    return Run().map(lambda block: text_parts(to_text(block))[0].data, blocks)
 
 
-def spelled(*parts: str | pa.Array | pa.ChunkedArray) -> pa.LargeStringArray:
-    """Row by row, the parts one after another: a str as it is, a column with its control characters spelled out."""
+def formatted(*parts: str | pa.Array | pa.ChunkedArray) -> pa.LargeStringArray:
+    """Row by row, the parts one after another: a str as it is, a column with its control characters escaped."""
     return joined(*(part if isinstance(part, str) else _cells(part) for part in parts), skips_nulls=True)
 
 

@@ -12,7 +12,7 @@ from xarframe.applying.evaluator import unit_names
 from xarframe.columns.arrays import Ints, in_one_piece, to_arrow, to_numpy, to_texts
 from xarframe.errors import counted
 from xarframe.result.result import Result
-from xarframe.writers.display.lines import spelled
+from xarframe.writers.display.lines import formatted
 from xarframe.writers.display.wording import share_text
 
 
@@ -65,7 +65,7 @@ class Outcome:
         has_no_rule = to_numpy(violations["rule"].is_null())
         places = np.searchsorted(to_numpy(self.rules["rule"])[self.failed], to_numpy(violations["rule"]))
         has_found = to_numpy(pc.list_value_length(in_one_piece(violations["found"]))) > 0
-        return spelled(
+        return formatted(
             *(violations["file"], ":", violations["line"], "  ", violations["path"], "  "),
             self._complaints.take(to_arrow(np.where(has_no_rule, len(self.failed), places))),
             violations["expected"].take(to_arrow(np.arange(len(violations)), ~has_no_rule))

@@ -100,7 +100,7 @@ def _columns(result: Result, name: str, order: np.ndarray, abridge: bool) -> lis
 
 
 def first_cells(result: Result, name: str, rows: int) -> list[GridColumn]:
-    """The rows of a table that the terminal would show first, as it would spell them."""
+    """The rows of a table that the terminal would show first, as it would format them."""
     return _columns(result, name, _first_rows(result, name, rows)[0], abridge=True)
 
 
@@ -117,7 +117,9 @@ def _sides(result: Result, sides: list[list[str]]) -> list[str]:
     variable_of = dict(zip(result.labels["label"].to_pylist(), result.labels["variable"].to_pylist(), strict=True))
     names = [variable["name"] for variable in result.variables]
     in_order = (sorted(side, key=lambda label: names.index(variable_of[label] or names[0])) for side in sides)
-    return [" ".join(f"{name}({', '.join(own)})" for name, own in groupby(side, variable_of.get)) for side in in_order]
+    return [
+        " ".join(f"{name}({', '.join(labels)})" for name, labels in groupby(side, variable_of.get)) for side in in_order
+    ]
 
 
 def _cells(column: str, values: list[Any]) -> list[str]:

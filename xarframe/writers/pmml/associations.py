@@ -12,7 +12,7 @@ from xarframe.columns.ragged import Ragged
 from xarframe.errors import SpecError, quoted
 from xarframe.result.node_table import holds_tree
 from xarframe.result.result import Result
-from xarframe.writers.data.cells import Piece, as_it_is, between, json_speller, listed, plain_cells, write_pieces
+from xarframe.writers.data.cells import Piece, as_it_is, between, json_formatter, listed, plain_cells, write_pieces
 from xarframe.writers.display.wording import names_subtrees
 from xarframe.writers.pmml.markup import CLOSING, element, escaped, escaped_column, indented, opening, start_tag
 
@@ -70,7 +70,7 @@ def _require_baskets(result: Result, name: str, sides: list[Ragged]) -> None:
     """All that an AssociationModel can say of a record is that it has some items."""
 
     def rows_with(column: str, value: str) -> Ints:
-        is_meant: Mask = np.array([own == value for own in result.labels[column].to_pylist()], bool)
+        is_meant: Mask = np.array([cell == value for cell in result.labels[column].to_pylist()], bool)
         return sum((side.sums(is_meant) for side in sides), np.zeros(sides[0].rows, np.int64))
 
     kinds = result.labels["kind"].to_pylist()
@@ -84,7 +84,9 @@ def _require_baskets(result: Result, name: str, sides: list[Ragged]) -> None:
         raise SpecError("PMML cannot express rules that are not counted on one set of records")
     if names_subtrees(result):
         # A row and a whole record differ only for two or more items from below the record.
-        for row in np.flatnonzero(sum(rows_with("variable", own["name"]) for own in result.variables[1:]) > 1)[:1]:
+        for row in np.flatnonzero(
+            sum(rows_with("variable", variable["name"]) for variable in result.variables[1:]) > 1
+        )[:1]:
             labels = ", ".join(str(result.labels["label"][number]) for side in sides for number in side.row(row))
             raise SpecError(
                 f"PMML cannot express {name[:-1]} {row + 1} ({labels}): its items must hold in one row of the record",
@@ -125,7 +127,7 @@ def _itemsets(sets: Ragged, facts: pa.Table) -> list[Piece]:
     return [
         *('    <Itemset id="', _ids(np.arange(sets.rows)), '"', _attribute("support", facts)),
         *(' numberOfItems="', (to_arrow(sets.lengths()), plain_cells), '">', *_extensions(facts, ["support"])),
-        *((members, partial(listed, spell=reference, opening="", closing="", gap="")), "</Itemset>\n"),
+        *((members, partial(listed, to_text=reference, opening="", closing="", gap="")), "</Itemset>\n"),
     ]
 
 
@@ -151,11 +153,11 @@ def _attribute(name: str, table: pa.Table) -> Piece:
 def _extensions(table: pa.Table, others: list[str]) -> list[Piece]:
     pieces: list[Piece] = []
     for name in (name for name in table.column_names if name not in others):
-        column, spell = in_one_piece(table[name]), partial(plain_cells, infinity="INF")
+        column, to_text = in_one_piece(table[name]), partial(plain_cells, infinity="INF")
         before = f'<Extension name="{escaped(name)}" value="'
         if pa.types.is_primitive(column.type) or pa.types.is_decimal(column.type):
-            pieces.append((column, partial(between, spell, before, '"/>')))
+            pieces.append((column, partial(between, to_text, before, '"/>')))
         else:
-            texts = escaped_column(json_speller(column)(column) if pa.types.is_nested(column.type) else column)
+            texts = escaped_column(json_formatter(column)(column) if pa.types.is_nested(column.type) else column)
             pieces.append((texts, partial(between, as_it_is, before, '"/>')))
     return pieces

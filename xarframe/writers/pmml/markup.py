@@ -43,7 +43,7 @@ def element(tag: str, children: Iterable[str] = (), /, **attributes: object) -> 
 
 
 def indented(elements: Iterable[str], depth: int = 1) -> str:
-    return "".join(f"{'  ' * depth}{line}\n" for own in elements for line in own.split("\n"))
+    return "".join(f"{'  ' * depth}{line}\n" for markup in elements for line in markup.split("\n"))
 
 
 def opening(result: Result, data_fields: list[str]) -> str:

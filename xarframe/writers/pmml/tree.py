@@ -68,7 +68,7 @@ def _node_texts(root: TreeNode, splits: "_Splits") -> Iterator[str]:
         yield indented([start_tag("Node", id=f"{node.id}{gap}", score=node.prediction, recordCount=node.count)], depth)
         yield indented([predicate, score], depth + 1)
         below = splits.branches(node) if node.children and not gap else []
-        stack += [(None, depth), *((own, min(depth + 1, _DEEPEST_INDENT)) for own in reversed(below))]
+        stack += [(None, depth), *((child_node, min(depth + 1, _DEEPEST_INDENT)) for child_node in reversed(below))]
 
 
 class _Splits:
@@ -83,16 +83,24 @@ class _Splits:
         specs = (result.spec or {}).get("return", {})
         self.inputs = Inputs(specs, {*specs, *self._values, *self._meanings})
         # Some scorers take a value that is not listed for a missing one, and would follow the wrong branch.
-        self._values |= {own["field"]: [] for own in self._meanings.values() if own["kind"] == "absent"}
+        self._values |= {meaning["field"]: [] for meaning in self._meanings.values() if meaning["kind"] == "absent"}
 
     def branches(self, node: TreeNode) -> list[_Branch]:
         conditions = [(self._meanings[child.condition], child) for child in node.children]
         name = conditions[0][0]["field"]
-        present = {own["value"]: child for own, child in conditions if own["kind"] == "item" and own["field"] == name}
-        absent = {own["value"]: child for own, child in conditions if own["kind"] == "absent" and own["field"] == name}
+        present = {
+            meaning["value"]: child
+            for meaning, child in conditions
+            if meaning["kind"] == "item" and meaning["field"] == name
+        }
+        absent = {
+            meaning["value"]: child
+            for meaning, child in conditions
+            if meaning["kind"] == "absent" and meaning["field"] == name
+        }
         tested = next((value for value in absent if value is not None), None)
         if len(present) + len(absent) < len(conditions) or (tested is not None and {*present, *absent} != {tested}):
-            labels = ", ".join(quoted(own["label"]) for own, _ in conditions[:3])
+            labels = ", ".join(quoted(meaning["label"]) for meaning, _ in conditions[:3])
             raise SpecError(f"PMML cannot express the split of node {node.id}, whose branches include {labels}")
         if tested is not None:
             flag = self.inputs.flag(f"{name}={tested}")
@@ -115,7 +123,7 @@ def _ranges(name: str, bins: dict[str, TreeNode], parent: TreeNode) -> Iterator[
             raise SpecError(f"PMML cannot express node {child.id}: {quoted(label)} is not a bin of {quoted(name)}")
         ranges.append((edges[1], edges[2], child))
     reached = "-inf"
-    for low, high, child in sorted(ranges, key=lambda own: float(own[0])):
+    for low, high, child in sorted(ranges, key=lambda bin_range: float(bin_range[0])):
         if high == "inf":
             yield _Branch(_test(name, "isNotMissing") if low == "-inf" else _test(name, "greaterOrEqual", low), child)
             continue

@@ -13,7 +13,7 @@ from xarframe.errors import SpecError, quoted
 from xarframe.hookspecs import WriteOptions
 from xarframe.loading.bins import binned
 from xarframe.query import compile_query
-from xarframe.query.model import FieldQuery, JoinTree, Node, Origin, Probe, Role, Variable
+from xarframe.query.model import ColumnRequest, FieldQuery, JoinTree, Node, Origin, Role, Variable
 from xarframe.query.xpath.syntax import Expr, Kind, Op, call
 from xarframe.result.result import Result
 from xarframe.spec import load_spec
@@ -67,7 +67,7 @@ class Wanted:
         return bool(self.node.conditions) or any(inner.is_required() for inner in self.below)
 
 
-class Rules:
+class ExportedRules:
     """`tests` has the meaning of each label of the rules, but for the names of patterns."""
 
     def __init__(self, result: Result) -> None:
@@ -99,8 +99,8 @@ class Rules:
 
     def split_texts(self) -> str:
         """An XPath for the elements whose text nodes the query reads, and which other programs cut at a comment."""
-        probes = [*replace(self.query, fields=()).probes(), *(test.field.probe for test in self.tests.values())]
-        exprs = [*(own.path for own in self.query.variables()), *(probe.expr for probe in probes)]
+        requests = [*replace(self.query, fields=()).requests(), *(test.field.request for test in self.tests.values())]
+        exprs = [*(variable.path for variable in self.query.variables()), *(request.expr for request in requests)]
         parts = [part for expr in exprs for part in expr.walk()]
         holders = {
             above.name.rpartition(":")[2] if step.axis == "child" and _has_one_name(above) else ""
@@ -128,7 +128,7 @@ class Rules:
         """A subtree of the variable that stands in a row which passes all the tests."""
         tree = list(self.query.tree)
         if group_by := self.query.group_by:
-            has_group = Probe(group_by.variable, call("exists", Kind.BOOLEAN, group_by.expr), Role.TRUTH)
+            has_group = ColumnRequest(group_by.variable, call("exists", Kind.BOOLEAN, group_by.expr), Role.TRUTH)
             tree[0] = replace(tree[0], conditions=(*tree[0].conditions, has_group))
         way = self.way_to(unit)
         turned = [replace(node, parent=-1) if index == way[-1] else node for index, node in enumerate(tree)]
@@ -156,7 +156,7 @@ class Rules:
 
 
 @contextmanager
-def exporting(result: Result, options: WriteOptions, language: str, advice: str) -> Iterator[Rules]:
+def exporting(result: Result, options: WriteOptions, language: str, advice: str) -> Iterator[ExportedRules]:
     if result.spec is None:
         raise SpecError(f"{language} needs the paths of a spec, and this result was mined from transactions")
     if options.table not in (None, "rules"):
@@ -164,7 +164,7 @@ def exporting(result: Result, options: WriteOptions, language: str, advice: str)
     if result.main_table != "rules":
         raise SpecError(f"{language} holds rules, and none were asked for", hint="Mine again with `find: rules`.")
     try:
-        yield Rules(result)
+        yield ExportedRules(result)
     except InexpressibleError as error:
         message = f"{language} cannot express {', in '.join(error.names)}"
         raise SpecError(message, hint=f"{error.reason}\n{advice}") from None
@@ -190,6 +190,10 @@ def _wanted(tree: JoinTree, index: int, tests: Sequence[Test], needed: Container
     below = {inner: _wanted(tree, inner, tests, needed) for inner, node in enumerate(tree) if node.parent == index}
     return Wanted(
         tree[index],
-        tuple(test for test in tests if test.field.probe.variable.name == tree[index].variable.name),
-        tuple(own for inner, own in below.items() if inner in needed or own.tests or own.below or own.node.conditions),
+        tuple(test for test in tests if test.field.request.variable.name == tree[index].variable.name),
+        tuple(
+            branch
+            for inner, branch in below.items()
+            if inner in needed or branch.tests or branch.below or branch.node.conditions
+        ),
     )

@@ -10,7 +10,7 @@ from xarframe.expressions.failures import NotFastError
 from xarframe.parsing.doctype import Doctype
 from xarframe.reading.select.plain.paths import names_meant
 from xarframe.reading.select.plain.shapes import is_declaration, is_nil
-from xarframe.reading.select.scan import Slot
+from xarframe.reading.select.scan import PathNode
 
 _ENTITY = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos);)(\w+);")
 # libxml2 may refuse a piece that its DTD makes grow by more than this, with a surcharge for each entity or default.
@@ -20,8 +20,8 @@ _SURE_GROWTH, _SURCHARGE = 1_000_000, 20
 class Dtd:
     """`entities` are those that can be written out. If one of the defaults `matters`, only lxml gives the answer."""
 
-    def __init__(self, doctype: Doctype, slots: Sequence[Slot]) -> None:
-        is_meant = names_meant(slots, ["attribute"])
+    def __init__(self, doctype: Doctype, path_nodes: Sequence[PathNode]) -> None:
+        is_meant = names_meant(path_nodes, ["attribute"])
         self.matters = any(is_meant(name) or is_declaration(name) or is_nil(name) for _, name, _ in doctype.defaults)
         # No longer than their names, so that a piece cannot swell. As references, they are safe in any place.
         self.entities = {

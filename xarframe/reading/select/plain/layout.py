@@ -1,4 +1,4 @@
-"""Asks xml2arrow for tables from which the nodes of the slots can be told.
+"""Asks xml2arrow for tables from which the nodes of the path nodes can be told.
 
 An element whose wanted children are only texts needs no table: they can stand in its row, like attributes. That is
 much faster, and xml2arrow says so if one of them turns out to repeat.
@@ -18,8 +18,8 @@ import pyarrow as pa
 from xarframe.columns.arrays import Ints, to_arrow, to_texts
 from xarframe.expressions.failures import NotFastError
 from xarframe.reading.select.plain.paths import Paths
-from xarframe.reading.select.plain.tables import TEXT, Branch, DoubtError, Tables
-from xarframe.reading.select.scan import Content, Scan, Slot, starts_among
+from xarframe.reading.select.plain.tables import TEXT, AmbiguousRowError, Branch, Tables
+from xarframe.reading.select.scan import Content, PathNode, Scan, starts_among
 
 OPENING, CLOSING = b"<_>", b"</_>"
 
@@ -32,9 +32,11 @@ _REPEATED = re.compile(r"Duplicate value for field '([^']*)/")
 class Layouts:
     """For one thread. It starts with the fastest layout, and gives way where the documents show that it must."""
 
-    def __init__(self, document: Slot) -> None:
+    def __init__(self, document: PathNode) -> None:
         self._document = document
-        self._groups = [frozenset(slot for slot in document.descendants() if not slot.children)]  # one for each pass
+        self._groups = [
+            frozenset(path_node for path_node in document.descendants() if not path_node.children)
+        ]  # one for each pass
         self._with_repeats: set[str] = set()
         self._paths: Paths | None = None
         self._layouts: list[_Layout] = []
@@ -47,15 +49,15 @@ class Layouts:
             if paths != self._paths or not self._layouts:
                 self._layouts = [_Layout(self._document, group, paths, self._with_repeats) for group in self._groups]
                 self._paths = paths
-            starts, texts = {self._document: np.array([0, pieces])}, dict[Slot, pa.LargeStringArray]()
+            starts, texts = {self._document: np.array([0, pieces])}, dict[PathNode, pa.LargeStringArray]()
             try:
                 for layout in self._layouts:
                     layout.scan(data, pieces, starts, texts)
                 return Scan(starts, texts)
             except Xml2ArrowError as error:
                 self._unfold(str(error))
-            except DoubtError as doubt:
-                self._split(layout.wanted, doubt.apart)
+            except AmbiguousRowError as ambiguity:
+                self._split(layout.wanted, ambiguity.apart)
             self._layouts = []
 
     def _unfold(self, error: str) -> None:
@@ -64,7 +66,7 @@ class Layouts:
             raise NotFastError
         self._with_repeats.add(repeated[1])
 
-    def _split(self, group: frozenset[Slot], apart: set[Slot]) -> None:
+    def _split(self, group: frozenset[PathNode], apart: set[PathNode]) -> None:
         halves = [group & apart, group - apart]
         if not all(halves) or len(self._groups) == _MOST_PASSES:
             raise NotFastError
@@ -72,16 +74,16 @@ class Layouts:
 
 
 class _Layout:
-    """The tables for some slots and those around them. Elements on the paths `with_repeats` repeat a text child."""
+    """The tables for some path nodes and those around them. Elements on `with_repeats` repeat a text child."""
 
-    def __init__(self, document: Slot, wanted: frozenset[Slot], paths: Paths, with_repeats: set[str]) -> None:
+    def __init__(self, document: PathNode, wanted: frozenset[PathNode], paths: Paths, with_repeats: set[str]) -> None:
         self.wanted, self._document, self._top = wanted, document, Branch("/_")
         for root in paths.roots:
             self._top.child(root)
         self._targets = {
-            slot: [self._top.reach(path, slot) for path in paths.of_slots[slot.number]]
-            for slot in document.descendants()
-            if any(own.is_within(slot) for own in wanted)
+            path_node: [self._top.reach(path, path_node) for path in paths.of_path_nodes[path_node.number]]
+            for path_node in document.descendants()
+            if any(wanted_node.is_within(path_node) for wanted_node in wanted)
         }
         for siblings in [
             branch.children.values() for branch in self._top.all() if len(branch.children) <= _FEW_CHILDREN
@@ -90,23 +92,27 @@ class _Layout:
                 if branch.path not in with_repeats and branch.has_only_texts():
                     self._fold(branch)
 
-    def scan(self, data: bytes, pieces: int, starts: dict[Slot, Ints], texts: dict[Slot, pa.LargeStringArray]) -> None:
-        """Adds its slots to the parts of a `Scan`."""
+    def scan(
+        self, data: bytes, pieces: int, starts: dict[PathNode, Ints], texts: dict[PathNode, pa.LargeStringArray]
+    ) -> None:
+        """Adds its path nodes to the parts of a `Scan`."""
         tables = Tables(self._parser.parse(data), self._top)
         places = {self._document: tables.rows[self._top]}
         if len(places[self._document]) != pieces:  # a piece only looked like several
             raise NotFastError
-        for slot, targets in self._targets.items():
-            parts = [_nodes(tables, slot.content, *target) for target in targets] or [_NO_NODES]
-            places[slot], own_texts = parts[0] if len(parts) == 1 else _merged(parts)
-            starts[slot] = starts_among(places[slot], places[slot.parent or slot])
-            if slot.content is not Content.NOTHING:
-                texts[slot] = own_texts
+        for path_node, targets in self._targets.items():
+            parts = [_nodes(tables, path_node.content, *target) for target in targets] or [_NO_NODES]
+            places[path_node], own_texts = parts[0] if len(parts) == 1 else _merged(parts)
+            starts[path_node] = starts_among(places[path_node], places[path_node.parent or path_node])
+            if path_node.content is not Content.NOTHING:
+                texts[path_node] = own_texts
 
     def _fold(self, branch: Branch) -> None:
         children = {child: f"/{name}" for name, child in branch.children.items()}
         for targets in self._targets.values():
-            targets[:] = [(branch, children[own]) if own in children else (own, value) for own, value in targets]
+            targets[:] = [
+                (branch, children[target]) if target in children else (target, value) for target, value in targets
+            ]
         branch.values |= {value: child.values[TEXT] for child, value in children.items()}
         branch.children = {}
 
@@ -118,7 +124,7 @@ class _Layout:
         widest = max(sum(not child.children for child in branch.children.values()) for branch in branches)
         if widest > _MOST_CHILDREN or len(branches) > _MOST_BRANCHES:
             raise NotFastError
-        # The screen lets no repeated attribute through.
+        # The validator lets no repeated attribute through.
         options = {"strip_namespaces": False, "validate_attributes": False}
         config = {"parser_options": options, "tables": [branch.table() for branch in branches if branch.children]}
         try:
@@ -145,6 +151,9 @@ def _nodes(tables: Tables, content: Content, branch: Branch, value: str | None) 
 
 def _merged(parts: Sequence[_Nodes]) -> _Nodes:
     """In the order of the document."""
-    places, texts = np.concatenate([own for own, _ in parts]), pa.concat_arrays([own for _, own in parts])
+    places, texts = (
+        np.concatenate([numbered for numbered, _ in parts]),
+        pa.concat_arrays([numbered for _, numbered in parts]),
+    )
     order = np.argsort(places, kind="stable")
     return places[order], texts.take(to_arrow(order)) if len(texts) else texts

@@ -1,6 +1,6 @@
-"""Spells the slots out as the paths that they stand for among the known shapes.
+"""Expands the path nodes to the paths that they stand for among the known shapes.
 
-lxml selects each slot in a specimen of the shapes, so `//`, `*` and namespaces mean here what they mean there.
+lxml selects each path node in a sample document of the shapes, so `//`, `*` and namespaces mean what they do in lxml.
 """
 
 import re
@@ -15,7 +15,7 @@ from xarframe.parsing.parser import Element
 from xarframe.query.model import Dialect
 from xarframe.query.xpath.syntax import Expr
 from xarframe.reading.select.plain.shapes import Shape
-from xarframe.reading.select.scan import Content, Slot
+from xarframe.reading.select.scan import Content, PathNode
 from xarframe.reading.select.xslt import compiled_steps
 
 _Node = tuple[Element, str]  # an element, or with a name its attribute
@@ -29,72 +29,79 @@ class NodePath(NamedTuple):
 
 
 class Paths(NamedTuple):
-    """`of_slots` goes by the slots' numbers. The `leaves` give their text as a value, so they must hold no elements."""
+    """`of_path_nodes` goes by their numbers. The `leaves` give their text as a value, so must hold no elements."""
 
-    of_slots: dict[int, list[NodePath]]
+    of_path_nodes: dict[int, list[NodePath]]
     roots: list[str]
     leaves: set[tuple[str, ...]]
 
 
-def moving_steps(slot: Slot) -> list[Expr]:
+def moving_steps(path_node: PathNode) -> list[Expr]:
     """Without the steps that change nothing for a leaf. Raises `NotFastError` unless the rest go down by name."""
-    steps = [step for step in slot.steps if not _is(step, "self", "node()")]
-    if slot.content is Content.VALUE and steps and _is(steps[-1], "child", "text()"):
+    steps = [step for step in path_node.steps if not _is(step, "self", "node()")]
+    if path_node.content is Content.VALUE and steps and _is(steps[-1], "child", "text()"):
         steps.pop()
     if any(step.axis not in ("child", "descendant", "attribute") or "(" in step.name for step in steps):
         raise NotFastError
-    if slot.content is Content.NODES or (not steps and slot.parent and not slot.parent.parent):
+    if path_node.content is Content.NODES or (not steps and path_node.parent and not path_node.parent.parent):
         raise NotFastError
     return steps
 
 
-def names_meant(slots: Sequence[Slot], axes: Sequence[str]) -> Callable[[str], bool]:
+def names_meant(path_nodes: Sequence[PathNode], axes: Sequence[str]) -> Callable[[str], bool]:
     """Tells whether a step on one of the axes may reach or pass a node that is written with some name."""
-    steps = [step for slot in slots for step in moving_steps(slot) if step.axis in axes]
+    steps = [step for path_node in path_nodes for step in moving_steps(path_node) if step.axis in axes]
     names = {re.split("[:}]", test)[-1] for step in steps for test in step.tests()}
     means_all = "*" in names or any(step.axis == "descendant" for step in steps)
     return lambda name: means_all or name.rpartition(":")[2] in names
 
 
-def find_paths(document: Slot, roots: Sequence[Shape], parse: Callable[[bytes], Element], dialect: Dialect) -> Paths:
-    """Raises `NotFastError` where the written names on a path do not decide whether a slot selects it."""
+def find_paths(
+    document: PathNode, roots: Sequence[Shape], parse: Callable[[bytes], Element], dialect: Dialect
+) -> Paths:
+    """Raises `NotFastError` where the written names on a path do not decide whether a path node selects it."""
     path_of: dict[_Node, NodePath] = {}
-    selected: dict[Slot, set[_Node]] = {slot: set() for slot in document.descendants()}
+    selected: dict[PathNode, set[_Node]] = {path_node: set() for path_node in document.descendants()}
     for root in roots:
-        specimen = parse(data := root.specimen().encode())
-        for element, shape in zip(specimen.iter(), root.all(), strict=True):
+        sample_document = parse(data := root.sample_document().encode())
+        for element, shape in zip(sample_document.iter(), root.all(), strict=True):
             path_of |= {(element, name): NodePath(shape.path, name) for name in ("", *shape.attributes)}
-        for slot, nodes in _select(document, specimen, Names.of(specimen, data, dialect)).items():
-            selected[slot].update(nodes)
-    paths = {slot: {path_of[node] for node in nodes} for slot, nodes in selected.items()}
-    if any(path in paths[slot] and node not in selected[slot] for slot in paths for node, path in path_of.items()):
+        for path_node, nodes in _select(document, sample_document, Names.of(sample_document, data, dialect)).items():
+            selected[path_node].update(nodes)
+    paths = {path_node: {path_of[node] for node in nodes} for path_node, nodes in selected.items()}
+    if any(
+        path in paths[path_node] and node not in selected[path_node]
+        for path_node in paths
+        for node, path in path_of.items()
+    ):
         raise NotFastError
-    with_values = (path for slot in paths if slot.content is Content.VALUE for path in paths[slot])
+    with_values = (path for path_node in paths if path_node.content is Content.VALUE for path in paths[path_node])
     leaves = {path.elements for path in with_values if not path.attribute}
-    of_slots = {
-        slot.number: _orderly(slot, [path for path in paths[slot] if not _lies_in(path, leaves)]) for slot in paths
+    of_path_nodes = {
+        path_node.number: _orderly(path_node, [path for path in paths[path_node] if not _lies_in(path, leaves)])
+        for path_node in paths
     }
-    return Paths(of_slots, [root.name for root in roots], leaves)
+    return Paths(of_path_nodes, [root.name for root in roots], leaves)
 
 
-def _select(document: Slot, specimen: Element, names: Names) -> dict[Slot, list[_Node]]:
-    selected: dict[Slot, list[_Node]] = {}
-    for slot in document.descendants():
-        steps, outer = moving_steps(slot), selected.get(slot.parent or document, [(specimen, "")])
-        select = compiled_steps([step.with_args() for step in steps], names, slot.parent is document)
+def _select(document: PathNode, sample_document: Element, names: Names) -> dict[PathNode, list[_Node]]:
+    selected: dict[PathNode, list[_Node]] = {}
+    for path_node in document.descendants():
+        steps, outer = moving_steps(path_node), selected.get(path_node.parent or document, [(sample_document, "")])
+        select = compiled_steps([step.with_args() for step in steps], names, path_node.parent is document)
         found: list[Any] = [node for element, name in outer if steps and not name for node in select(element)]
-        if found and any(step.args for step in steps):  # a specimen knows nothing of positions
+        if found and any(step.args for step in steps):  # a sample document knows nothing of positions
             raise NotFastError
         nodes = [(node, "") if iselement(node) else (node.getparent(), str(node)) for node in found]
-        wants_text = any(step.name == "text()" for step in slot.steps)
-        selected[slot] = [node for node in (nodes if steps else outer) if not (wants_text and node[1])]
+        wants_text = any(step.name == "text()" for step in path_node.steps)
+        selected[path_node] = [node for node in (nodes if steps else outer) if not (wants_text and node[1])]
     return selected
 
 
-def _orderly(slot: Slot, paths: list[NodePath]) -> list[NodePath]:
-    """Tables keep no order among an element's attributes, and nothing in them lies in two nodes of one slot."""
+def _orderly(path_node: PathNode, paths: list[NodePath]) -> list[NodePath]:
+    """Tables keep no order among an element's attributes, and nothing in them lies in two nodes of one path node."""
     elements = {path.elements for path in paths}
-    if len(elements) < len(paths) or (slot.children and any(_lies_in(path, elements) for path in paths)):
+    if len(elements) < len(paths) or (path_node.children and any(_lies_in(path, elements) for path in paths)):
         raise NotFastError
     return sorted(paths)
 

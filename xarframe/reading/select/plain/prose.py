@@ -1,4 +1,4 @@
-"""Shortens long runs of prose in pieces, so that the screen's pattern has fewer bytes to pass over.
+"""Shortens long runs of prose in pieces, so that the validator's pattern has fewer bytes to pass over.
 
 Prose is any bytes but control characters and those that start or end something in XML. In a text, a value, a comment,
 an instruction or CDATA, one run of it is as sound as another. Anywhere else the pattern refuses the byte that stands

@@ -15,23 +15,23 @@ from xarframe.query.model import Dialect
 from xarframe.reading.select.plain.layout import CLOSING, OPENING, Layouts
 from xarframe.reading.select.plain.paths import moving_steps
 from xarframe.reading.select.plain.pattern import END_OF_PIECE
-from xarframe.reading.select.plain.validator import Screen
-from xarframe.reading.select.scan import Scan, Slot
+from xarframe.reading.select.plain.validator import Validator
+from xarframe.reading.select.scan import PathNode, Scan
 
 WORTHWHILE_BYTES = range(200_000, 200_000_000)
 
-_screens: WeakValueDictionary[tuple[str, Doctype], Screen] = WeakValueDictionary()
+_validators: WeakValueDictionary[tuple[str, Doctype], Validator] = WeakValueDictionary()
 
 
 class PlainSelector:
-    """For one thread. Those with the same `plan` share what they learn. Raises `NotFastError` for other slots."""
+    """For one thread. Those with the same `plan` share what they learn. Raises `NotFastError` for other path nodes."""
 
-    def __init__(self, document: Slot, dialect: Dialect, plan: str) -> None:
-        for slot in document.descendants():
-            moving_steps(slot)
+    def __init__(self, document: PathNode, dialect: Dialect, plan: str) -> None:
+        for path_node in document.descendants():
+            moving_steps(path_node)
         self._layouts = Layouts(document)
-        self._screen = lru_cache(8)(
-            lambda doctype: _screens.setdefault((plan, doctype), Screen(document, doctype, dialect))
+        self._validator = lru_cache(8)(
+            lambda doctype: _validators.setdefault((plan, doctype), Validator(document, doctype, dialect))
         )
         self._failures = self._pause = 0
 
@@ -56,8 +56,8 @@ class PlainSelector:
         if sum(len(piece.data) for piece in pieces) not in WORTHWHILE_BYTES:
             yield pieces
             return
-        screen, (data, bounds) = self._screen(pieces[0].doctype), _joined(pieces)
-        passed = screen.passes(pieces, data, bounds)
+        validator, (data, bounds) = self._validator(pieces[0].doctype), _joined(pieces)
+        passed = validator.passes(pieces, data, bounds)
         edges = [0, *(np.flatnonzero(np.diff(passed)) + 1).tolist(), len(pieces)]
         for first, stop in pairwise(edges):
             run = pieces[first:stop]
@@ -65,7 +65,7 @@ class PlainSelector:
                 if not passed[first] or int(bounds[stop] - bounds[first]) not in WORTHWHILE_BYTES:
                     raise NotFastError
                 plain = data if len(run) == len(pieces) else _joined(run)[0]
-                yield self._layouts.scan(screen.dtd.without_entities(plain), len(run), screen.paths)
+                yield self._layouts.scan(validator.dtd.without_entities(plain), len(run), validator.paths)
             except NotFastError:
                 yield run
 

@@ -47,11 +47,12 @@ class Shape:
     def all(self) -> list["Shape"]:
         return [self, *(shape for child in self.children.values() for shape in child.all())]
 
-    def specimen(self) -> str:
+    def sample_document(self) -> str:
         """XML with one element for each shape. An attribute has its name as its value."""
         values = {name: name for name in self.attributes} | dict(self.declarations)
         attributes = "".join(f' {name}="{escape(value)}"' for name, value in values.items())
-        return f"<{self.name}{attributes}>{''.join(own.specimen() for own in self.children.values())}</{self.name}>"
+        children = "".join(child.sample_document() for child in self.children.values())
+        return f"<{self.name}{attributes}>{children}</{self.name}>"
 
 
 class Shapes:

@@ -13,21 +13,21 @@ import pyarrow as pa
 from xarframe.columns.arrays import Ints, cut_texts, text_parts, to_numpy
 from xarframe.expressions.failures import NotFastError
 from xarframe.reading.select.plain.paths import NodePath
-from xarframe.reading.select.scan import Content, Slot
+from xarframe.reading.select.scan import Content, PathNode
 
 TEXT = ""
 
 
-class DoubtError(Exception):
-    """A row could be one child or another. It would not matter if the slots `apart` were read on their own."""
+class AmbiguousRowError(Exception):
+    """A row could be one child or another. It would not matter if the path nodes `apart` were read on their own."""
 
-    def __init__(self, apart: set[Slot]) -> None:
+    def __init__(self, apart: set[PathNode]) -> None:
         self.apart = apart
 
 
 @dataclass(eq=False)
 class Branch:
-    """An element on a path, with the slots that want each of its values, and those that want it even if it has none.
+    """An element on a path, with the path nodes that want each of its values, and those that want it without any.
 
     A value is called TEXT, or `/@name` for an attribute, or `/name` for the text of a child that needs no row.
     """
@@ -35,38 +35,43 @@ class Branch:
     path: str
     parent: "Branch | None" = None
     children: dict[str, "Branch"] = field(default_factory=dict)
-    values: dict[str, set[Slot]] = field(default_factory=dict)
-    counted_by: set[Slot] = field(default_factory=set)
+    values: dict[str, set[PathNode]] = field(default_factory=dict)
+    counted_by: set[PathNode] = field(default_factory=set)
 
     def child(self, name: str) -> "Branch":
         return self.children.setdefault(name, Branch(f"{self.path}/{name}", self))
 
-    def reach(self, path: NodePath, slot: Slot) -> tuple["Branch", str | None]:
-        """Adds a path of the slot. Returns its last branch, and the value that it leads to, if any."""
+    def reach(self, path: NodePath, path_node: PathNode) -> tuple["Branch", str | None]:
+        """Adds a path of the path node. Returns its last branch, and the value that it leads to, if any."""
         branch = self
         for name in path.elements:
             branch = branch.child(name)
-        if not path.attribute and slot.content is not Content.VALUE:
-            branch.counted_by.add(slot)
+        if not path.attribute and path_node.content is not Content.VALUE:
+            branch.counted_by.add(path_node)
             return branch, None
         value = f"/@{path.attribute}" if path.attribute else TEXT
-        branch.values.setdefault(value, set()).add(slot)
+        branch.values.setdefault(value, set()).add(path_node)
         return branch, value
 
     def all(self) -> list["Branch"]:
         return [self, *(branch for child in self.children.values() for branch in child.all())]
 
-    def slots(self) -> set[Slot]:
+    def path_nodes(self) -> set[PathNode]:
         """Those that end here or below."""
         return {
-            slot for branch in self.all() for slots in (branch.counted_by, *branch.values.values()) for slot in slots
+            path_node
+            for branch in self.all()
+            for path_nodes in (branch.counted_by, *branch.values.values())
+            for path_node in path_nodes
         }
 
     def has_only_texts(self) -> bool:
-        """Whether only the texts of its children are wanted, and by no slot that needs their order."""
+        """Whether only the texts of its children are wanted, and by no path node that needs their order."""
         children = self.children.values()
         are_texts = all({*child.values} == {TEXT} and not child.counted_by for child in children)
-        return are_texts and len(slots := [own for child in children for own in child.slots()]) == len({*slots})
+        return are_texts and len(path_nodes := [node for child in children for node in child.path_nodes()]) == len(
+            {*path_nodes}
+        )
 
     def table(self) -> dict[str, Any]:
         """xml2arrow gives an element's attributes to the first row of its own table, if it has one."""
@@ -95,7 +100,7 @@ class Tables:
             branch: [to_numpy(batches[branch.path][level]) for level in range(branch.depth)] for branch in holders
         }
         bits = [0] * max(branch.depth for branch in holders)
-        for level, numbers in (own for branch in holders for own in enumerate(levels[branch])):
+        for level, numbers in (numbered for branch in holders for numbered in enumerate(levels[branch])):
             bits[level] = max(bits[level], (int(numbers.max(initial=0)) + 1).bit_length())
         if sum(bits) > 63:
             raise NotFastError
@@ -111,7 +116,7 @@ class Tables:
     def elements(self, branch: Branch) -> Ints:
         """All elements of a branch that is counted.
 
-        In `<order><line/><note/></order>`, either row could be the line. That is a doubt if lines are counted and
+        In `<order><line/><note/></order>`, either row could be the line. That is ambiguous if lines are counted and
         the texts of notes are read, but not for `line | note`, which counts both alike.
         """
         assert branch.parent is not None
@@ -121,8 +126,8 @@ class Tables:
         if self._all_show(branch.parent):
             return self._shown(branch)
         alike = [sibling for sibling in siblings if sibling.counted_by == branch.counted_by]
-        if alike != siblings or any(slot.content is not Content.NOTHING for slot in branch.counted_by):
-            raise DoubtError(set().union(*(sibling.slots() for sibling in alike)))
+        if alike != siblings or any(path_node.content is not Content.NOTHING for path_node in branch.counted_by):
+            raise AmbiguousRowError(set().union(*(sibling.path_nodes() for sibling in alike)))
         if branch is not siblings[0]:
             return self._shown(branch)
         # The first takes all the rows that are not another's.
@@ -132,11 +137,11 @@ class Tables:
         """The elements that have a value, and their values.
 
         In `<order id="1"/><order><line/></order>`, the id goes to the second order if lines are read too. So an
-        element with no rows is a doubt.
+        element with no rows is ambiguous.
         """
         assert branch.parent is not None
         if branch.children and not self._all_show(branch.parent):
-            raise DoubtError(set().union(*branch.values.values()))
+            raise AmbiguousRowError(set().union(*branch.values.values()))
         holder, places = (
             (branch, self._owners[branch]) if branch.children else (branch.parent, self.rows[branch.parent])
         )

@@ -1,7 +1,7 @@
 """Tells which pieces are so plain that xml2arrow must read them as lxml does.
 
 A piece passes if it matches the pattern of the known shapes, and its tags nest, which xml2arrow checks. One that does
-not match may become a lesson: if lxml accepts it, its shapes are known from then on.
+not match may become a sample: if lxml accepts it, its shapes are known from then on.
 """
 
 import threading
@@ -25,25 +25,25 @@ from xarframe.reading.select.plain.paths import Paths, find_paths, names_meant
 from xarframe.reading.select.plain.pattern import pattern_of
 from xarframe.reading.select.plain.prose import is_mostly_prose, without_prose
 from xarframe.reading.select.plain.shapes import Shapes
-from xarframe.reading.select.scan import Slot
+from xarframe.reading.select.scan import PathNode
 
-LESSON_BYTES, _LESSON_PIECES = 300_000, 32  # small documents are learnt many at a time
+SAMPLE_BYTES, _SAMPLE_PIECES = 300_000, 32  # small documents are learnt many at a time
 
-# A lesson has a price: the bytes that lxml could read in its time.
-_EARLY_BYTES, _LATER_BYTES_PER_CREDIT = 20_000_000, 8
-_PRICE_PER_BYTE, _PRICE_PER_STATE, _LEAST_PRICE, _FINE_FOR_NO_GAIN = 4, 200, 200_000, 5
+# The cost of learning from a sample, as the bytes that lxml could read in that time.
+_EARLY_BYTES, _LATER_BYTES_PER_BUDGET = 20_000_000, 8
+_COST_PER_BYTE, _COST_PER_STATE, _LEAST_COST, _PENALTY_FOR_NO_GAIN = 4, 200, 200_000, 5
 
 _FORBIDDEN = ("\ufffe".encode(), "\uffff".encode())
 _PATTERN_MEMORY = 1 << 27
 
 
-class Screen:
+class Validator:
     """For the pieces with one DOCTYPE. Threads share it.
 
-    A lesson only adds shapes, and `paths` is set before the pattern. So it holds for every piece that has passed.
+    Learning only adds shapes, and `paths` is set before the pattern. So it holds for every piece that has passed.
     """
 
-    def __init__(self, document: Slot, doctype: Doctype, dialect: Dialect) -> None:
+    def __init__(self, document: PathNode, doctype: Doctype, dialect: Dialect) -> None:
         self.paths = Paths({}, [], set())
         self.dtd = Dtd(doctype, document.descendants())
         self._document, self._dialect = document, dialect
@@ -62,9 +62,9 @@ class Screen:
         first = 0
         while (other := first + self._matching(short, ends[first:])) < len(pieces):
             passed[first:other] = True
-            fitting = int(bounds.searchsorted(bounds[other] + LESSON_BYTES)) - 1 - other
-            lesson = pieces[other : other + min(max(fitting, 1), _LESSON_PIECES)]
-            passed[other] = self._admits(lesson, data, bounds[other : other + 2])
+            fitting = int(bounds.searchsorted(bounds[other] + SAMPLE_BYTES)) - 1 - other
+            sample = pieces[other : other + min(max(fitting, 1), _SAMPLE_PIECES)]
+            passed[other] = self._admits(sample, data, bounds[other : other + 2])
             first = other + 1
         passed[first:] = True
         return passed
@@ -77,26 +77,26 @@ class Screen:
         match = self._pattern and self._pattern.match(data, int(bounds[0]), int(bounds[-1]))
         return int(bounds.searchsorted(match.end(), "right")) - 1 if match else 0
 
-    def _admits(self, lesson: Sequence[Piece], data: bytes, bounds: Ints) -> bool:
-        """Whether the first piece matches after all, if need be once the lesson is learnt."""
+    def _admits(self, sample: Sequence[Piece], data: bytes, bounds: Ints) -> bool:
+        """Whether the first piece matches after all, if need be after learning from the sample."""
         with self._learning:
-            if self._matching(data, bounds):  # in full, or since another thread's lesson
+            if self._matching(data, bounds):  # in full, or since another thread has learnt
                 return True
-            size = sum(len(piece.data) for piece in lesson)
-            price = _LEAST_PRICE + _PRICE_PER_BYTE * size + _PRICE_PER_STATE * self._shapes.states
-            if self._spent + price > credit(self._seen):
+            size = sum(len(piece.data) for piece in sample)
+            cost = _LEAST_COST + _COST_PER_BYTE * size + _COST_PER_STATE * self._shapes.states
+            if self._spent + cost > learning_budget(self._seen):
                 return False
-            is_admitted = self._learn(lesson) and bool(self._matching(data, bounds))
-            self._spent += price * (1 if is_admitted else _FINE_FOR_NO_GAIN)
+            is_admitted = self._learn(sample) and bool(self._matching(data, bounds))
+            self._spent += cost * (1 if is_admitted else _PENALTY_FOR_NO_GAIN)
             return is_admitted
 
-    def _learn(self, lesson: Sequence[Piece]) -> bool:
+    def _learn(self, sample: Sequence[Piece]) -> bool:
         import re2
 
         parser, options = PieceParser(), re2.Options()
         options.encoding, options.max_mem, options.log_errors = options.Encoding.LATIN1, _PATTERN_MEMORY, False
         try:
-            for piece in lesson:
+            for piece in sample:
                 parser.parse(piece)
                 self._shapes.learn(piece.data)
             roots = list(self._shapes.document.children.values())
@@ -109,9 +109,9 @@ class Screen:
         return True
 
 
-def credit(seen: int) -> int:
-    """What lessons may cost in all. At first as much as the reading, since most documents soon repeat themselves."""
-    return min(seen, _EARLY_BYTES) + seen // _LATER_BYTES_PER_CREDIT
+def learning_budget(seen: int) -> int:
+    """What learning may cost in all. At first as much as the reading, since most documents soon repeat themselves."""
+    return min(seen, _EARLY_BYTES) + seen // _LATER_BYTES_PER_BUDGET
 
 
 def _has_sound_characters(data: bytes, bounds: Ints) -> bool:

@@ -9,7 +9,7 @@ from xarframe.parsing.parser import Element
 from xarframe.parsing.values import XSI
 from xarframe.query.model import Variable
 from xarframe.writers.queries.refusals import part_of, xml_text
-from xarframe.writers.queries.rules import SPLIT_TEXT, Rule, Rules
+from xarframe.writers.queries.rules import SPLIT_TEXT, ExportedRules, Rule
 from xarframe.writers.queries.schematron.assertions import Assertions
 from xarframe.writers.queries.schematron.focus import Focus, Needs
 from xarframe.writers.queries.schematron.keys import Keys
@@ -24,7 +24,7 @@ _SCHEMATRON = "http://purl.oclc.org/dsdl/schematron"
 _XSLT = "http://www.w3.org/1999/XSL/Transform"
 
 
-def schematron(rules: Rules) -> bytes:
+def schematron(rules: ExportedRules) -> bytes:
     needs = Needs(rules.query.dialect, namespaces={XSI: "xsi"})
     patterns = list(_patterns(rules, Keys(rules, needs)))
     if split_texts := rules.split_texts():
@@ -43,7 +43,7 @@ def schematron(rules: Rules) -> bytes:
     return etree.tostring(schema, encoding="UTF-8", xml_declaration=True) + b"\n"
 
 
-def _patterns(rules: Rules, keys: Keys) -> Iterator[Element]:
+def _patterns(rules: ExportedRules, keys: Keys) -> Iterator[Element]:
     by_subtrees: dict[tuple[Variable, bool, bool], list[Rule]] = defaultdict(list)
     for rule in rules.all:
         with part_of(f"rule {rule.number}"):
@@ -95,7 +95,7 @@ def _values_pattern(needs: Needs) -> Element:
     return pattern
 
 
-def _notes(rules: Rules, needs: Needs) -> list[str]:
+def _notes(rules: ExportedRules, needs: Needs) -> list[str]:
     dialect = rules.query.dialect
     notes = {
         "The assertion rule-N fails on the subtrees that break rule N.": True,
@@ -111,6 +111,8 @@ def _notes(rules: Rules, needs: Needs) -> list[str]:
 
 
 def _element(tag: str, text: str = "", /, **attributes: str) -> Element:
-    element = etree.Element(f"{{{_SCHEMATRON}}}{tag}", {name: xml_text(own) for name, own in attributes.items()})
+    element = etree.Element(
+        f"{{{_SCHEMATRON}}}{tag}", {name: xml_text(attribute) for name, attribute in attributes.items()}
+    )
     element.text = xml_text(text) or None
     return element

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from xarframe.query.xpath.meaning import NUMBERS, VALUES
 from xarframe.query.xpath.syntax import Expr
 from xarframe.writers.queries.refusals import InexpressibleError
-from xarframe.writers.queries.schematron.focus import Focus, Nodes
+from xarframe.writers.queries.schematron.focus import Focus, NodeSet
 from xarframe.writers.queries.schematron.values import Type, Value, is_a_number
 from xarframe.writers.queries.schematron.xpath import NIL, TRUE, all_of, having, negated
 
 
-def aggregate(expr: Expr, focus: Focus, nodes: Callable[[Expr, Focus], Nodes]) -> Value:
+def aggregate(expr: Expr, focus: Focus, nodes: Callable[[Expr, Focus], NodeSet]) -> Value:
     subject = expr.args[0]
     if len(expr.args) > 1 or not (subject.is_call(NUMBERS) and subject.args[0].is_call(VALUES)):
         raise InexpressibleError(expr, "XPath 1.0 can only do this to the numbers at a path, not to computed ones.")
@@ -28,5 +28,5 @@ def aggregate(expr: Expr, focus: Focus, nodes: Callable[[Expr, Focus], Nodes]) -
     return Value(f"number({terms}[not(. {'<' if expr.name == 'max' else '>'} {others})])", Type.NUMBER, terms)
 
 
-def _numbers(nodes: Nodes) -> str:
+def _numbers(nodes: NodeSet) -> str:
     return having(nodes.path, all_of(is_a_number("number()"), negated(NIL) if nodes.may_be_elements else TRUE))

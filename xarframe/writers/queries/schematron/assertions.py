@@ -7,7 +7,7 @@ from functools import partial
 
 from xarframe.query.model import Variable
 from xarframe.writers.queries.refusals import InexpressibleError, part_of
-from xarframe.writers.queries.rules import Rule, Rules, Test, Wanted
+from xarframe.writers.queries.rules import ExportedRules, Rule, Test, Wanted
 from xarframe.writers.queries.schematron.focus import unused
 from xarframe.writers.queries.schematron.keys import Keys, levels, whole_path
 from xarframe.writers.queries.schematron.paths import alternatives
@@ -24,7 +24,7 @@ class Assertions:
     braces for an expression.
     """
 
-    def __init__(self, rules: Rules, keys: Keys, first: Variable, are_written: bool, is_unit: bool) -> None:
+    def __init__(self, rules: ExportedRules, keys: Keys, first: Variable, are_written: bool, is_unit: bool) -> None:
         self._rules, self._keys = rules, keys
         self._first = first
         self._wanted = partial(rules.subtrees, first) if is_unit else rules.records
@@ -69,7 +69,9 @@ class Assertions:
         """What the record's own subtree has, it has in every row."""
         first = None if self._group_by else self._first
         is_by_row = self._rules.result.scope == "row"
-        in_row = [test for test in tests if is_by_row and test.kind != "absent" and test.field.probe.variable != first]
+        in_row = [
+            test for test in tests if is_by_row and test.kind != "absent" and test.field.request.variable != first
+        ]
         rows = [*([test] for test in tests if test not in in_row), *([in_row] if in_row else [])]
         return all_of(*map(self._named, rows))
 
@@ -96,7 +98,7 @@ def _context(first: Variable, keys: Keys) -> str:
         if not moves or moves[-1].axis == "attribute" or moves[-1].name.endswith(")"):
             raise InexpressibleError(first.path, "The subtrees that a rule counts must be elements.")
     depths = levels(first)
-    return keys.every(first) if None in depths else " | ".join("/*" * own for own in depths if own)
+    return keys.every(first) if None in depths else " | ".join("/*" * depth for depth in depths if depth)
 
 
 def _beyond_where(record: Wanted) -> Wanted:

@@ -11,7 +11,7 @@ from xarframe.query.xpath.syntax import Expr, Kind, Op, call
 from xarframe.writers.queries.refusals import InexpressibleError
 from xarframe.writers.queries.schematron import functions, values
 from xarframe.writers.queries.schematron.aggregates import aggregate
-from xarframe.writers.queries.schematron.focus import Focus, Nodes, OutOfReachError
+from xarframe.writers.queries.schematron.focus import Focus, NodeSet, OutOfReachError
 from xarframe.writers.queries.schematron.paths import select
 from xarframe.writers.queries.schematron.sequences import Branch, Visit, branches, is_node_set, mapped, without_visits
 from xarframe.writers.queries.schematron.tokens import has_token
@@ -24,7 +24,7 @@ _VALUE_SIGNS = {"eq": "=", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": "
 _SIGNS = _VALUE_SIGNS | {sign: sign for sign in MIRRORED}
 
 
-def nodes(expr: Expr, focus: Focus) -> Nodes:
+def nodes(expr: Expr, focus: Focus) -> NodeSet:
     return select(expr, focus, predicate)
 
 
@@ -130,7 +130,7 @@ def _single_choices(expr: Expr, focus: Focus) -> list[Branch]:
         for path in paths:
             name = min(path.variables(), default="")
             subtrees = focus.variables[name].everywhere if name else below(focus.document, "*")
-            at_subtree = Focus(focus.needs, focus.document).inside(Nodes("", subtrees), name)
+            at_subtree = Focus(focus.needs, focus.document).inside(NodeSet("", subtrees), name)
             several = having(subtrees, f"count({nodes(path, at_subtree).path}) > 1")
             focus.assume(several, f"has several {path.text}, where XPath 1.0 can only use one")
     return choices

@@ -20,14 +20,14 @@ VALUE_KEY = "value"
 
 def unused(name: str, taken: Container[str]) -> str:
     names = (f"{name}-{number}" if number > 1 else name for number in count(1))
-    return next(own for own in names if own not in taken)
+    return next(name for name in names if name not in taken)
 
 
 class OutOfReachError(InexpressibleError):
     """A predicate needs a node that there is no way back to."""
 
 
-class Nodes(NamedTuple):
+class NodeSet(NamedTuple):
     """Some nodes, `depth` levels below the variable `start` if those are known.
 
     `everywhere` selects, from the document, at least all nodes that `path` can ever select.
@@ -41,7 +41,7 @@ class Nodes(NamedTuple):
     has_name: str = ""  # if they are surely elements, a cheap test that each of them passes
 
 
-class Check(NamedTuple):
+class Assumption(NamedTuple):
     """If a document has one of these nodes, the rules are surely misapplied to it, or only maybe."""
 
     offenders: str
@@ -60,7 +60,7 @@ class Needs:
     read: dict[str, None] = field(default_factory=dict)  # the `everywhere` of all nodes whose values are read
     read_as_text: dict[str, None] = field(default_factory=dict)  # of the elements read with normalize-space()
     read_by_key: dict[str, str] = field(default_factory=dict)  # and of those read by key, with their `has_name`
-    assumptions: dict[Check, None] = field(default_factory=dict)
+    assumptions: dict[Assumption, None] = field(default_factory=dict)
     irregular_letters: set[str] = field(default_factory=set)
     rounds_numbers: bool = False
     _numbers: Iterator[int] = field(default_factory=count)
@@ -85,14 +85,14 @@ class Focus:
 
     needs: Needs
     document: str = "/"
-    variables: Mapping[str, Nodes] = field(default_factory=dict)
+    variables: Mapping[str, NodeSet] = field(default_factory=dict)
     ups: Mapping[str, int] = field(default_factory=dict)
     record: str | None = None
     in_key: bool = False
     has_position: bool = False
     refinement: Refinement = AS_IT_IS
 
-    def way_to(self, variable: Expr) -> Nodes:
+    def way_to(self, variable: Expr) -> NodeSet:
         name = variable.name
         if name not in self.ups and name != self.record:
             reason = "XPath 1.0 has no variables, and there is no way back to this subtree from where it is needed."
@@ -101,7 +101,7 @@ class Focus:
         path = upward(up or 0) if up == 0 or name != self.record else "current()"
         return self.variables[name]._replace(path=path, start=name, depth=0)
 
-    def inside(self, nodes: Nodes, name: str) -> "Focus":
+    def inside(self, nodes: NodeSet, name: str) -> "Focus":
         """The focus in a predicate on the nodes, which go by this name there."""
         ups = {}
         if nodes.start is not None and nodes.depth is not None:
@@ -111,4 +111,4 @@ class Focus:
         return replace(self, variables={**self.variables, name: nodes}, ups={**ups, name: 0}, has_position=False)
 
     def assume(self, offenders: str, problem: str, is_sure: bool = True) -> None:
-        self.needs.assumptions[Check(offenders, problem, is_sure)] = None
+        self.needs.assumptions[Assumption(offenders, problem, is_sure)] = None

@@ -114,5 +114,5 @@ def _number_or_nan(value: Value, focus: Focus) -> Value:
     value = cleaned(value, focus)
     parsed = number(value, focus, focus.needs.dialect.decimal)
     folded = in_case(value, "lower", focus) if focus.refinement.fold_case else value
-    excluded = any_of(*(equals(folded, own, focus) for own in focus.refinement.excluded_texts() if own))
+    excluded = any_of(*(equals(folded, excluded, focus) for excluded in focus.refinement.excluded_texts() if excluded))
     return replace(parsed, present=all_of(value.present, any_of(negated(excluded), is_a_number(parsed.xpath))))

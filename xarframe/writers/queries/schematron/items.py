@@ -23,14 +23,14 @@ def has_item(test: Test, focus: Focus) -> str:
     """The focus is on a subtree of the field's variable."""
     with part_of(test.subject):
         field = _Field(test.field)
-        focus = replace(focus, refinement=test.field.probe.refinement)
+        focus = replace(focus, refinement=test.field.request.refinement)
         field.assume_no_overlap(focus)
         return some(field.expr, focus, lambda item, inner: field.gives(item, test.value, inner))
 
 
 class _Field:
     def __init__(self, query: FieldQuery) -> None:
-        self._query, self.expr, refinement = query, query.probe.expr, query.probe.refinement
+        self._query, self.expr, refinement = query, query.request.expr, query.request.refinement
         self._separators, self._excluded = refinement.separators(), list(filter(None, refinement.excluded_texts()))
         self._excluded_whole = self._excluded
         if self.expr.is_call("tokenize"):
@@ -40,7 +40,7 @@ class _Field:
     def gives(self, item: Expr, wanted: str | None, focus: Focus) -> str:
         """Whether this item of the expression gives the wanted value, or any if that is None."""
         own, condition = values.cleaned(value(item, focus), focus), TRUE
-        if self._separators or self._query.bins is not None or self._query.probe.refinement.fold_case:
+        if self._separators or self._query.bins is not None or self._query.request.refinement.fold_case:
             own, condition = values.without_nil_test(own, focus)
         own = self._folded(own, focus)
         if self._separators:
@@ -62,14 +62,14 @@ class _Field:
                 whole, _ = wrapped(values.text(self._folded(value(item, inner), inner), inner), self._separators)
                 return any_of(*(f"contains({whole}, {literal(run)})" for run in runs))
 
-            subtrees = focus.variables[self._query.probe.variable.name].everywhere
+            subtrees = focus.variables[self._query.request.variable.name].everywhere
             is_packed = some(
                 self.expr, replace(focus, record=None), lambda i, f: all_of(value(i, f).present, has_run(i, f))
             )
             focus.assume(having(subtrees, is_packed), f"has separators that overlap in {self.expr.text}")
 
     def _folded(self, own: Value, focus: Focus) -> Value:
-        is_folded = self._query.probe.refinement.fold_case and own.type is Type.TEXT
+        is_folded = self._query.request.refinement.fold_case and own.type is Type.TEXT
         return values.in_case(own, "lower", focus) if is_folded else own
 
     def _has_part(self, packed: Value, wanted: str | None, focus: Focus) -> str:
@@ -80,7 +80,11 @@ class _Field:
                 reason = "With `exclude` or a long separator, XPath 1.0 can only look for a given part."
                 raise InexpressibleError("the absence of any value", reason)
             return f"translate({values.text(packed, focus, '')}, {literal(''.join(self._separators) + ' ')}, '')"
-        wholes = [text for text in self._excluded if wanted in text and any(own in text for own in self._separators)]
+        wholes = [
+            text
+            for text in self._excluded
+            if wanted in text and any(separator in text for separator in self._separators)
+        ]
         if wholes and len(self._separators) > 1:
             raise InexpressibleError(f"`exclude: {wholes[0]}`", "It holds one of several separators.")
         is_excluded = any_of(*(_is(packed, text, focus) for text in wholes if text in self._excluded_whole))

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from urllib.parse import quote
 
-from xarframe.query.model import Node, Probe, Variable
+from xarframe.query.model import ColumnRequest, Node, Variable
 from xarframe.query.xpath.syntax import ROOT, Expr, Op
 from xarframe.writers.queries.refusals import InexpressibleError, part_of
-from xarframe.writers.queries.rules import Rules
+from xarframe.writers.queries.rules import ExportedRules
 from xarframe.writers.queries.schematron import values
 from xarframe.writers.queries.schematron.expressions import nodes, only_value, predicate, through, value
 from xarframe.writers.queries.schematron.focus import Focus, Needs
@@ -17,7 +17,7 @@ from xarframe.writers.queries.schematron.xpath import TRUE, all_of, having, lite
 
 
 class Keys:
-    def __init__(self, rules: Rules, needs: Needs) -> None:
+    def __init__(self, rules: ExportedRules, needs: Needs) -> None:
         self._rules, self._needs = rules, needs
 
     def at(self, variable: Variable, origin: Focus | None = None) -> Focus:
@@ -36,7 +36,7 @@ class Keys:
         key = self._declared(f"every-{variable.name[1:]}", variable, whole_path(variable), "'all'")
         return f"key('{key}', 'all')"
 
-    def group(self, group_by: Probe, focus: Focus) -> str:
+    def group(self, group_by: ColumnRequest, focus: Focus) -> str:
         """The subtrees with the same value as the context node."""
         variable = group_by.variable
         key = self._declared("group", variable, variable.path, composite((group_by,), self._in_key(variable))[0])
@@ -48,10 +48,10 @@ class Keys:
         variable, focus = node.variable, self._in_key(node.variable)
         holders, way_back = whole_path(variable), ""
         match branches(node.keys[0].expr, self._needs) if len(node.keys) == 1 else None:
-            case [Branch(item, [Visit(holder, path), *rest])] if not any(isinstance(own, Visit) for own in rest):
+            case [Branch(item, [Visit(holder, path), *rest])] if not any(isinstance(part, Visit) for part in rest):
                 # The key lists the nodes that hold the values, as a subtree may have several.
                 at_holder = focus.inside(nodes(path, focus), holder.name)
-                use, _ = spelled(value(item, at_holder), at_holder)
+                use, _ = key_text(value(item, at_holder), at_holder)
                 use = values.only_if(use, through(rest, at_holder, lambda _: TRUE))
                 holders, way_back = self._holders(path, variable, focus)
             case _:
@@ -110,7 +110,7 @@ def whole_path(variable: Variable) -> Expr:
     return rooted(variable.path)
 
 
-def spelled(key: Value, focus: Focus) -> tuple[str, str]:
+def key_text(key: Value, focus: Focus) -> tuple[str, str]:
     """A key as text, and whether it can join anything."""
     if key.is_number:
         return f"string({values.exact(key, focus)})", values.is_a_number(key.xpath)
@@ -118,8 +118,8 @@ def spelled(key: Value, focus: Focus) -> tuple[str, str]:
     return values.text(key, focus), key.present
 
 
-def composite(probes: tuple[Probe, ...], focus: Focus) -> tuple[str, str]:
-    """One text for the values of all probes, and whether each has one. No value holds a tab."""
-    keys = [spelled(only_value(probe.expr, focus), focus) for probe in probes]
+def composite(requests: tuple[ColumnRequest, ...], focus: Focus) -> tuple[str, str]:
+    """One text for the values of all requests, and whether each has one. No value holds a tab."""
+    keys = [key_text(only_value(request.expr, focus), focus) for request in requests]
     parts = (", " + literal("\t") + ", ").join(text for text, _ in keys)
     return f"concat({parts})" if len(keys) > 1 else parts, all_of(*(present for _, present in keys))

@@ -8,7 +8,7 @@ from xarframe.query.xpath.paths import is_positional
 from xarframe.query.xpath.syntax import ANY_DEPTH, CONTEXT, Expr, Kind, Op
 from xarframe.writers.queries.names import split_name
 from xarframe.writers.queries.refusals import InexpressibleError
-from xarframe.writers.queries.schematron.focus import Focus, Needs, Nodes
+from xarframe.writers.queries.schematron.focus import Focus, Needs, NodeSet
 from xarframe.writers.queries.schematron.xpath import TRUE, all_of, any_of, below, having
 
 Predicate = Callable[[Expr, Focus], str]
@@ -28,12 +28,12 @@ def with_context(expr: Expr, item: Expr) -> Expr:
     return expr.with_args(*(with_context(a, item) if expr.shares_focus(n) else a for n, a in enumerate(expr.args)))
 
 
-def select(expr: Expr, focus: Focus, predicate: Predicate) -> Nodes:
+def select(expr: Expr, focus: Focus, predicate: Predicate) -> NodeSet:
     """The nodes of an expression that has a variable for its `.`."""
     if expr.op is Op.VARIABLE:
         return focus.way_to(expr)
     if expr.op is Op.ROOT:
-        return Nodes("/", focus.document)
+        return NodeSet("/", focus.document)
     if expr.is_form("|", "union"):
         return _union([select(arg, focus, predicate) for arg in expr.args])
     if expr.op is Op.FILTER and not expr.args[0].is_form(","):
@@ -82,9 +82,9 @@ def _is_self(step: Expr) -> bool:
     return (step.axis, step.name) == ("self", "node()")
 
 
-def _union(parts: list[Nodes]) -> Nodes:
+def _union(parts: list[NodeSet]) -> NodeSet:
     is_same_depth = len({(part.start, part.depth) for part in parts}) == 1
-    return Nodes(
+    return NodeSet(
         f"({' | '.join(part.path for part in parts)})",
         f"({' | '.join(part.everywhere for part in parts)})",
         parts[0].start,
@@ -94,12 +94,12 @@ def _union(parts: list[Nodes]) -> Nodes:
     )
 
 
-def _step(start: Nodes, step: Expr, focus: Focus, predicate: Predicate) -> Nodes:
+def _step(start: NodeSet, step: Expr, focus: Focus, predicate: Predicate) -> NodeSet:
     test, condition = _node_test(step, focus.needs)
     axis = _AXES.get(step.axis, f"{step.axis}::")
     is_self = _is_self(step)
     are_elements = step.axis not in ("attribute", "namespace") and ")" not in step.name
-    nodes = Nodes(
+    nodes = NodeSet(
         "",
         start.everywhere if is_self else _everywhere(start, step, having(axis + test, condition), focus),
         start.start,
@@ -109,7 +109,7 @@ def _step(start: Nodes, step: Expr, focus: Focus, predicate: Predicate) -> Nodes
     )
     tests = [_test(arg, nodes, focus, predicate) for arg in step.args]
     if any(map(is_positional, step.args)):
-        written = having(axis + test, condition) + "".join(f"[{own}]" for own in tests)
+        written = having(axis + test, condition) + "".join(f"[{test}]" for test in tests)
         if step.axis == "descendant":  # with //, it would count among siblings
             return nodes._replace(path=below(start.path, written))
     elif is_self:
@@ -119,7 +119,7 @@ def _step(start: Nodes, step: Expr, focus: Focus, predicate: Predicate) -> Nodes
     return nodes._replace(path=_abbreviated(start.path, written) if focus.in_key else below(start.path, written))
 
 
-def _everywhere(start: Nodes, step: Expr, written: str, focus: Focus) -> str:
+def _everywhere(start: NodeSet, step: Expr, written: str, focus: Focus) -> str:
     """libxml2 takes quadratic time for the descendants of many nodes, so they are sought from the root."""
     if step.axis == "descendant" and start.has_name:
         return having(below(focus.document, written), having("ancestor::*", start.has_name))
@@ -134,7 +134,7 @@ def _abbreviated(start: str, step: str) -> str:
     return f"{start.removesuffix(_ANY_DEPTH).rstrip('/')}//{step.removeprefix('descendant::')}"
 
 
-def _test(condition: Expr, nodes: Nodes, focus: Focus, predicate: Predicate) -> str:
+def _test(condition: Expr, nodes: NodeSet, focus: Focus, predicate: Predicate) -> str:
     context = focus.needs.variable()
     return predicate(with_context(condition, context), replace(focus.inside(nodes, context.name), has_position=True))
 

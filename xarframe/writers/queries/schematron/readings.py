@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from xarframe.writers.queries.schematron.focus import VALUE_KEY, Check, Needs
+from xarframe.writers.queries.schematron.focus import VALUE_KEY, Assumption, Needs
 from xarframe.writers.queries.schematron.xpath import NIL, any_of, having, literal
 
 _MOST_JOINED = 8
@@ -25,7 +25,7 @@ def value_keys(needs: Needs) -> Iterator[tuple[str, str, str]]:
         yield VALUE_KEY, match, f"concat(generate-id(), '=', normalize-space({text}))"
 
 
-def checks(needs: Needs) -> Iterator[Check]:
+def checks(needs: Needs) -> Iterator[Assumption]:
     """`needs.lets` gets what they mention."""
     for paths, unjoined in (
         (needs.read_as_text, "descendant-or-self::*"),
@@ -37,16 +37,16 @@ def checks(needs: Needs) -> Iterator[Check]:
             f".//*[{NIL} and string()]",
         )
         if paths:
-            yield Check(_among(paths, f"* and {misread}"), "has children whose text XPath 1.0 cannot put together")
+            yield Assumption(_among(paths, f"* and {misread}"), "has children whose text XPath 1.0 cannot put together")
     yield from needs.assumptions
     accents = "".join(chr(code) for low, high in _ACCENTS for code in range(low, high + 1))
-    for name, letters, doubt in (
+    for name, letters, problem in (
         ("accents", accents, "may not be in Unicode NFC"),
         ("irregular", "".join(sorted(needs.irregular_letters)), "has a letter that is several in the other case"),
     ):
         if letters and needs.read:
             needs.lets[name] = literal(letters)
-            yield Check(_among(needs.read, f"translate(., ${name}, '') != ."), doubt, is_sure=False)
+            yield Assumption(_among(needs.read, f"translate(., ${name}, '') != ."), problem, is_sure=False)
 
 
 def _among(paths: Iterable[str], test: str) -> str:

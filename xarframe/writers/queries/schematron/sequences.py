@@ -30,15 +30,15 @@ def branches(expr: Expr, needs: Needs) -> list[Branch]:
     if expr.is_call(VALUES) and _is_one_attribute(expr.args[0]):
         return [Branch(expr)]
     if expr.is_call(VALUES, NUMBERS):
-        return [Branch(_converted(expr, own.item), own.clauses) for own in branches(expr.args[0], needs)]
+        return [Branch(_converted(expr, branch.item), branch.clauses) for branch in branches(expr.args[0], needs)]
     if expr.is_call("data", "distinct-values") and len(expr.args) == 1:
         return branches(expr.args[0], needs)
     if expr.is_form(",") or (expr.is_form("(") and not expr.args):
-        return [own for member in expr.args for own in branches(member, needs)]
+        return [branch for member in expr.args for branch in branches(member, needs)]
     if expr.is_form("if"):
         condition, then, otherwise = expr.args
         choices = ((condition, then), (call("not", Kind.BOOLEAN, condition), otherwise))
-        return [own.after(test) for test, choice in choices for own in branches(choice, needs)]
+        return [branch.after(test) for test, choice in choices for branch in branches(choice, needs)]
     if expr.is_form("let"):
         return branches(_rest(expr).substituted({expr.binds[0]: expr.args[0]}), needs)
     if expr.is_form("for", "!") or (expr.op is Op.PATH and not is_node_set(expr)):
@@ -66,7 +66,7 @@ def mapped(expr: Expr, needs: Needs) -> list[Branch]:
     for outer in branches(subject, needs):
         inner = body.substituted({expr.binds[0]: outer.item}) if expr.binds else with_context(body, outer.item)
         is_there = () if outer.item.op is Op.VARIABLE else (call("exists", Kind.BOOLEAN, outer.item),)
-        found += [own.after(*outer.clauses, *is_there) for own in branches(inner, needs)]
+        found += [branch.after(*outer.clauses, *is_there) for branch in branches(inner, needs)]
     return found
 
 
@@ -97,7 +97,7 @@ def _filtered(expr: Expr, needs: Needs) -> list[Branch]:
     if condition.op is Op.LITERAL and condition.name == "1" and subject.is_form(","):  # a value or its default
         found: list[Branch] = []
         for number, member in enumerate(subject.args):
-            earlier = (call("empty", Kind.BOOLEAN, own) for own in subject.args[:number])
+            earlier = (call("empty", Kind.BOOLEAN, arg) for arg in subject.args[:number])
             if not (member.op is Op.LITERAL or (member.is_call(VALUES) and member.args[0].kind is Kind.NODE)):
                 raise InexpressibleError(expr, "XPath 1.0 can only choose among paths and constants.")
             found.append(Branch(member, tuple(earlier)))
@@ -105,7 +105,10 @@ def _filtered(expr: Expr, needs: Needs) -> list[Branch]:
     # The conditions that written patterns put on their keys come without a kind.
     if is_positional(replace(condition, kind=Kind.BOOLEAN) if condition.is_form("=", "let") else condition):
         raise InexpressibleError(expr, "XPath 1.0 has no sequences of values to count in.")
-    return [Branch(own.item, (*own.clauses, with_context(condition, own.item))) for own in branches(subject, needs)]
+    return [
+        Branch(branch.item, (*branch.clauses, with_context(condition, branch.item)))
+        for branch in branches(subject, needs)
+    ]
 
 
 def _is_one_attribute(expr: Expr) -> bool:

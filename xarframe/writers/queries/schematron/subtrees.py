@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from xarframe.query.model import Node, Probe
+from xarframe.query.model import ColumnRequest, Node
 from xarframe.query.xpath.syntax import Expr, Kind, Op
 from xarframe.writers.queries.refusals import part_of
 from xarframe.writers.queries.rules import Wanted
@@ -10,7 +10,7 @@ from xarframe.writers.queries.schematron import values
 from xarframe.writers.queries.schematron.expressions import nodes, some, some_pair, truth, value
 from xarframe.writers.queries.schematron.focus import Focus
 from xarframe.writers.queries.schematron.items import has_item
-from xarframe.writers.queries.schematron.keys import Keys, composite, spelled, whole_path
+from xarframe.writers.queries.schematron.keys import Keys, composite, key_text, whole_path
 from xarframe.writers.queries.schematron.tokens import has_token
 from xarframe.writers.queries.schematron.values import Value
 from xarframe.writers.queries.schematron.xpath import all_of, having
@@ -19,7 +19,7 @@ from xarframe.writers.queries.schematron.xpath import all_of, having
 def meets(wanted: Wanted, focus: Focus, keys: Keys) -> str:
     """The focus is on a subtree of the wanted variable."""
     with part_of("`where`"):
-        tests = [truth(probe.expr, focus) for probe in wanted.node.conditions]
+        tests = [truth(request.expr, focus) for request in wanted.node.conditions]
     tests += [has_item(test, focus) for test in wanted.tests]
     for members in wanted.links():
         is_joined = bool(members[0].node.keys)
@@ -27,7 +27,7 @@ def meets(wanted: Wanted, focus: Focus, keys: Keys) -> str:
     return all_of(*tests)
 
 
-def has_later_version(latest_by: Probe, focus: Focus, keys: Keys) -> str:
+def has_later_version(latest_by: ColumnRequest, focus: Focus, keys: Keys) -> str:
     """Whether a later subtree of the document shares a value with the record, which is current()."""
 
     parts = latest_by.expr.args if latest_by.expr.is_form(",") else [latest_by.expr]
@@ -66,14 +66,14 @@ def _joined(members: list[Wanted], focus: Focus, keys: Keys) -> str:
         return all_of(*found)
 
     with part_of(f"the join of {node.variable.name}"):
-        if len(members) == 1 and any(probe.expr.is_call("tokenize") for probe in node.keys + node.parent_keys):
+        if len(members) == 1 and any(request.expr.is_call("tokenize") for request in node.keys + node.parent_keys):
             return _in_document(foci[0], focus, _searched(node, tests[0], foci[0]))
         return with_key(None, focus) if len(node.keys) > 1 else some(node.parent_keys[0].expr, focus, with_key)
 
 
 def _sought(item: Expr, focus: Focus) -> tuple[str, str]:
     key, condition = values.without_nil_test(value(item, focus), focus)
-    text, present = spelled(key, focus)
+    text, present = key_text(key, focus)
     return text, all_of(present, condition)
 
 
@@ -88,7 +88,7 @@ def _share_key(left: Expr, right: Expr, focus: Focus) -> str:
         left, right = right, left
 
     def matches(one: Value, other: Value, inner: Focus) -> str:
-        (text, _), (sought, present) = spelled(one, inner), spelled(other, inner)
+        (text, _), (sought, present) = key_text(one, inner), key_text(other, inner)
         return all_of(has_token(text, left, sought, trims=True) if is_packed else f"{text} = {sought}", present)
 
     is_packed = left.is_call("tokenize")

@@ -11,7 +11,7 @@ from xarframe.columns.texts import clean
 from xarframe.query.xpath.meaning import MIRRORED
 from xarframe.query.xpath.syntax import Expr
 from xarframe.writers.queries.refusals import InexpressibleError
-from xarframe.writers.queries.schematron.focus import VALUE_KEY, Focus, Nodes
+from xarframe.writers.queries.schematron.focus import VALUE_KEY, Focus, NodeSet
 from xarframe.writers.queries.schematron.xpath import FALSE, NIL, TRUE, all_of, any_of, having, literal, negated
 
 _LAST_CASED_LETTER = 0x1E943
@@ -40,7 +40,7 @@ class Value:
     constant: str | None = None
     is_clean: bool = False
     case: str = ""
-    element: Nodes | None = None
+    element: NodeSet | None = None
 
     @property
     def is_number(self) -> bool:
@@ -59,7 +59,7 @@ def boolean(test: str) -> Value:
     return Value(test, Type.BOOLEAN)
 
 
-def value_of(nodes: Nodes, focus: Focus, is_one: bool) -> Value:
+def value_of(nodes: NodeSet, focus: Focus, is_one: bool) -> Value:
     """The value of the first node that has one."""
     focus.needs.read[nodes.everywhere] = None
     has_value = all_of(TRUE if is_one else "normalize-space()", negated(NIL) if nodes.may_be_elements else TRUE)
@@ -187,9 +187,11 @@ def equals(value: Value, constant: str, focus: Focus) -> str:
         return TRUE if value.constant == constant else FALSE
     if value.element and value.element.path == "." and value.element.has_name and not focus.in_key:
         focus.needs.read_by_key[value.element.everywhere] = value.element.has_name
-        keys = (f"key('{VALUE_KEY}', concat(generate-id(), {literal('=' + own)}))" for own in spellings(constant))
+        keys = (
+            f"key('{VALUE_KEY}', concat(generate-id(), {literal('=' + spelling)}))" for spelling in spellings(constant)
+        )
         return any_of(*keys)
-    return any_of(*(f"{text(value, focus, own)} = {facing(value, own)}" for own in spellings(constant)))
+    return any_of(*(f"{text(value, focus, spelling)} = {facing(value, spelling)}" for spelling in spellings(constant)))
 
 
 def spellings(constant: str) -> list[str]:

@@ -6,9 +6,9 @@ from importlib.resources import files
 
 from xarframe.query.xpath.syntax import Kind
 from xarframe.writers.queries.refusals import InexpressibleError, part_of
-from xarframe.writers.queries.rules import SPLIT_TEXT, Rule, Rules, Test
+from xarframe.writers.queries.rules import SPLIT_TEXT, ExportedRules, Rule, Test
 from xarframe.writers.queries.xquery.expressions import literal, literals
-from xarframe.writers.queries.xquery.subtrees import Function, block, indented
+from xarframe.writers.queries.xquery.subtrees import DocumentFunction, block, indented
 
 _PROLOG = """xquery version "3.1";
 
@@ -52,7 +52,7 @@ _HOLDS = """declare function local:holds($record as map(*), $labels as xs:string
 _IN_ONE_ROW = "\n  and local:most-in-one-row($record?row, $labels) eq count($labels)"
 
 
-def xquery(rules: Rules) -> str:
+def xquery(rules: ExportedRules) -> str:
     dialect = rules.query.dialect
     note = _ENCODING_NOTE.format(re.sub(r"[^\w-]", " ", dialect.encoding)) if dialect.encoding else ""
     note += _DTD_NOTE if (rules.result.spec or {}).get("dtd") else ""
@@ -83,11 +83,11 @@ def xquery(rules: Rules) -> str:
     return "\n\n".join([prolog, *declarations, *_library("\n".join([*declarations, body])), body]) + "\n"
 
 
-def _records(rules: Rules) -> Iterator[str]:
+def _records(rules: ExportedRules) -> Iterator[str]:
     tests = [*rules.required, *rules.tests.values()]
     if rules.query.latest_by:
-        yield Function(rules).latest(rules.query.latest_by)
-    yield Function(rules).rows("local:rows", rules.records(tests))
+        yield DocumentFunction(rules).latest(rules.query.latest_by)
+    yield DocumentFunction(rules).rows("local:rows", rules.records(tests))
     absences = [f"{literal(test.label)}[not({_has(test)})]" for test in tests if test.kind == "absent"]
     clauses = [
         _GROUPS if rules.query.group_by else "for $row in $local:documents ! local:rows(.)",
@@ -105,12 +105,13 @@ def _has(test: Test) -> str:
     return f"$items = {item}" if test.value is not None else f"exists($items[starts-with(., {item})])"
 
 
-def _patterns(rules: Rules, rule: Rule, functions: dict[tuple[str, ...], str]) -> Iterator[str]:
+def _patterns(rules: ExportedRules, rule: Rule, functions: dict[tuple[str, ...], str]) -> Iterator[str]:
     """Declares the functions that the rule needs, and adds their names."""
     for names in (rule.antecedent, rule.antecedent + rule.consequent):
         if names not in functions:
             functions[names] = f"local:answers-{len(functions) + 1}"
-            yield f"(: {' and '.join(names)} :)\n{Function(rules).answers(functions[names], rules.answers(names))}"
+            function = DocumentFunction(rules).answers(functions[names], rules.answers(names))
+            yield f"(: {' and '.join(names)} :)\n{function}"
 
 
 def _library(code: str) -> list[str]:

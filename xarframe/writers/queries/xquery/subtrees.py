@@ -7,10 +7,10 @@ from urllib.parse import quote
 
 from xarframe.columns.decimals import number_text
 from xarframe.loading.fields import separator_for
-from xarframe.query.model import FieldQuery, Node, Origin, Probe, Variable
+from xarframe.query.model import ColumnRequest, FieldQuery, Node, Origin, Variable
 from xarframe.query.xpath.meaning import NUMBERS
 from xarframe.writers.queries.refusals import InexpressibleError, part_of
-from xarframe.writers.queries.rules import Rules, Wanted, bins_of
+from xarframe.writers.queries.rules import ExportedRules, Wanted, bins_of
 from xarframe.writers.queries.xquery.expressions import Translator, literal, literals, sequence
 
 _DOCUMENT = "$local:document"
@@ -27,10 +27,10 @@ def indented(code: str) -> str:
     return indent(code, "  ")
 
 
-class Function:
+class DocumentFunction:
     """One function of a document. A join looks its partners up in a map, as not every processor makes an index."""
 
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: ExportedRules) -> None:
         self._rules = rules
         self._indexes: dict[str, str] = {}
 
@@ -47,13 +47,13 @@ class Function:
                 entries.append(f'"group": {self._keys([group_by])}')
         return self._declared(name, self._rows(first, bindings, entries))
 
-    def latest(self, latest_by: Probe) -> str:
+    def latest(self, latest_by: ColumnRequest) -> str:
         """A map from each key to the last subtree that has it."""
         entry = f"{self._versions(latest_by)} ! map {{ . : {latest_by.variable.name} }}"
         loop = f"for {_DOCUMENT} in $local:documents, {self._lineage(latest_by.variable)}\nreturn {entry}"
         return block("declare variable $local:latest := map:merge(", [f"({loop})", _LAST_WINS], ");")
 
-    def _versions(self, latest_by: Probe) -> str:
+    def _versions(self, latest_by: ColumnRequest) -> str:
         with part_of("`latest by`"):
             return self._keys([latest_by])
 
@@ -71,7 +71,7 @@ class Function:
         for test in wanted.tests:
             with part_of(test.subject):
                 if test.kind == "expression":
-                    items[test.label] = f"{literal(test.label)}[{self._probe(test.field.probe)}]"
+                    items[test.label] = f"{literal(test.label)}[{self._request(test.field.request)}]"
                 elif f"{test.field.name}=" not in items:
                     items[f"{test.field.name}="] = self._items(test.field)
         below = [f"(\n{indented(self._rows(inner, self._bindings(inner.node)))}\n)" for inner in wanted.below]
@@ -82,14 +82,14 @@ class Function:
         return f"for {bindings}\n{where}{block('return map {', members, '}')}"
 
     def _items(self, field: FieldQuery) -> str:
-        refinement, decimal = field.probe.refinement, self._rules.query.dialect.decimal
+        refinement, decimal = field.request.refinement, self._rules.query.dialect.decimal
         without = [f"local:without({literals(refinement.excluded_texts())})"] * bool(refinement.exclude)
-        steps = [f"local:texts({self._probe(field.probe)})", *["local:fold()"] * refinement.fold_case, *without]
+        steps = [f"local:texts({self._request(field.request)})", *["local:fold()"] * refinement.fold_case, *without]
         for separator in refinement.separators():
             steps += [f"local:split({literal(separator)})", *without]
         if field.bins is not None:
             edges, labels = bins_of(field)
-            point = decimal if refinement.split else separator_for(field.probe.expr.kind, decimal)
+            point = decimal if refinement.split else separator_for(field.request.expr.kind, decimal)
             steps.append(f"local:bins({literal(point)}, {sequence(map(number_text, edges))}, {literals(labels)})")
         return " => ".join([*steps, f"local:items({literal(field.name)})"])
 
@@ -97,10 +97,10 @@ class Function:
         """Text for a number is no error if another condition leaves the subtree out, so the others go first."""
         safe: list[str] = []
         risky: list[str] = []
-        for probe in wanted.node.conditions:
+        for request in wanted.node.conditions:
             with part_of("`where`"):
-                may_fail = any(part.is_call(NUMBERS) for part in probe.expr.walk())
-                (risky if may_fail else safe).append(self._probe(probe))
+                may_fail = any(part.is_call(NUMBERS) for part in request.expr.walk())
+                (risky if may_fail else safe).append(self._request(request))
         for members in Wanted(wanted.node, (), below).links():
             safe.append(self._has_partners(wanted.node.variable, members))
         first, then = ("\nand ".join(tests) for tests in (safe, risky))
@@ -145,11 +145,13 @@ class Function:
         with part_of(f"the path of {variable.name}"):
             return f"{variable.name} in {translator.operand(variable.path)}"
 
-    def _keys(self, probes: Iterable[Probe]) -> str:
-        return f"local:keys([{', '.join(map(self._probe, probes))}])"
+    def _keys(self, requests: Iterable[ColumnRequest]) -> str:
+        return f"local:keys([{', '.join(map(self._request, requests))}])"
 
-    def _probe(self, probe: Probe) -> str:
-        return Translator(self._rules.query.dialect, _root_of(probe.variable), probe.refinement).operand(probe.expr)
+    def _request(self, request: ColumnRequest) -> str:
+        return Translator(self._rules.query.dialect, _root_of(request.variable), request.refinement).operand(
+            request.expr
+        )
 
 
 def _root_of(variable: Variable) -> str:
