@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 from xarframe.errors import InputError, LimitError, PluginError, SpecError, XarframeError
 
 if TYPE_CHECKING:
-    from xarframe.api import Registration, load, load_result, mine, profile, register
     from xarframe.api.checking import Check, check
-    from xarframe.api.predicting import Predictions, predict
-    from xarframe.dataset.dataset import Dataset
-    from xarframe.result.result import Result
+    from xarframe.api.classes import Dataset, Result, load_result, predict
+    from xarframe.api.mining import load, mine, profile
+    from xarframe.api.plugging import Registration, register
+    from xarframe.api.predicting import Predictions
     from xarframe.runtime.run import Limits
 
 __all__ = [
@@ -35,13 +35,12 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Check": "api.checking",
-    "Dataset": "dataset.dataset",
-    "Limits": "runtime.run",
+    **dict.fromkeys(("Check", "check"), "api.checking"),
+    **dict.fromkeys(("Dataset", "Result", "load_result", "predict"), "api.classes"),
+    **dict.fromkeys(("load", "mine", "profile"), "api.mining"),
+    **dict.fromkeys(("Registration", "register"), "api.plugging"),
     "Predictions": "api.predicting",
-    "Result": "result.result",
-    "check": "api.checking",
-    "predict": "api.predicting",
+    "Limits": "runtime.run",
 }
 
 
@@ -50,7 +49,7 @@ def __getattr__(name: str) -> Any:
         return import_module("importlib.metadata").version("xarframe")
     if name not in __all__:
         raise AttributeError(f"module 'xarframe' has no attribute {name!r}")
-    return getattr(import_module(f"xarframe.{_HOMES.get(name, 'api')}"), name)
+    return getattr(import_module(f"xarframe.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

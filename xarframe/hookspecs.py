@@ -1,20 +1,23 @@
 """The hooks of a plugin, and the descriptors that they return."""
 
+from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import IO, Any, Generic, Literal, TypeVar
+from typing import IO, Any, Generic, Literal, TypeAlias, TypeVar
 
 import pluggy
 import pyarrow as pa
 
-from xarframe.dataset.dataset import Dataset
 from xarframe.mining.findings import Findings
 from xarframe.mining.options import Options
 from xarframe.result.measures import Measure
-from xarframe.result.result import Result
-from xarframe.runtime.run import Run
+from xarframe.runtime.run import Run, RunOptions
 
 MinerOptions = TypeVar("MinerOptions", bound=Options)
+# Plugins get the classes that users hold, which stand above this module.
+Dataset: TypeAlias = Any
+Result: TypeAlias = Any
 View = Literal["baskets", "utilities", "tables", "nodes"]
 
 hookspec = pluggy.HookspecMarker("xarframe")
@@ -75,7 +78,31 @@ class Writer:
     is_binary: bool = False
 
 
-Descriptor = Miner[Any] | Measure | Writer
+@dataclass(frozen=True)
+class Invocation:
+    """One call of a command. `how` has the keywords for `xarframe.load` and its kin that the user's arguments ask for.
+
+    `output` opens the file of `-o`, or else the standard output; it refuses to replace the inputs that it is given.
+    `tell` writes notes to the standard error.
+    """
+
+    arguments: Namespace
+    how: RunOptions
+    output: Callable[[Iterable[str]], AbstractContextManager[IO[bytes]]]
+    tell: Callable[[Iterable[str]], None]
+
+
+@dataclass(frozen=True)
+class Command:
+    """`xarframe NAME`. It has `-o` and the arguments for running already. `run` may return 1, for violations."""
+
+    name: str
+    summary: str
+    add_arguments: Callable[[ArgumentParser], object]
+    run: Callable[[Invocation], int | None]
+
+
+Descriptor = Miner[Any] | Measure | Writer | Command
 
 
 @hookspec
@@ -93,4 +120,10 @@ def xarframe_writers() -> Sequence[Writer]:
 @hookspec
 def xarframe_measures() -> Sequence[Measure]:
     """The plugin's measures, each of which becomes a column of every miner's rules."""
+    return ()
+
+
+@hookspec
+def xarframe_commands() -> Sequence[Command]:
+    """The plugin's subcommands."""
     return ()

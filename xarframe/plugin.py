@@ -3,12 +3,12 @@
 `__all__` lists the names by topic. A first plugin needs only its first four groups.
 """
 
+from xarframe.api.classes import Dataset, Result
 from xarframe.columns.arrays import Floats, Ints, Mask, offsets_of, renumbered, to_arrow, to_numpy, to_texts
 from xarframe.columns.decimals import Decimals
 from xarframe.columns.ragged import Ragged
 from xarframe.columns.refinement import Refinement
 from xarframe.columns.texts import Column, clean
-from xarframe.dataset.dataset import Dataset
 from xarframe.dataset.nodes import Nodes
 from xarframe.dataset.patterns import PatternCounts, Patterns
 from xarframe.dataset.tables import Link, Table
@@ -16,7 +16,7 @@ from xarframe.dataset.transactions import is_missing
 from xarframe.dataset.tuples import TupleCounter
 from xarframe.dataset.utilities import Utilities
 from xarframe.errors import InputError, LimitError, OptionError, counted, did_you_mean, printable, quoted
-from xarframe.hookspecs import Drawing, Miner, WriteOptions, Writer, hookimpl
+from xarframe.hookspecs import Command, Drawing, Invocation, Miner, WriteOptions, Writer, hookimpl
 from xarframe.loading.bins import binned
 from xarframe.mining.empty import why_no_items, why_nothing_frequent
 from xarframe.mining.findings import Findings, Itemsets, Label, Rules
@@ -51,7 +51,6 @@ from xarframe.mining.rule_options import RuleOptions
 from xarframe.mining.rules import Splits, confident_splits, rules_in_units
 from xarframe.mining.top_rules.best import selected_rules
 from xarframe.result.measures import Counts, Measure
-from xarframe.result.result import Result
 from xarframe.runtime.arrays import bit, empty_hash_table, grown, mixed
 from xarframe.runtime.kernel import InnerKernel, Kernel, lowest_bit, popcount, stopped
 from xarframe.runtime.run import Run
@@ -62,6 +61,8 @@ __all__ = [  # noqa: RUF022 (by topic, the everyday names first)
     "Miner",
     "Measure",
     "Writer",
+    "Command",
+    "Invocation",
     # A miner's options.
     "Options",
     "ConfidenceOptions",

@@ -11,7 +11,7 @@ def why_no_sets(subsets: Subsets, options: ConstrainArmOptions, run: Run) -> str
         if options.each is not None:
             return f"No record has a value of {quoted(options.each)}. Check its path under `return`."
         return "No record holds all the items of a constraint. Take an item out, or make each a constraint of its own."
-    commonest, _ = search(subsets, options.model_copy(update={"top_n": 1, "min_count": 1}), Run(run.jobs))
+    commonest, _ = search(subsets, options.model_copy(update={"top_n": 1, "min_count": 1}), run)
     if not len(commonest):
         return (
             "The records that hold a constraint have no other item. "

@@ -20,7 +20,8 @@ PUBLIC = {
     name: getattr(module, name) for module in (xarframe, xarframe.plugin, xarframe.testing) for name in module.__all__
 }
 HOOKS = [name for name in vars(hookspecs) if name.startswith("xarframe_")]
-CHECKS = {check.name for plugin in (xarframe_apriori, writers) for check in xarframe.testing.conformance_checks(plugin)}
+PLUGINS = (xarframe_apriori, writers, xarframe.plugin.Command("own", "", print, print))
+CHECKS = {check.name for plugin in PLUGINS for check in xarframe.testing.conformance_checks(plugin)}
 SAMPLE_FIELDS = ["channel", "size", "product", "kind"]
 
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from xarframe.api.keywords import checked, require_run_options
 from xarframe.api.saved_query import load_new_records, require_spec, saved_spec
-from xarframe.api.saving import Writable, load_result
+from xarframe.api.saving import Writable, saved_result
 from xarframe.applying.bad_values import bad_value_tables
 from xarframe.applying.coverage import checked_records, require_matches
 from xarframe.applying.evaluator import evaluators
@@ -19,7 +19,7 @@ from xarframe.applying.violations import find_violations
 from xarframe.applying.written import written_rules
 from xarframe.loading.corpus import BadValues
 from xarframe.mining.options import Share
-from xarframe.result.result import Result
+from xarframe.result.result import ResultData
 from xarframe.runtime.run import Run, RunOptions
 from xarframe.sources.forms import Sources
 from xarframe.spec import SpecLike, load_spec
@@ -72,7 +72,7 @@ class Check(Writable):
 
 
 def check(
-    result: Result | SpecLike,
+    result: ResultData | SpecLike,
     sources: Sources,
     *,
     rules: Sequence[int] | None = None,
@@ -90,12 +90,12 @@ def check(
     require_run_options("check", how)
     given = {"rules": rules, "min_confidence": min_confidence, "min_count": min_count, "tolerate": tolerate}
     options, spec = checked(_CheckOptions, given), None
-    if not isinstance(result, Result):
+    if not isinstance(result, ResultData):
         if isinstance(result, Mapping) or os.fspath(result).lower().endswith((".yaml", ".yml")):
             spec = load_spec(result)
             result = written_rules(spec)
         else:
-            result = load_result(result)
+            result = saved_result(result)
     require_spec(result)
     chosen = choose_rules(result, options)
     labels = chosen.labels("antecedent") | chosen.labels("consequent")

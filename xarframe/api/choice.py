@@ -6,14 +6,14 @@ from typing import Any
 
 from xarframe.api.plugging import passed_miner
 from xarframe.api.settings import locator, settle
-from xarframe.dataset.dataset import UTILITY_HINT, Dataset
+from xarframe.dataset.dataset import UTILITY_HINT, DatasetData
 from xarframe.errors import OptionError, Place, SpecError, did_you_mean, quoted
 from xarframe.hookspecs import Miner
 from xarframe.mining.options import Options
 from xarframe.registry import registry
 from xarframe.result.assembly import assemble
 from xarframe.result.blame import blaming
-from xarframe.result.result import Result
+from xarframe.result.result import ResultData
 from xarframe.runtime.run import Run
 from xarframe.spec import Spec
 from xarframe.spec.validation import PlaceFinder
@@ -28,7 +28,7 @@ class Choice:
     locate: PlaceFinder
     notes: list[str]
 
-    def mine(self, dataset: Dataset, run: Run) -> Result:
+    def mine(self, dataset: DatasetData, run: Run) -> ResultData:
         run.notes += self.notes
         name = self.miner.name
         with blaming(f"the miner {name}"):

@@ -16,7 +16,7 @@ from xarframe.applying.disclosure import Disclosure
 from xarframe.applying.evaluator import Evidence, Explanation, evaluators, expression_fields, unit_names, units_of_rules
 from xarframe.applying.selection import require_rules
 from xarframe.columns.arrays import to_arrow
-from xarframe.dataset.dataset import Dataset
+from xarframe.dataset.dataset import DatasetData
 from xarframe.dataset.locations import Locator, locations
 from xarframe.errors import InputError
 from xarframe.loading import load_dataset
@@ -24,7 +24,7 @@ from xarframe.mining.options import Options
 from xarframe.query import compile_query
 from xarframe.query.mentions import Shown
 from xarframe.result.folders import hiding, leads_somewhere
-from xarframe.result.result import Result
+from xarframe.result.result import ResultData
 from xarframe.runtime.run import Run, RunOptions
 from xarframe.sources.documents import STANDARD_INPUT, Source
 
@@ -44,7 +44,7 @@ class _Request(NamedTuple):
 
 
 def explain_rules(
-    result: Result, numbers: Sequence[int], most: int | None, sources: list[str] | None, how: RunOptions
+    result: ResultData, numbers: Sequence[int], most: int | None, sources: list[str] | None, how: RunOptions
 ) -> list[Explanation]:
     if result.original is not None:
         return _without_folders(result.original, numbers, most, sources, how)
@@ -85,7 +85,7 @@ def _add_evidence(locator: Locator, requests: list[_Request], run: Run) -> None:
 
 
 def _without_folders(
-    result: Result, numbers: Sequence[int], most: int | None, sources: list[str] | None, how: RunOptions
+    result: ResultData, numbers: Sequence[int], most: int | None, sources: list[str] | None, how: RunOptions
 ) -> list[Explanation]:
     """For a writer, which must not learn where the documents lie."""
     hide = cache(hiding(result))
@@ -98,7 +98,7 @@ def _without_folders(
     return explanations
 
 
-def _dataset_of(result: Result, labels: set[str], sources: Sequence[Source] | None, run: Run) -> Dataset:
+def _dataset_of(result: ResultData, labels: set[str], sources: Sequence[Source] | None, run: Run) -> DatasetData:
     if result.dataset is not None and sources is None:
         if not expression_fields(result, labels):
             return result.dataset

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pyarrow as pa
 
 from xarframe.api.outputs import output_file, output_path
-from xarframe.dataset.dataset import Dataset
+from xarframe.dataset.dataset import DatasetData
 from xarframe.errors import SpecError
 from xarframe.loading import load_dataset
 from xarframe.query import compile_query
@@ -16,25 +16,25 @@ from xarframe.spec import SpecLike, load_spec
 from xarframe.writers.data.records import RECORD_FORMATS, table_of
 
 
-def load_located(spec: SpecLike, sources: Sources, run: Run) -> Dataset:
+def load_located(spec: SpecLike, sources: Sources, run: Run) -> DatasetData:
     """Like `load`, but the records' lines and paths are found in the same pass."""
     loaded = load_spec(spec)
     return load_dataset(loaded, replace(compile_query(loaded), locates=True), listed(sources), run)
 
 
-def records_table(dataset: Dataset) -> pa.Table:
+def records_table(dataset: DatasetData) -> pa.Table:
     """A row for each record: its `file`, `line` and `path` if it comes from a document, and its `items`.
 
     If a field has a utility, the list `utilities` runs parallel to `items`.
     """
     require_records(dataset)
-    return table_of(dataset, Run())
+    return table_of(dataset, Run.inherited())
 
 
-def save_records(dataset: Dataset, path: PathLike, format: str | None = None) -> None:
+def save_records(dataset: DatasetData, path: PathLike, format: str | None = None) -> None:
     """Write the records in the format that the file's ending names. An earlier file stays until this one is whole."""
     file = output_path(path)
-    write, run = RECORD_FORMATS.named(RECORD_FORMATS.choose(format, file)), Run()
+    write, run = RECORD_FORMATS.named(RECORD_FORMATS.choose(format, file)), Run.inherited()
     require_records(dataset)
     with output_file(file, dataset.files) as stream:
         write(dataset, stream, run)
@@ -43,7 +43,7 @@ def save_records(dataset: Dataset, path: PathLike, format: str | None = None) ->
             warnings.warn(note.removeprefix("warning: "), stacklevel=3)
 
 
-def require_records(dataset: Dataset) -> None:
+def require_records(dataset: DatasetData) -> None:
     if not dataset.tables:
         place = dataset.spec.places.at("patterns", key=True) if dataset.spec else None
         raise SpecError("this spec has patterns but no `for`, so it has no records", place)

@@ -5,16 +5,20 @@ from typing import Any
 
 import pyarrow as pa
 
-from xarframe.api import load
-from xarframe.dataset.dataset import Dataset
+from xarframe.dataset.dataset import DatasetData
 from xarframe.errors import InputError, SpecError, did_you_mean, quoted
+from xarframe.loading import load_dataset
+from xarframe.query import compile_query
+from xarframe.runtime.run import Run
+from xarframe.sources.forms import listed
 from xarframe.sources.frame_values import value_texts
 from xarframe.sources.frames import ROWS, element_name, frame_table
+from xarframe.spec import load_spec
 
 _FLAGS = {text: texts for texts in (["0", "false"], ["1", "true"]) for text in texts}
 
 
-def load_frame(frame: Any, fields: Mapping[Any, Mapping[str, Any]]) -> Dataset:
+def load_frame(frame: Any, fields: Mapping[Any, Mapping[str, Any]]) -> DatasetData:
     table = frame_table(frame)
     if not table.num_rows or not table.num_columns:
         raise InputError("this frame is empty")
@@ -34,7 +38,8 @@ def load_frame(frame: Any, fields: Mapping[Any, Mapping[str, Any]]) -> Dataset:
             hint = "Rename one. A field has : in place of =, and a struct's member is called struct.member."
             raise InputError(f"two columns would both be the field {quoted(field)}", hint=hint)
         returned[field] = {"value": path, **given.get(name, {})}
-    return load({"for": {"$row": ROWS}, "return": returned}, table)
+    spec = load_spec({"for": {"$row": ROWS}, "return": returned})
+    return load_dataset(spec, compile_query(spec), listed(table), Run.inherited())
 
 
 def _paths(name: str, parent: str, column: pa.Field) -> Iterator[tuple[str, str]]:

@@ -11,7 +11,7 @@ from typing import IO
 from xarframe.api.saved_query import mined_sources, saved_spec
 from xarframe.errors import InputError, SpecError
 from xarframe.query import compile_query
-from xarframe.result.result import Result
+from xarframe.result.result import ResultData
 from xarframe.runtime.files import replacing
 from xarframe.sources.discovery import find_documents, find_targets
 from xarframe.sources.forms import PathLike
@@ -35,7 +35,7 @@ def output_file(path: Path, inputs: Iterable[str]) -> AbstractContextManager[IO[
     return replacing(path)
 
 
-def inputs_of(result: Result, sources: Sequence[str] = ()) -> Iterator[str]:
+def inputs_of(result: ResultData, sources: Sequence[str] = ()) -> Iterator[str]:
     """What a result was mined from, or else `sources`, with what doc() and collection() reach from there."""
     if result.dataset is not None:
         yield from result.dataset.files

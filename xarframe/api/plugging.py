@@ -6,12 +6,11 @@ from types import ModuleType
 from typing import Any, Self
 
 from xarframe.errors import PluginError, SpecError, quoted
-from xarframe.hookspecs import Descriptor, Miner, Writer
+from xarframe.hookspecs import Descriptor, Miner
 from xarframe.registry import Plugin, broken, registry
 from xarframe.registry.guards import guarded
-from xarframe.registry.offers import kind_of, offers_of
+from xarframe.registry.offers import is_descriptor, kind_of, offers_of
 from xarframe.result.blame import ContractError
-from xarframe.result.measures import Measure
 
 
 @dataclass(frozen=True, repr=False)
@@ -23,7 +22,7 @@ class Registration:
 
     @property
     def offers(self) -> Sequence[Descriptor]:
-        """The plugin's miners, measures and writers."""
+        """The plugin's descriptors."""
         return self._added.offers
 
     def undo(self) -> None:
@@ -46,7 +45,7 @@ class Registration:
 
 
 def register(plugin: object) -> Registration:
-    """Use a plugin that is not installed: a module or an object with hooks, or one Miner, Measure or Writer.
+    """Use a plugin that is not installed: a module or an object with hooks, or one descriptor.
 
     It replaces an earlier one of its name, so a notebook's cell can run twice. Installed plugins keep their names.
     """
@@ -87,6 +86,6 @@ def _covers(present: Plugin, added: Plugin) -> bool:
 
 
 def _name_of(plugin: object) -> str:
-    if isinstance(plugin, Miner | Measure | Writer):
+    if is_descriptor(plugin):
         return f"{kind_of(plugin)} {plugin.name}"
     return plugin.__name__ if isinstance(plugin, ModuleType | type) else type(plugin).__qualname__

@@ -1,27 +1,29 @@
 """`xarframe.predict`"""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Unpack
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from xarframe.api.keywords import checked, require_run_options
 from xarframe.api.saved_query import load_new_records, require_spec, saved_spec
-from xarframe.api.saving import Writable, load_result
+from xarframe.api.saving import Writable
 from xarframe.applying.missing_items import missing_items
 from xarframe.applying.selection import ChosenRules, RuleChoice, choose_rules
 from xarframe.columns.arrays import in_one_piece, to_numpy
-from xarframe.dataset.dataset import Dataset
+from xarframe.dataset.dataset import DatasetData
 from xarframe.errors import SpecError, counted, did_you_mean, quoted
 from xarframe.mining.options import Count
 from xarframe.registry import registry
 from xarframe.result.blame import blaming
-from xarframe.result.result import Result
+from xarframe.result.result import ResultData
 from xarframe.runtime.run import Run, RunOptions
-from xarframe.sources.forms import PathLike, Sources
+from xarframe.sources.forms import Sources
 from xarframe.writers.predictions import PREDICTION_FORMATS
+
+_ForPlugin = Callable[[DatasetData], object]
 
 
 class _PredictOptions(RuleChoice):
@@ -51,26 +53,11 @@ class Predictions(Writable):
         return f"<{counted(len(self), 'prediction')}>"
 
 
-def predict(
-    result: Result | PathLike,
-    sources: Sources,
-    *,
-    rules: Sequence[int] | None = None,
-    min_confidence: float | str | None = None,
-    min_count: int | None = None,
-    field: str | None = None,
-    top: int | None = None,
-    **how: Unpack[RunOptions],
+def predictions(
+    result: ResultData, sources: Sources, given: Mapping[str, Any], how: RunOptions, for_plugin: _ForPlugin
 ) -> Predictions:
-    """Give each record its class from a tree, or from any other rules the items that it lacks, best first.
-
-    `rules`, `min_confidence` and `min_count` choose among the rules, as for `check`. `field` keeps to the items of
-    one field, and `top` to so many for a record. The rest is as for `load`.
-    """
     require_run_options("predict", how)
-    given = {"rules": rules, "min_confidence": min_confidence, "min_count": min_count, "field": field, "top": top}
     options = checked(_PredictOptions, given)
-    result = result if isinstance(result, Result) else load_result(result)
     require_spec(result)
     chosen = choose_rules(result, options)
     miner = registry().miners.get(result.miner)
@@ -79,11 +66,16 @@ def predict(
             return _missing_items(result, chosen, options, sources, run)
         for name in (name for name, value in given.items() if value is not None):
             raise SpecError(f"the option {name} is for missing items; a result of {result.miner} gives classes")
-        return _classes(result, chosen, miner.classify, sources, run)
+        classify = miner.classify
+        return _classes(result, chosen, lambda tree, records: classify(tree, for_plugin(records)), sources, run)
 
 
 def _classes(
-    result: Result, chosen: ChosenRules, classify: Callable[[Result, Dataset], pa.Table], sources: Sources, run: Run
+    result: ResultData,
+    chosen: ChosenRules,
+    classify: Callable[[ResultData, DatasetData], pa.Table],
+    sources: Sources,
+    run: Run,
 ) -> Predictions:
     labels = chosen.labels("antecedent")
     # The class is what the new records do not have yet.
@@ -101,7 +93,7 @@ def _classes(
 
 
 def _missing_items(
-    result: Result, chosen: ChosenRules, options: _PredictOptions, sources: Sources, run: Run
+    result: ResultData, chosen: ChosenRules, options: _PredictOptions, sources: Sources, run: Run
 ) -> Predictions:
     consequents = chosen.labels("consequent")
     meanings = [

@@ -4,13 +4,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from xarframe.applying.evaluator import expression_fields
-from xarframe.dataset.dataset import Dataset
+from xarframe.dataset.dataset import DatasetData
 from xarframe.errors import SpecError
 from xarframe.loading import load_dataset
 from xarframe.loading.corpus import BadValues
 from xarframe.query import compile_query
 from xarframe.query.tolerance import tolerant
-from xarframe.result.result import Result
+from xarframe.result.result import ResultData
 from xarframe.runtime.paths import relative_path
 from xarframe.runtime.run import Run
 from xarframe.sources.discovery import from_working_folder
@@ -18,12 +18,12 @@ from xarframe.sources.forms import Sources, listed
 from xarframe.spec import Spec, load_spec
 
 
-def require_spec(result: Result) -> None:
+def require_spec(result: ResultData) -> None:
     if result.spec is None or result.provenance is None:
         raise SpecError("this result was mined from transactions, not from documents")
 
 
-def saved_spec(result: Result, labels: set[str]) -> Spec:
+def saved_spec(result: ResultData, labels: set[str]) -> Spec:
     """The result's spec, with the fields that it takes to test these labels."""
     assert result.spec is not None and result.provenance is not None
     fields = {**result.spec.get("return", {}), **expression_fields(result, labels)}
@@ -33,7 +33,7 @@ def saved_spec(result: Result, labels: set[str]) -> Spec:
     return replace(spec, places=places, folder=folder if folder.is_dir() else Path())
 
 
-def mined_sources(result: Result) -> list[str]:
+def mined_sources(result: ResultData) -> list[str]:
     """The sources that the result was mined from, as the present working folder sees them."""
     if result.spec is None or result.provenance is None:
         return []
@@ -44,8 +44,13 @@ def mined_sources(result: Result) -> list[str]:
 
 
 def load_new_records(
-    result: Result, spec: Spec, labels: set[str], sources: Sources, run: Run, bad_values: list[BadValues] | None = None
-) -> Dataset:
+    result: ResultData,
+    spec: Spec,
+    labels: set[str],
+    sources: Sources,
+    run: Run,
+    bad_values: list[BadValues] | None = None,
+) -> DatasetData:
     """Only the fields behind the labels are read, so the others cost nothing and cannot fail."""
     if sources is None:
         raise SpecError("name the documents to apply the rules to")

@@ -14,28 +14,27 @@ from xarframe.hookspecs import WriteOptions, Writer
 from xarframe.registry import registry
 from xarframe.result.blame import ContractError, blaming
 from xarframe.result.folders import for_folder
-from xarframe.result.result import Result
+from xarframe.result.result import ResultData
 from xarframe.result.saved import read_result
 from xarframe.sources.forms import PathLike
 from xarframe.writers.display.notebook import notebook_html
 from xarframe.writers.formats import Formats
 
 
-def load_result(path: PathLike) -> Result:
-    """A result that was saved as JSON."""
+def saved_result(path: PathLike) -> ResultData:
     result = read_result(Path(path))
     miner = registry().miners.get(result.miner)
     return replace(result, describe=miner.describe) if miner else result
 
 
-def save_result(result: Result, path: PathLike, format: str | None = None, table: str | None = None) -> None:
+def save_result(result: ResultData, path: PathLike, format: str | None = None, table: str | None = None) -> None:
     writer = registry().writer(format, file := output_path(path))
     with output_file(file, inputs_of(result)) as stream:
         write_result(result, writer, stream, WriteOptions(table, rows=sys.maxsize), file)
 
 
 def write_result(
-    result: Result, writer: Writer, stream: IO[bytes], options: WriteOptions, file: Path | None = None
+    result: ResultData, writer: Writer, stream: IO[bytes], options: WriteOptions, file: Path | None = None
 ) -> None:
     """`file` is where the stream leads, if that is known."""
     result.table(options.table)  # an unknown table is the user's mistake, not the writer's
@@ -46,12 +45,12 @@ def write_result(
             raise ContractError("it closed the stream; call detach() on a TextIOWrapper, or write bytes")
 
 
-def result_text(result: Result) -> str:
+def result_text(result: ResultData) -> str:
     options = WriteOptions(width=shutil.get_terminal_size((120, 24)).columns)
     return _as_text(lambda stream: write_result(result, registry().writer("table"), stream, options))
 
 
-def result_html(result: Result) -> str:
+def result_html(result: ResultData) -> str:
     return notebook_html(result)
 
 

@@ -7,14 +7,14 @@ from xarframe.applying.evaluator import RuleEvaluator
 from xarframe.applying.selection import ChosenRules
 from xarframe.applying.violations import Violations
 from xarframe.columns.arrays import to_numpy
-from xarframe.dataset.dataset import Dataset
+from xarframe.dataset.dataset import DatasetData
 from xarframe.errors import InputError, counted, quoted
-from xarframe.result.result import Result
+from xarframe.result.result import ResultData
 from xarframe.runtime.run import Run
 
 
 def checked_records(
-    result: Result, evaluator: RuleEvaluator, chosen: ChosenRules, dataset: Dataset, run: Run
+    result: ResultData, evaluator: RuleEvaluator, chosen: ChosenRules, dataset: DatasetData, run: Run
 ) -> int | None:
     """The number of records that the rules apply to, or None for written rules, which count their own subtrees."""
     if evaluator.are_patterns(chosen.table["consequent"][0].as_py()):
@@ -34,7 +34,7 @@ def checked_records(
     return records
 
 
-def require_matches(found: Violations, records: int | None, dataset: Dataset, run: Run) -> None:
+def require_matches(found: Violations, records: int | None, dataset: DatasetData, run: Run) -> None:
     """A changed format would otherwise pass, as no rule fits it."""
     is_idle = to_numpy(found.rules["matches"]) == 0
     if is_idle.all():
@@ -45,5 +45,5 @@ def require_matches(found: Violations, records: int | None, dataset: Dataset, ru
         run.note(f"{idle:,} of {counted(len(is_idle), 'rule')} found nothing to check in these documents")
 
 
-def _warnings(dataset: Dataset) -> str:
+def _warnings(dataset: DatasetData) -> str:
     return "\n".join(note.removeprefix("warning: ") for note in dataset.notes if note.startswith("warning: "))

@@ -11,7 +11,7 @@ from xarframe.loading.bins import binned
 from xarframe.query.mentions import Mention, Shown, Verdict, literals_of, mentions_of
 from xarframe.query.model import ColumnRequest, FieldQuery, Query
 from xarframe.query.xpath.meaning import VALUES
-from xarframe.result.result import Result
+from xarframe.result.result import ResultData
 
 HIDDEN = "\N{HORIZONTAL ELLIPSIS}"
 _OF_THE_RULE, _SELECTED, _ONLY_THE_TAG = range(3)
@@ -20,7 +20,7 @@ _OF_THE_RULE, _SELECTED, _ONLY_THE_TAG = range(3)
 class Disclosure:
     """The query must come from the result's spec, with the `expression_fields` of these labels."""
 
-    def __init__(self, result: Result, query: Query, labels: set[str]) -> None:
+    def __init__(self, result: ResultData, query: Query, labels: set[str]) -> None:
         fields, added = {field.name: field for field in query.fields}, iter(expression_fields(result, labels))
         meanings = (
             label for label in result.labels.to_pylist() if label["label"] in labels and label["kind"] != "pattern"

@@ -3,24 +3,22 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache, reduce
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from xarframe.applying.bitsets import Bits, all_bits, bits_of, members, values_in
 from xarframe.columns.arrays import Ints, to_arrow
-from xarframe.dataset.dataset import Dataset
+from xarframe.dataset.dataset import DatasetData
 from xarframe.dataset.items import Field
 from xarframe.dataset.locations import Locator
 from xarframe.dataset.patterns import Conjunction
 from xarframe.dataset.tables import matching_records
 from xarframe.dataset.units import Unit
 from xarframe.mining.itemsets.database import transposed
+from xarframe.result.result import ResultData
 from xarframe.runtime.run import Run
-
-if TYPE_CHECKING:
-    from xarframe.result.result import Result
 
 Item = tuple[str, str | None]  # a field and a value, or None for any value
 
@@ -61,7 +59,7 @@ class Verdict(NamedTuple):
     locator: Locator | None
 
 
-def expression_fields(result: "Result", labels: set[str]) -> dict[str, str]:
+def expression_fields(result: ResultData, labels: set[str]) -> dict[str, str]:
     """The fields to add to the result's spec, so that the evaluator can test these labels."""
     record = next(iter((result.spec or {}).get("for", ())), "")
     return {
@@ -74,7 +72,7 @@ def expression_fields(result: "Result", labels: set[str]) -> dict[str, str]:
 class RuleEvaluator:
     """Evaluates the rules of one unit, whose subtrees are its records. See `evaluators`."""
 
-    def __init__(self, result: "Result", unit: Unit) -> None:
+    def __init__(self, result: ResultData, unit: Unit) -> None:
         self.unit, dataset = unit, unit.view
         self._result, self._dataset = result, dataset
         self._meanings = {row["label"]: {**row, "number": n} for n, row in enumerate(result.labels.to_pylist())}
@@ -166,7 +164,7 @@ class RuleEvaluator:
         return bits_of(rows, covers.width)
 
 
-def evaluators(result: "Result", dataset: Dataset, run: Run) -> Callable[[str | None], RuleEvaluator]:
+def evaluators(result: ResultData, dataset: DatasetData, run: Run) -> Callable[[str | None], RuleEvaluator]:
     """The evaluator for a variable's name, or for the records if that is None.
 
     The dataset must come from the result's spec, with `expression_fields` added.
@@ -176,12 +174,12 @@ def evaluators(result: "Result", dataset: Dataset, run: Run) -> Callable[[str | 
     return lambda name: of_table(numbers[name] if name else 0)
 
 
-def units_of_rules(result: "Result", rules: pa.Table) -> list[str | None]:
+def units_of_rules(result: ResultData, rules: pa.Table) -> list[str | None]:
     """The variable that each of some rules counts, or None where it counts records."""
     return rules["unit"].to_pylist() if result.unit_sizes else [None] * len(rules)
 
 
-def unit_names(result: "Result", rules: pa.Table) -> list[str | None]:
+def unit_names(result: ResultData, rules: pa.Table) -> list[str | None]:
     """As `units_of_rules`, but a written rule has the first variable of its antecedent."""
     patterns = (result.spec or {}).get("patterns", {})
     if not patterns or "pattern" not in result.labels["kind"].to_pylist():

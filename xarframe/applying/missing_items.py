@@ -7,15 +7,15 @@ from xarframe.applying.evaluator import evaluators, units_of_rules
 from xarframe.applying.hits import Hits
 from xarframe.applying.selection import ChosenRules
 from xarframe.columns.arrays import to_arrow, to_numpy, to_texts
-from xarframe.dataset.dataset import Dataset
-from xarframe.result.result import Result
+from xarframe.dataset.dataset import DatasetData
+from xarframe.result.result import ResultData
 from xarframe.runtime.run import Run
 
 _ADVICE = "Apply fewer rules, with --min-confidence, --field or --rule."
 
 
 def missing_items(
-    result: Result, chosen: ChosenRules, wanted: set[str], dataset: Dataset, top: int | None, run: Run
+    result: ResultData, chosen: ChosenRules, wanted: set[str], dataset: DatasetData, top: int | None, run: Run
 ) -> pa.Table:
     """A row per record and `wanted` label, with the best rule for it: by confidence, then count, then number."""
     counts, totals = (to_numpy(chosen.table[name]) for name in ("count", "antecedent_count"))

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from xarframe.columns.arrays import Ints, in_one_piece, to_arrow, to_numpy
 from xarframe.errors import SpecError, counted
 from xarframe.mining.options import Count, Options, Share, reaches_share
-from xarframe.result.result import Result
+from xarframe.result.result import ResultData
 from xarframe.runtime.run import Run
 
 _RULES_AT_ONCE = 1000
@@ -42,7 +42,7 @@ class ChosenRules(NamedTuple):
             yield from zip(block["antecedent"].to_pylist(), block["consequent"].to_pylist(), strict=True)
 
 
-def choose_rules(result: Result, choice: RuleChoice) -> ChosenRules:
+def choose_rules(result: ResultData, choice: RuleChoice) -> ChosenRules:
     rules, is_chosen = result.rules, np.full(len(result.rules), choice.rules is None)
     if not len(rules):
         raise SpecError("this result has no rules to apply", hint="Mine with lower thresholds, and with `find: rules`.")
@@ -61,7 +61,7 @@ def choose_rules(result: Result, choice: RuleChoice) -> ChosenRules:
     return ChosenRules(np.arange(1, len(rules) + 1), rules).take(np.flatnonzero(is_chosen))
 
 
-def require_rules(result: Result, numbers: Sequence[int]) -> None:
+def require_rules(result: ResultData, numbers: Sequence[int]) -> None:
     for number in numbers:
         if not 1 <= number <= len(result.rules):
             size = counted(len(result.rules), "rule")

@@ -20,7 +20,7 @@ from xarframe.columns.texts import Column
 from xarframe.dataset.groupings import groupings_of
 from xarframe.mining.options import reaches_share
 from xarframe.result.arrow_types import label_column
-from xarframe.result.result import Result
+from xarframe.result.result import ResultData
 from xarframe.runtime.run import Run
 
 _ADVICE = "Check fewer rules, with --min-confidence or --rule, or let them have exceptions with --tolerate."
@@ -45,7 +45,7 @@ class _Rule(NamedTuple):
 
 
 def find_violations(
-    result: Result,
+    result: ResultData,
     chosen: ChosenRules,
     evaluator_of: Callable[[str | None], RuleEvaluator],
     tolerated: Fraction | None,
@@ -85,7 +85,7 @@ def find_violations(
     return Violations(pa.table(summary), pa.table(violations))
 
 
-def _decayed(result: Result, chosen: ChosenRules, rules: Sequence[_Rule], new: Ints, run: Run) -> Mask:
+def _decayed(result: ResultData, chosen: ChosenRules, rules: Sequence[_Rule], new: Ints, run: Run) -> Mask:
     """Dependence among the subtrees can only excuse a rule, so it is looked for in those that would fail."""
     mined = np.column_stack([to_numpy(chosen.table[name]) for name in ("count", "antecedent_count")])
     lengths = [to_numpy(pc.list_value_length(chosen.table[side])) for side in ("antecedent", "consequent")]

@@ -7,11 +7,11 @@ from xarframe.columns.ragged import Ragged
 from xarframe.errors import SpecError
 from xarframe.query import compile_query
 from xarframe.result.arrow_types import LABELS_SCHEMA, label_column
-from xarframe.result.result import Result
+from xarframe.result.result import ResultData
 from xarframe.spec import Spec
 
 
-def written_rules(spec: Spec) -> Result:
+def written_rules(spec: Spec) -> ResultData:
     """A result whose rules have their two sides and no counts."""
     rules, names = compile_query(spec).rules, list(spec.model.patterns)
     if not rules:
@@ -26,7 +26,7 @@ def written_rules(spec: Spec) -> Result:
     table = pa.table({side: column([getattr(rule, side) for rule in rules]) for side in ("antecedent", "consequent")})
     meanings = [texts, to_texts(["pattern"] * len(names)).cast(pa.string())]
     meanings += [pa.nulls(len(names), pa.string())] * (len(LABELS_SCHEMA) - len(meanings))
-    return Result(
+    return ResultData(
         miner="",
         options={},
         records=None,

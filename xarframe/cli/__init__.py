@@ -11,6 +11,7 @@ from contextlib import suppress
 from importlib import import_module
 
 from xarframe.cli.arguments import parse_arguments
+from xarframe.commands import BUILT_IN_COMMANDS
 from xarframe.errors import LimitError, XarframeError, printable
 
 _SIGNALLED, _PIPE_CLOSED = 128, 141
@@ -49,10 +50,15 @@ def program() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Status 1 comes only from a command's own answer, though Python gives it to any exception."""
-    options = None
+    options, words = None, list(sys.argv[1:] if arguments is None else arguments)
     try:
-        options = parse_arguments(arguments)
-        status: int = import_module(f"xarframe.cli.{options.command}").run_command(options)
+        if words and not words[0].startswith("-") and words[0] not in BUILT_IN_COMMANDS:
+            from xarframe.cli.plugin_command import parse_plugin_arguments, run_plugin_command
+
+            status = run_plugin_command(words[0], options := parse_plugin_arguments(words))
+        else:
+            options = parse_arguments(words)
+            status = import_module(f"xarframe.cli.{options.command}").run_command(options)
         sys.stdout.flush()
     except BaseException as error:
         if options is None and isinstance(error, SystemExit):  # help, or bad usage

@@ -3,28 +3,37 @@
 import argparse
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 import xarframe
-from xarframe.errors import did_you_mean
 
 _EXIT_STATUS = "exit status: 0 done, 1 check found violations, 2 bad usage, spec or input, 3 a limit was reached"
 _MOST_NUMBERS = 10_000_000
 _UNITS = {"K": 10**3, "M": 10**6, "G": 10**9, "T": 10**12}
 
 
-def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
+def command_parser(make: Callable[..., argparse.ArgumentParser], name: str, summary: str) -> argparse.ArgumentParser:
+    parser = make(
+        prog=f"xarframe {name}", description=f"{summary[:1].upper()}{summary[1:].rstrip('.')}.", epilog=_EXIT_STATUS
+    )
+    parser.add_argument("--debug", action="store_true", help="show the traceback of an error")
+    return parser
+
+
+def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
+    """For a built-in command, or for none."""
     parser = argparse.ArgumentParser(
         prog="xarframe", description="Find exact rules directly in XML.", epilog=_EXIT_STATUS
     )
     parser.add_argument("--version", action="store_true", help="show the version")
-    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+    commands = parser.add_subparsers(
+        dest="command", metavar="COMMAND", help="`xarframe plugins` lists those of plugins"
+    )
 
     def command(name: str, summary: str) -> argparse.ArgumentParser:
-        own = commands.add_parser(name, help=summary, description=summary.capitalize() + ".", epilog=_EXIT_STATUS)
-        own.add_argument("--debug", action="store_true", help="show the traceback of an error")
-        return own
+        return command_parser(partial(commands.add_parser, name, help=summary), name, summary)
 
     mine = command("mine", "run a miner on a spec's documents, or on documents with no spec")
     _add_spec(mine, "the query, in YAML; or a document, folder or glob, to have one drafted")
@@ -35,12 +44,12 @@ def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
     mine.add_argument("--format", metavar="F", help="table, json, csv, parquet, or a plugin's format")
     mine.add_argument("--table", metavar="NAME", help="the table to show, or to put in CSV or Parquet")
     mine.add_argument("--rows", metavar="N", type=_positive, help="the rows to show in the terminal (default: 20)")
-    _add_run(mine)
+    add_run(mine)
 
     extract = command("extract", "show the records and items that a spec gives")
     _add_spec(extract)
     extract.add_argument("--format", metavar="F", help="table, jsonl, csv, parquet, spmf or spmf-items")
-    _add_run(extract)
+    add_run(extract)
 
     explain = command("explain", "list the records that support a saved rule, and its exceptions")
     explain.add_argument("result", metavar="RESULT", help="a result that was saved as JSON")
@@ -49,24 +58,24 @@ def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
     explain.add_argument("--rows", metavar="N", type=_positive, help="the records to show of each kind (default: 10)")
     explain.add_argument("--format", choices=["table", "json"], help="json lists every record")
     explain.add_argument("-o", "--output", metavar="FILE", type=Path, help="write every record here")
-    _add_run(explain)
+    add_run(explain)
 
     check = command("check", "list the records that break saved or written rules")
     _add_applying(check, "a result that was saved as JSON, or a spec with written rules", "text, json or junit")
     check.add_argument(
         "--tolerate", metavar="RATE", help="a fixed share of exceptions that any rule may have, such as 0 or 2%%"
     )
-    _add_run(check)
+    add_run(check)
 
     predict = command("predict", "give each record its class from a tree, or its missing items from rules")
     _add_applying(predict, "a result that was saved as JSON", "text, json, csv or parquet")
     predict.add_argument("--field", metavar="NAME", help="suggest only this field's items")
     predict.add_argument("--top", metavar="N", type=_positive, help="the most items for a record (default: all)")
-    _add_run(predict)
+    add_run(predict)
 
     export = command("export", "write a saved result in another format")
     export.add_argument("result", metavar="RESULT", help="a result that was saved as JSON")
-    _add_output(export)
+    add_output(export)
     export.add_argument("--format", metavar="F", help="schematron, xquery, pmml, dot, or any format of mine")
     export.add_argument("--table", metavar="NAME", help="the table to put in CSV or Parquet")
     export.add_argument("--rows", metavar="N", type=_positive, help="only the best rules, in a text or a drawing")
@@ -81,16 +90,13 @@ def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
         subparser.add_argument(
             "--encoding", metavar="NAME", help="the true encoding, where the documents' label is wrong"
         )
-    _add_run(profile)
+    add_run(profile)
 
-    command("plugins", "list the miners with their options, the formats and the measures")
+    command("plugins", "list the miners with their options, and all else that plugins bring")
     command("schema", "print the JSON Schema of a spec, for editors")
 
-    words = list(sys.argv[1:] if arguments is None else arguments)
     if words and words[0] in commands.choices:
         return commands.choices[words[0]].parse_intermixed_args(words[1:], argparse.Namespace(command=words[0]))
-    if words and not words[0].startswith("-"):
-        parser.error(f"unknown command {words[0]!r}. {did_you_mean(words[0], commands.choices)}")
     if parser.parse_args(words).version:
         print(f"xarframe {xarframe.__version__}")
         parser.exit()
@@ -107,13 +113,13 @@ def _add_spec(parser: argparse.ArgumentParser, meaning: str = "the query, in YAM
         default=[],
         help="files, folders or globs that replace the spec's; - is the standard input",
     )
-    _add_output(parser)
+    add_output(parser)
 
 
 def _add_applying(parser: argparse.ArgumentParser, meaning: str, formats: str) -> None:
     parser.add_argument("result", metavar="RESULT", help=meaning)
     parser.add_argument("sources", metavar="SOURCE", nargs="+", help="files, folders or globs; - is the standard input")
-    _add_output(parser)
+    add_output(parser)
     parser.add_argument("--format", metavar="F", help=formats)
     parser.add_argument(
         "--rule", dest="rules", metavar="N", type=_numbers, action="extend", help="only these rules, such as 1,4-9"
@@ -122,13 +128,13 @@ def _add_applying(parser: argparse.ArgumentParser, meaning: str, formats: str) -
     parser.add_argument("--min-count", metavar="N", type=_positive, help="only rules that were mined with this count")
 
 
-def _add_output(parser: argparse.ArgumentParser) -> None:
+def add_output(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", metavar="FILE", type=Path, help="write here, in the format of the file's ending"
     )
 
 
-def _add_run(parser: argparse.ArgumentParser) -> None:
+def add_run(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("running")
     group.add_argument("--jobs", metavar="N", type=_positive, help="workers (default: one per core)")
     group.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")

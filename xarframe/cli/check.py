@@ -3,7 +3,7 @@
 import argparse
 
 from xarframe.api.checking import check
-from xarframe.cli.console import chosen_format, output_stream, print_notes, running
+from xarframe.cli.console import chosen_format, output_stream, print_notes, running, settings_of
 from xarframe.writers.violations import VIOLATION_FORMATS
 
 _VIOLATED = 1
@@ -21,7 +21,7 @@ def run_command(options: argparse.Namespace) -> int:
             tolerate=options.tolerate,
             **how,
         )
-    with output_stream(options.output, outcome.files) as stream:
+    with settings_of(options).in_force(), output_stream(options.output, outcome.files) as stream:
         outcome.write(stream, format_)
     is_summary_shown = format_ == "text" and not options.output
     print_notes([*outcome.notes, *[outcome.summary] * (not is_summary_shown)], options.quiet)

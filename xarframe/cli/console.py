@@ -13,10 +13,14 @@ from xarframe.errors import SpecError, printable
 from xarframe.hookspecs import Writer
 from xarframe.registry import registry
 from xarframe.runtime.files import require_folder
-from xarframe.runtime.run import Limits, RunOptions
+from xarframe.runtime.run import Limits, RunOptions, Settings
 from xarframe.writers.formats import Formats
 
 _QUIET_SECONDS = 0.5
+
+
+def settings_of(options: argparse.Namespace) -> Settings:
+    return Settings(options.jobs, Limits(options.max_rows or Limits.rows, options.max_memory, options.max_seconds))
 
 
 @contextmanager
@@ -24,12 +28,11 @@ def running(options: argparse.Namespace) -> Iterator[RunOptions]:
     """How the arguments ask to run, with a progress bar once it takes a while in a terminal."""
     if options.output:
         require_folder(options.output)
-    limits = Limits(options.max_rows or Limits.rows, options.max_memory, options.max_seconds)
     bar = _ProgressBar()
     try:
         yield RunOptions(
             jobs=options.jobs,
-            limits=limits,
+            limits=settings_of(options).limits,
             progress=bar.show if sys.stderr.isatty() and not options.quiet else None,
             cache=options.cache,
             skip_bad_files=options.skip_bad_files,

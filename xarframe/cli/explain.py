@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
-from xarframe.api import load_result
+from xarframe.api.classes import load_result
 from xarframe.api.explain import explain_rules
 from xarframe.api.outputs import inputs_of
 from xarframe.applying.evaluator import Evidence, Explanation

@@ -4,8 +4,9 @@ import argparse
 import sys
 from itertools import chain
 
+from xarframe.api.classes import load_result
 from xarframe.api.outputs import inputs_of
-from xarframe.api.saving import load_result, write_result
+from xarframe.api.saving import write_result
 from xarframe.cli.console import chosen_writer, output_stream
 from xarframe.hookspecs import WriteOptions
 

@@ -5,10 +5,10 @@ import shutil
 import sys
 from typing import Any
 
-from xarframe.api import mine_spec
+from xarframe.api.mining import mine_spec
 from xarframe.api.outputs import inputs_of
 from xarframe.api.saving import write_result
-from xarframe.cli.console import chosen_writer, output_stream, print_notes, running
+from xarframe.cli.console import chosen_writer, output_stream, print_notes, running, settings_of
 from xarframe.errors import Place, SpecError
 from xarframe.hookspecs import WriteOptions
 from xarframe.spec.yaml_reader import read_yaml
@@ -24,7 +24,7 @@ def run_command(options: argparse.Namespace) -> int:
         )
     width = shutil.get_terminal_size().columns if is_terminal else None
     rows = options.rows or (sys.maxsize if options.output else None)
-    with output_stream(options.output, inputs_of(result)) as stream:
+    with settings_of(options).in_force(), output_stream(options.output, inputs_of(result)) as stream:
         write_result(result, writer, stream, WriteOptions(options.table, rows, width, is_terminal), options.output)
     print_notes(result.notes, options.quiet)
     return 0

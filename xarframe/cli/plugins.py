@@ -61,6 +61,8 @@ def run_command(_options: argparse.Namespace) -> int:
         ],
     )
     section("measures", [(name, measure.summary + origin("measure", name)) for name, measure in found.measures.items()])
+    if found.commands:
+        section("commands", [(name, one.summary + origin("command", name)) for name, one in found.commands.items()])
     print_notes(f"warning: {problem}" for problem in problems)
     return 0
 

@@ -2,8 +2,8 @@
 
 import argparse
 
-from xarframe.api.predicting import predict
-from xarframe.cli.console import chosen_format, output_stream, print_notes, running
+from xarframe.api.classes import predict
+from xarframe.cli.console import chosen_format, output_stream, print_notes, running, settings_of
 from xarframe.writers.predictions import PREDICTION_FORMATS
 
 
@@ -20,7 +20,7 @@ def run_command(options: argparse.Namespace) -> int:
             top=options.top,
             **how,
         )
-    with output_stream(options.output, predictions.files) as stream:
+    with settings_of(options).in_force(), output_stream(options.output, predictions.files) as stream:
         predictions.write(stream, format_)
     print_notes(predictions.notes, options.quiet)
     return 0

@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from xarframe.api import profile
+from xarframe.api.mining import profile
 from xarframe.cli.console import print_notes, running
 
 _PATHS_SHOWN = 150

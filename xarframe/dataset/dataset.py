@@ -1,31 +1,21 @@
-"""The dataset: read once, mined often."""
+"""The data of a dataset. The class that users hold, with its methods, is in `api/classes.py`."""
 
-import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
-import numpy as np
-import pyarrow as pa
-
-from xarframe.columns.arrays import Ints
 from xarframe.columns.ragged import Ragged
 from xarframe.columns.texts import Column
 from xarframe.dataset.items import Field, Items
-from xarframe.dataset.locations import Location, Locator, locations
+from xarframe.dataset.locations import Locator
 from xarframe.dataset.nodes import Nodes
 from xarframe.dataset.patterns import Patterns
 from xarframe.dataset.tables import Table, baskets_of
-from xarframe.dataset.transactions import code_transactions
 from xarframe.dataset.utilities import Utilities
 from xarframe.errors import SpecError
-from xarframe.runtime.run import Run
+from xarframe.runtime.run import Run, Settings
 from xarframe.spec import Spec
-
-if TYPE_CHECKING:
-    from xarframe.api.choice import MinerLike
-    from xarframe.result.result import Result
 
 UTILITY_HINT = """Give a field a utility under `return`, for example:
     product: {value: $line/@sku, utility: $line/@qty * $line/@price}"""
@@ -44,7 +34,7 @@ class Source(Protocol):
 
 
 @dataclass(eq=False, repr=False)
-class Dataset:
+class DatasetData:
     """Records as integer arrays. A spec with patterns and no `for` has no tables and no records."""
 
     items: Items
@@ -58,34 +48,9 @@ class Dataset:
     source: Source | None = None
     files: tuple[str, ...] = ()  # the absolute paths of the spec and the documents, which no output may replace
     held_sources: tuple[Any, ...] = ()  # the sources, if some are in memory and so cannot be named in the spec
-    _utilities: tuple[Utilities, list[str]] | None = field(default=None, init=False)
-    _nodes: Nodes | None = field(default=None, init=False)
-
-    @staticmethod
-    def from_transactions(
-        transactions: Iterable[Iterable[Any]], utilities: Iterable[Iterable[Any]] | None = None
-    ) -> "Dataset":
-        """A record for each transaction. Its items form one field called `item`.
-
-        An item is labelled by `str`. Equal values, such as 1, 1.0 and True, are one item, labelled by the first.
-        None, NaN and an empty text are no items.
-        """
-        items, listed, amounts = code_transactions(transactions, utilities)
-        table = Table("$transaction", "", Ragged.union([listed]), listed.rows)
-        dataset = Dataset(items, (Field("item", 0, "", has_utility=utilities is not None),), (table,))
-        if amounts is not None:
-            dataset._utilities = amounts, []
-        return dataset
-
-    @staticmethod
-    def from_frame(frame: Any, fields: Mapping[Any, Mapping[str, Any]] | None = None) -> "Dataset":
-        """A record for each row of a pandas, Polars or Arrow table, and a field for each column.
-
-        `fields` gives columns the keys of a spec's field, as in `{"age": {"bins": 4}}`.
-        """
-        from xarframe.api.frames import load_frame
-
-        return load_frame(frame, fields or {})
+    _utilities: tuple[Utilities, list[str]] | None = None
+    _nodes: Nodes | None = None
+    _settings: Settings = field(default_factory=Settings.current)  # for what is read later
 
     def __len__(self) -> int:
         return len(self.tables[0]) if self.tables else 0
@@ -124,27 +89,3 @@ class Dataset:
         """The labels of each record's items."""
         for start in range(0, len(self), _ROWS_AT_ONCE):
             yield from Column(self.baskets.between(start, start + _ROWS_AT_ONCE), self.items.labels).lists()
-
-    def locate(self, records: Ints | None = None) -> Iterator[Location]:
-        """Where all records, or those given, begin. This reads the documents again."""
-        if self.source is None:
-            raise SpecError("these records do not come from documents")
-        return locations(self.source.locator.places(np.arange(len(self)) if records is None else records, Run()))
-
-    def to_table(self) -> pa.Table:
-        """A row for each record: its `file`, `line` and `path`, its `items`, and their `utilities` if any."""
-        from xarframe.api.extracting import records_table
-
-        return records_table(self)
-
-    def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
-        """Write the records in a format of `extract`, by default the one that the file's ending names."""
-        from xarframe.api.extracting import save_records
-
-        save_records(self, path, format)
-
-    def mine(self, miner: "MinerLike" = None, **options: Any) -> "Result":
-        """Run a miner, by default the spec's first. Options override the spec's; see `xarframe.mine`."""
-        from xarframe.api import mine_dataset
-
-        return mine_dataset(self, miner, **options)

@@ -7,7 +7,7 @@ import numpy as np
 
 from xarframe.columns.arrays import Ints, Mask
 from xarframe.columns.ragged import Ragged
-from xarframe.dataset.dataset import Dataset
+from xarframe.dataset.dataset import DatasetData
 from xarframe.dataset.tables import lineage
 from xarframe.dataset.units import Unit
 from xarframe.runtime.run import Run
@@ -56,7 +56,7 @@ def groupings_of(unit: Unit, run: Run) -> list[Grouping]:
     ]
 
 
-def _partners(view: Dataset, table: int, identities: Ints | None, run: Run) -> Ragged:
+def _partners(view: DatasetData, table: int, identities: Ints | None, run: Run) -> Ragged:
     """What each record shares in a table. Rows with one key are shared alike, so the key can stand for them all."""
     link = view.tables[table].link
     assert link is not None
@@ -68,7 +68,7 @@ def _partners(view: Dataset, table: int, identities: Ints | None, run: Run) -> R
     return _followed(_reached(view, link.parent, run), matched, run)
 
 
-def _reached(view: Dataset, table: int, run: Run) -> Ragged:
+def _reached(view: DatasetData, table: int, run: Run) -> Ragged:
     """For each record, its rows in a table."""
     if not (link := view.tables[table].link):
         return Ragged.from_singles(np.arange(len(view)), len(view))
@@ -82,7 +82,7 @@ def _followed(rows: Ragged, onward: Ragged, run: Run) -> Ragged:
     return rows.then(onward)
 
 
-def _shared_ancestors(view: Dataset, table: int, run: Run) -> Iterator[tuple[Ints, Mask]]:
+def _shared_ancestors(view: DatasetData, table: int, run: Run) -> Iterator[tuple[Ints, Mask]]:
     """Each row's ancestor at some height, and the fields that are read from there.
 
     That is the highest ancestor whose rows all have the same items in the field, or else the parent.
@@ -98,7 +98,7 @@ def _shared_ancestors(view: Dataset, table: int, run: Run) -> Iterator[tuple[Int
     yield from ((ancestors, heights == height) for height, ancestors in enumerate(levels) if height in heights)
 
 
-def _naming_field(view: Dataset, table: int, fields: Ints, owners: Ints | None) -> list[int]:
+def _naming_field(view: DatasetData, table: int, fields: Ints, owners: Ints | None) -> list[int]:
     """The first of a table's fields that has other values for each owner, if there is one.
 
     A rule with such a name speaks of that one partner, as a rule with the record's own key to it would.
@@ -111,7 +111,7 @@ def _naming_field(view: Dataset, table: int, fields: Ints, owners: Ints | None) 
     return []
 
 
-def _items_in(view: Dataset, table: int, field: int) -> Ragged:
+def _items_in(view: DatasetData, table: int, field: int) -> Ragged:
     items = view.tables[table].items
     return items.only_entries(view.items.fields[items.values] == field)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from xarframe.columns.arrays import Ints, examples_of
 from xarframe.columns.ragged import Ragged
-from xarframe.dataset.dataset import Dataset
+from xarframe.dataset.dataset import DatasetData
 from xarframe.dataset.locations import Locator
 from xarframe.dataset.tables import Link, Table, lineage
 from xarframe.runtime.run import Run
@@ -20,14 +20,14 @@ class Unit:
     The dataset's table `t` is the view's table `numbers[t]`. Subtree `s` stands in the row `rows[s]`, or in row `s`.
     """
 
-    dataset: Dataset
+    dataset: DatasetData
     table: int
-    view: Dataset
+    view: DatasetData
     numbers: tuple[int, ...]
     rows: Ints | None = None
 
     @staticmethod
-    def of(dataset: Dataset, table: int, run: Run) -> "Unit":
+    def of(dataset: DatasetData, table: int, run: Run) -> "Unit":
         if not table:
             return Unit(dataset, 0, dataset, tuple(range(len(dataset.tables))))
         own, above = dataset.tables[table], lineage(dataset.tables, table)
@@ -52,7 +52,7 @@ class Unit:
                     replace(other, link=replace(other.link, parent=numbers[other.link.parent], number=len(tables)))
                 )
         fields = tuple(replace(field, table=numbers[field.table]) for field in dataset.fields)
-        view = Dataset(dataset.items, fields, tuple(tables))
+        view = DatasetData(dataset.items, fields, tuple(tables))
         return Unit(dataset, table, view, tuple(numbers[number] for number in range(len(dataset.tables))), rows)
 
     def __len__(self) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
-from xarframe.dataset.dataset import Dataset
+from xarframe.dataset.dataset import DatasetData
 from xarframe.dataset.items import Items
 from xarframe.errors import counted
 from xarframe.expressions.clock import at_instant
@@ -21,7 +21,7 @@ from xarframe.spec import Spec
 
 def load_dataset(
     spec: Spec, query: Query, sources: Sequence[Source] | None, run: Run, bad_values: list[BadValues] | None = None
-) -> Dataset:
+) -> DatasetData:
     """`sources`, if given, replace the spec's and start at the working folder.
 
     A value that cannot be used is an error, unless there is a list of `bad_values` to add it to.
@@ -32,7 +32,7 @@ def load_dataset(
     for request in query.watched:
         Rows(Node(request.variable), corpus, None).require_no_faults((request,))
     run.report("Joining")
-    dataset = load_records(query, corpus, run) if query.tree else Dataset(Items.numbered([])[0], (), ())
+    dataset = load_records(query, corpus, run) if query.tree else DatasetData(Items.numbered([])[0], (), ())
     if query.conjunctions:
         dataset.patterns = load_patterns(tuple(spec.model.patterns), query, corpus, run)
     edges = {field.name: field.edges for field in dataset.fields}

@@ -8,7 +8,7 @@ import numpy as np
 from xarframe.columns.arrays import Mask, renumbered
 from xarframe.columns.packed import united
 from xarframe.columns.ragged import Ragged
-from xarframe.dataset.dataset import Dataset
+from xarframe.dataset.dataset import DatasetData
 from xarframe.dataset.locations import Locator
 from xarframe.dataset.nodes import Nodes
 from xarframe.dataset.tables import Link, Table
@@ -29,7 +29,7 @@ from xarframe.runtime.run import Run
 GROUPS = "group"  # the name of the first table under `group by`
 
 
-def load_records(query: Query, corpus: Corpus, run: Run) -> Dataset:
+def load_records(query: Query, corpus: Corpus, run: Run) -> DatasetData:
     joined = join_rows(query.tree, corpus, run)
     report_joins(joined, run, must_match=not query.applies_rules)
     report_unmet_conditions(query.tree, corpus, run)
@@ -57,7 +57,7 @@ def load_records(query: Query, corpus: Corpus, run: Run) -> Dataset:
         groups = Table(GROUPS, query.group_by.expr.text, united([], link.keys.width, len(items)), link.keys.width)
         tables = [groups, replace(tables[0], link=link), *tables[1:]]
     source = _Documents(tables, rows, [field for field in coded if field.query.utility], query.dialect.decimal)
-    return Dataset(items, tuple(field.field for field in coded), tuple(tables), source=source)
+    return DatasetData(items, tuple(field.field for field in coded), tuple(tables), source=source)
 
 
 def _kept_rows(rows: list[Rows], query: Query, run: Run) -> list[Mask]:

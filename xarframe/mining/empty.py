@@ -2,7 +2,7 @@
 
 import math
 
-from xarframe.dataset.dataset import Dataset
+from xarframe.dataset.dataset import DatasetData
 from xarframe.errors import counted
 from xarframe.mining.findings import Itemsets
 from xarframe.mining.options import FrequencyOptions, percent
@@ -11,7 +11,7 @@ from xarframe.mining.rules import highest_confidence
 from xarframe.runtime.run import Run
 
 
-def why_no_items(dataset: Dataset) -> str:
+def why_no_items(dataset: DatasetData) -> str:
     """The reason if there is nothing to mine at all, or else an empty string."""
     if not len(dataset):
         return "There are no records left to mine. Loosen the conditions under `where` or the value of `group by`."
@@ -19,7 +19,7 @@ def why_no_items(dataset: Dataset) -> str:
 
 
 def why_nothing_frequent(
-    dataset: Dataset, options: FrequencyOptions, itemsets: Itemsets, run: Run, in_one_row: bool = False
+    dataset: DatasetData, options: FrequencyOptions, itemsets: Itemsets, run: Run, in_one_row: bool = False
 ) -> str:
     """The reason for having no itemsets or, if there are some, for having no rules."""
     if reason := why_no_items(dataset):
@@ -47,7 +47,7 @@ def why_nothing_frequent(
     )
 
 
-def why_none_selected(dataset: Dataset, options: RuleOptions) -> str:
+def why_none_selected(dataset: DatasetData, options: RuleOptions) -> str:
     """The reason why `selected_rules` found none."""
     if reason := _why_no_pairs(dataset, options):
         return reason
@@ -60,7 +60,7 @@ def why_none_selected(dataset: Dataset, options: RuleOptions) -> str:
     return f"No rule passes {asked}.{chance} Try other fields, or ask for less, as with --set {constraints[-1]}=null."
 
 
-def _why_no_pairs(dataset: Dataset, options: FrequencyOptions) -> str:
+def _why_no_pairs(dataset: DatasetData, options: FrequencyOptions) -> str:
     if options.max_length == 1:
         return "A rule needs two items. Raise max_length, or ask for `find: itemsets`."
     if dataset.baskets.longest() < 2:

@@ -10,7 +10,7 @@ import numpy as np
 
 from xarframe.columns.arrays import Ints
 from xarframe.columns.ragged import Ragged
-from xarframe.dataset.dataset import Dataset
+from xarframe.dataset.dataset import DatasetData
 from xarframe.dataset.units import Unit
 from xarframe.mining.buffers import empty_column
 from xarframe.mining.caps import most_items, most_rows
@@ -82,7 +82,7 @@ def confident_splits(itemsets: Itemsets, min_confidence: Fraction, max_consequen
 
 
 def rules_in_units(
-    dataset: Dataset, itemsets: Itemsets, min_confidence: Fraction, max_consequent: int | None, run: Run
+    dataset: DatasetData, itemsets: Itemsets, min_confidence: Fraction, max_consequent: int | None, run: Run
 ) -> Rules:
     """The confident splits of itemsets that hold in one row, each counted in the variable at which its sides meet."""
     parts, total = [], 0
@@ -93,7 +93,7 @@ def rules_in_units(
     return stacked_rules(parts, len(dataset.items))
 
 
-def highest_confidence(itemsets: Itemsets, run: Run, in_units_of: Dataset | None = None) -> float:
+def highest_confidence(itemsets: Itemsets, run: Run, in_units_of: DatasetData | None = None) -> float:
     """That of the best rule with one consequent. No rule is listed, as there may be far too many."""
     parts = (
         [(_ANYWHERE, itemsets)]
@@ -108,7 +108,7 @@ def highest_confidence(itemsets: Itemsets, run: Run, in_units_of: Dataset | None
     return max(best, default=0.0)
 
 
-def _in_each_unit(dataset: Dataset, itemsets: Itemsets, run: Run) -> Iterator[tuple[Unit, Meeting, Itemsets]]:
+def _in_each_unit(dataset: DatasetData, itemsets: Itemsets, run: Run) -> Iterator[tuple[Unit, Meeting, Itemsets]]:
     """Only itemsets with an item at or below a unit can be the sides of its rules, so only they are counted."""
     for unit, of_items in units_of(dataset, run) if len(itemsets) else ():
         meeting, counts = of_items.of_itemsets(itemsets.items), itemsets.counts

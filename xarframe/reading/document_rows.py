@@ -50,14 +50,18 @@ class Reading:
         before = self.rows_before_pieces(request.variable)
         number = int(np.searchsorted(before, row, "right")) - 1
         document = int(np.searchsorted(self.pieces, number, "right")) - 1
-        pieces = self.plan.cutter(Run()).pieces(self.documents[document])
+        pieces = self.plan.cutter(Run.inherited()).pieces(self.documents[document])
         if not (piece := next(islice(pieces, number - self.pieces[document], None), None)):
             return InputError(CHANGED, Place(self.documents[document].name))
         return self.plan.extractor().error(piece, request, row - before[number], error)
 
     def excerpts(self, variable: Variable, rows: Ints, shown: Sequence[Sequence[Shown]]) -> Iterator[str]:
         """Read the documents again for excerpts of some rows, given in rising order."""
-        before, extractor, cutter = self.rows_before_pieces(variable), self.plan.extractor(), self.plan.cutter(Run())
+        before, extractor, cutter = (
+            self.rows_before_pieces(variable),
+            self.plan.extractor(),
+            self.plan.cutter(Run.inherited()),
+        )
         bounds, excerpter = np.searchsorted(rows, before), Excerpter(self.plan.dialect)
         for document, checksum, (first, stop) in zip(
             self.documents, self.checksums, pairwise(self.pieces), strict=True

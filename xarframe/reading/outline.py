@@ -27,7 +27,7 @@ class Outline:
 
     def __init__(self, documents: Sequence[Document], encoding: str | None) -> None:
         self.paths: dict[str, None] = {}
-        cutter, parser = Cutter(Reach((), ()), encoding, Run()), PieceParser()
+        cutter, parser = Cutter(Reach((), ()), encoding, Run.inherited()), PieceParser()
         sample = documents[:: -(-len(documents) // _SAMPLE_DOCUMENTS)]
         parsed = skimmed = 0
         for document in sample:

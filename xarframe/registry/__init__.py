@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from xarframe import writers
 from xarframe.errors import Place, PluginError, SpecError, did_you_mean, nearest, quoted
-from xarframe.hookspecs import Descriptor, Miner, Writer
+from xarframe.hookspecs import Command, Descriptor, Miner, Writer
 from xarframe.registry.guards import guarded
 from xarframe.registry.offers import claims, kind_of, offers_of
 from xarframe.result.blame import ContractError, failure
@@ -32,6 +32,7 @@ class Registry:
         self.miners: dict[str, Miner[Any]] = {}
         self.writers: dict[str, Writer] = {}
         self.measures: dict[str, Measure] = {}
+        self.commands: dict[str, Command] = {}
         self.plugins: dict[str, Plugin] = {}
         self.owners: dict[tuple[str, str], str] = {}
         self.problems: list[str] = []

@@ -8,11 +8,11 @@ from typing import Any, TypeVar
 
 import pyarrow as pa
 
-from xarframe.dataset.dataset import Dataset
+from xarframe.dataset.dataset import DatasetData
 from xarframe.dataset.locations import Location
 from xarframe.hookspecs import Descriptor, Drawing, Miner
 from xarframe.result.blame import ContractError, blaming
-from xarframe.result.result import Result
+from xarframe.result.result import ResultData
 
 Guarded = TypeVar("Guarded", bound=Descriptor)
 
@@ -51,7 +51,9 @@ def _draft(miner: str, draft_options: Callable[[int], Mapping[str, Any]], record
         return options
 
 
-def _classes(miner: str, classify: Callable[[Result, Dataset], pa.Table], result: Result, dataset: Dataset) -> pa.Table:
+def _classes(
+    miner: str, classify: Callable[[ResultData, DatasetData], pa.Table], result: ResultData, dataset: DatasetData
+) -> pa.Table:
     with blaming(f"classify of the miner {miner}"):
         table = classify(result, dataset)
         if not isinstance(table, pa.Table) or len(table) != len(dataset):

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any, get_args
+from typing import Any, NamedTuple, TypeGuard, get_args
 
 import pluggy
 from pydantic import ImportString
 
 from xarframe import hookspecs
+from xarframe.commands import BUILT_IN_COMMANDS
 from xarframe.errors import did_you_mean, quoted
-from xarframe.hookspecs import Descriptor, Miner, View, Writer
+from xarframe.hookspecs import Command, Descriptor, Miner, View, Writer
 from xarframe.mining.options import Options
 from xarframe.result.blame import ContractError
 from xarframe.result.measures import Measure
@@ -17,14 +18,30 @@ from xarframe.result.soundness import RULE_COLUMNS
 from xarframe.runtime.run import RunOptions
 from xarframe.spec.typed_fields import parts_of
 
-HOOKS: dict[str, type] = {"xarframe_miners": Miner, "xarframe_measures": Measure, "xarframe_writers": Writer}
+
+class _Kind(NamedTuple):
+    descriptor: type
+    functions: tuple[str, ...]
+
+
+# The hook of a kind is called xarframe_, its name and an s.
+KINDS = {
+    "miner": _Kind(Miner, ("mine",)),
+    "measure": _Kind(Measure, ("compute",)),
+    "writer": _Kind(Writer, ("write",)),
+    "command": _Kind(Command, ("add_arguments", "run")),
+}
+HOOKS = {f"xarframe_{name}s": kind.descriptor for name, kind in KINDS.items()}
 _KEYWORDS_OF_MINE = ("spec", "sources", "miner", "dataset", "self", *RunOptions.__annotations__)
-_FUNCTIONS = {"miner": "mine", "measure": "compute", "writer": "write"}
+
+
+def is_descriptor(plugin: object) -> TypeGuard[Descriptor]:
+    return isinstance(plugin, tuple(HOOKS.values()))
 
 
 def offers_of(plugin: object) -> list[Descriptor]:
     """The descriptors of a module or an object with hooks. A descriptor offers itself."""
-    offers = [plugin] if isinstance(plugin, Miner | Measure | Writer) else list(_answers(plugin))
+    offers = [plugin] if is_descriptor(plugin) else list(_answers(plugin))
     if not offers:
         raise ContractError(f"it offers nothing; the hooks are {', '.join(HOOKS)}")
     for descriptor in offers:
@@ -34,7 +51,7 @@ def offers_of(plugin: object) -> list[Descriptor]:
 
 
 def kind_of(descriptor: Descriptor) -> str:
-    return "miner" if isinstance(descriptor, Miner) else "writer" if isinstance(descriptor, Writer) else "measure"
+    return next(name for name, kind in KINDS.items() if isinstance(descriptor, kind.descriptor))
 
 
 def claims(descriptor: Descriptor) -> list[tuple[str, str]]:
@@ -69,14 +86,17 @@ def _faults(descriptor: Descriptor) -> Iterator[str]:
         yield "needs a name made of letters, digits, _ and -"
     if not isinstance(descriptor.summary, str):
         yield "needs a text as its summary"
-    if not callable(getattr(descriptor, function := _FUNCTIONS[kind_of(descriptor)])):
-        yield f"needs a function as `{function}`"
+    for function in KINDS[kind_of(descriptor)].functions:
+        if not callable(getattr(descriptor, function)):
+            yield f"needs a function as `{function}`"
     if isinstance(descriptor, Miner):
         yield from _faults_of_miner(descriptor)
     elif isinstance(descriptor, Writer):
         yield from _faults_of_endings(descriptor)
-    elif descriptor.name in RULE_COLUMNS:
+    elif isinstance(descriptor, Measure) and descriptor.name in RULE_COLUMNS:
         yield "has the name of a column that all rules have"
+    elif isinstance(descriptor, Command) and descriptor.name in BUILT_IN_COMMANDS:
+        yield "has the name of a built-in command"
 
 
 def _faults_of_miner(miner: Miner[Any]) -> Iterator[str]:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from xarframe.columns.arrays import Floats, Ints, in_one_piece, to_arrow, to_numpy, to_texts
 from xarframe.columns.ragged import Ragged
-from xarframe.dataset.dataset import Dataset
+from xarframe.dataset.dataset import DatasetData
 from xarframe.dataset.units import Unit
 from xarframe.errors import quoted
 from xarframe.mining.findings import Columns, Findings, Itemsets, Rules
@@ -19,7 +19,7 @@ from xarframe.result.blame import ContractError, blaming
 from xarframe.result.folders import without_folders
 from xarframe.result.labels import LabelCoder
 from xarframe.result.measures import Counts, Measure
-from xarframe.result.result import Result
+from xarframe.result.result import ResultData
 from xarframe.result.soundness import require_sound, units_in
 from xarframe.runtime.run import Run
 
@@ -31,10 +31,10 @@ def assemble(
     miner: str,
     options: dict[str, Any],
     findings: Findings,
-    dataset: Dataset,
+    dataset: DatasetData,
     measures: Sequence[Measure],
     run: Run,
-) -> Result:
+) -> ResultData:
     sizes = {unit: len(Unit.of(dataset, unit, run)) for unit in units_in(findings, dataset)}
     require_sound(findings, dataset, sizes, [measure.name for measure in measures])
     records = np.nan if findings.records is None else float(findings.records)
@@ -73,7 +73,7 @@ def assemble(
     ]
     prefixes = prefixes_in(" ".join(label.expression or "" for label in findings.labels))
     spec = dataset.spec.with_prefixes(prefixes).as_dict() | {"mine": {miner: options}} if dataset.spec else None
-    result = Result(
+    result = ResultData(
         miner=miner,
         options=options,
         records=None if findings.records is None else int(findings.records),
@@ -95,7 +95,7 @@ def assemble(
 
 
 def _rule_columns(
-    rules: Rules, records: float, sizes: Mapping[int, int], dataset: Dataset, measures: Sequence[Measure]
+    rules: Rules, records: float, sizes: Mapping[int, int], dataset: DatasetData, measures: Sequence[Measure]
 ) -> Columns:
     known = rules.consequent_counts
     consequent = np.full(len(rules), np.nan) if known is None else _floats(known)
@@ -128,7 +128,7 @@ def _measured_by_unit(measure: Measure, counts: Counts, units: Ints | None, size
     return values
 
 
-def _candidate_items(dataset: Dataset, rules: Rules) -> int:
+def _candidate_items(dataset: DatasetData, rules: Rules) -> int:
     """`check` allows for the search among them, which favours the rules that were lucky."""
     if not len(rules) or dataset.source is None:
         return 0

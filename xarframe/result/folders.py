@@ -14,12 +14,12 @@ import pyarrow as pa
 from xxhash import xxh3_128_hexdigest
 
 from xarframe.columns.arrays import to_texts
-from xarframe.result.result import Result
+from xarframe.result.result import ResultData
 
 _WILD = re.compile(r"[*?[].*", re.DOTALL)
 
 
-def for_folder(result: Result, folder: Path) -> Result:
+def for_folder(result: ResultData, folder: Path) -> ResultData:
     """The result as it is written into a folder. Its paths lead from there, or else from the working folder."""
     if result.spec is None or not result.provenance:
         return result
@@ -35,7 +35,7 @@ def for_folder(result: Result, folder: Path) -> Result:
     return replace(without_folders(result), spec=spec, provenance=provenance, original=result)
 
 
-def leave_note(result: Result) -> None:
+def leave_note(result: ResultData) -> None:
     """Keep on this machine the paths that a copy from `for_folder` cannot tell, for when it is loaded here again."""
     if result.original and (file := _note_of(result)):
         with suppress(OSError):  # the user can still name the documents
@@ -43,7 +43,7 @@ def leave_note(result: Result) -> None:
             file.write_bytes(_in_full(result.original))
 
 
-def as_found_in(result: Result, folder: Path) -> Result:
+def as_found_in(result: ResultData, folder: Path) -> ResultData:
     """A result that was read from a folder, with its own folders in full. Format 1 has them so already."""
     if result.spec is None or not result.provenance or os.path.isabs(result.provenance["working_folder"]):
         return result
@@ -62,7 +62,7 @@ def as_found_in(result: Result, folder: Path) -> Result:
     return replace(result, provenance={**result.provenance, "working_folder": str(start), "spec_folder": spec_folder})
 
 
-def without_folders(result: Result) -> Result:
+def without_folders(result: ResultData) -> ResultData:
     """With no absolute path in its notes, and in its list of skipped files."""
     hide, tables = hiding(result), dict(result.tables)
     if "skipped" in tables:
@@ -71,7 +71,7 @@ def without_folders(result: Result) -> Result:
     return replace(result, notes=tuple(map(hide, result.notes)), tables=tables)
 
 
-def hiding(result: Result) -> Callable[[str], str]:
+def hiding(result: ResultData) -> Callable[[str], str]:
     """A function that makes the paths of the result's files relative, wherever they stand in a text."""
     if result.spec is None or not result.provenance:
         return str
@@ -91,13 +91,13 @@ def hiding(result: Result) -> Callable[[str], str]:
     return (lambda text: re.sub(pattern, shortened, text) if os.sep in text else text) if known else str
 
 
-def _in_full(result: Result) -> bytes:
+def _in_full(result: ResultData) -> bytes:
     assert result.spec is not None and result.provenance is not None
     folders = {name: result.provenance[name] for name in ("working_folder", "spec_folder")}
     return json.dumps([result.spec.get("source", []), folders]).encode()
 
 
-def _note_of(result: Result) -> Path | None:
+def _note_of(result: ResultData) -> Path | None:
     if not (name := (result.provenance or {}).get("note", "")).isalnum():
         return None
     from platformdirs import user_cache_path

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from xarframe.columns.arrays import Ints, Mask, in_one_piece, to_arrow, to_texts
 from xarframe.columns.ragged import Ragged
-from xarframe.dataset.dataset import Dataset
+from xarframe.dataset.dataset import DatasetData
 from xarframe.mining.buffers import empty_column
 from xarframe.mining.findings import Label
 from xarframe.result.arrow_types import LABELS_SCHEMA, label_column, require_listable
@@ -26,7 +26,7 @@ _WORTH_THREADS = 1_000_000
 class LabelCoder:
     """Numbers the labels that some columns use, leaving out the rest of the dataset's items."""
 
-    def __init__(self, dataset: Dataset, others: Sequence[Label], columns: Sequence[Ragged], run: Run) -> None:
+    def __init__(self, dataset: DatasetData, others: Sequence[Label], columns: Sequence[Ragged], run: Run) -> None:
         self._run = run
         used = np.zeros(len(dataset.items) + len(others), bool)
         for column in columns:
@@ -71,7 +71,7 @@ class LabelCoder:
         return list(self._run.map(work, [slice(start, start + step) for start in range(0, size, step)], ""))
 
 
-def _of_items(dataset: Dataset, items: Ints) -> pa.Table:
+def _of_items(dataset: DatasetData, items: Ints) -> pa.Table:
     labels, fields = dataset.items.labels.take(to_arrow(items)), to_arrow(dataset.items.fields[items])
     has_prefix = any(field.prefix for field in dataset.fields)
     columns = [
@@ -85,7 +85,7 @@ def _of_items(dataset: Dataset, items: Ints) -> pa.Table:
     return pa.Table.from_arrays([column.cast(pa.string()) for column in columns], schema=LABELS_SCHEMA)
 
 
-def _of_others(dataset: Dataset, labels: Sequence[Label]) -> pa.Table:
+def _of_others(dataset: DatasetData, labels: Sequence[Label]) -> pa.Table:
     variables = {field.name: dataset.tables[field.table].name for field in dataset.fields}
     rows = [
         (label.text, label.kind, label.field, label.value, variables.get(label.field or ""), label.expression)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 
 from xarframe.result.arrow_types import is_text
-from xarframe.result.result import Result
+from xarframe.result.result import ResultData
 
 TREE_COLUMNS: dict[str, Callable[[pa.DataType], bool]] = {
     **dict.fromkeys(("id", "parent"), pa.types.is_integer),
@@ -30,11 +30,11 @@ class TreeNode:
     children: list["TreeNode"] = field(default_factory=list, repr=False)
 
 
-def holds_tree(result: Result) -> bool:
+def holds_tree(result: ResultData) -> bool:
     return "nodes" in result.tables and {*TREE_COLUMNS} <= {*result.tables["nodes"].column_names}
 
 
-def tree_nodes(result: Result) -> list[TreeNode]:
+def tree_nodes(result: ResultData) -> list[TreeNode]:
     """The root comes first, and every node after its parent."""
     columns = (result.tables["nodes"][name].to_pylist() for name in TREE_COLUMNS)
     nodes = [TreeNode(*row) for row in zip(*columns, strict=True)]

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from xarframe.columns.arrays import Floats, Ints, in_one_piece, to_arrow, to_numpy, to_texts
 from xarframe.mining.joins.units import surplus
-from xarframe.result.result import Result
+from xarframe.result.result import ResultData
 
 _MOST_COMPARED = 5_000  # so that long lists stay quick
 _WORTH_AN_ITEM = 1.1  # the factor by which an added item must raise the lift
@@ -35,7 +35,7 @@ class _Rule(NamedTuple):
     is_circular: bool  # the consequent is a fuller form of the antecedent, so the lift says nothing
 
 
-def best_rules(result: Result, most: int, most_leading: int | None = None) -> Shortlist:
+def best_rules(result: ResultData, most: int, most_leading: int | None = None) -> Shortlist:
     """`most` rules, the redundant ones last, unless the miner ranks in its own way."""
     rules, most_leading = result.rules, most_leading or most
     leverages = _surpluses(result) if len(result.unit_sizes) > 1 else _numbers(rules, "leverage")
@@ -50,7 +50,7 @@ def best_rules(result: Result, most: int, most_leading: int | None = None) -> Sh
     return Shortlist(np.concatenate([order[places], np.delete(order, places)])[:most], len(places))
 
 
-def _surpluses(result: Result) -> Floats:
+def _surpluses(result: ResultData) -> Floats:
     """The leverage times the size of the rule's unit, so that a unit with few subtrees does not lead by chance."""
     rules, names = result.rules, to_texts([*result.unit_sizes]).cast(pa.string())
     sizes = np.array([*result.unit_sizes.values()])[to_numpy(pc.index_in(rules["unit"], names))]
@@ -76,7 +76,7 @@ def _best_first(rules: pa.Table, leverages: Floats, size: int) -> Ints:
     return rows[np.lexsort((-_numbers(rules, "confidence")[rows], left + right, -leverages[rows]))]
 
 
-def _rules_at(result: Result, rows: Ints) -> list[_Rule]:
+def _rules_at(result: ResultData, rows: Ints) -> list[_Rule]:
     rules = result.rules.take(to_arrow(rows))
     lefts, rights = (_label_sets(in_one_piece(rules[side])) for side in ("antecedent", "consequent"))
     are_implied = (_numbers(rules, "count") == _numbers(rules, "consequent_count")).tolist()
@@ -119,7 +119,7 @@ def _not_redundant(ranked: Sequence[_Rule]) -> Iterator[int]:
             yield place
 
 
-def _varied(ranked: Sequence[_Rule], places: Iterator[int], result: Result) -> list[int]:
+def _varied(ranked: Sequence[_Rule], places: Iterator[int], result: ResultData) -> list[int]:
     """Weak rules wait, and so do those between the same fields as several before them."""
     field_of = dict(zip(*(result.labels[name].to_pylist() for name in ("label", "field")), strict=True))
     seen, first, later = Counter[frozenset[str]](), list[int](), list[int]()

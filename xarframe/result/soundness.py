@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from xarframe.columns.arrays import Ints
 from xarframe.columns.ragged import Ragged
-from xarframe.dataset.dataset import Dataset
+from xarframe.dataset.dataset import DatasetData
 from xarframe.errors import SpecError, counted, did_you_mean, quoted
 from xarframe.mining.findings import Columns, Findings, Itemsets, Label, Rules
 from xarframe.result.blame import ContractError
@@ -20,7 +20,7 @@ _ITEMSET_COLUMNS = ("items", "count")
 _RESERVED_TABLES = (*RESERVED_NAMES, "itemsets", "rules", "skipped")
 
 
-def units_in(findings: object, dataset: Dataset) -> list[int]:
+def units_in(findings: object, dataset: DatasetData) -> list[int]:
     """The tables whose subtrees some rule counts, if the rules name them."""
     if not isinstance(findings, Findings) or not isinstance(rules := findings.rules, Rules) or rules.units is None:
         return []
@@ -33,7 +33,7 @@ def units_in(findings: object, dataset: Dataset) -> list[int]:
     return [int(unit) for unit in np.flatnonzero(np.bincount(rules.units.astype(np.intp, copy=False)))]
 
 
-def require_sound(findings: object, dataset: Dataset, unit_sizes: Mapping[int, int], measures: list[str]) -> None:
+def require_sound(findings: object, dataset: DatasetData, unit_sizes: Mapping[int, int], measures: list[str]) -> None:
     """Only counts and offsets are read, in a few passes, which is little beside the work of finding them."""
     if not isinstance(findings, Findings):
         raise ContractError(f"it returned {type(findings).__name__}, not Findings")
@@ -158,7 +158,7 @@ def _check_type(type_: pa.DataType, what: str) -> None:
         raise ContractError(f"{what} is of the type {type_}; a result saves {saved}") from None
 
 
-def _check_meanings(findings: Findings, dataset: Dataset) -> None:
+def _check_meanings(findings: Findings, dataset: DatasetData) -> None:
     if findings.scope not in ("record", "row"):
         raise ContractError(f'the scope must be "record" or "row", not {findings.scope!r}')
     fields = [field.name for field in dataset.fields]

@@ -5,10 +5,11 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypedDict, TypeVar
+from typing import Any, NamedTuple, TypedDict, TypeVar
 
 import numpy as np
 
@@ -61,6 +62,28 @@ def _usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+class Settings(NamedTuple):
+    """The user's jobs and limits. They are in force for all that a run calls, however deep, in its own thread."""
+
+    jobs: int | None = None
+    limits: Limits = Limits()
+
+    @staticmethod
+    def current() -> "Settings":
+        return _in_force.get(Settings())
+
+    @contextmanager
+    def in_force(self) -> Iterator[None]:
+        token = _in_force.set(self)
+        try:
+            yield
+        finally:
+            _in_force.reset(token)
+
+
+_in_force = ContextVar[Settings]("settings")
+
+
 @dataclass
 class Run:
     """One job's workers, limits and messages."""
@@ -86,7 +109,7 @@ class Run:
         jobs, cache, scheduler = options.get("jobs"), options.get("cache"), options.get("scheduler")
         client = None if scheduler is None else connect(scheduler)
         try:
-            yield Run(
+            run = Run(
                 jobs if jobs is not None else sum(client.nthreads().values()) if client else _usable_cores(),
                 options.get("limits") or Limits(),
                 options.get("progress"),
@@ -94,9 +117,17 @@ class Run:
                 options.get("skip_bad_files", False),
                 client,
             )
+            with Settings(jobs, run.limits).in_force():
+                yield run
         finally:
             if client and client is not scheduler:
                 client.close()
+
+    @staticmethod
+    def inherited() -> "Run":
+        """A run for a step that is not handed one, with the settings in force."""
+        jobs, limits = Settings.current()
+        return Run(jobs or _usable_cores(), limits)
 
     def note(self, message: str) -> None:
         """Tell the user something about this run. Notes are kept in the result."""

@@ -9,13 +9,16 @@ test_conformance = conformance_tests(my_plugin)
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from xarframe.api.plugging import register
 from xarframe.errors import SpecError, XarframeError, did_you_mean, quoted
-from xarframe.hookspecs import Miner, Writer
+from xarframe.hookspecs import Miner
+from xarframe.registry.offers import kind_of
+from xarframe.testing.commands import COMMAND_CHECKS
 from xarframe.testing.faults import ConformanceError
 from xarframe.testing.fresh import light_imports, module_name
 from xarframe.testing.measures import MEASURE_CHECKS
@@ -27,11 +30,16 @@ __all__ = ["ConformanceCheck", "ConformanceError", "conformance_checks", "confor
 
 OptionsByMiner = Mapping[str, Mapping[str, Any] | Sequence[Mapping[str, Any]]]
 _Work = Callable[[Path], None]
+_CHECKS: dict[str, Sequence[Callable[[Any, Path], None]]] = {
+    "measure": MEASURE_CHECKS,
+    "writer": WRITER_CHECKS,
+    "command": COMMAND_CHECKS,
+}
 
 
 @dataclass(frozen=True)
 class ConformanceCheck:
-    """One check of its `subject`: a miner, a measure or a writer. A call passes or raises `ConformanceError`."""
+    """One check of its `subject`: something that a plugin offers. A call passes or raises `ConformanceError`."""
 
     subject: str
     name: str
@@ -62,7 +70,7 @@ def conformance_checks(
     with register(plugin) as registration:
         offers = registration.offers
     miners = {miner.name: miner for miner in offers if isinstance(miner, Miner)}
-    known = [check.__name__ for check in (*MINER_CHECKS, *MEASURE_CHECKS, *WRITER_CHECKS, another_process)]
+    known = [check.__name__ for check in (*MINER_CHECKS, *chain(*_CHECKS.values()), another_process)]
     _require_known(options or (), [*miners], "the plugin has no miner")
     _require_known(skip, [*dict.fromkeys(known), light_imports.__name__], "there is no check")
     module = module_name(plugin)
@@ -73,8 +81,8 @@ def conformance_checks(
         if isinstance(offer, Miner):
             checks += _miner_checks(plugin, module, offer, (options or {}).get(offer.name, {}))
         else:
-            own: Sequence[Callable[[Any, Path], None]] = WRITER_CHECKS if isinstance(offer, Writer) else MEASURE_CHECKS
-            checks += [ConformanceCheck(offer.name, check.__name__, plugin, partial(check, offer)) for check in own]
+            of_kind = _CHECKS[kind_of(offer)]
+            checks += [ConformanceCheck(offer.name, check.__name__, plugin, partial(check, offer)) for check in of_kind]
     return [check for check in checks if check.name not in skip]
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from xarframe.api.classes import Result
 from xarframe.errors import PluginError, XarframeError
-from xarframe.result.result import Result
 
 Row = dict[str, Any]
 

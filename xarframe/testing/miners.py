@@ -2,7 +2,7 @@
 
 import json
 
-from xarframe.api import load_result
+from xarframe.api.classes import load_result
 from xarframe.hookspecs import Writer
 from xarframe.registry import registry
 from xarframe.testing.faults import ConformanceError, allowing_refusal, difference, difference_in_rows

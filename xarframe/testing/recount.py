@@ -6,10 +6,9 @@ from itertools import chain
 
 import pyarrow as pa
 
+from xarframe.api.classes import Dataset, Result
 from xarframe.applying.evaluator import units_of_rules
-from xarframe.dataset.dataset import Dataset
 from xarframe.result.arrow_types import LABEL_LIST
-from xarframe.result.result import Result
 from xarframe.testing.faults import ConformanceError, Row, named
 
 Sides = tuple[tuple[str, ...], tuple[str, ...], str | None]  # and the unit

@@ -5,7 +5,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
-from xarframe.result.result import Result
+from xarframe.api.classes import Result
 from xarframe.testing.faults import ConformanceError, Row, allowing_refusal, named, rows_of
 from xarframe.testing.trial import Trial
 

@@ -6,11 +6,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from xarframe.api import load, mine_dataset
-from xarframe.dataset.dataset import Dataset
+from xarframe.api.classes import Dataset, Result
+from xarframe.api.mining import load
 from xarframe.errors import SpecError
 from xarframe.hookspecs import Miner
-from xarframe.result.result import Result
 from xarframe.testing.faults import ConformanceError
 from xarframe.testing.samples import Spec, main_spec, write_shop
 
@@ -51,4 +50,4 @@ class Trial:
         return load({"source": document, **spec, "mine": {self.miner.name: dict(self.options)}}, jobs=1)
 
     def mine(self, dataset: Dataset | None = None, /, **overrides: Any) -> Result:
-        return mine_dataset(self.dataset if dataset is None else dataset, self.miner.name, **{"jobs": 1, **overrides})
+        return (self.dataset if dataset is None else dataset).mine(self.miner.name, **{"jobs": 1, **overrides})

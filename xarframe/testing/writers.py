@@ -4,15 +4,14 @@ import io
 from dataclasses import replace
 from pathlib import Path
 
-from xarframe.api import load, load_result, mine_dataset
+from xarframe.api.classes import Dataset, Result, load_result
+from xarframe.api.mining import load
 from xarframe.api.saving import write_result
-from xarframe.dataset.dataset import Dataset
 from xarframe.hookspecs import Miner, WriteOptions, Writer
 from xarframe.mining.findings import Findings
 from xarframe.mining.itemsets.frequent import frequent_itemsets
 from xarframe.mining.options import FrequencyOptions
 from xarframe.mining.rules import confident_splits
-from xarframe.result.result import Result
 from xarframe.runtime.run import Run
 from xarframe.testing.faults import ConformanceError, allowing_refusal
 from xarframe.testing.samples import write_shop
@@ -67,7 +66,7 @@ def _mined(dataset: Dataset, kind: str = "rules", min_count: int = 20) -> Result
             return Findings(None, rules=replace(rules, consequent_counts=None))
         return Findings(len(dataset), itemsets, rules if kind == "rules" else None)
 
-    return mine_dataset(dataset, Miner("xarframe.testing", "", FrequencyOptions, mine), jobs=1)
+    return dataset.mine(Miner("xarframe.testing", "", FrequencyOptions, mine), jobs=1)
 
 
 WRITER_CHECKS = (any_result, repeatability)

@@ -5,10 +5,10 @@ from typing import Literal
 from xarframe.errors import SpecError, quoted
 from xarframe.result.arrow_types import LABEL_LIST
 from xarframe.result.node_table import holds_tree
-from xarframe.result.result import Result
+from xarframe.result.result import ResultData
 
 
-def subject(result: Result, table: str | None, format_name: str) -> Literal["tree", "rules", "itemsets"]:
+def subject(result: ResultData, table: str | None, format_name: str) -> Literal["tree", "rules", "itemsets"]:
     """The tree if there is one, or else the main table, unless the user names another."""
     if table in (None, "nodes") and holds_tree(result):
         return "tree"

@@ -10,7 +10,7 @@ import numpy as np
 
 from xarframe.columns.arrays import Ints, offsets_of, places_in
 from xarframe.columns.ragged import Ragged
-from xarframe.dataset.dataset import Dataset
+from xarframe.dataset.dataset import DatasetData
 from xarframe.runtime.arrays import bit
 from xarframe.runtime.kernel import InnerKernel
 
@@ -36,7 +36,7 @@ class Graph(NamedTuple):
     table_levels: Ints
 
 
-def join_graph(dataset: Dataset, items: Ints) -> Graph:
+def join_graph(dataset: DatasetData, items: Ints) -> Graph:
     """The graph for some of the dataset's items, numbered as they are listed."""
     sizes, above, level_of = [len(dataset)], [-1], [0]
     edges: list[Ragged] = [Ragged.from_lengths(np.zeros(len(dataset), np.int64), np.empty(0, np.int32), 0)]

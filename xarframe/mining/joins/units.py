@@ -13,7 +13,7 @@ import numpy as np
 
 from xarframe.columns.arrays import Ints
 from xarframe.columns.ragged import Ragged
-from xarframe.dataset.dataset import Dataset
+from xarframe.dataset.dataset import DatasetData
 from xarframe.dataset.tables import lineage
 from xarframe.dataset.units import Unit
 from xarframe.errors import LimitError
@@ -54,7 +54,7 @@ def meet(meeting: Meeting, shared: int) -> bool:
     return bool(shared & INSIDE and not shared & meeting.beside and popcount(shared & meeting.below) != 1)
 
 
-def units_of(dataset: Dataset, run: Run) -> Iterator[tuple[Unit, Meeting]]:
+def units_of(dataset: DatasetData, run: Run) -> Iterator[tuple[Unit, Meeting]]:
     """The variables at which the sides of some rule may meet."""
     tables = dataset.tables
     if len(tables) > _MOST_TABLES:

@@ -9,7 +9,7 @@ import numpy as np
 
 from xarframe.columns.arrays import Floats, examples_of
 from xarframe.columns.ragged import Ragged
-from xarframe.dataset.dataset import Dataset
+from xarframe.dataset.dataset import DatasetData
 from xarframe.dataset.units import Unit
 from xarframe.mining.caps import ANY_LENGTH
 from xarframe.mining.empty import why_no_items, why_none_selected
@@ -28,7 +28,7 @@ _LEAST_EFFORT = 300  # what it costs to start a search
 _HARD_EFFORT = 10  # for each rule that is wanted
 
 
-def selected_rules(dataset: Dataset, options: RuleOptions, run: Run, in_one_row: bool = False) -> Findings:
+def selected_rules(dataset: DatasetData, options: RuleOptions, run: Run, in_one_row: bool = False) -> Findings:
     """The rules, best first, and their itemsets.
 
     Items hold anywhere in a record. Or they hold `in_one_row`, and each rule is counted where its sides meet.

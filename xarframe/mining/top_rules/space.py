@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xarframe.columns.arrays import Ints, Mask
-from xarframe.dataset.dataset import Dataset
+from xarframe.dataset.dataset import DatasetData
 from xarframe.dataset.groupings import groupings_of
 from xarframe.dataset.tables import lineage
 from xarframe.dataset.units import Unit
@@ -118,7 +118,7 @@ class RuleSpace:
         return self._prepared
 
 
-def _item_counts(dataset: Dataset, follows_joins: bool, run: Run) -> Ints:
+def _item_counts(dataset: DatasetData, follows_joins: bool, run: Run) -> Ints:
     if not follows_joins:
         return dataset.baskets.frequencies()
     return run.call(partial(count_items, join_graph(dataset, np.arange(len(dataset.items))), run.stop))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xarframe.columns.arrays import Ints, Mask
-from xarframe.dataset.dataset import Dataset
+from xarframe.dataset.dataset import DatasetData
 from xarframe.errors import OptionError, did_you_mean, nearest, quoted
 from xarframe.mining.rule_options import MOST_REQUIRED, RuleOptions
 
@@ -29,7 +29,7 @@ class Template(NamedTuple):
         return self._replace(marks=marks * (self.marks != 0) * is_common)
 
 
-def template_of(dataset: Dataset, options: RuleOptions) -> Template:
+def template_of(dataset: DatasetData, options: RuleOptions) -> Template:
     marks, needs = np.zeros((2, len(dataset.items)), np.int64), NOT_EMPTY
     for side, name in enumerate(("antecedent", "consequent")):
         only, has = getattr(options, f"{name}_only"), getattr(options, f"{name}_has") or []
@@ -49,7 +49,7 @@ def template_of(dataset: Dataset, options: RuleOptions) -> Template:
     return Template(marks, needs)
 
 
-def _items_of(dataset: Dataset, name: str, option: str) -> Ints:
+def _items_of(dataset: DatasetData, name: str, option: str) -> Ints:
     fields = [field.name for field in dataset.fields]
     if name in fields:
         return dataset.items.of_field(fields.index(name))

@@ -7,7 +7,7 @@ from xarframe.columns.arrays import in_one_piece
 from xarframe.errors import InputError, Place
 from xarframe.result.arrow_types import LABELS_SCHEMA
 from xarframe.result.folders import as_found_in
-from xarframe.result.result import Result
+from xarframe.result.result import ResultData
 from xarframe.result.saved.checks import check_columns, check_labels, check_rows
 from xarframe.result.saved.column_types import type_names
 from xarframe.result.saved.damage import SAVE_ONE, DamageError
@@ -20,13 +20,13 @@ _PLAIN_FIELDS = tuple(name for name in Heading.model_fields if name != "columns"
 RESERVED_NAMES = ("format", *Heading.model_fields, "labels")
 
 
-def header(result: Result) -> dict[str, Any]:
+def header(result: ResultData) -> dict[str, Any]:
     """All but the tables. `columns` has their types, so that they load as they were."""
     columns = {name: type_names(name, table) for name, table in result.tables.items()}
     return {"format": FORMAT, **{name: getattr(result, name) for name in _PLAIN_FIELDS}, "columns": columns}
 
 
-def read_result(path: Path) -> Result:
+def read_result(path: Path) -> ResultData:
     """A file as we wrote it loads quickly. If that fails, the slow way tells a new layout from damage."""
     try:
         data = path.read_bytes()
@@ -43,7 +43,7 @@ def read_result(path: Path) -> Result:
         raise InputError(f"this result is damaged: {damage}", place, damage.hint) from None
 
 
-def _result(parts: Parts, path: Path) -> Result:
+def _result(parts: Parts, path: Path) -> ResultData:
     _require_known_format(parts.values, Place(str(path)))
     heading = checked_heading(parts.values)
     check_columns(heading)
@@ -53,7 +53,7 @@ def _result(parts: Parts, path: Path) -> Result:
     tables = {name: read_table(parts, name, types, texts) for name, types in heading.columns.items()}
     plain: dict[str, Any] = {name: getattr(heading, name) for name in _PLAIN_FIELDS}
     plain["notes"] = tuple(heading.notes)
-    result = Result(**plain, tables=tables, labels=labels, file=str(path.absolute()))
+    result = ResultData(**plain, tables=tables, labels=labels, file=str(path.absolute()))
     check_rows(result)
     return as_found_in(result, path.parent)
 

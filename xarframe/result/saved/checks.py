@@ -11,7 +11,7 @@ from xarframe.columns.arrays import Mask, to_arrow, to_numpy, to_texts
 from xarframe.errors import SpecError, quoted
 from xarframe.query import compile_query
 from xarframe.result.node_table import TREE_COLUMNS, holds_tree
-from xarframe.result.result import Result
+from xarframe.result.result import ResultData
 from xarframe.result.saved.column_types import LABELS, UNBOUNDED, stored_type
 from xarframe.result.saved.damage import DamageError, refuse_rows
 from xarframe.result.saved.heading import Heading
@@ -62,7 +62,7 @@ def check_labels(labels: pa.Table, heading: Heading) -> None:
             raise DamageError("`required_field` is not a field of the spec", "required_field")
 
 
-def check_rows(result: Result) -> None:
+def check_rows(result: ResultData) -> None:
     rules = result.rules
     for name, counts in {"itemsets": ["count"], "rules": ["count", "antecedent_count"]}.items():
         _refuse_nulls(name, result.tables[name], counts)
@@ -80,7 +80,7 @@ def check_rows(result: Result) -> None:
         _check_leaves(result.tables["nodes"], rules)
 
 
-def _check_units(result: Result) -> None:
+def _check_units(result: ResultData) -> None:
     rules = result.rules
     if not {*result.unit_sizes} <= {variable["name"] for variable in result.variables} or result.scope != "row":
         raise DamageError("`unit_sizes` must name `variables`, and needs the `scope` row", "unit_sizes")

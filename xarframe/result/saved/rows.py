@@ -26,7 +26,7 @@ def read_table(parts: Parts, name: str, types: Mapping[str, str], labels: pa.Arr
         raise DamageError(f"`{name}` {'must be a list' if name in parts.values else 'is missing'}", name)
     schema = pa.schema([(column, stored_type(type_name)) for column, type_name in types.items()])
     blocks: list[pa.Table] = []
-    for text, block in Run().map(lambda text: (text, _parsed(text, schema)), parts.tables[name]()):
+    for text, block in Run.inherited().map(lambda text: (text, _parsed(text, schema)), parts.tables[name]()):
         if block is None:
             row, problem = _fault(text.strip().split(b"\n"), schema, types)
             raise DamageError(problem, name, sum(map(len, blocks)) + row)

@@ -41,7 +41,7 @@ def write_pieces(stream: IO[bytes], rows: int, pieces: Sequence[Piece]) -> None:
         assert not lines.null_count, "a cell that is left null would take its row with it"
         return text_parts(lines)[0].data
 
-    for text in Run().map(to_text, iter(range(0, rows, _ROWS_AT_ONCE))):
+    for text in Run.inherited().map(to_text, iter(range(0, rows, _ROWS_AT_ONCE))):
         stream.write(text)
 
 

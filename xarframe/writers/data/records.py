@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from xarframe.columns.arrays import Ints, joined, to_arrow
 from xarframe.columns.ragged import Ragged
-from xarframe.dataset.dataset import Dataset
+from xarframe.dataset.dataset import DatasetData
 from xarframe.result.arrow_types import label_column
 from xarframe.runtime.run import Run
 from xarframe.writers.data.cells import json_formatter, write_rows
@@ -19,7 +19,7 @@ from xarframe.writers.display.lines import formatted, in_blocks
 from xarframe.writers.formats import Formats
 
 
-def table_of(dataset: Dataset, run: Run, with_utilities: bool = True) -> pa.Table:
+def table_of(dataset: DatasetData, run: Run, with_utilities: bool = True) -> pa.Table:
     items = label_column(dataset.baskets, dataset.items.labels)
     columns = {}
     if dataset.source:
@@ -31,7 +31,7 @@ def table_of(dataset: Dataset, run: Run, with_utilities: bool = True) -> pa.Tabl
     return pa.table(columns)
 
 
-def _utility_of_each_entry(dataset: Dataset, run: Run) -> pa.Array:
+def _utility_of_each_entry(dataset: DatasetData, run: Run) -> pa.Array:
     """Parallel to the baskets' values, with null for an item whose field has no utility."""
 
     def keys(baskets: Ragged) -> Ints:
@@ -43,7 +43,7 @@ def _utility_of_each_entry(dataset: Dataset, run: Run) -> pa.Array:
     return utilities.amounts.to_arrow().take(to_arrow(places, np.append(known, -1)[places] != wanted))
 
 
-def _write_text(dataset: Dataset, stream: IO[bytes], run: Run) -> None:
+def _write_text(dataset: DatasetData, stream: IO[bytes], run: Run) -> None:
     def lines(rows: pa.Table) -> pa.LargeStringArray:
         place = (rows["file"], ":", rows["line"], "  ", rows["path"], "  ") if dataset.source else ()
         return joined(pc.ascii_rtrim(formatted(*place, rows["items"]), " "), "\n")
@@ -51,13 +51,13 @@ def _write_text(dataset: Dataset, stream: IO[bytes], run: Run) -> None:
     stream.writelines(in_blocks(lines, table_of(dataset, run, with_utilities=False)))
 
 
-def _write_json_lines(dataset: Dataset, stream: IO[bytes], run: Run) -> None:
+def _write_json_lines(dataset: DatasetData, stream: IO[bytes], run: Run) -> None:
     table = table_of(dataset, run, with_utilities=False)
     first, *others = table.column_names
     write_rows(table, stream, json_formatter, [f'{{"{first}": ', *(f', "{name}": ' for name in others), "}\n"])
 
 
-RECORD_FORMATS = Formats[Callable[[Dataset, IO[bytes], Run], None]](
+RECORD_FORMATS = Formats[Callable[[DatasetData, IO[bytes], Run], None]](
     {
         "table": _write_text,
         "jsonl": _write_json_lines,

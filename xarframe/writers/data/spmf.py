@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from xarframe.columns.arrays import Ints, to_arrow
 from xarframe.columns.decimals import Decimals, number_text
 from xarframe.columns.ragged import Ragged
-from xarframe.dataset.dataset import Dataset
+from xarframe.dataset.dataset import DatasetData
 from xarframe.dataset.utilities import Utilities
 from xarframe.errors import SpecError, counted, quoted
 from xarframe.runtime.run import Run
@@ -20,7 +20,7 @@ _LARGEST = (1 << 31) - 1  # SPMF reads utilities as Java's int
 _ONLY_ITEMS = "--format spmf-items writes all items, without utilities."
 
 
-def write_spmf(dataset: Dataset, stream: IO[bytes], run: Run) -> None:
+def write_spmf(dataset: DatasetData, stream: IO[bytes], run: Run) -> None:
     """The utility format if any field has a utility."""
     if not any(field.has_utility for field in dataset.fields):
         write_spmf_items(dataset, stream, run)
@@ -47,12 +47,12 @@ def write_spmf(dataset: Dataset, stream: IO[bytes], run: Run) -> None:
     _write(dataset, baskets, [total, _spaced(baskets.offsets, units)], remarks, stream, run)
 
 
-def write_spmf_items(dataset: Dataset, stream: IO[bytes], run: Run) -> None:
+def write_spmf_items(dataset: DatasetData, stream: IO[bytes], run: Run) -> None:
     _write(dataset, dataset.baskets, [], [], stream, run)
 
 
 def _write(
-    dataset: Dataset, baskets: Ragged, more: list[Piece], remarks: list[str], stream: IO[bytes], run: Run
+    dataset: DatasetData, baskets: Ragged, more: list[Piece], remarks: list[str], stream: IO[bytes], run: Run
 ) -> None:
     items = np.flatnonzero(baskets.frequencies())
     names = dataset.items.labels.take(to_arrow(items))

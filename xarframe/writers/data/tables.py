@@ -9,12 +9,12 @@ import pyarrow as pa
 from xarframe.columns.arrays import to_texts
 from xarframe.hookspecs import WriteOptions
 from xarframe.result.folders import leave_note
-from xarframe.result.result import Result
+from xarframe.result.result import ResultData
 from xarframe.result.saved import header
 from xarframe.writers.data.cells import csv_formatter, json_formatter, write_rows
 
 
-def write_json(result: Result, stream: IO[bytes], _options: WriteOptions) -> None:
+def write_json(result: ResultData, stream: IO[bytes], _options: WriteOptions) -> None:
     leave_note(result)
     write_json_object(header(result), {"labels": result.labels, **result.tables}, stream)
 
@@ -32,7 +32,7 @@ def write_json_object(members: Mapping[str, Any], tables: Mapping[str, pa.Table]
     stream.write(b"}\n")
 
 
-def write_csv(result: Result, stream: IO[bytes], options: WriteOptions) -> None:
+def write_csv(result: ResultData, stream: IO[bytes], options: WriteOptions) -> None:
     write_csv_table(result.table(options.table), stream)
 
 
@@ -43,7 +43,7 @@ def write_csv_table(table: pa.Table, stream: IO[bytes]) -> None:
     write_rows(table, stream, csv_formatter, ["", *[","] * (table.num_columns - 1), "\n"])
 
 
-def write_parquet(result: Result, stream: IO[bytes], options: WriteOptions) -> None:
+def write_parquet(result: ResultData, stream: IO[bytes], options: WriteOptions) -> None:
     write_parquet_table(result.table(options.table), stream)
 
 

@@ -11,7 +11,7 @@ from xarframe.errors import printable
 from xarframe.hookspecs import WriteOptions
 from xarframe.result.node_table import tree_nodes
 from xarframe.result.ranking import best_rules
-from xarframe.result.result import Result
+from xarframe.result.result import ResultData
 from xarframe.writers.display.wording import cell_text, headline, query_lines, share_text, shown_labels
 from xarframe.writers.subject import subject
 
@@ -28,7 +28,7 @@ _STYLE = """\
 _QUIET_NODE = 'color="#9a9a9a", fillcolor="#ffffff"'
 
 
-def write_dot(result: Result, stream: IO[bytes], options: WriteOptions) -> None:
+def write_dot(result: ResultData, stream: IO[bytes], options: WriteOptions) -> None:
     chosen = subject(result, options.table, "Graphviz")
     caption = [headline(result), *filter(None, query_lines(result))]
     if chosen == "tree":
@@ -44,7 +44,7 @@ def write_dot(result: Result, stream: IO[bytes], options: WriteOptions) -> None:
     stream.write(b"}\n")
 
 
-def _tree(result: Result) -> Iterator[str]:
+def _tree(result: ResultData) -> Iterator[str]:
     for node in tree_nodes(result):
         label = _text(node.prediction, f"{node.correct:,} of {node.count:,}")
         yield f"node{node.id} [label={label}{f', {_QUIET_NODE}' if node.children else ''}]"
@@ -52,7 +52,7 @@ def _tree(result: Result) -> Iterator[str]:
             yield f"node{node.parent} -> node{node.id} [label={_text(node.condition or '')}]"
 
 
-def _graph(result: Result, name: str, rows: Ints) -> Iterator[str]:
+def _graph(result: ResultData, name: str, rows: Ints) -> Iterator[str]:
     table, numbers = result.tables[name], dict[str, int]()
     sides = ("antecedent", "consequent") if name == "rules" else ("items",)
     has_units = name == "rules" and bool(result.unit_sizes)

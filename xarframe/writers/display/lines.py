@@ -17,7 +17,7 @@ _MAY_BE_UNPRINTABLE = r"[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]"
 def in_blocks(to_text: Callable[[pa.Table], pa.LargeStringArray], table: pa.Table) -> Iterator[memoryview]:
     """The text of all rows, formatted on all cores."""
     blocks = (table.slice(start, _ROWS_AT_ONCE) for start in range(0, len(table), _ROWS_AT_ONCE))
-    return Run().map(lambda block: text_parts(to_text(block))[0].data, blocks)
+    return Run.inherited().map(lambda block: text_parts(to_text(block))[0].data, blocks)
 
 
 def formatted(*parts: str | pa.Array | pa.ChunkedArray) -> pa.LargeStringArray:

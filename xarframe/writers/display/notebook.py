@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from html import escape
 
 from xarframe.errors import printable
-from xarframe.result.result import Result
+from xarframe.result.result import ResultData
 from xarframe.writers.display.grid import GridColumn
 from xarframe.writers.display.terminal import first_cells
 from xarframe.writers.display.wording import headline, query_lines
@@ -13,7 +13,7 @@ _ROWS = 10
 _NO_FORMULAS = "tex2jax_ignore mathjax_ignore"  # a notebook would typeset what stands between two $variables
 
 
-def notebook_html(result: Result) -> str:
+def notebook_html(result: ResultData) -> str:
     parts = [_tag("h4", headline(result)), *(_tag("p", line) for line in query_lines(result) if line)]
     for name in dict.fromkeys([result.main_table, *result.tables]):
         if len(result.tables[name]):
@@ -22,7 +22,7 @@ def notebook_html(result: Result) -> str:
     return f'<div class="{_NO_FORMULAS}">{"".join(parts)}</div>'
 
 
-def _table(result: Result, name: str) -> Iterator[str]:
+def _table(result: ResultData, name: str) -> Iterator[str]:
     columns = first_cells(result, name, _ROWS)
     rows = [*zip(*(column.cells for column in columns), strict=True)]
     size = len(result.tables[name])

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from xarframe.applying.evaluator import unit_names
 from xarframe.columns.arrays import Ints, in_one_piece, to_arrow, to_numpy, to_texts
 from xarframe.errors import counted
-from xarframe.result.result import Result
+from xarframe.result.result import ResultData
 from xarframe.writers.display.lines import formatted
 from xarframe.writers.display.wording import share_text
 
@@ -25,7 +25,7 @@ class Outcome:
 
     rules: pa.Table
     violations: pa.Table
-    result: Result
+    result: ResultData
     records: int | None
     notes: tuple[str, ...]
     skipped: Mapping[str, str]  # why each file that was left out could not be read

@@ -15,7 +15,7 @@ from xarframe.errors import counted, printable
 from xarframe.hookspecs import Drawing, WriteOptions
 from xarframe.result.arrow_types import LABEL_LIST
 from xarframe.result.ranking import best_rules
-from xarframe.result.result import Result
+from xarframe.result.result import ResultData
 from xarframe.writers.display.grid import GridColumn, grid_lines
 from xarframe.writers.display.wording import HEADINGS, cell_text, headline, names_subtrees, query_lines, share_text
 
@@ -26,13 +26,13 @@ _LEFT_TO_FILES = ("antecedent_count", "consequent_count", "leverage", "convictio
 _ITEMSET_COLUMNS = ("items", "count", "support")
 
 
-def write_text(result: Result, stream: IO[bytes], options: WriteOptions) -> None:
+def write_text(result: ResultData, stream: IO[bytes], options: WriteOptions) -> None:
     for line, is_heading in _lines(result, options):
         shown = printable(line)
         stream.write((f"{_BOLD}{shown}{_PLAIN}\n" if is_heading and options.is_terminal else f"{shown}\n").encode())
 
 
-def _lines(result: Result, options: WriteOptions) -> Iterator[tuple[str, bool]]:
+def _lines(result: ResultData, options: WriteOptions) -> Iterator[tuple[str, bool]]:
     drawn = result.describe.table if isinstance(result.describe, Drawing) else None
     own_tables = [name for name in result.tables if name not in ("itemsets", "rules", drawn)]
     if result.main_table == "rules" and result.is_ranked and result.itemsets.num_columns > len(_ITEMSET_COLUMNS):
@@ -49,13 +49,13 @@ def _lines(result: Result, options: WriteOptions) -> Iterator[tuple[str, bool]]:
                 yield f"The {basis}. --rows N shows more; -o FILE saves all.", False
 
 
-def _description(result: Result, options: WriteOptions) -> Iterable[str]:
+def _description(result: ResultData, options: WriteOptions) -> Iterable[str]:
     if isinstance(result.describe, Drawing):
         return () if options.table else result.describe(result, options.rows)
     return result.describe(result) if result.describe else ()
 
 
-def _first_rows(result: Result, name: str, rows: int, fills: bool = False) -> tuple[np.ndarray, str]:
+def _first_rows(result: ResultData, name: str, rows: int, fills: bool = False) -> tuple[np.ndarray, str]:
     """The rows to show, and the words for them. `fills` adds redundant rules if there are too few others."""
     table = result.tables[name]
     if name == "rules":
@@ -79,7 +79,7 @@ def _be(count: int) -> str:
     return "is" if count == 1 else "are"
 
 
-def _columns(result: Result, name: str, order: np.ndarray, abridge: bool) -> list[GridColumn]:
+def _columns(result: ResultData, name: str, order: np.ndarray, abridge: bool) -> list[GridColumn]:
     rows = result.tables[name].take(to_arrow(order))
     columns = [GridColumn("#", [str(row + 1) for row in order.tolist()], is_number=True)] if name == "rules" else []
     units = unit_names(result, rows) if name == "rules" else []
@@ -99,7 +99,7 @@ def _columns(result: Result, name: str, order: np.ndarray, abridge: bool) -> lis
     return columns
 
 
-def first_cells(result: Result, name: str, rows: int) -> list[GridColumn]:
+def first_cells(result: ResultData, name: str, rows: int) -> list[GridColumn]:
     """The rows of a table that the terminal would show first, as it would format them."""
     return _columns(result, name, _first_rows(result, name, rows)[0], abridge=True)
 
@@ -111,7 +111,7 @@ def _abridged(cell: str) -> str:
     return f"{cell[:100]} ... {len(cell) - 150:,} more characters, which --rows N shows ... {cell[-50:]}"
 
 
-def _sides(result: Result, sides: list[list[str]]) -> list[str]:
+def _sides(result: ResultData, sides: list[list[str]]) -> list[str]:
     if not names_subtrees(result):
         return [", ".join(side) for side in sides]
     variable_of = dict(zip(result.labels["label"].to_pylist(), result.labels["variable"].to_pylist(), strict=True))

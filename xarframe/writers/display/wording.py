@@ -6,13 +6,13 @@ from typing import Any
 
 from xarframe.columns.decimals import number_text
 from xarframe.errors import counted
-from xarframe.result.result import Result
+from xarframe.result.result import ResultData
 
 HEADINGS = {"antecedent": "if", "consequent": "then"}
 SHARES = ("support", "confidence", "subset_support", "subset_confidence", "accuracy")
 
 
-def headline(result: Result) -> str:
+def headline(result: ResultData) -> str:
     sizes = [
         counted(len(result.tables[name]), name[:-1])
         for name in ("rules", "itemsets")
@@ -22,12 +22,12 @@ def headline(result: Result) -> str:
     return f"{result.miner}: {' and '.join(sizes)}{records}"
 
 
-def names_subtrees(result: Result) -> bool:
+def names_subtrees(result: ResultData) -> bool:
     """Whether the labels of a rule must hold in one row of several variables, so that each needs its variable."""
     return result.scope == "row" and len(result.variables) > 1 and result.records is not None
 
 
-def shown_labels(result: Result) -> dict[str, str]:
+def shown_labels(result: ResultData) -> dict[str, str]:
     """How to show each label on its own: after its variable, where a rule speaks of several subtrees."""
     labels, variables = (result.labels[column].to_pylist() for column in ("label", "variable"))
     is_named = names_subtrees(result)
@@ -37,7 +37,7 @@ def shown_labels(result: Result) -> dict[str, str]:
     }
 
 
-def query_lines(result: Result) -> Iterator[str]:
+def query_lines(result: ResultData) -> Iterator[str]:
     """The variables that the conditions of a rule speak of, and how they are joined."""
     if names_subtrees(result):
         yield ""

@@ -11,7 +11,7 @@ from xarframe.columns.arrays import Ints, Mask, in_one_piece, to_arrow, to_numpy
 from xarframe.columns.ragged import Ragged
 from xarframe.errors import SpecError, quoted
 from xarframe.result.node_table import holds_tree
-from xarframe.result.result import Result
+from xarframe.result.result import ResultData
 from xarframe.writers.data.cells import Piece, as_it_is, between, json_formatter, listed, plain_cells, write_pieces
 from xarframe.writers.display.wording import names_subtrees
 from xarframe.writers.pmml.markup import CLOSING, element, escaped, escaped_column, indented, opening, start_tag
@@ -28,7 +28,7 @@ _BEYOND_ITEMS = {"absent": "the absence", "pattern": "the written pattern"}
 _FOR_XML = "XQuery can: -o rules.xq"
 
 
-def write_associations(result: Result, name: str, stream: IO[bytes]) -> None:
+def write_associations(result: ResultData, name: str, stream: IO[bytes]) -> None:
     table = result.tables[name]
     sides = [_numbers(table[side]) for side in (_SIDES if name == "rules" else ["items"])]
     _require_baskets(result, name, sides)
@@ -66,7 +66,7 @@ def _numbers(column: pa.ChunkedArray) -> Ragged:
     return Ragged.from_lengths(np.diff(to_numpy(lists.offsets)), to_numpy(members.indices), len(members.dictionary))
 
 
-def _require_baskets(result: Result, name: str, sides: list[Ragged]) -> None:
+def _require_baskets(result: ResultData, name: str, sides: list[Ragged]) -> None:
     """All that an AssociationModel can say of a record is that it has some items."""
 
     def rows_with(column: str, value: str) -> Ints:
@@ -101,7 +101,7 @@ def _side_supports(rules: pa.Table, places: Ints, size: int, records: int) -> pa
     return pa.table({"support": to_arrow(supports)})
 
 
-def _model_start(result: Result, table: pa.Table, items: int, itemsets: int, rules: int) -> str:
+def _model_start(result: ResultData, table: pa.Table, items: int, itemsets: int, rules: int) -> str:
     least = {name: pc.min(table[name]).as_py() for name in ("support", "confidence") if name in table.column_names}
     model = start_tag(
         "AssociationModel",

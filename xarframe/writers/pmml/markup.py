@@ -7,7 +7,7 @@ from importlib.metadata import version
 import pyarrow as pa
 
 from xarframe.errors import SpecError, quoted
-from xarframe.result.result import Result
+from xarframe.result.result import ResultData
 from xarframe.writers.data.cells import mended
 from xarframe.writers.display.wording import headline
 
@@ -46,7 +46,7 @@ def indented(elements: Iterable[str], depth: int = 1) -> str:
     return "".join(f"{'  ' * depth}{line}\n" for markup in elements for line in markup.split("\n"))
 
 
-def opening(result: Result, data_fields: list[str]) -> str:
+def opening(result: ResultData, data_fields: list[str]) -> str:
     """All that comes before the model."""
     application = element("Application", name="xarframe", version=version("xarframe"))
     header = element("Header", [application], description=headline(result))

@@ -10,7 +10,7 @@ from typing import IO, NamedTuple
 
 from xarframe.errors import SpecError, quoted
 from xarframe.result.node_table import TreeNode, tree_nodes
-from xarframe.result.result import Result
+from xarframe.result.result import ResultData
 from xarframe.writers.pmml.inputs import Inputs
 from xarframe.writers.pmml.markup import CLOSING, element, indented, opening, start_tag
 
@@ -31,7 +31,7 @@ class _Branch(NamedTuple):
     gap: str = ""
 
 
-def write_tree(result: Result, stream: IO[bytes]) -> None:
+def write_tree(result: ResultData, stream: IO[bytes]) -> None:
     nodes, splits = tree_nodes(result), _Splits(result)
     body = "".join(_node_texts(nodes[0], splits))  # this also gathers the inputs
     inputs, target = splits.inputs, result.required_field or splits.inputs.free_name("class")
@@ -74,7 +74,7 @@ def _node_texts(root: TreeNode, splits: "_Splits") -> Iterator[str]:
 class _Splits:
     """Turns the conditions of a node's children into predicates."""
 
-    def __init__(self, result: Result) -> None:
+    def __init__(self, result: ResultData) -> None:
         self._meanings = {row["label"]: row for row in result.labels.to_pylist()}
         self._values: dict[str, list[str]] = {}
         for meaning in self._meanings.values():

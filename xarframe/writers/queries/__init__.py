@@ -3,10 +3,10 @@
 from typing import IO
 
 from xarframe.hookspecs import WriteOptions, Writer
-from xarframe.result.result import Result
+from xarframe.result.result import ResultData
 
 
-def _write_schematron(result: Result, stream: IO[bytes], options: WriteOptions) -> None:
+def _write_schematron(result: ResultData, stream: IO[bytes], options: WriteOptions) -> None:
     from xarframe.writers.queries.rules import exporting
     from xarframe.writers.queries.schematron import schematron
 
@@ -14,7 +14,7 @@ def _write_schematron(result: Result, stream: IO[bytes], options: WriteOptions) 
         stream.write(schematron(rules))
 
 
-def _write_xquery(result: Result, stream: IO[bytes], options: WriteOptions) -> None:
+def _write_xquery(result: ResultData, stream: IO[bytes], options: WriteOptions) -> None:
     from xarframe.writers.queries.rules import exporting
     from xarframe.writers.queries.xquery import xquery
 

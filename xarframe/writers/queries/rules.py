@@ -15,7 +15,7 @@ from xarframe.loading.bins import binned
 from xarframe.query import compile_query
 from xarframe.query.model import ColumnRequest, FieldQuery, JoinTree, Node, Origin, Role, Variable
 from xarframe.query.xpath.syntax import Expr, Kind, Op, call
-from xarframe.result.result import Result
+from xarframe.result.result import ResultData
 from xarframe.spec import load_spec
 from xarframe.writers.queries.refusals import InexpressibleError
 
@@ -70,7 +70,7 @@ class Wanted:
 class ExportedRules:
     """`tests` has the meaning of each label of the rules, but for the names of patterns."""
 
-    def __init__(self, result: Result) -> None:
+    def __init__(self, result: ResultData) -> None:
         assert result.spec is not None
         self.result = result
         columns = (result.rules[name].to_pylist() for name in ("antecedent", "consequent", "count", "antecedent_count"))
@@ -156,7 +156,7 @@ class ExportedRules:
 
 
 @contextmanager
-def exporting(result: Result, options: WriteOptions, language: str, advice: str) -> Iterator[ExportedRules]:
+def exporting(result: ResultData, options: WriteOptions, language: str, advice: str) -> Iterator[ExportedRules]:
     if result.spec is None:
         raise SpecError(f"{language} needs the paths of a spec, and this result was mined from transactions")
     if options.table not in (None, "rules"):

@@ -13,7 +13,7 @@ import orjson
 
 from xarframe.errors import InputError, LimitError, printable
 from xarframe.hookspecs import WriteOptions
-from xarframe.result.result import Result
+from xarframe.result.result import ResultData
 from xarframe.writers.display.wording import headline
 from xarframe.writers.report.content import report_content
 
@@ -21,7 +21,7 @@ _SCRIPTS = ("wording", "elements", "columns", "listing", "charts", "plot", "bars
 _LONGEST_CONTENT = 500_000_000  # Chromium has no string longer than 2 ** 29
 
 
-def write_html(result: Result, stream: IO[bytes], _options: WriteOptions) -> None:
+def write_html(result: ResultData, stream: IO[bytes], _options: WriteOptions) -> None:
     library = _chart_library()
     script = "\n".join(['"use strict";', *(_page_file(f"{name}.js") for name in _SCRIPTS)])
     page = Template(_page_file("report.html")).substitute(
@@ -54,7 +54,7 @@ def _policy(*scripts: str) -> str:
     return f"default-src 'none'; script-src {allowed}; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
 
 
-def _content_text(result: Result) -> str:
+def _content_text(result: ResultData) -> str:
     """JSON without a `<`, so that no value can end the element that holds it."""
     content = orjson.dumps(report_content(result), option=orjson.OPT_SERIALIZE_NUMPY).replace(b"<", rb"\u003c")
     if len(content) > _LONGEST_CONTENT:

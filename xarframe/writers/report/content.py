@@ -10,8 +10,9 @@ import yaml
 from xarframe.applying.evaluator import Evidence, unit_names
 from xarframe.columns.arrays import Ints, to_numpy
 from xarframe.errors import XarframeError, printable
+from xarframe.hookspecs import Result
 from xarframe.result.ranking import best_rules
-from xarframe.result.result import Result
+from xarframe.result.result import ResultData
 from xarframe.writers.display.terminal import ROWS
 from xarframe.writers.display.wording import query_lines, shown_labels
 from xarframe.writers.report.columns import column_content
@@ -21,7 +22,7 @@ _EXAMPLES = 3
 _TREE_COLUMNS = {"id", "parent", "condition"}
 
 
-def report_content(result: Result) -> dict[str, Any]:
+def report_content(result: ResultData) -> dict[str, Any]:
     tables = {name: _table(result, name) for name in result.tables}
     return {
         "summary": _summary(result),
@@ -32,7 +33,7 @@ def report_content(result: Result) -> dict[str, Any]:
     }
 
 
-def _summary(result: Result) -> dict[str, Any]:
+def _summary(result: ResultData) -> dict[str, Any]:
     sizes = {"records": result.records, **{name: len(result.tables[name]) or None for name in ("rules", "itemsets")}}
     facts = [(name, f"{size:,}") for name, size in sizes.items() if size is not None]
     facts += [
@@ -44,13 +45,13 @@ def _summary(result: Result) -> dict[str, Any]:
     return {"facts": facts, "notes": notes, "spec": spec}
 
 
-def _units(result: Result) -> list[str | None] | None:
+def _units(result: ResultData) -> list[str | None] | None:
     """The variable that each rule counts, if they do not all count records."""
     units = unit_names(result, result.rules)
     return units if any(units) else None
 
 
-def _table(result: Result, name: str) -> dict[str, Any]:
+def _table(result: ResultData, name: str) -> dict[str, Any]:
     table = result.tables[name]
     if not len(table):
         return {"name": name, "size": 0, "columns": []}
@@ -69,7 +70,7 @@ def _table(result: Result, name: str) -> dict[str, Any]:
     }
 
 
-def _order(result: Result, name: str) -> tuple[Ints, str]:
+def _order(result: ResultData, name: str) -> tuple[Ints, str]:
     """All rows, starting as in the terminal, and the words for that."""
     table = result.tables[name]
     if name == "rules":
