@@ -25,7 +25,7 @@ def mined(shape, folder):
 def compare(name, shape, folder):
     (rules, best, tree), source = mined(shape, folder), shape.write(folder / "new.xml", MEGABYTES)
     cases = {
-        f"check, {RULES:,} rules": (lambda: len(rules.check(source, rules=best).violations), "violations"),
+        f"check, {RULES:,} rules": (lambda: len(rules.check(source, rules=best, tolerate=0).violations), "violations"),
         f"predict, {RULES:,} rules": (lambda: len(rules.predict(source, rules=best)), "items"),
         "predict, a tree": (lambda: len(tree.predict(source)), "classes"),
     }
@@ -53,7 +53,7 @@ def against_schematron(folder):
     schema = isoschematron.Schematron(file=str(folder / "rules.sch"), store_report=True)
     for megabytes in (1, 3):
         source = ORDERS.write(folder / "new.xml", megabytes)
-        ours, outcome = measure(lambda source=source: rules.check(source))
+        ours, outcome = measure(lambda source=source: rules.check(source, tolerate=0))
         theirs, _ = measure(lambda source=source: schema.validate(etree.parse(source)), repeats=1)
         require_equal(
             len(outcome.violations),

@@ -224,6 +224,15 @@ def test_text_for_a_number_is_a_violation_and_the_check_goes_on(write, cli, more
     assert cli("check", "r.json", "new.xml", "--tolerate", "100%").status == 0
 
 
+@pytest.mark.parametrize("field", ["exists($o/a)", '($o/a, "none")[1]', "count($o/a[. = 1])", "$o/a"])
+def test_a_renamed_field_is_not_taken_for_an_absent_one(write, field):
+    spec, records = {"for": {"$o": "/d/o"}, "return": {"a": field, "c": "$o/@c"}}, '<o c="x"><a>1</a></o><o c="y"/>'
+    tree = xarframe.mine(spec, write("old.xml", f"<d>{records}</d>"), "id3", target="c")
+    assert tree.check("old.xml")
+    with pytest.raises(InputError, match='the paths of "a" match nothing'):
+        tree.check(write("new.xml", f"<d>{records.replace('a>', 'A>')}</d>"))
+
+
 def test_junit_stays_small_whatever_fails(write, monkeypatch):
     monkeypatch.setattr("xarframe.writers.data.junit._MOST_BYTES", 100_000)
     spec = {"for": {"$o": "/d/o"}, "return": {"a": "$o/@a", "b": "$o/@b"}}

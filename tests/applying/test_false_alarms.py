@@ -9,7 +9,17 @@ import pytest
 from hypothesis import settings
 
 import xarframe
-from simulated_shops import document, many_lines, mined, shared_parent, shared_partner, shared_products
+from simulated_shops import (
+    document,
+    looked_up,
+    many_lines,
+    mined,
+    one_giant,
+    shared_parent,
+    shared_partner,
+    shared_products,
+    under_headings,
+)
 
 RUNS = settings().max_examples // 3
 TESTED = {"significance": 0.05, "min_confidence": 0, "max_length": 3}
@@ -21,12 +31,13 @@ SHOPS = [
     (many_lines, "xar", (400, 3)),
     (shared_products, "apriori", (100, 1000)),
 ]
-each_shop = pytest.mark.parametrize(
-    ("shop", "miner", "sizes"), SHOPS, ids=lambda own: getattr(own, "__name__", str(own))
-)
 
 
-@each_shop
+def name_of(value):
+    return getattr(value, "__name__", str(value))
+
+
+@pytest.mark.parametrize(("shop", "miner", "sizes"), SHOPS, ids=name_of)
 def test_significance_holds_its_level_and_finds_a_real_rule(shop, miner, sizes):
     alarms, finds = (
         sum(bool(len(mined(shop(seed, tie, *sizes), miner, **TESTED).rules)) for seed in range(runs))
@@ -35,6 +46,13 @@ def test_significance_holds_its_level_and_finds_a_real_rule(shop, miner, sizes):
     print(shop.__name__, miner, sizes, f"{alarms} of {RUNS} on noise, {finds} of {RUNS // 4} with a tie")
     assert alarms <= 0.05 * RUNS
     assert finds >= 0.8 * (RUNS // 4)
+
+
+@pytest.mark.parametrize("shop", [looked_up, under_headings])
+def test_a_partner_is_the_same_evidence_however_a_field_reaches_it(shop):
+    for tie in (0, 0.9):
+        found, joined = (mined(each(1, tie, 30, 4), "apriori", **TESTED).rules for each in (shop, shared_partner))
+        assert found.to_pylist() == joined.to_pylist() and bool(len(found)) == bool(tie)
 
 
 def test_a_few_large_partners_tell_only_if_they_agree():
@@ -67,7 +85,7 @@ def test_a_rule_about_one_named_partner_needs_no_others():
     assert mined((spec, xml), "xar", significance=0.05).rules["antecedent"].to_pylist() == [["p=p0"]]
 
 
-@each_shop
+@pytest.mark.parametrize(("shop", "miner", "sizes"), [*SHOPS, (one_giant, "apriori", ())], ids=name_of)
 def test_check_passes_documents_like_the_mined_ones(shop, miner, sizes):
     failures = 0
     for seed in range(0, RUNS, 2):

@@ -52,13 +52,16 @@ def test_a_rules_own_values_are_shown_however_long_the_record(write):
     assert result.explain(1).supporting[0].excerpt.endswith("<i>x</i><i>y</i></o> ...")
 
 
-def test_a_written_rule_shows_what_it_compares(write):
+def test_a_written_rule_shows_only_the_values_that_it_names(write):
     patterns = {
         "web": {"for": {"$o": "/r/o"}, "where": ['$o/@via = "web"', 'contains($o/card, "4")']},
         "tea": {"for": {"$o": "/r/o"}, "where": '$o//item = "tea"'},
     }
     result = xarframe.mine({"patterns": patterns, "rules": "web => tea"}, write("d.xml", f"<r>{ORDER}</r>"), "xar")
-    assert result.explain(1).supporting[0].excerpt == '<o via="web"><p:box><item>tea</item><item>mug</item></p:box></o>'
+    assert (
+        result.explain(1).supporting[0].excerpt
+        == '<o via="web"><card>…</card><p:box><item>tea</item><item>…</item></p:box></o>'
+    )
 
 
 @pytest.fixture
@@ -114,3 +117,16 @@ def test_a_result_of_format_1_is_exported_without_its_folders(write, cli):
     sample = Path(__file__).parents[1] / "result/format1/apriori.json"
     assert "/project" in sample.read_text()
     assert "/project" not in cli("export", sample, "--format", "json").out
+
+
+def test_an_absolute_path_in_doc_is_written_as_a_relative_one(write, tmp_path):
+    write("data/u.xml", '<u><c id="1" land="D"/></u>')
+    variables = {"$o": "/r/o", "$c": f'doc("{tmp_path}/data/u.xml")/u/c'}
+    spec = {"for": variables, "where": "$o/@c = $c/@id", "return": {"via": "$o/@via", "land": "$c/@land"}}
+    result = xarframe.mine(spec, write("data/d.xml", '<r><o c="1" via="web"/></r>'), "xar", min_count=1)
+    for name in ("r.json", "r.html", "r.txt", "r.xq", "r.sch", "r.dot"):
+        result.save(name)
+        assert tmp_path.name not in Path(name).read_text("utf-8")
+    assert xarframe.load_result("r.json") == result
+    write("elsewhere.json", Path("r.json").read_text().replace('"note": "', '"note": "0'))
+    assert xarframe.load_result("elsewhere.json").explain(1).supporting_count == 1

@@ -22,7 +22,7 @@ def document(prefix, value, uri="urn:p"):
 
 @pytest.fixture
 def rules():
-    return xarframe.mine(SPEC, document("p", "ok"), "apriori", min_count=1)
+    return xarframe.mine(SPEC, document("p", "ok"), "apriori", min_count=1, min_confidence=1)
 
 
 def test_another_prefix_breaks_the_same_rules_in_check_and_schematron(rules, write):
@@ -37,7 +37,7 @@ def test_the_prefixes_in_subtrees_are_saved_too():
     old = b'<r xmlns:p="urn:p">' + b"<o><p:a>1</p:a><p:b>ok</p:b></o>" * 2 + b"<o><p:a>1</p:a></o><o/></r>"
     result = xarframe.load({"for": SPEC["for"]}, old).mine("subtrees", min_count=2)
     assert result.spec["namespaces"] == {"p": "urn:p"}
-    assert result.check(document("ns1", "wrong")).violations["expected"].to_pylist() == [['p:b="ok"']]
+    assert result.check(document("ns1", "wrong"), tolerate=0).violations["expected"].to_pylist() == [['p:b="ok"']]
 
 
 @pytest.mark.parametrize("route", [general_route, tiny_pieces, lambda: plain_selector(True)])
@@ -89,12 +89,20 @@ def test_a_prefix_is_saved_where_the_documents_agree_and_else_a_note_says_so(sou
     assert any("the prefix p may not stand for" in note for note in result.notes) != is_saved
 
 
+def outcome_of(apply, rules, source):
+    """`check` fails where it can check nothing, with the warnings as its hint."""
+    try:
+        return apply(rules, source).notes[0]
+    except InputError as error:
+        return error.hint
+
+
 @pytest.mark.parametrize("apply", [xarframe.check, xarframe.predict])
 def test_a_prefix_that_was_not_saved_must_be_declared_where_it_may_have_been_renamed(rules, apply):
     rules = replace(rules, spec={key: value for key, value in rules.spec.items() if key != "namespaces"})
     with pytest.raises(InputError, match=r'(?s)none of these documents declares the prefix p.*"urn:p"'):
         apply(rules, document("ns1", "wrong"))
-    assert "has no value anywhere" in apply(rules, b"<r><o/></r>").notes[0]
+    assert "has no value anywhere" in outcome_of(apply, rules, b"<r><o/></r>")
 
 
 def test_the_same_prefix_for_another_namespace_cannot_pass(rules):

@@ -101,7 +101,7 @@ def test_the_types_of_a_pandas_frame():
 
 def test_a_frames_rules_check_another_frame_with_the_same_bins():
     old = pd.DataFrame({"age in years": [10, 12, 40, 50], "fare": ["half", "half", "full", "full"]})
-    result = Dataset.from_frame(old, {"age in years": {"bins": 2}}).mine("apriori", min_count=2)
+    result = Dataset.from_frame(old, {"age in years": {"bins": 2}}).mine("apriori", min_count=2, min_confidence=1)
     new = pd.DataFrame({"age in years": [90, 95, 99], "fare": ["full", "full", "half"]})
     assert {(own["line"], own["path"]) for own in result.check(new).violations.to_pylist()} == {(3, "/table/row[3]")}
 

@@ -48,6 +48,23 @@ def shared_parent(seed, tie, customers=40, mean=30):
     return {"for": {"$o": "/r/c/o"}, "return": fields}, xml
 
 
+def looked_up(seed, tie, customers=40, mean=30, partner="/r/c[@id = $o/@c]"):
+    fields = {"pay": "$o/@pay", **{name: f"{partner}/@{name}" for name in ("land", "kind", "vip")}}
+    return {"for": {"$o": "/r/o"}, "return": fields}, shared_partner(seed, tie, customers, mean)[1]
+
+
+def under_headings(seed, tie, customers=40, mean=30):
+    return looked_up(seed, tie, customers, mean, "$o/preceding-sibling::c[1]")
+
+
+def one_giant(seed, tie, customers=200, orders=1000):
+    """One customer, another each time, places most of the orders."""
+    generator = random.Random(seed)
+    giant, shop = generator.randrange(customers), shared_partner(0, tie, customers, 1)
+    placed = (_tied(generator, 0.7, giant, generator.randrange(customers)) for _ in range(orders))
+    return shop[0], shop[1] + "".join(f'<o c="{n}" pay="{generator.random() < 0.5}"/>' for n in placed)
+
+
 def many_lines(seed, tie, orders=40, mean=30):
     """The tie is between a line's kind and its wrapping."""
     generator, xml = random.Random(seed), []

@@ -12,12 +12,12 @@ from xarframe.api.keywords import checked, require_run_options
 from xarframe.api.saved_query import load_new_records, require_spec, saved_spec
 from xarframe.api.saving import Writable, saved_result
 from xarframe.applying.bad_values import bad_value_tables
-from xarframe.applying.coverage import checked_records, require_matches
+from xarframe.applying.coverage import checked_records, require_matches, require_seen_fields
 from xarframe.applying.evaluator import evaluators
 from xarframe.applying.selection import RuleChoice, choose_rules
 from xarframe.applying.violations import find_violations
 from xarframe.applying.written import written_rules
-from xarframe.loading.corpus import BadValues
+from xarframe.loading.inspection import Inspection
 from xarframe.mining.options import Share
 from xarframe.result.result import ResultData
 from xarframe.runtime.run import Run, RunOptions
@@ -100,15 +100,16 @@ def check(
     chosen = choose_rules(result, options)
     labels = chosen.labels("antecedent") | chosen.labels("consequent")
     is_certain = 1 in (options.min_confidence, result.options.get("min_confidence"))
-    bad_values: list[BadValues] = []
+    inspection = Inspection()
     with Run.started(how) as run:
-        dataset = load_new_records(result, spec or saved_spec(result, labels), labels, sources, run, bad_values)
+        dataset = load_new_records(result, spec or saved_spec(result, labels), labels, sources, run, inspection)
         evaluator_of = evaluators(result, dataset, run)
         records = checked_records(result, evaluator_of(None), chosen, dataset, run)
         # Only written rules have no records.
         tolerated = Fraction(0) if options.tolerate is None and (is_certain or records is None) else options.tolerate
         found = find_violations(result, chosen, evaluator_of, tolerated, run)
-        if not (unreadable := bad_value_tables(bad_values, options.tolerate, run)):
+        if not (unreadable := bad_value_tables(inspection.bad_values, options.tolerate, run)):
+            require_seen_fields(result, chosen, inspection.unseen, dataset)
             require_matches(found, records, dataset, run)
         notes = (*dataset.notes, *run.notes)
     violations = pa.concat_tables([*unreadable, found.violations]).unify_dictionaries()

@@ -7,9 +7,8 @@ from xarframe.applying.evaluator import expression_fields
 from xarframe.dataset.dataset import DatasetData
 from xarframe.errors import SpecError
 from xarframe.loading import load_dataset
-from xarframe.loading.corpus import BadValues
+from xarframe.loading.inspection import Inspection
 from xarframe.query import compile_query
-from xarframe.query.tolerance import tolerant
 from xarframe.result.result import ResultData
 from xarframe.runtime.paths import relative_path
 from xarframe.runtime.run import Run
@@ -49,7 +48,7 @@ def load_new_records(
     labels: set[str],
     sources: Sources,
     run: Run,
-    bad_values: list[BadValues] | None = None,
+    inspection: Inspection | None = None,
 ) -> DatasetData:
     """Only the fields behind the labels are read, so the others cost nothing and cannot fail."""
     if sources is None:
@@ -59,6 +58,6 @@ def load_new_records(
     query = compile_query(spec)
     fields = tuple(replace(field, utility=None) for field in query.fields if field.name in needed)
     query = replace(query, fields=fields, locates=True, applies_rules=True)
-    dataset = load_dataset(spec, query if bad_values is None else tolerant(query), listed(sources), run, bad_values)
+    dataset = load_dataset(spec, query, listed(sources), run, inspection)
     dataset.files += (result.file,) if result.file else ()
     return dataset

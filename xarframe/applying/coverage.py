@@ -34,6 +34,15 @@ def checked_records(
     return records
 
 
+def require_seen_fields(result: ResultData, chosen: ChosenRules, unseen: set[str], dataset: DatasetData) -> None:
+    """An absence or a default also holds where a field has been renamed, and then proves nothing."""
+    labels = chosen.labels("antecedent")
+    fields = {meaning["field"] for meaning in result.labels.to_pylist() if meaning["label"] in labels}
+    if fields and fields <= unseen:
+        problem = f"the paths of {', '.join(map(quoted, sorted(fields)))} match nothing, so no antecedent can be tested"
+        raise InputError(f"nothing can be checked: {problem}", hint=_warnings(dataset))
+
+
 def require_matches(found: Violations, records: int | None, dataset: DatasetData, run: Run) -> None:
     """A changed format would otherwise pass, as no rule fits it."""
     is_idle = to_numpy(found.rules["matches"]) == 0

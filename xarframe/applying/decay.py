@@ -40,23 +40,36 @@ def have_decayed(mined: Ints, new: Ints, levels: Floats) -> Mask:
 def effective_counts(mined: Ints, new: Ints, matching: Mask, breaking: Mask, groupings: Iterable[Ragged]) -> Ints:
     """The two samples, shrunk to the number of independent subtrees that would tell as much (Kish's design effect).
 
-    A result does not know its clusters. They are taken to be as many as the new ones, and no smaller.
+    A result does not know its clusters. They are taken to be as many as the new ones and no smaller, and a large one
+    that the rule misses here may have been among its matches then.
     """
     effects = np.ones(2)
     for members in groupings:
-        sizes, exceptions = members.sums(matching), members.sums(breaking)
+        every, sizes, exceptions = members.lengths(), members.sums(matching), members.sums(breaking)
         sizes, exceptions = sizes[sizes > 0], exceptions[sizes > 0]
         if not exceptions.any():
             continue
-        share = exceptions.sum() / sizes.sum()
-        pairs = (sizes * (sizes - 1)).sum() * share * (1 - share)
-        disagreement = min((exceptions * (sizes - exceptions)).sum() / pairs, 1) if pairs else 0
-        correlation = 1 - disagreement * (1 - 1 / len(sizes))  # few clusters may agree by chance
-        size = max(sizes @ sizes / sizes.sum(), exceptions @ exceptions / exceptions.sum())
+        size = max(_typical(sizes), _typical(exceptions))
+        mined_size = min(max(size, _typical(every)) * max(mined[1] / new[1], 1), mined[1])
         clusters_each = max(sizes.sum() / new[1], 1)
-        larger = np.array([max(mined[1] / new[1], 1), 1])
-        effects = np.maximum(effects, 1 + (size * larger - 1) * correlation * clusters_each)
+        likeness = _correlation(sizes, exceptions) * clusters_each
+        effects = np.maximum(effects, 1 + (np.array([mined_size, size]) - 1) * likeness)
     return np.rint(np.array([mined, new]) / effects[:, None]).astype(np.int64)
+
+
+def _typical(sizes: Ints) -> float:
+    """The size of the cluster that a subtree is in, on average."""
+    return float(sizes @ sizes / sizes.sum())
+
+
+def _correlation(sizes: Ints, exceptions: Ints) -> float:
+    """How alike two subtrees of one cluster are, from 0 to 1. It errs upward, the more so the fewer clusters count."""
+    clusters, has_pairs = sizes.sum() / _typical(sizes), sizes > 1
+    share, sizes, exceptions = (exceptions / sizes).mean(), sizes[has_pairs], exceptions[has_pairs]
+    if not len(sizes) or share == 1:
+        return 1.0
+    disagreement = (exceptions * (sizes - exceptions) / (sizes * (sizes - 1))).mean() / (share * (1 - share))
+    return float(1 - min(disagreement, 1) * (1 - 1 / min(clusters, len(sizes))))
 
 
 @Kernel

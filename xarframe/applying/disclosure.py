@@ -49,20 +49,20 @@ class Disclosure:
         return shown
 
     def _of_patterns(self, names: tuple[str, ...]) -> Iterator[Shown]:
-        """A pattern has no fields. It selects the values that it compares."""
+        """A pattern has no fields, so it selects no values beyond those that it names."""
         for node in self._query.conjunctions[names]:
             for request in (*node.conditions, *node.keys, *node.parent_keys):
                 for mention in self._mentions(request):
-                    if mention.is_read and mention.is_whole and not mention.is_in_predicate:
-                        yield Shown(mention.nodes, True, lambda text: (_OF_THE_RULE, text))
-                    else:
-                        yield Shown(mention.nodes, mention.is_read, self._if_literal(request, mention))
+                    hidden = None if mention.is_in_predicate else (_ONLY_THE_TAG, HIDDEN)
+                    yield Shown(mention.nodes, mention.is_read, self._if_literal(request, mention, hidden))
 
-    def _if_literal(self, request: ColumnRequest, mention: Mention) -> Callable[[str], Verdict]:
+    def _if_literal(
+        self, request: ColumnRequest, mention: Mention, otherwise: Verdict = None
+    ) -> Callable[[str], Verdict]:
         literals = self._literals(request)
         if not mention.is_read:
             return lambda text: (_ONLY_THE_TAG, text and HIDDEN)
-        return lambda text: (_OF_THE_RULE, text) if text in literals else None
+        return lambda text: (_OF_THE_RULE, text) if text in literals else otherwise
 
     def _if_selected(
         self, field: FieldQuery, mention: Mention, labels: set[str], items: set[str], text: str

@@ -1,6 +1,5 @@
-"""Which subtrees of a unit are not independent, because they share a record, a join partner or a parent element."""
+"""Which subtrees of a unit are not independent, because they share a record, a join partner or another element."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -42,7 +41,8 @@ def groupings_of(unit: Unit, run: Run) -> list[Grouping]:
             clusters = _partners(view, number, owners, run)
             fields[_naming_field(view, number, np.flatnonzero(fields), owners)] = False
             groupings.append(Grouping(clusters.transposed(), fields, number in holders and clusters.longest() <= 1))
-        for owners, fields in _shared_ancestors(view, number, run):
+        for owners, readers in table.subtrees.shared_elements(run) if table.subtrees and len(table) else ():
+            fields = np.isin(np.arange(len(view.fields)), readers)
             fields[_naming_field(view, number, np.flatnonzero(fields), owners)] = False
             clusters = _reached(view, number, run).then(Ragged.from_singles(owners, int(owners.max()) + 1))
             groupings.append(Grouping(clusters.transposed(), fields, False))
@@ -80,22 +80,6 @@ def _followed(rows: Ragged, onward: Ragged, run: Run) -> Ragged:
     pairs = min(float(rows.frequencies() @ onward.lengths()), float(rows.rows) * onward.width)
     run.check_memory(pairs * _BYTES_PER_PAIR, "finding the records that share a subtree", _ADVICE)
     return rows.then(onward)
-
-
-def _shared_ancestors(view: DatasetData, table: int, run: Run) -> Iterator[tuple[Ints, Mask]]:
-    """Each row's ancestor at some height, and the fields that are read from there.
-
-    That is the highest ancestor whose rows all have the same items in the field, or else the parent.
-    """
-    subtrees = view.tables[table].subtrees
-    if not subtrees or not len(view.tables[table]) or not (fields := subtrees.fields_from_above()):
-        return
-    levels, heights = list(subtrees.ancestors(run)), np.full(len(view.fields), -1)
-    for field in fields:
-        values, _ = _items_in(view, table, field).distinct_rows()
-        are_uniform = [_is_determined(values, ancestors) for ancestors in levels]
-        heights[field] = max(sum(are_uniform) - 1, 0)
-    yield from ((ancestors, heights == height) for height, ancestors in enumerate(levels) if height in heights)
 
 
 def _naming_field(view: DatasetData, table: int, fields: Ints, owners: Ints | None) -> list[int]:

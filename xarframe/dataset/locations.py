@@ -37,11 +37,8 @@ class Subtrees(Protocol):
     def identities(self, run: Run) -> Ints | None:
         """The number of each row's subtree, if some rows stand for the same one."""
 
-    def fields_from_above(self) -> list[int]:
-        """The table's fields that read outside their subtree."""
-
-    def ancestors(self, run: Run) -> Iterator[Ints]:
-        """The number of each row's parent element, then of its grandparent, and so on up to the roots."""
+    def shared_elements(self, run: Run) -> Iterator[tuple[Ints, list[int]]]:
+        """For each element outside the subtree that some fields read from: its number in each row, and those fields."""
 
 
 def locations(places: pa.Table) -> Iterator[Location]:

@@ -8,29 +8,25 @@ from xarframe.dataset.dataset import DatasetData
 from xarframe.dataset.items import Items
 from xarframe.errors import counted
 from xarframe.expressions.clock import at_instant
-from xarframe.loading.corpus import BadValues, read_corpus
-from xarframe.loading.joins import Rows
+from xarframe.loading.corpus import read_corpus
+from xarframe.loading.inspection import Inspection
 from xarframe.loading.patterns import load_patterns
 from xarframe.loading.prefixes import agreed_namespaces, used_prefixes
 from xarframe.loading.records import load_records
-from xarframe.query.model import Node, Query
+from xarframe.query.model import Query
 from xarframe.runtime.run import Run
 from xarframe.sources.documents import Source
 from xarframe.spec import Spec
 
 
 def load_dataset(
-    spec: Spec, query: Query, sources: Sequence[Source] | None, run: Run, bad_values: list[BadValues] | None = None
+    spec: Spec, query: Query, sources: Sequence[Source] | None, run: Run, inspection: Inspection | None = None
 ) -> DatasetData:
-    """`sources`, if given, replace the spec's and start at the working folder.
-
-    A value that cannot be used is an error, unless there is a list of `bad_values` to add it to.
-    """
-    query = at_instant(query, datetime.now(UTC))
+    """`sources`, if given, replace the spec's and start at the working folder."""
+    query = at_instant(inspection.prepared(query) if inspection else query, datetime.now(UTC))
     corpus = read_corpus(spec, query, sources, run)
-    corpus.bad_values = bad_values
-    for request in query.watched:
-        Rows(Node(request.variable), corpus, None).require_no_faults((request,))
+    if inspection:
+        inspection.inspect(query, corpus)
     run.report("Joining")
     dataset = load_records(query, corpus, run) if query.tree else DatasetData(Items.numbered([])[0], (), ())
     if query.conjunctions:

@@ -1,4 +1,4 @@
-"""Which subtrees the rows of a variable stand for, and which elements stand above them."""
+"""Which subtrees the rows of a variable stand for, and which other elements they share."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,13 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from xarframe.columns.arrays import Ints, renumbered
+from xarframe.columns.ragged import Ragged
 from xarframe.dataset.locations import Locator
 from xarframe.loading.joins import Rows
 from xarframe.loading.locating import addresses_of
-from xarframe.query.model import FieldQuery, Variable
+from xarframe.query.model import ColumnRequest, FieldQuery, Variable
 from xarframe.query.xpath.paths import DESCENDING_AXES, start_and_steps
-from xarframe.query.xpath.syntax import Expr, Kind, Op
+from xarframe.query.xpath.syntax import ROOT, Expr, Kind, Op
 from xarframe.reading.addresses import Addresses
+from xarframe.reading.execution import read_again
+from xarframe.reading.plan import Plan
 from xarframe.runtime.run import Run
 
 _ONE_LEVEL = ("child", "attribute", "self")
@@ -38,21 +41,31 @@ class RowSubtrees:
         identities, distinct = renumbered(subtrees)
         return identities if len(distinct) < len(subtrees) else None
 
-    def fields_from_above(self) -> list[int]:
-        variable = self.rows.node.variable
-        requests = (field.request for field in self.fields)
-        return [
-            n
-            for n, request in enumerate(requests)
-            if request.variable == variable and _leaves_the_subtree(request.expr)
-        ]
+    def shared_elements(self, run: Run) -> Iterator[tuple[Ints, list[int]]]:
+        readers: dict[Expr, list[int]] = {}
+        for number, field in enumerate(self.fields):
+            if field.request.variable == self.rows.node.variable:
+                for anchor in dict.fromkeys(_anchors(field.request)):
+                    readers.setdefault(anchor, []).append(number)
+        for anchor, fields in readers.items():
+            yield renumbered(self._elements(anchor, run)[self.rows.subtree_numbers()])[0], fields
 
-    def ancestors(self, run: Run) -> Iterator[Ints]:
-        addresses = self._addresses(run)
-        elements = addresses.elements[self.rows.subtree_numbers()]
-        while ((parents := addresses.parents[elements]) >= 0).any():
-            elements = np.where(parents < 0, elements, parents)
-            yield renumbered(elements)[0]
+    def _elements(self, anchor: Expr, run: Run) -> Ints:
+        """For each subtree, a number for the first element on a path, or else one of its own."""
+        variable, (start, steps) = self.rows.node.variable, start_and_steps(anchor)
+        reading = self.rows.corpus.readings[variable.origin]
+        if anchor == ROOT:
+            return np.repeat(np.arange(len(reading.documents)), np.diff(reading.rows_before_documents(variable)))
+        if start.name == variable.name and all(step.axis == "parent" for step in steps):
+            addresses = self._addresses(run)  # as a variable, a parent would have to be held whole
+            elements = addresses.elements
+            for _ in steps:
+                elements = np.where(addresses.parents[elements] < 0, elements, addresses.parents[elements])
+            return elements
+        nodes = Variable("$xarframe-shared", anchor, variable, variable.origin)
+        again = read_again(reading, variable, Plan(tuple(nodes.lineage()), (), reading.plan.dialect, (nodes,)), run)
+        firsts = Ragged.from_lengths(again.selected[nodes].counts, again.addresses[nodes].elements, 0).firsts()
+        return np.where(firsts < 0, -1 - np.arange(len(firsts)), firsts)
 
     def _addresses(self, run: Run) -> Addresses:
         variable = self.rows.node.variable
@@ -79,8 +92,15 @@ def _has_one_depth(variable: Variable) -> bool:
     )
 
 
-def _leaves_the_subtree(expr: Expr) -> bool:
-    return any(
-        part.op is Op.ROOT or (part.op is Op.STEP and part.axis not in DESCENDING_AXES) or part.is_call("root")
-        for part in expr.walk()
-    )
+def _anchors(request: ColumnRequest) -> Iterator[Expr]:
+    """The paths to the elements outside the subtree from which an expression reads. ROOT stands for the document."""
+    names = {variable.name for variable in request.variable.lineage()}
+    for part in request.expr.in_focus():
+        start, steps = start_and_steps(part)
+        if not steps or not (start.op is Op.ROOT or start.name in names) or not part.variables() <= names:
+            continue
+        is_outside = [step.op is Op.STEP and step.axis not in DESCENDING_AXES for step in steps]
+        if start.op is Op.ROOT or any(is_outside):
+            # Past the last step that depends on the subtree, all subtrees that came so far read the same.
+            depends = [number for number, step in enumerate(steps, 1) if is_outside[number - 1] or step.variables()]
+            yield part.with_args(start, *steps[: depends[-1]]) if depends else ROOT

@@ -119,7 +119,7 @@ class Query:
     conjunctions: dict[tuple[str, ...], JoinTree] = field(default_factory=dict)
     rules: tuple[WrittenRule, ...] = ()
     latest_by: ColumnRequest | None = None
-    watched: tuple[ColumnRequest, ...] = ()  # read only to see where they fail
+    watched: tuple[ColumnRequest, ...] = ()  # read only to see where they fail, or whether they find anything
     lists_nodes: bool = False  # read the records' nodes in the same pass
     locates: bool = False  # find the records' lines and paths in the same pass
     applies_rules: bool = False  # the documents are new ones, in which later paths and joins may find nothing

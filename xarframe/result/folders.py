@@ -4,7 +4,7 @@ import glob
 import json
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -16,6 +16,7 @@ from xxhash import xxh3_128_hexdigest
 from xarframe.columns.arrays import to_texts
 from xarframe.result.result import ResultData
 
+_TARGET = re.compile(r"""(\b(?:doc|collection)\s*\(\s*(["']))(.*?)\2""")
 _WILD = re.compile(r"[*?[].*", re.DOTALL)
 
 
@@ -30,9 +31,12 @@ def for_folder(result: ResultData, folder: Path) -> ResultData:
     spec = {**result.spec, **({"source": [_relative(source, start) for source in sources]} if sources else {})}
     ways = {"working_folder": _way(str(start), folder), "spec_folder": _way(result.provenance["spec_folder"], start)}
     provenance = {**{name: way or "" for name, way in ways.items()}, "checksum": result.provenance["checksum"]}
-    if None in (*ways.values(), *(_way(source, start) for source in sources)):
+    if (targets := _relative_targets(result)) or None in (*ways.values(), *(_way(source, start) for source in sources)):
         provenance["note"] = xxh3_128_hexdigest(_in_full(result))
-    return replace(without_folders(result), spec=spec, provenance=provenance, original=result)
+    copy = _with_targets(replace(result, spec=spec), targets)
+    return replace(
+        without_folders(result), spec=copy.spec, variables=copy.variables, provenance=provenance, original=result
+    )
 
 
 def leave_note(result: ResultData) -> None:
@@ -49,7 +53,9 @@ def as_found_in(result: ResultData, folder: Path) -> ResultData:
         return result
     with suppress(OSError, ValueError):
         if file := _note_of(result):
-            sources, folders = json.loads(file.read_bytes())
+            sources, folders, targets = json.loads(file.read_bytes())
+            result = _with_targets(result, {short: full for full, short in targets.items()})
+            assert result.spec is not None and result.provenance is not None
             if not sources or leads_somewhere(sources[0], Path(folders["working_folder"])):
                 spec = {**result.spec, **({"source": sources} if sources else {})}
                 return replace(result, spec=spec, provenance={**folders, "checksum": result.provenance["checksum"]})
@@ -91,10 +97,39 @@ def hiding(result: ResultData) -> Callable[[str], str]:
     return (lambda text: re.sub(pattern, shortened, text) if os.sep in text else text) if known else str
 
 
+def _relative_targets(result: ResultData) -> dict[str, str]:
+    """Each absolute path in a doc() or collection(), as it would be written beside the first source."""
+    assert result.spec is not None and result.provenance is not None
+    paths = {match[3] for match in _TARGET.finditer("\n".join(_texts(result.spec))) if os.path.isabs(match[3])}
+    folder = Path(result.provenance["spec_folder"])
+    for source in result.spec.get("source", [])[:1] if paths else ():
+        first = Path(result.provenance["working_folder"], os.path.expanduser(source))
+        folder = first if first.is_dir() else Path(os.path.dirname(_WILD.sub("", str(first))))
+    return {path: _relative(path, folder) for path in sorted(paths)}
+
+
+def _texts(part: Any) -> Iterator[str]:
+    if isinstance(part, str):
+        yield part
+    elif isinstance(part, dict | list):
+        yield from (text for member in (part.values() if isinstance(part, dict) else part) for text in _texts(member))
+
+
+def _with_targets(result: ResultData, targets: Mapping[str, str]) -> ResultData:
+    def changed(part: Any) -> Any:
+        if isinstance(part, str):
+            return _TARGET.sub(lambda match: f"{match[1]}{targets.get(match[3], match[3])}{match[2]}", part)
+        if isinstance(part, dict):
+            return {key: changed(member) for key, member in part.items()}
+        return [*map(changed, part)] if isinstance(part, list) else part
+
+    return replace(result, spec=changed(result.spec), variables=changed(result.variables)) if targets else result
+
+
 def _in_full(result: ResultData) -> bytes:
     assert result.spec is not None and result.provenance is not None
     folders = {name: result.provenance[name] for name in ("working_folder", "spec_folder")}
-    return json.dumps([result.spec.get("source", []), folders]).encode()
+    return json.dumps([result.spec.get("source", []), folders, _relative_targets(result)]).encode()
 
 
 def _note_of(result: ResultData) -> Path | None:
