@@ -36,7 +36,7 @@ from xarframe.mining.itemsets.frequent import closed_itemsets, frequent_itemsets
 from xarframe.mining.itemsets.index import ItemsetIndex, find_itemset, index_itemsets
 from xarframe.mining.itemsets.trees import TOO_MANY_ITEMSETS, Bounds, even_spans, put_node, search_from_each, with_room
 from xarframe.mining.joins.graph import Graph, join_graph
-from xarframe.mining.joins.semijoins import climb, count_items, follow_trail, new_trail, partner_bounds
+from xarframe.mining.joins.semijoins import climb, count_items, count_with, follow_trail, new_trail, partner_bounds
 from xarframe.mining.options import (
     ConfidenceOptions,
     Count,
@@ -165,6 +165,7 @@ __all__ = [  # noqa: RUF022 (by topic, the everyday names first)
     "count_items",
     "new_trail",
     "climb",
+    "count_with",
     "follow_trail",
     "partner_bounds",
 ]

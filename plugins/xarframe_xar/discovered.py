@@ -74,7 +74,7 @@ def _row_itemsets(dataset: Dataset, min_count: int, max_length: int | None, run:
     frequent = np.flatnonzero(counts >= min_count)
     # The deepest tables come first: the many itemsets that end in a record's own items are the cheapest to count.
     items = frequent[np.lexsort((counts[frequent], -graph.item_levels[frequent]))]
-    graph = join_graph(dataset, items)
+    graph = graph.of_items(items)
     return search_from_each(
         partial(search, graph, Bounds.of(min_count, max_length, run)), items, len(dataset.items), run
     )

@@ -8,6 +8,7 @@ from xarframe.plugin import (
     Ints,
     Kernel,
     climb,
+    count_with,
     follow_trail,
     grown,
     new_trail,
@@ -57,7 +58,7 @@ def search(graph: Graph, bounds: Bounds, firsts: tuple[int, int]) -> Ints:
         for sibling in items[current + 1 : end]:
             if (depth > 1 or trail.at_most[sibling] >= bounds.min_count) and not stopped(bounds.stop):
                 items[top] = sibling
-                top += climb(graph, sibling, state, trail) >= bounds.min_count
+                top += count_with(graph, sibling, state, trail) >= bounds.min_count
         depth += 1
         cursors[depth], ends[depth] = end, top
     return tree[: 3 * size]

@@ -11,6 +11,7 @@ import numpy as np
 from xarframe.columns.arrays import Ints, offsets_of, places_in
 from xarframe.columns.ragged import Ragged
 from xarframe.dataset.dataset import DatasetData
+from xarframe.mining.itemsets.database import transposed
 from xarframe.runtime.arrays import bit
 from xarframe.runtime.kernel import InnerKernel
 
@@ -35,6 +36,13 @@ class Graph(NamedTuple):
     item_levels: Ints
     table_levels: Ints
 
+    def of_items(self, items: Ints) -> "Graph":
+        """The same graph for some of its items, numbered as they are listed."""
+        entries = Ragged(self.holders.offsets, np.arange(len(self.holders.words), dtype=np.int32), 0).take(items)
+        holders = Bitsets(entries.offsets, self.holders.words[entries.values], self.holders.bits[entries.values])
+        held = self.items.recoded(places_in(items, len(self.item_levels)), len(items))
+        return self._replace(holders=holders, items=held, item_levels=self.item_levels[items])
+
 
 def join_graph(dataset: DatasetData, items: Ints) -> Graph:
     """The graph for some of the dataset's items, numbered as they are listed."""
@@ -48,7 +56,7 @@ def join_graph(dataset: DatasetData, items: Ints) -> Graph:
         return len(sizes) - 1
 
     for link in (table.link for table in dataset.tables if table.link):
-        parents = link.parent_keys.transposed()
+        parents = transposed(link.parent_keys)
         if parents.longest() <= 1:
             level_of.append(add_level(link.keys.then(parents), level_of[link.parent]))
         else:
@@ -79,8 +87,8 @@ def join_graph(dataset: DatasetData, items: Ints) -> Graph:
         starts,
         np.array(above),
         bitsets_of(up),
-        up.transposed(),
-        bitsets_of(held.transposed()),
+        transposed(up),
+        bitsets_of(transposed(held)),
         held,
         field_levels[dataset.items.fields[items]],
         np.array(level_of),

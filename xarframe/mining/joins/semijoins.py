@@ -70,7 +70,7 @@ def count_itemsets(graph: Graph, itemsets: Ragged, stop: Ints, rows: Ints) -> In
             if depth >= known or prefix[depth] != items[depth]:
                 prefix[depth], known = items[depth], depth + 1
                 narrow(graph, prefix[depth], states[depth], states[depth + 1], trail)
-        counts[place] = climb(graph, np.int64(items[-1]), states[len(items) - 1], trail)  # type: ignore[arg-type]
+        counts[place] = count_with(graph, np.int64(items[-1]), states[len(items) - 1], trail)  # type: ignore[arg-type]
     return counts
 
 
@@ -194,8 +194,8 @@ def _queue_records(graph: Graph, state: Ints, queue: Ints) -> int:
 
 @InnerKernel
 def count_with(graph: Graph, item: int, state: Ints, trail: Trail) -> int:
-    """As `climb`, but quicker where there are no joins, and with no promise about the trail."""
-    if len(graph.above) > 1:
+    """As `climb`, but quicker for an item of the records themselves, and with no promise about the trail."""
+    if graph.item_levels[item]:
         return climb(graph, item, state, trail)
     offsets, words, bits = graph.holders
     start, count = offsets[item], 0
