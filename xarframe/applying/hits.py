@@ -69,4 +69,8 @@ class Hits:
 def repeated_places(places: pa.Table, rows: Ints) -> pa.Table:
     """A record's texts are held once, however many rows it has."""
     file, line, path = map(in_one_piece, places.columns)
-    return pa.table([file, line, path.dictionary_encode()], places.column_names).take(to_arrow(rows))
+    # pandas needs a dictionary without repeats. Records on other lines of one document have other paths.
+    are_distinct = len(file.dictionary) == 1 and (np.diff(to_numpy(line)) > 0).all()
+    codes = to_arrow(np.arange(len(path), dtype=np.int32))
+    paths = pa.DictionaryArray.from_arrays(codes, path, safe=False) if are_distinct else path.dictionary_encode()
+    return pa.table([file, line, paths], places.column_names).take(to_arrow(rows))
