@@ -1,4 +1,4 @@
-"""Installs the peers, runs the benchmarks, and prints the tables of docs/benchmarks.md. It needs Linux and Java."""
+"""Installs the peers, runs the benchmarks, and prints the tables of their page. It needs Linux and Java."""
 
 import argparse
 import compileall
@@ -14,7 +14,7 @@ from goals import GOALS
 
 HERE = Path(__file__).resolve().parent
 RESULTS = HERE / ".results"
-PAGE = HERE.parent / "docs" / "benchmarks.md"
+PAGE = HERE.parent / "docs" / "development" / "benchmarks.md"
 MARK = "<!-- benchmarks/run.py --docs writes what follows -->\n"
 
 

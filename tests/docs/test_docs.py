@@ -12,7 +12,7 @@ import xarframe
 from xarframe.registry import registry
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 def blocks(language):
@@ -56,7 +56,9 @@ def test_specs_run(write, block):
 @pytest.mark.parametrize("miner", ["xar", "apriori", "tku", "constrainarm", "id3"])
 def test_each_miner_runs_the_shop_spec_and_has_its_options_documented(miner):
     assert len(xarframe.mine("specs/shop.yaml", miner=miner).rules)
-    page = "".join((ROOT / f"docs/{name}.md").read_text("utf-8") for name in [miner, *["apriori"] * (miner == "xar")])
+    page = "".join(
+        (ROOT / f"docs/miners/{name}.md").read_text("utf-8") for name in [miner, *["apriori"] * (miner == "xar")]
+    )
     assert [option for option in registry().miners[miner].options.model_fields if f"`{option}`" not in page] == []
 
 

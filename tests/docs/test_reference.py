@@ -1,4 +1,4 @@
-"""docs/reference.md has every public name, with its true parameters, and no other."""
+"""docs/reference has every public name, with its true parameters, and no other."""
 
 import dataclasses
 import inspect
@@ -9,15 +9,19 @@ import pytest
 
 import xarframe
 import xarframe.plugin
+import xarframe.plugin.exporting
 import xarframe.testing
 import xarframe_apriori
 from xarframe import hookspecs, writers
 
-PAGE = (Path(__file__).parents[2] / "docs/reference.md").read_text("utf-8")
+FOLDER = Path(__file__).parents[2] / "docs/reference"
+PAGE = "".join(page.read_text("utf-8") for page in FOLDER.glob("*.md") if page.stem not in ("commands", "limits"))
 FIRST_CELLS = " ".join(re.findall(r"^\| (`.*?) \|", PAGE, re.M))
 ENTRIES = dict(re.findall(r"`([\w.]+)(\(.*?\))?`", FIRST_CELLS))
 PUBLIC = {
-    name: getattr(module, name) for module in (xarframe, xarframe.plugin, xarframe.testing) for name in module.__all__
+    name: getattr(module, name)
+    for module in (xarframe, xarframe.plugin, xarframe.plugin.exporting, xarframe.testing)
+    for name in module.__all__
 }
 HOOKS = [name for name in vars(hookspecs) if name.startswith("xarframe_")]
 PLUGINS = (xarframe_apriori, writers, xarframe.plugin.Command("own", "", print, print))

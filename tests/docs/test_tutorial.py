@@ -1,4 +1,4 @@
-"""Follows docs/plugins.md in an empty folder."""
+"""Follows docs/guides/writing-plugins.md in an empty folder."""
 
 import doctest
 import re
@@ -17,7 +17,9 @@ from xarframe.testing import ConformanceError, conformance_checks
 ROOT = Path(__file__).parents[2]
 PACKAGE = ROOT / "examples/plugin"
 BLOCKS = re.findall(
-    r'^```(?:\w+ title="(.*?)"|shell-session)\n(.*?)^```', (ROOT / "docs/plugins.md").read_text("utf-8"), re.M | re.S
+    r'^```(?:\w+ title="(.*?)"|shell-session)\n(.*?)^```',
+    (ROOT / "docs/guides/writing-plugins.md").read_text("utf-8"),
+    re.M | re.S,
 )
 
 

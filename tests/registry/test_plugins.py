@@ -64,10 +64,13 @@ def test_a_plugin_gives_all_its_descriptors_or_none():
     assert (found.miners, len(found.problems)) == ({}, 1)
 
 
-def test_built_in_miners_use_only_the_public_names():
+def test_built_in_plugins_use_only_the_public_names():
     imports = [node for path in ROOT.glob("plugins/**/*.py") for node in ast.walk(ast.parse(path.read_bytes()))]
     modules = {node.module for node in imports if isinstance(node, ast.ImportFrom)}
-    assert {module for module in modules if module.split(".")[0] == "xarframe"} == {"xarframe.plugin"}
+    assert {module for module in modules if module.split(".")[0] == "xarframe"} == {
+        "xarframe.plugin",
+        "xarframe.plugin.exporting",
+    }
 
 
 def hooks(**descriptors):

@@ -87,7 +87,7 @@ def test_results_of_frames_and_of_groups_in_memory_load_again(write, dataset):
 
 
 def test_the_manual_has_every_key_of_the_schema():
-    page = (ROOT / "docs/results.md").read_text("utf-8")
+    page = (ROOT / "docs/guides/results.md").read_text("utf-8")
     assert [key for key in SCHEMA["properties"] if f"`{key}`" not in page] == []
 
 

@@ -1,7 +1,7 @@
 """Random, typed XPath expressions over random values, and what Saxon makes of them.
 
 An expression is a template whose holes, such as <text>, are filled with smaller expressions of that type. Where
-docs/spec.md states a difference, Saxon gets a text of its own that spells it out.
+docs/guides/specs.md states a difference, Saxon gets a text of its own that spells it out.
 """
 
 import random

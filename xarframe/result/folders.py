@@ -51,21 +51,21 @@ def as_found_in(result: ResultData, folder: Path) -> ResultData:
     """A result that was read from a folder, with its own folders in full. Format 1 has them so already."""
     if result.spec is None or not result.provenance or os.path.isabs(result.provenance["working_folder"]):
         return result
+    way, sources = result.provenance["working_folder"], result.spec.get("source", [])
+    provenance = result.provenance
     with suppress(OSError, ValueError):
         if file := _note_of(result):
-            sources, folders, targets = json.loads(file.read_bytes())
+            in_full, folders, targets = json.loads(file.read_bytes())
             result = _with_targets(result, {short: full for full, short in targets.items()})
-            assert result.spec is not None and result.provenance is not None
-            if not sources or leads_somewhere(sources[0], Path(folders["working_folder"])):
-                spec = {**result.spec, **({"source": sources} if sources else {})}
-                return replace(result, spec=spec, provenance={**folders, "checksum": result.provenance["checksum"]})
-    way, sources = result.provenance["working_folder"], result.spec.get("source", [])
+            if not in_full or leads_somewhere(in_full[0], Path(folders["working_folder"])):
+                spec = {**(result.spec or {}), **({"source": in_full} if in_full else {})}
+                return replace(result, spec=spec, provenance={**folders, "checksum": provenance["checksum"]})
     start = Path(os.path.normpath(folder.resolve() / way))
     # The file may have been moved, or sent to its folder by the shell.
     if not way or (sources and not leads_somewhere(sources[0], start)):
         start = Path.cwd()
-    spec_folder = os.path.normpath(start / os.path.expanduser(result.provenance["spec_folder"]))
-    return replace(result, provenance={**result.provenance, "working_folder": str(start), "spec_folder": spec_folder})
+    spec_folder = os.path.normpath(start / os.path.expanduser(provenance["spec_folder"]))
+    return replace(result, provenance={**provenance, "working_folder": str(start), "spec_folder": spec_folder})
 
 
 def without_folders(result: ResultData) -> ResultData:

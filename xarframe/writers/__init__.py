@@ -5,8 +5,6 @@ from xarframe.result.measures import BUILT_IN_MEASURES, Measure
 from xarframe.writers.data.tables import write_csv, write_json, write_parquet
 from xarframe.writers.display.dot import write_dot
 from xarframe.writers.display.terminal import write_text
-from xarframe.writers.pmml import write_pmml
-from xarframe.writers.queries import QUERY_WRITERS
 from xarframe.writers.report import write_html
 
 
@@ -24,9 +22,7 @@ def xarframe_writers() -> list[Writer]:
             write_html,
             is_binary=True,
         ),
-        Writer("pmml", "A decision tree or association rules, for scoring engines.", (".pmml",), write_pmml),
         Writer("dot", "The tree, or a graph of the rules, for Graphviz.", (".dot", ".gv"), write_dot),
-        *QUERY_WRITERS,
     ]
 
 
