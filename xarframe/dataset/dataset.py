@@ -3,17 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any, Protocol, get_args
 
 from xarframe.columns.ragged import Ragged
 from xarframe.columns.texts import Column
+from xarframe.columns.typed import ValueType
+from xarframe.dataset.field_values import FieldValues
 from xarframe.dataset.items import Field, Items
 from xarframe.dataset.locations import Locator
 from xarframe.dataset.nodes import Nodes
 from xarframe.dataset.patterns import Patterns
 from xarframe.dataset.tables import Table, baskets_of
 from xarframe.dataset.utilities import Utilities
-from xarframe.errors import SpecError
+from xarframe.errors import SpecError, did_you_mean, quoted
 from xarframe.runtime.run import Run, Settings
 from xarframe.spec import Spec
 
@@ -31,6 +33,8 @@ class Source(Protocol):
     def utilities(self, run: Run) -> Utilities: ...
 
     def nodes(self, run: Run) -> Nodes: ...
+
+    def column(self, field: int, type_: ValueType | None) -> FieldValues: ...
 
 
 @dataclass(eq=False, repr=False)
@@ -84,6 +88,20 @@ class DatasetData:
                 raise SpecError("these records have no subtrees, as they do not come from the `for` of a spec")
             self._nodes = self.source.nodes(run)
         return self._nodes
+
+    def column(self, field: str, type: ValueType | None = None) -> FieldValues:
+        """A field's values before any bins, as `text`, `decimal`, `date` or `duration`; by default as they are."""
+        names = [known.name for known in self.fields]
+        if field not in names:
+            raise SpecError(f"there is no field {quoted(field)}", hint=did_you_mean(field, names))
+        if type not in (None, *get_args(ValueType)):
+            raise SpecError(f"there is no type {quoted(str(type))}", hint=did_you_mean(str(type), get_args(ValueType)))
+        if self.source is None:
+            raise SpecError(
+                "transactions are sets of items, with no order and no types", hint="Use Dataset.from_frame."
+            )
+        with self._settings.in_force():
+            return self.source.column(names.index(field), type)
 
     def transactions(self) -> Iterator[list[str]]:
         """The labels of each record's items."""

@@ -6,15 +6,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from xarframe.columns.arrays import joined, to_arrow, to_numpy
+from xarframe.columns.arrays import Mask, joined, to_arrow, to_numpy
 from xarframe.columns.decimals import Decimals
 from xarframe.columns.packed import PackedColumn
 from xarframe.columns.texts import Column
+from xarframe.columns.typed import ValueType, likely_type, typed
+from xarframe.dataset.field_values import FieldValues
 from xarframe.dataset.items import Field, Items
 from xarframe.errors import quoted
 from xarframe.loading.bins import binned, equal_frequency_edges
 from xarframe.loading.joins import Rows
-from xarframe.query.model import FieldQuery, Query
+from xarframe.query.model import ColumnRequest, FieldQuery, Query
 from xarframe.query.xpath.syntax import Kind
 from xarframe.runtime.run import Run
 
@@ -49,6 +51,29 @@ def separator_for(kind: Kind, in_documents: str) -> str:
     return in_documents if kind in (Kind.UNTYPED, Kind.TEXT) else "."
 
 
+def typed_values(asked: FieldQuery, rows: Rows, table: int, type_: ValueType | None, separator: str) -> FieldValues:
+    column, separator = rows.column(asked.request).unpacked().compacted(), _separator_of(asked.request, separator)
+    type_ = type_ or ("decimal" if asked.bins is not None else likely_type(column.texts, separator))
+    values, valid = typed(column.texts, type_, separator)
+    expected = "a number" if type_ == "decimal" else f"a {type_}"
+    cells = _only_valid(PackedColumn.of(column), valid, expected, asked.request, rows).unpacked().cells
+    return FieldValues(cells.offsets, values.take(to_arrow(cells.values)), type_, table)
+
+
+def _separator_of(request: ColumnRequest, in_documents: str) -> str:
+    return in_documents if request.refinement.split else separator_for(request.expr.kind, in_documents)
+
+
+def _only_valid(column: PackedColumn, valid: Mask, expected: str, request: ColumnRequest, rows: Rows) -> PackedColumn:
+    if valid.all():
+        return column
+    cells, is_valid = column.unpacked().cells, valid[column.codes]
+    others = Column(cells.only_entries(~is_valid), column.texts)
+    faulty = np.flatnonzero(others.cells.lengths())
+    rows.reject(request, faulty, others.take(faulty).compacted(), expected)
+    return PackedColumn.of(Column(cells.only_entries(is_valid), column.texts))
+
+
 def _values(asked: FieldQuery, rows: Rows, separator: str, run: Run) -> tuple[PackedColumn, tuple[str, ...] | None]:
     request = asked.request
     rows.require_no_faults((request,))
@@ -61,15 +86,8 @@ def _values(asked: FieldQuery, rows: Rows, separator: str, run: Run) -> tuple[Pa
     if asked.bins is None:
         _report_near_twins(asked.name, column, run)
         return column, None
-    numbers, valid = Decimals.parse(
-        column.texts, separator if request.refinement.split else separator_for(request.expr.kind, separator)
-    )
-    if not valid.all():
-        cells, is_number = column.unpacked().cells, valid[column.codes]
-        others = Column(cells.only_entries(~is_number), column.texts)
-        faulty = np.flatnonzero(others.cells.lengths())
-        rows.reject(request, faulty, others.take(faulty).compacted())
-        column = PackedColumn.of(Column(cells.only_entries(is_number), column.texts))
+    numbers, valid = Decimals.parse(column.texts, _separator_of(request, separator))
+    column = _only_valid(column, valid, "a number", request, rows)
     edges = (
         asked.bins
         if isinstance(asked.bins, tuple)

@@ -14,8 +14,8 @@ from xarframe.columns.packed import PackedColumn
 from xarframe.columns.ragged import Ragged
 from xarframe.columns.texts import Column, shared_codes
 from xarframe.dataset.tables import Link
-from xarframe.errors import InputError
-from xarframe.expressions.failures import EvaluationError, not_a_number
+from xarframe.errors import InputError, quoted
+from xarframe.expressions.failures import EvaluationError
 from xarframe.loading.corpus import BadValues, Corpus
 from xarframe.query.model import ColumnRequest, JoinTree, Node, Origin
 from xarframe.runtime.run import Run
@@ -58,19 +58,19 @@ class Rows:
             if len(faulty := faulty if among is None else faulty[among[faulty]]):
                 self.reject(request, faulty)
 
-    def reject(self, request: ColumnRequest, rows: Ints, no_numbers: Column | None = None) -> None:
-        """The request failed on some rows, or gave the texts `no_numbers` where numbers are needed."""
-        first = None if no_numbers is None else not_a_number(no_numbers.texts[no_numbers.cells.values[0]].as_py())
+    def reject(self, request: ColumnRequest, rows: Ints, found: Column | None = None, needed: str = "") -> None:
+        """The request failed on some rows, or gave the texts `found` where something else is `needed`."""
+        text = None if found is None else found.texts[found.cells.values[0]].as_py()
         if (listed := self.corpus.bad_values) is None:
-            raise self.error(request, rows[0], first)
-        if no_numbers is None:
-            no_numbers = Column.from_lists([[]] * len(rows))
+            raise self.error(request, rows[0], text and EvaluationError(f"{quoted(text)} is not {needed}", text))
+        if found is None:
+            found = Column.from_lists([[]] * len(rows))
             expected = f"a value that {request.expr.text} can use (at first, {self.error(request, rows[0]).message})"
         else:
-            expected = f"a number in {request.expr.text}"
+            expected = f"{needed} in {request.expr.text}"
         if not any(fault.expected == expected and fault.locator.variable == request.variable for fault in listed):
             locator = self.corpus.locator(self.node.variable, self.subtrees)
-            listed.append(BadValues(locator, rows, len(self), expected, no_numbers))
+            listed.append(BadValues(locator, rows, len(self), expected, found))
 
     def error(self, request: ColumnRequest, row: int, error: EvaluationError | None = None) -> InputError:
         return self.corpus.readings[request.variable.origin].error(request, self.subtree_numbers()[row], error)

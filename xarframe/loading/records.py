@@ -8,7 +8,9 @@ import numpy as np
 from xarframe.columns.arrays import Mask, renumbered
 from xarframe.columns.packed import united
 from xarframe.columns.ragged import Ragged
+from xarframe.columns.typed import ValueType
 from xarframe.dataset.dataset import DatasetData
+from xarframe.dataset.field_values import FieldValues
 from xarframe.dataset.locations import Locator
 from xarframe.dataset.nodes import Nodes
 from xarframe.dataset.tables import Link, Table
@@ -16,13 +18,13 @@ from xarframe.dataset.utilities import Utilities
 from xarframe.errors import counted
 from xarframe.expressions.failures import SEVERAL_VALUES, EvaluationError
 from xarframe.loading.corpus import Corpus
-from xarframe.loading.fields import CodedField, code_fields
+from xarframe.loading.fields import CodedField, code_fields, typed_values
 from xarframe.loading.joins import Rows, join_rows
 from xarframe.loading.nodes import node_table, read_listings
 from xarframe.loading.reports import report_joins, report_unmet_conditions
 from xarframe.loading.subtrees import RowSubtrees
 from xarframe.loading.utilities import sum_utilities
-from xarframe.query.model import ColumnRequest, Query
+from xarframe.query.model import ColumnRequest, FieldQuery, Query
 from xarframe.query.xpath.meaning import AGGREGATES
 from xarframe.runtime.run import Run
 
@@ -56,7 +58,8 @@ def load_records(query: Query, corpus: Corpus, run: Run) -> DatasetData:
         link = _group_link(rows[1], query.group_by)
         groups = Table(GROUPS, query.group_by.expr.text, united([], link.keys.width, len(items)), link.keys.width)
         tables = [groups, replace(tables[0], link=link), *tables[1:]]
-    source = _Documents(tables, rows, [field for field in coded if field.query.utility], query.dialect.decimal)
+    fields = [(field.query, field.field.table) for field in coded]
+    source = _Documents(tables, rows, fields, [field for field in coded if field.query.utility], query.dialect.decimal)
     return DatasetData(items, tuple(field.field for field in coded), tuple(tables), source=source)
 
 
@@ -125,11 +128,16 @@ class _Documents:
 
     tables: list[Table]
     rows: dict[int, Rows]
+    fields: list[tuple[FieldQuery, int]]  # each with its table
     fields_with_utility: list[CodedField]
     separator: str
 
     def utilities(self, run: Run) -> Utilities:
         return sum_utilities(self.tables, self.rows, self.fields_with_utility, self.separator, run)
+
+    def column(self, field: int, type_: ValueType | None) -> FieldValues:
+        asked, table = self.fields[field]
+        return typed_values(asked, self.rows[table], table, type_, self.separator)
 
     def nodes(self, run: Run) -> Nodes:
         number, first = next(iter(self.rows.items()))

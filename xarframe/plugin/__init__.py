@@ -9,6 +9,7 @@ from xarframe.columns.decimals import Decimals
 from xarframe.columns.ragged import Ragged
 from xarframe.columns.refinement import Refinement
 from xarframe.columns.texts import Column, clean
+from xarframe.dataset.field_values import FieldValues
 from xarframe.dataset.nodes import Nodes
 from xarframe.dataset.patterns import PatternCounts, Patterns
 from xarframe.dataset.tables import Link, Table
@@ -114,6 +115,7 @@ __all__ = [  # noqa: RUF022 (by topic, the everyday names first)
     "offsets_of",
     "renumbered",
     # The other views of a dataset.
+    "FieldValues",
     "Utilities",
     "Decimals",
     "Table",
