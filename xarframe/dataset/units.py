@@ -30,13 +30,13 @@ class Unit:
     def of(dataset: DatasetData, table: int, run: Run) -> "Unit":
         if not table:
             return Unit(dataset, 0, dataset, tuple(range(len(dataset.tables))))
-        own, above = dataset.tables[table], lineage(dataset.tables, table)
-        tables, rows = [replace(own, link=None)], None
-        if own.subtrees and (identities := own.subtrees.identities(run)) is not None:
+        unit_table, above = dataset.tables[table], lineage(dataset.tables, table)
+        tables, rows = [replace(unit_table, link=None)], None
+        if unit_table.subtrees and (identities := unit_table.subtrees.identities(run)) is not None:
             size = int(identities.max(initial=-1)) + 1
             keys = Ragged.from_singles(identities, size)
-            distinct = Table(own.name, own.path, _no_items(size, len(dataset.items)), size)
-            tables = [distinct, replace(own, link=Link(0, Ragged.from_singles(np.arange(size), size), keys, -1))]
+            distinct = Table(unit_table.name, unit_table.path, _no_items(size, len(dataset.items)), size)
+            tables = [distinct, replace(unit_table, link=Link(0, Ragged.from_singles(np.arange(size), size), keys, -1))]
             rows = examples_of(identities, size)
         numbers = {table: len(tables) - 1}
         for below, number in zip(above[:0:-1], above[-2::-1], strict=True):

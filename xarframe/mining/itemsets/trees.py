@@ -128,16 +128,16 @@ def _write_out(tree: Ints, items: Ints, ends: Ints, values: Ints, counts: Ints, 
     row = 0
     for node in range(0, len(tree), 3):
         depth, carried, count = int(tree[node]), items[tree[node + 1]], tree[node + 2]
-        own = np.uint64(depth * (depth - 1) // 2)
-        parent = own - np.uint64(depth - 1)
+        start = np.uint64(depth * (depth - 1) // 2)
+        parent = start - np.uint64(depth - 1)
         for position in range(np.uint64(depth - 1)):
             inherited = path[parent + np.uint64(position)]
-            path[own + np.uint64(position)] = min(inherited, carried)
+            path[start + np.uint64(position)] = min(inherited, carried)
             carried = max(inherited, carried)
-        path[own + np.uint64(depth - 1)] = carried
+        path[start + np.uint64(depth - 1)] = carried
         if count:
             for position in range(depth):
-                values[np.uint64(entry + position)] = path[own + np.uint64(position)]
+                values[np.uint64(entry + position)] = path[start + np.uint64(position)]
             entry += depth
             ends[row], counts[row] = entry, count
             row += 1

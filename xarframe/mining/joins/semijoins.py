@@ -142,10 +142,10 @@ def partner_bounds(graph: Graph, state: Ints, trail: Trail, enough: int) -> None
     taken = 0
     while taken < size:
         node = queue[taken]
-        own = 1 if taken < records else min(paths[node], enough)
+        ways = 1 if taken < records else min(paths[node], enough)
         taken += 1
         for entry in range(graph.items.offsets[node], graph.items.offsets[node + 1]):
-            at_most[np.uint32(graph.items.values[np.uint64(entry)])] += own
+            at_most[np.uint32(graph.items.values[np.uint64(entry)])] += ways
         if not has_joins:
             continue
         paths[node] = 0
@@ -155,7 +155,7 @@ def partner_bounds(graph: Graph, state: Ints, trail: Trail, enough: int) -> None
                 if not paths[child]:
                     queue[size] = child
                     size += 1
-                paths[child] += own
+                paths[child] += ways
 
 
 @LargeKernel

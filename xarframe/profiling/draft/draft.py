@@ -110,12 +110,12 @@ def make_draft(census: Census) -> Draft | str:
     }
     ranked = sorted(possible, key=lambda records: -scores[records])
     for records in ranked:
-        own = _with_joined(census, records, fields[records])
-        if sort := one_sort(own, [field for field in usable(own) if not field.join]):
-            own = sort.narrowed(own)
-        if can_give_rules(chosen := select(own)):
+        joined = _with_joined(census, records, fields[records])
+        if sort := one_sort(joined, [field for field in usable(joined) if not field.join]):
+            joined = sort.narrowed(joined)
+        if can_give_rules(chosen := select(joined)):
             rivals = [other for other in ranked if other is not records and scores[other]]
-            draft = Draft(records, own, rivals, [subset for subset in (without_headings(own), sort) if subset])
+            draft = Draft(records, joined, rivals, [subset for subset in (without_headings(joined), sort) if subset])
             for field in [] if draft.prefers_rows else chosen:
                 _exclude_the_usual(field, records)
             return draft
@@ -127,9 +127,9 @@ def make_draft(census: Census) -> Draft | str:
     )
 
 
-def _with_joined(census: Census, records: Records, own: list[CandidateField]) -> list[CandidateField]:
+def _with_joined(census: Census, records: Records, unjoined: list[CandidateField]) -> list[CandidateField]:
     joins = find_joins(census, records.nodes[0]) if len(records.nodes) == 1 else []
-    fields = own + [field for join in joins for field in joined_fields(records, join)]
+    fields = unjoined + [field for join in joins for field in joined_fields(records, join)]
     lookups = {join.near: join for join in joins if not join.is_to_many and not join.near.tally.is_unique}
     for field in fields:
         field.lookup = field.lookup or (lookups.get(field.leaf) if field.leaf else None)

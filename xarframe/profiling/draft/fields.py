@@ -175,11 +175,13 @@ def own_fields(records: Records) -> Iterator[CandidateField]:
         is_rare = counts[path] < _RARE * (sum(sizes.values()) if is_sampled else records.count)
         read = Cells if is_rare and not path.startswith("/..") else partial(_own_cells, sizes, leaves)
         start, leaf = next(iter(leaves.items()))
-        own = _field(path, start, [*leaves.values()], read, None)
+        field = _field(path, start, [*leaves.values()], read, None)
         holders = sum(min(one.tally.count, one.node.holders) for one in leaves.values())
-        own.starts_late = own.coverage < _COMMON and holders > _LATE * records.count and not repetitions(start, leaf)
-        own.rows = Rows.holding(start, leaf, None) if len(records.nodes) == 1 else None
-        yield own
+        field.starts_late = (
+            field.coverage < _COMMON and holders > _LATE * records.count and not repetitions(start, leaf)
+        )
+        field.rows = Rows.holding(start, leaf, None) if len(records.nodes) == 1 else None
+        yield field
 
 
 def _own_cells(sizes: dict[Node, int], leaves: dict[Node, Leaf]) -> Cells:

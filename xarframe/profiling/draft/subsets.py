@@ -47,9 +47,9 @@ def one_sort(fields: Sequence[CandidateField], chosen: Sequence[CandidateField])
     for field in filter(_could_name_sorts, fields):
         for value, count in field.counts.items():
             if count >= _FEWEST_RECORDS and 0.2 <= count / field.known.sum() <= 0.8:
-                own = [other.names[-1] for other in chosen if _belongs(other, field, value)]
-                if len(own) > most:
-                    best, most = Subset(field, value, f"only these records have {', '.join(own)}"), len(own)
+                dependent = [other.names[-1] for other in chosen if _belongs(other, field, value)]
+                if len(dependent) > most:
+                    best, most = Subset(field, value, f"only these records have {', '.join(dependent)}"), len(dependent)
     return best
 
 
