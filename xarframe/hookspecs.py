@@ -11,8 +11,10 @@ import pyarrow as pa
 
 from xarframe.mining.findings import Findings
 from xarframe.mining.options import Options
+from xarframe.query.xpath.functions import Function
 from xarframe.result.measures import Measure
 from xarframe.runtime.run import Run, RunOptions
+from xarframe.sources.types import SourceType
 
 MinerOptions = TypeVar("MinerOptions", bound=Options)
 # Plugins get the classes that users hold, which stand above this module.
@@ -102,7 +104,7 @@ class Command:
     run: Callable[[Invocation], int | None]
 
 
-Descriptor = Miner[Any] | Measure | Writer | Command
+Descriptor = Miner[Any] | Measure | Writer | Command | SourceType | Function
 
 
 @hookspec
@@ -126,4 +128,16 @@ def xarframe_measures() -> Sequence[Measure]:
 @hookspec
 def xarframe_commands() -> Sequence[Command]:
     """The plugin's subcommands."""
+    return ()
+
+
+@hookspec
+def xarframe_sources() -> Sequence[SourceType]:
+    """The plugin's schemes, archives and formats of input."""
+    return ()
+
+
+@hookspec
+def xarframe_functions() -> Sequence[Function]:
+    """The plugin's XPath functions."""
     return ()

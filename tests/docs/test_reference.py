@@ -25,6 +25,10 @@ PUBLIC = {
 }
 HOOKS = [name for name in vars(hookspecs) if name.startswith("xarframe_")]
 PLUGINS = (xarframe_apriori, writers, xarframe.plugin.Command("own", "", print, print))
+PLUGINS += (
+    xarframe.plugin.SourceType("own", "", endings=(".own",), open=print),
+    xarframe.plugin.Function("own:f", "", ("xs:string",), "xs:string", str),
+)
 CHECKS = {check.name for plugin in PLUGINS for check in xarframe.testing.conformance_checks(plugin)}
 SAMPLE_FIELDS = ["channel", "size", "product", "kind"]
 

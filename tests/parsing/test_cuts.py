@@ -9,7 +9,7 @@ from routes import tiny_pieces
 from xarframe.parsing import pieces
 from xarframe.query.reach import Reach
 from xarframe.runtime.run import Run
-from xarframe.sources.documents import Document
+from xarframe.sources.documents import Document, Held
 
 texts = st.sampled_from(["", "", "", "x", "\n", "/>", ">", "<!--<a>-->", "<![CDATA[</a>]]>", "<?p </g><g>?>"])
 attributes = st.sampled_from(["", "", "", ' k="1"', ' k="2"', ' k="/>"', " k='/'", " "])
@@ -25,7 +25,7 @@ def elements(content):
 
 
 def cut(text, size):
-    document = Document("d.xml", "d.xml", len(text), content=text.encode())
+    document = Document("d.xml", "d.xml", len(text), Held(text.encode()))
     with tiny_pieces(size):
         return list(pieces.Cutter(Reach((), ()), None, Run()).pieces(document))
 

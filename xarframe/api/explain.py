@@ -27,6 +27,7 @@ from xarframe.result.folders import hiding, leads_somewhere
 from xarframe.result.result import ResultData
 from xarframe.runtime.run import Run, RunOptions
 from xarframe.sources.documents import STANDARD_INPUT, Source
+from xarframe.sources.types import scheme_of
 
 
 class _ExplainOptions(Options):
@@ -109,6 +110,8 @@ def _dataset_of(result: ResultData, labels: set[str], sources: Sequence[Source] 
         if STANDARD_INPUT in spec.model.source:
             problem = "this result was mined from the standard input, or from memory"
             raise InputError(problem, hint="Name the document after the result.")
+        for address in filter(scheme_of, spec.model.source):
+            raise InputError(f"a saved result cannot ask for {address} to be opened", hint="Name it after the result.")
         sources = mined_sources(result)
         if not any(leads_somewhere(source, Path()) for source in sources):
             problem = f"the documents are not where this result was mined from them: {', '.join(sources)}"

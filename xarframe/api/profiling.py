@@ -21,6 +21,7 @@ from xarframe.runtime.paths import relative_path
 from xarframe.runtime.run import Run
 from xarframe.sources.discovery import distinct, find_documents
 from xarframe.sources.documents import Document, Source
+from xarframe.sources.types import scheme_of
 from xarframe.writers.display.grid import GridColumn, grid_lines
 
 _MOST_NAMED = 20
@@ -172,7 +173,7 @@ class Profile:
 
 
 def _seen_from(folder: Path, source: str) -> str:
-    if Path(source).expanduser().is_absolute():
+    if scheme_of(source) or Path(source).expanduser().is_absolute():
         return source
     return re.sub(r"^\./", "", str(Path(relative_path(Path.cwd(), folder.resolve()), source)))
 

@@ -13,6 +13,7 @@ from rich.table import Table
 from xarframe.api.schema import miners_with_schema
 from xarframe.cli.console import print_notes
 from xarframe.registry import registry
+from xarframe.sources.types import BUILT_IN_SOURCES
 from xarframe.spec.typed_fields import as_yaml, choices_of, is_model, members_of, nested_fields
 
 _KINDS: dict[Any, str] = {
@@ -61,6 +62,25 @@ def run_command(_options: argparse.Namespace) -> int:
         ],
     )
     section("measures", [(name, measure.summary + origin("measure", name)) for name, measure in found.measures.items()])
+    section(
+        "sources",
+        [
+            (
+                one.name,
+                " ".join([*(f"{scheme}://" for scheme in one.schemes), *one.endings]),
+                one.summary + origin("source", one.name),
+            )
+            for one in (*BUILT_IN_SOURCES, *found.sources.values())
+        ],
+    )
+    if found.functions:
+        section(
+            "functions",
+            [
+                (f"{name}({', '.join(one.parameters)}) as {one.result}", one.summary + origin("function", name))
+                for name, one in found.functions.items()
+            ],
+        )
     if found.commands:
         section("commands", [(name, one.summary + origin("command", name)) for name, one in found.commands.items()])
     print_notes(f"warning: {problem}" for problem in problems)

@@ -21,8 +21,10 @@ from xarframe.columns.decimals import Decimals
 from xarframe.columns.refinement import Refinement
 from xarframe.columns.texts import Column
 from xarframe.expressions.failures import NotFastError
+from xarframe.expressions.plugin_calls import on_columns
 from xarframe.expressions.text_functions import DATE_PARTS, TEXT_FUNCTIONS, date_part
 from xarframe.query.model import Role
+from xarframe.query.xpath.functions import Function
 from xarframe.query.xpath.meaning import DIVIDE, INTEGER_DIVIDE, MODULO, NUMBER_OR_NAN, NUMBERS, ROUND
 from xarframe.query.xpath.syntax import Expr, Kind, Op
 
@@ -97,6 +99,8 @@ class Columnar:
             return _Numbers(Decimals.of([fixed]).take(np.zeros(self.size, np.int32)), np.ones(self.size, bool))
         if expr.op is Op.VARIABLE:
             return self._variable(expr)
+        if expr.function:
+            return self._plugin_function(expr.function, args)
         if expr.op is Op.CALL and expr.kind is Kind.NUMBER and (numbers := self._number_function(name, args)):
             return numbers
         if (expr.op is Op.CALL or name == "||") and name in TEXT_FUNCTIONS:
@@ -172,6 +176,18 @@ class Columnar:
         ]
         answer = function(*given)
         return to_numpy(answer) if pa.types.is_boolean(answer.type) else answer
+
+    def _plugin_function(self, function: Function, args: tuple[Expr, ...]) -> _Values:
+        if function.on_columns is None:
+            raise NotFastError
+        answer = on_columns(function, [self._as(pa.LargeStringArray, arg) for arg in args])
+        if pa.types.is_integer(answer.type):
+            return self._parsed(answer.cast(pa.large_string()), ".")
+        if not pa.types.is_boolean(answer.type):
+            return answer
+        if answer.null_count:  # a mask cannot tell absent from false
+            raise NotFastError
+        return to_numpy(answer)
 
     def _compared(self, sign: str, left: Expr, right: Expr) -> Mask:
         one = self._values(left)

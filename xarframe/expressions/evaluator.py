@@ -77,6 +77,10 @@ class Evaluator:
             default_collation=UNICODE_CODEPOINT_COLLATION,
         )
         parser.decimal_separator, parser.is_excluded = self._separator, self._refinement.excludes
+        parser.functions = {
+            **parser.functions,
+            **{part.name: part.function for part in self._expr.walk() if part.function},
+        }
         try:
             return parser.parse(source)
         except (ElementPathError, EvaluationError, *_PYTHON_ERRORS) as error:  # in a part that needs no document

@@ -16,6 +16,7 @@ from xarframe.loading.records import load_records
 from xarframe.query.model import Query
 from xarframe.runtime.run import Run
 from xarframe.sources.documents import Source
+from xarframe.sources.types import scheme_of
 from xarframe.spec import Spec
 
 
@@ -36,9 +37,9 @@ def load_dataset(
     dataset.spec = resolved.with_prefixes(used_prefixes(query))
     if sources and not all(isinstance(source, str) for source in sources):
         dataset.held_sources = tuple(sources)
-    paths = [
-        document.path for files in corpus.files.values() for document in files.documents if document.content is None
-    ]
+    elif any(map(scheme_of, corpus.sources)):  # a result's spec is not trusted with these
+        dataset.held_sources = tuple(corpus.sources)
+    paths = [document.path for files in corpus.files.values() for document in files.documents if not document.is_held]
     paths += [str(Path(dtd).absolute()) for dtd in spec.dtd_files()]
     dataset.files = (*paths, str(spec.file)) if spec.file else tuple(paths)
     folders = {"working_folder": str(Path.cwd()), "spec_folder": str(spec.folder.resolve())}

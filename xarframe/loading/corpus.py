@@ -24,6 +24,7 @@ from xarframe.reading.plan import Plan
 from xarframe.runtime.run import Run
 from xarframe.sources.discovery import distinct, find_documents, find_targets, from_working_folder, with_dtd
 from xarframe.sources.documents import STANDARD_INPUT, Document, Source
+from xarframe.sources.types import scheme_of
 from xarframe.spec import Spec
 
 
@@ -130,7 +131,10 @@ def _find_sources(
             for index, source in enumerate(spec.model.source)
             for document in find_documents(source, spec.folder, spec.places.at("source", index), run.note)
         ]
-        return [from_working_folder(source, spec.folder) for source in spec.model.source], distinct(found), Origin()
+        names = [
+            source if scheme_of(source) else from_working_folder(source, spec.folder) for source in spec.model.source
+        ]
+        return names, distinct(found), Origin()
     if first.origin.target:
         found = find_targets(first.origin, spec.folder, spec.folder, first.path.place, run.note)
         return [], distinct(found), first.origin

@@ -57,7 +57,7 @@ class Cutter:
             head = read_on(b"", chunks, UNCUT_BYTES)
         doctype, rest = split_doctype(head, document, self._doctypes, self._encoding)
         if chunks and len(head) >= UNCUT_BYTES:
-            yield from self._cut(document._replace(content=None), doctype, _Stream(rest, chunks))
+            yield from self._cut(document.without_content(), doctype, _Stream(rest, chunks))
         else:
             data = doctype.text + rest
             yield Piece(document, doctype, data, 1, 0, 0, xxh3_64_intdigest(data))

@@ -51,10 +51,12 @@ from xarframe.mining.options import (
 from xarframe.mining.rule_options import RuleOptions
 from xarframe.mining.rules import Splits, confident_splits, rules_in_units
 from xarframe.mining.top_rules.best import selected_rules
+from xarframe.query.xpath.functions import Function
 from xarframe.result.measures import Counts, Measure
 from xarframe.runtime.arrays import bit, empty_hash_table, grown, mixed
 from xarframe.runtime.kernel import InnerKernel, Kernel, lowest_bit, popcount, stopped
 from xarframe.runtime.run import Run
+from xarframe.sources.types import Entry, SourceType
 
 __all__ = [  # noqa: RUF022 (by topic, the everyday names first)
     # Every plugin: the hooks' marker, and what they return.
@@ -64,6 +66,9 @@ __all__ = [  # noqa: RUF022 (by topic, the everyday names first)
     "Writer",
     "Command",
     "Invocation",
+    "SourceType",
+    "Entry",
+    "Function",
     # A miner's options.
     "Options",
     "ConfidenceOptions",

@@ -95,7 +95,9 @@ class CacheEntry:
     def _content_hash(self) -> bytes:
         """Empty if a document cannot be read; reading it will say why."""
         language = locale.setlocale(locale.LC_ALL)  # for default-language()
-        digest, doctypes = hashlib.sha256(_code_hash() + language.encode()), DoctypeCache()
+        owners = [part.function.owner for expr in self._plan.expressions() for part in expr.walk() if part.function]
+        owners += [owner for document in self._documents for owner in document.owners()]
+        digest, doctypes = hashlib.sha256(_code_hash() + ascii((language, owners)).encode()), DoctypeCache()
         try:
             for number, document in enumerate(self._documents):
                 self._run.report("Checking the cache", number / len(self._documents))

@@ -137,7 +137,7 @@ def _cut_into_tasks(
     number: int, document: Document, cutter: Cutter, run: Run, before: int, total: int
 ) -> Iterator[Task]:
     """The tasks of one large document. Progress goes on from `before` of `total` bytes."""
-    done, named = 0, [document._replace(content=None)]  # the pieces are all that must travel
+    done, named = 0, [document.without_content()]  # the pieces are all that must travel
     try:
         for batch in _batches(cutter.pieces(document)):
             done += sum(len(piece.data) for piece in batch)

@@ -1,18 +1,22 @@
 """Finds the plugins. One that is broken is named, and the others go on."""
 
+import uuid
 from collections.abc import Callable, Sequence
 from functools import cache
-from importlib.metadata import entry_points
+from importlib.metadata import Distribution, entry_points
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from xarframe import writers
 from xarframe.errors import Place, PluginError, SpecError, did_you_mean, nearest, quoted
 from xarframe.hookspecs import Command, Descriptor, Miner, Writer
+from xarframe.query.xpath.functions import Function
 from xarframe.registry.guards import guarded
 from xarframe.registry.offers import claims, kind_of, offers_of
 from xarframe.result.blame import ContractError, failure
 from xarframe.result.measures import Measure
+from xarframe.runtime.plugged import Owned, Owner, supply
+from xarframe.sources.types import SourceType
 from xarframe.writers.formats import Formats
 
 
@@ -23,6 +27,12 @@ class Plugin(NamedTuple):
     source: object
     offers: Sequence[Descriptor]
     is_installed: bool
+    distribution: Distribution | None = None
+
+    def version(self) -> str:
+        """Code without a version may be other code each time that it is registered."""
+        version = self.distribution.version if self.distribution else getattr(self.source, "__version__", None)
+        return str(version or uuid.uuid4())
 
 
 class Registry:
@@ -33,18 +43,20 @@ class Registry:
         self.writers: dict[str, Writer] = {}
         self.measures: dict[str, Measure] = {}
         self.commands: dict[str, Command] = {}
+        self.sources: dict[str, SourceType] = {}
+        self.functions: dict[str, Function] = {}
         self.plugins: dict[str, Plugin] = {}
         self.owners: dict[tuple[str, str], str] = {}
         self.problems: list[str] = []
         self.add(Plugin("xarframe", writers, offers_of(writers), is_installed=True))
 
-    def load(self, name: str, import_plugin: Callable[[], object]) -> None:
+    def load(self, name: str, import_plugin: Callable[[], object], distribution: Distribution | None = None) -> None:
         """Add an installed plugin, or else a line to `problems`."""
         try:
             if name in self.plugins:
                 raise ContractError("another package has an entry point of the same name")
             source = import_plugin()
-            self.add(Plugin(name, source, offers_of(source), is_installed=True))
+            self.add(Plugin(name, source, offers_of(source), is_installed=True, distribution=distribution))
         except (Exception, SystemExit) as error:
             self.problems.append(broken(name, error).message)
 
@@ -60,7 +72,11 @@ class Registry:
         self.plugins[plugin.name] = plugin
         self.owners |= dict.fromkeys(claimed, plugin.name)
         for descriptor in plugin.offers:
-            self._shelf(descriptor)[descriptor.name] = guarded(descriptor)
+            self._shelf(descriptor)[descriptor.name] = (
+                descriptor.owned_by(Owner(plugin.name, plugin.version()))
+                if isinstance(descriptor, Owned)
+                else guarded(descriptor)
+            )
 
     def remove(self, name: str, renewed: Sequence[tuple[str, str]] = ()) -> None:
         """What is about to be `renewed` keeps its place in the order, which is that of columns and of drafts."""
@@ -105,8 +121,11 @@ def registry() -> Registry:
         key=lambda entry: (getattr(entry.dist, "name", "") != "xarframe", entry.name),
     )
     for entry in entries:
-        found.load(entry.name, entry.load)
+        found.load(entry.name, entry.load, entry.dist)
     return found
+
+
+supply(registry)
 
 
 def broken(name: str, error: BaseException) -> PluginError:

@@ -12,10 +12,13 @@ from xarframe.commands import BUILT_IN_COMMANDS
 from xarframe.errors import did_you_mean, quoted
 from xarframe.hookspecs import Command, Descriptor, Miner, View, Writer
 from xarframe.mining.options import Options
+from xarframe.query.xpath.functions import Function
+from xarframe.registry.input_faults import faults_of_function, faults_of_source
 from xarframe.result.blame import ContractError
 from xarframe.result.measures import Measure
 from xarframe.result.soundness import RULE_COLUMNS
 from xarframe.runtime.run import RunOptions
+from xarframe.sources.types import SourceType
 from xarframe.spec.typed_fields import parts_of
 
 
@@ -30,6 +33,8 @@ KINDS = {
     "measure": _Kind(Measure, ("compute",)),
     "writer": _Kind(Writer, ("write",)),
     "command": _Kind(Command, ("add_arguments", "run")),
+    "source": _Kind(SourceType, ()),
+    "function": _Kind(Function, ("scalar",)),
 }
 HOOKS = {f"xarframe_{name}s": kind.descriptor for name, kind in KINDS.items()}
 _KEYWORDS_OF_MINE = ("spec", "sources", "miner", "dataset", "self", *RunOptions.__annotations__)
@@ -55,7 +60,10 @@ def kind_of(descriptor: Descriptor) -> str:
 
 
 def claims(descriptor: Descriptor) -> list[tuple[str, str]]:
-    """What no other descriptor may have: its name among its kind, and its file endings."""
+    """What no other descriptor may have: its name among its kind, and its file endings and schemes."""
+    if isinstance(descriptor, SourceType):
+        endings_read = [("ending of sources", ending) for ending in descriptor.endings]
+        return [("source", descriptor.name), *endings_read, *(("scheme", scheme) for scheme in descriptor.schemes)]
     endings = descriptor.endings if isinstance(descriptor, Writer) else ()
     return [(kind_of(descriptor), descriptor.name), *(("file ending", ending) for ending in endings)]
 
@@ -82,7 +90,9 @@ def _answers(plugin: object) -> Iterator[Any]:
 
 
 def _faults(descriptor: Descriptor) -> Iterator[str]:
-    if not isinstance(descriptor.name, str) or not re.fullmatch(r"\w[\w.\-]*", descriptor.name):
+    if isinstance(descriptor, Function):
+        yield from faults_of_function(descriptor)
+    elif not isinstance(descriptor.name, str) or not re.fullmatch(r"\w[\w.\-]*", descriptor.name):
         yield "needs a name made of letters, digits, _ and -"
     if not isinstance(descriptor.summary, str):
         yield "needs a text as its summary"
@@ -91,6 +101,8 @@ def _faults(descriptor: Descriptor) -> Iterator[str]:
             yield f"needs a function as `{function}`"
     if isinstance(descriptor, Miner):
         yield from _faults_of_miner(descriptor)
+    elif isinstance(descriptor, SourceType):
+        yield from faults_of_source(descriptor)
     elif isinstance(descriptor, Writer):
         yield from _faults_of_endings(descriptor)
     elif isinstance(descriptor, Measure) and descriptor.name in RULE_COLUMNS:

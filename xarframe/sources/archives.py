@@ -6,6 +6,7 @@ import threading
 import weakref
 import zipfile
 from collections import Counter
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any
@@ -34,6 +35,17 @@ class Archive:
         if member not in self.members:
             raise zipfile.BadZipFile("it is no longer in the archive")
         return self._zip.open(self.members[member])
+
+
+@dataclass(frozen=True)
+class Member:
+    """The opener of a file in a zip file."""
+
+    path: str
+    name: str
+
+    def __call__(self) -> IO[bytes]:
+        return archive(self.path).open(self.name)
 
 
 def archive(path: str) -> Archive:

@@ -6,27 +6,30 @@ import os
 import shutil
 import sys
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from operator import attrgetter
+from operator import attrgetter, index
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from xarframe.errors import InputError, Place, counted, nearest, quoted
 from xarframe.query.model import Origin
 from xarframe.runtime.paths import relative_path
-from xarframe.sources.archives import archive
-from xarframe.sources.documents import PACKED_ENDINGS, READ_ERRORS, STANDARD_INPUT, Document, Source
+from xarframe.runtime.plugged import missing_hint, offers
+from xarframe.sources.documents import READ_ERRORS, STANDARD_INPUT, Document, Source, Spooled
+from xarframe.sources.plugin_streams import ListedOpener
+from xarframe.sources.types import Entry, SourceType, layers_of, scheme_of, type_of_file, type_of_scheme
 from xarframe.spec import Spec
-
-_XML_ENDINGS = (".xml", *(f".xml{ending}" for ending in PACKED_ENDINGS))
 
 
 def find_documents(source: Source, folder: Path, place: Place | None, note: Callable[[str], None]) -> list[Document]:
-    """The documents of a file, folder or glob, in a fixed order. `-` is the standard input."""
+    """The documents of a file, folder, glob or address, in a fixed order. `-` is the standard input."""
     if isinstance(source, Document):
         return [source]
     if source == STANDARD_INPUT:
         return [_spooled("<stdin>", sys.stdin.buffer)]
+    if scheme := scheme_of(source):
+        return _documents_of_scheme(source, scheme, place)
     path = folder / os.path.expanduser(source)
     if os.path.exists(path):
         matches = [str(path)]
@@ -39,7 +42,9 @@ def find_documents(source: Source, folder: Path, place: Place | None, note: Call
     documents = [document for match in matches for document in _documents_at(_shortest(match), others)]
     if not documents:
         hint = _other_ending_hint(source, Path(others[0]).suffix) if others else ""
-        raise InputError(f"there is no *.xml file in {quoted(source)}", place, hint)
+        raise InputError(
+            f"there is no *.xml file in {quoted(source)}", place, "\n".join([hint, *offers().problems]).strip()
+        )
     if others:
         note(f"{source}: passed over {counted(len(others), 'file')} not named *.xml, such as {others[0]}")
     return documents
@@ -50,13 +55,13 @@ def with_dtd(documents: list[Document], spec: Spec) -> list[Document]:
     for path in spec.dtd_files():
         if not os.path.isfile(path):
             raise _not_found(str(spec.model.dtd), Path(path), spec.places.at("dtd"))
-        dtd = Document(_shortest(path), _absolute(path), os.path.getsize(path))
+        dtd = _file(_shortest(path))
         return [document._replace(dtd=dtd) for document in documents]
     return documents
 
 
 def from_working_folder(source: str, folder: Path) -> str:
-    """The source that gives the same documents from the working folder as this one does from `folder`."""
+    """The source that gives the same files from the working folder as this one does from `folder`. Never an address."""
     if source == STANDARD_INPUT or os.path.expanduser(source) != source:
         return source
     is_glob = not os.path.exists(folder / source)
@@ -92,18 +97,57 @@ def find_targets(
     return documents
 
 
+def _documents_of_scheme(address: str, scheme: str, place: Place | None) -> list[Document]:
+    if (type_ := type_of_scheme(scheme)) is None:
+        hint = missing_hint(f"Download it first; nothing is fetched without a plugin that reads {scheme}://.")
+        raise InputError(f"{quoted(address)} is not a local file", place, hint)
+    entries = _entries(type_, address, "")
+    if not entries:
+        raise InputError(f"there is no document at {quoted(address)}", place)
+    return [Document(name, f"{scheme}://", size, opener, layers_of(name)[0], name) for name, size, opener in entries]
+
+
+def _entries(type_: SourceType, source: str, archive: str) -> list[tuple[str, int, Any]]:
+    assert type_.list is not None
+    if not type_.owner:
+        return [*type_.list(source)]
+    try:
+        entries = sorted(map(_checked, type_.list(source)), key=attrgetter("name"))
+        for name, count in Counter(entry.name for entry in entries).most_common(1):
+            if count > 1:
+                raise ValueError(f"it lists {name} twice")
+    except (Exception, SystemExit) as error:
+        raise InputError(f"the source {type_.failure(error)}", Place(archive or source)) from error
+    start = archive and f"{archive}/"
+    return [
+        (name, size, ListedOpener(type_.name, start + name, open_).owned_by(type_.owner))
+        for name, size, open_ in entries
+    ]
+
+
+def _checked(entry: Entry) -> Entry:
+    if not (isinstance(entry, Entry) and isinstance(entry.name, str) and entry.name and callable(entry.open)):
+        raise TypeError("it must list each document as an Entry with a name, a size and a function")
+    return entry._replace(size=max(index(entry.size), 0))
+
+
+def _file(path: str) -> Document:
+    return Document(path, _absolute(path), os.path.getsize(path), None, layers_of(path)[0])
+
+
 def _documents_at(path: str, others: list[str]) -> Iterator[Document]:
     try:
         if Path(path).is_dir():
             yield from _documents_below(path, others, {os.path.realpath(path)})
-        elif path.lower().endswith(".zip"):
-            for member, entry in archive(path).members.items():
-                if _is_xml(Path(entry.filename).name):
-                    yield Document(f"{path}/{member}", _absolute(path), entry.file_size, member)
-                elif not entry.is_dir():
+        elif (type_ := type_of_file(path)) and type_.list:
+            archive = _absolute(path)
+            for member, size, opener in _entries(type_, archive, path):
+                if (layers := _layers_if_document(member.rpartition("/")[2])) is None:
                     others.append(member)
+                else:
+                    yield Document(f"{path}/{member}", archive, size, opener, layers, member)
         elif os.path.isfile(path):
-            yield Document(path, _absolute(path), os.path.getsize(path))
+            yield _file(path)
         else:
             with open(path, "rb") as pipe:
                 yield _spooled(path, pipe)
@@ -115,12 +159,13 @@ def _documents_at(path: str, others: list[str]) -> Iterator[Document]:
 def _documents_below(folder: str, others: list[str], above: set[str]) -> Iterator[Document]:
     start = os.path.realpath(folder) + os.sep
     for entry in sorted(os.scandir(folder), key=attrgetter("name")):
-        if entry.is_file() and _is_xml(entry.name):
-            yield Document(entry.path, start + entry.name, entry.stat().st_size)
+        layers = None if entry.is_dir() else _layers_if_document(entry.name)
+        if layers is not None and entry.is_file():
+            yield Document(entry.path, start + entry.name, entry.stat().st_size, None, layers)
         elif entry.is_dir():
             if (real := os.path.realpath(entry.path)) not in above:
                 yield from _documents_below(entry.path, others, above | {real})
-        elif _is_xml(entry.name) and not os.path.exists(entry.path):
+        elif layers is not None and not os.path.exists(entry.path):
             # A link that leads nowhere is a document that cannot be read, not one to pass over.
             yield Document(entry.path, start + entry.name, 0)
         else:
@@ -132,7 +177,7 @@ def _spooled(name: str, pipe: IO[bytes]) -> Document:
     with tempfile.NamedTemporaryFile(prefix="xarframe-", delete=False) as copy:
         atexit.register(Path(copy.name).unlink, missing_ok=True)
         shutil.copyfileobj(pipe, copy)
-        return Document(name, copy.name, copy.tell(), is_spooled=True)
+        return Document(name, copy.name, copy.tell(), Spooled(copy.name), layers_of(name)[0])
 
 
 def _absolute(path: str) -> str:
@@ -147,9 +192,10 @@ def _shortest(path: str) -> str:
     return short if short == path or os.path.realpath(short) == os.path.realpath(path) else path
 
 
-def _is_xml(name: str) -> bool:
+def _layers_if_document(name: str) -> tuple[SourceType, ...] | None:
+    layers, is_document = layers_of(name)
     # macOS leaves a ._name beside each file on foreign disks and in archives.
-    return name.lower().endswith(_XML_ENDINGS) and not name.startswith("._")
+    return layers if is_document and not name.startswith("._") else None
 
 
 def _other_ending_hint(source: str, ending: str) -> str:

@@ -1,7 +1,5 @@
-"""A document in a file, an archive or memory, and how to get its bytes."""
+"""A document: a name, a size, and a way to get its bytes."""
 
-import bz2
-import gzip
 import io
 import lzma
 import os
@@ -9,76 +7,122 @@ import posixpath
 import zipfile
 import zlib
 from collections.abc import Callable, Generator
+from contextlib import ExitStack
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple
 
 from xarframe.errors import InputError, Place
 from xarframe.runtime.paths import relative_path
-from xarframe.sources.archives import archive
+from xarframe.runtime.plugged import Owner
+from xarframe.sources.archives import Member, archive
+from xarframe.sources.plugin_streams import ListedOpener, plugin_stream
+from xarframe.sources.types import BUILT_IN_SOURCES, SourceType, layers_of
 
 STANDARD_INPUT = "-"
 
-_UNPACKERS: dict[str, Callable[[IO[bytes]], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-PACKED_ENDINGS = tuple(_UNPACKERS)
+PACKED_ENDINGS = tuple(type_.endings[0] for type_ in BUILT_IN_SOURCES if type_.is_compression)
 _USUAL_PACKING = 15
 _READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 READ_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError)
 
 
+@dataclass(frozen=True)
+class Held:
+    """The opener of a document in memory."""
+
+    content: bytes
+
+    def __call__(self) -> IO[bytes]:
+        return io.BytesIO(self.content)
+
+
+@dataclass(frozen=True)
+class Spooled:
+    """The opener of a copy of a pipe, which only this machine has."""
+
+    path: str
+
+    def __call__(self) -> IO[bytes]:
+        return open(self.path, "rb")
+
+
 class Document(NamedTuple):
-    """A file, or a member of a zip file. `path` is absolute, and `name` is what the user calls it."""
+    """`name` is what the user calls it. `path` and `member` tell it from all others; a file's path is absolute."""
 
     name: str
     path: str
     size: int
-    member: str = ""
-    is_spooled: bool = False  # a copy of a pipe, which only this machine has
-    content: bytes | None = None  # if it is held in memory; `path` is then its name
+    opener: Callable[[], IO[bytes]] | None = None  # None for the file at `path`
+    layers: tuple[SourceType, ...] = ()  # they turn the stored bytes into XML
+    member: str = ""  # its name in an archive, or in the list of a scheme
     dtd: "Document | None" = None  # the one that the spec names
+
+    @property
+    def is_spooled(self) -> bool:
+        return isinstance(self.opener, Spooled)
+
+    @property
+    def is_held(self) -> bool:
+        return isinstance(self.opener, Held)
+
+    @property
+    def is_packed(self) -> bool:
+        return bool(self.layers)
 
     @property
     def folder(self) -> str:
         """Where its DTD and the targets of doc() are sought."""
-        return os.getcwd() if self.is_spooled or self.content is not None else os.path.dirname(self.path)
+        return os.getcwd() if self.is_spooled or not os.path.isabs(self.path) else os.path.dirname(self.path)
 
-    @property
-    def is_packed(self) -> bool:
-        return self.name.lower().endswith(PACKED_ENDINGS)
+    def owners(self) -> list[Owner]:
+        """The plugins that turn it into XML."""
+        return [layer.owner for layer in self.layers if layer.owner]
+
+    def without_content(self) -> "Document":
+        return self._replace(opener=Held(b"")) if self.is_held else self
 
     def beside(self, relative: str) -> "Document | None":
         """The file at a path from this one's folder, if there is one in or below that folder."""
+        if isinstance(self.opener, ListedOpener):  # only the user may make a plugin open something
+            return None
         try:
             if self.member:
                 folder = posixpath.dirname(self.member)
                 member = archive(self.path).latest(posixpath.normpath(posixpath.join(folder, relative)))
                 size = archive(self.path).members[member].file_size
                 is_allowed = not folder or member.startswith(f"{folder}/")
-                return Document(f"{self.path}/{member}", self.path, size, member) if is_allowed else None
+                name, opener = f"{self.path}/{member}", Member(self.path, member)
+                return Document(name, self.path, size, opener, _unpackers(member), member) if is_allowed else None
             path = Path(self.folder, relative).resolve()
             is_allowed = path.is_relative_to(Path(self.folder).resolve()) and path.is_file()
-            return Document(relative_path(path), str(path), path.stat().st_size) if is_allowed else None
+            if not is_allowed:
+                return None
+            return Document(relative_path(path), str(path), path.stat().st_size, None, _unpackers(path.name))
         except (KeyError, OSError):
             return None
 
     def unpacked_size(self) -> int:
         """A guess, for sharing out the work."""
-        return self.size * (_USUAL_PACKING if self.is_packed else 1)
+        return self.size * (_USUAL_PACKING if self.layers and self.layers[0].is_compression else 1)
 
     def chunks(self, size: int, unpacked: bool = True) -> Generator[bytes, None, None]:
         """The bytes, at most `size` at a time."""
         try:
-            with self._opened() as file:
-                is_unpacked = unpacked and self.is_packed
-                with _UNPACKERS[os.path.splitext(self.name)[1].lower()](file) if is_unpacked else file as content:
-                    yield from iter(partial(content.read, size), b"")
+            with ExitStack() as stack:
+                layers = self.layers if unpacked else ()
+                stream = stack.enter_context(self._stored(buffering=-1 if layers else 0))
+                for layer in layers:
+                    stream = stack.enter_context(self._through(layer, stream))
+                yield from iter(partial(stream.read, size), b"")
         except READ_ERRORS as error:
             problem = getattr(error, "strerror", None) or error
             raise InputError(f"cannot read this file: {problem}", Place(self.name)) from None
 
     def read_at_once(self) -> bytes | None:
         """The bytes of a plain file that has the size it was listed with. A file object would double the cost."""
-        if self.member or self.is_packed or self.content is not None:
+        if self.opener or self.layers:
             return None
         try:
             descriptor = os.open(self.path, _READ_BYTES)
@@ -90,10 +134,18 @@ class Document(NamedTuple):
             return None
         return content if len(content) == self.size else None
 
-    def _opened(self) -> IO[bytes]:
-        if self.content is not None:
-            return io.BytesIO(self.content)
-        return archive(self.path).open(self.member) if self.member else open(self.path, "rb", buffering=0)
+    def _stored(self, buffering: int) -> IO[bytes]:
+        return self.opener() if self.opener else open(self.path, "rb", buffering)
+
+    def _through(self, layer: SourceType, stream: IO[bytes]) -> IO[bytes]:
+        assert layer.open is not None
+        open_ = partial(layer.open, stream)
+        return plugin_stream(layer, open_, self.name, not layer.is_compression) if layer.owner else open_()
+
+
+def _unpackers(name: str) -> tuple[SourceType, ...]:
+    """A DTD may be packed. Its name comes from a document, which must not choose a plugin."""
+    return layers_of(name)[0][:1] if name.lower().endswith(PACKED_ENDINGS) else ()
 
 
 Source = str | Document

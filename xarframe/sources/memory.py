@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 from lxml import etree
 
 from xarframe.errors import SpecError
-from xarframe.sources.documents import Document
+from xarframe.sources.documents import Document, Held
 from xarframe.sources.frames import frame_xml
 
 Parsed: TypeAlias = etree._Element | etree._ElementTree
@@ -18,7 +18,7 @@ def held_document(source: Any, number: int) -> Document:
         return source
     kind, content = _kind_and_content(source)
     name = f"<{kind} {number}>"
-    return Document(name, name, len(content), content=content)
+    return Document(name, name, len(content), Held(content))
 
 
 def _kind_and_content(source: Any) -> tuple[str, bytes]:

@@ -4,17 +4,19 @@ import glob
 from pathlib import Path
 
 from xarframe.sources.documents import STANDARD_INPUT
+from xarframe.sources.types import scheme_of, type_of_file
 
 _SPEC_ENDINGS = (".yaml", ".yml", ".json")
-_DOCUMENT_ENDINGS = (".xml", ".gz", ".bz2", ".xz", ".zip")
 
 
 def names_documents(name: str) -> bool:
     """By its ending, or else by its first character. A missing file with an unknown ending counts as a spec."""
     path = Path(name).expanduser()
+    if scheme_of(name):
+        return True
     if name.lower().endswith(_SPEC_ENDINGS):
         return False
-    if name == STANDARD_INPUT or name.lower().endswith(_DOCUMENT_ENDINGS):
+    if name == STANDARD_INPUT or type_of_file(name):
         return True
     try:
         if not path.is_file():

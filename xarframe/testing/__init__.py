@@ -17,10 +17,12 @@ from typing import Any
 from xarframe.api.plugging import register
 from xarframe.errors import SpecError, XarframeError, did_you_mean, quoted
 from xarframe.hookspecs import Miner
+from xarframe.registry import registry
 from xarframe.registry.offers import kind_of
 from xarframe.testing.commands import COMMAND_CHECKS
 from xarframe.testing.faults import ConformanceError
 from xarframe.testing.fresh import light_imports, module_name
+from xarframe.testing.inputs import INPUT_CHECKS
 from xarframe.testing.measures import MEASURE_CHECKS
 from xarframe.testing.miners import MINER_CHECKS, another_process
 from xarframe.testing.trial import Trial
@@ -65,13 +67,20 @@ def conformance_checks(
 ) -> list[ConformanceCheck]:
     """The checks for all that a plugin offers. It is whatever `xarframe.register` takes, and need not be installed.
 
-    `options` has, by miner, the options to run it with, or a list of such. `skip` names the checks that do not apply.
+    `options` has, by miner, the options to run it with, or a list of such, and by source or function,
+    its `examples`. `skip` names the checks that do not apply.
     """
     with register(plugin) as registration:
         offers = registration.offers
     miners = {miner.name: miner for miner in offers if isinstance(miner, Miner)}
-    known = [check.__name__ for check in (*MINER_CHECKS, *chain(*_CHECKS.values()), another_process)]
-    _require_known(options or (), [*miners], "the plugin has no miner")
+    known = [
+        check.__name__ for check in (*MINER_CHECKS, *chain(*_CHECKS.values(), *INPUT_CHECKS.values()), another_process)
+    ]
+    _require_known(
+        options or (),
+        [*miners, *(offer.name for offer in offers if kind_of(offer) in INPUT_CHECKS)],
+        "the plugin has no miner",
+    )
     _require_known(skip, [*dict.fromkeys(known), light_imports.__name__], "there is no check")
     module = module_name(plugin)
     checks = (
@@ -80,6 +89,12 @@ def conformance_checks(
     for offer in offers:
         if isinstance(offer, Miner):
             checks += _miner_checks(plugin, module, offer, (options or {}).get(offer.name, {}))
+        elif (kind := kind_of(offer)) in INPUT_CHECKS:
+            with_examples = partial(_with_examples, kind, offer.name, (options or {}).get(offer.name, {}))
+            checks += [
+                ConformanceCheck(offer.name, check.__name__, plugin, partial(with_examples, check))
+                for check in INPUT_CHECKS[kind]
+            ]
         else:
             of_kind = _CHECKS[kind_of(offer)]
             checks += [ConformanceCheck(offer.name, check.__name__, plugin, partial(check, offer)) for check in of_kind]
@@ -109,6 +124,10 @@ def _miner_checks(
             yield ConformanceCheck(
                 subject, check.__name__, plugin, partial(_try, check, partial(Trial, miner, variant, module))
             )
+
+
+def _with_examples(kind: str, name: str, options: Any, check: Callable[[Any, Any], None], _folder: Path) -> None:
+    check(getattr(registry(), f"{kind}s")[name], options.get("examples", ()))
 
 
 def _try(check: Callable[[Trial], None], trial_in: Callable[[Path], Trial], folder: Path) -> None:

@@ -88,6 +88,8 @@ class Translator:
         return f"({self.text(expr)})" if expr.op is Op.FORM else self.text(expr)
 
     def _call(self, expr: Expr) -> str:
+        if expr.function:
+            raise InexpressibleError(expr, f"{expr.name}() comes from a plugin, so only xarframe can evaluate it.")
         args = [self.operand(arg) if arg.is_form(",") else self.text(arg) for arg in expr.args]
         if expr.name in _OPERATORS:
             return f"(({args[0]}) {_OPERATORS[expr.name]} ({args[1]}))"

@@ -1,8 +1,8 @@
 """How a function joins the library, and how its arguments are converted to the types that it declares."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from decimal import Decimal
+from functools import cache
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from elementpath import XPathNode
@@ -12,6 +12,8 @@ from elementpath.xpath_tokens import XPathArray, XPathFunction, XPathMap
 from xarframe.columns.decimals import parse_number
 from xarframe.expressions.failures import SEVERAL_VALUES, EvaluationError, not_a_number
 from xarframe.expressions.library.atoms import NUMERIC, atomized, cast, described, is_of_type, type_of
+from xarframe.expressions.plugin_calls import on_values
+from xarframe.query.xpath.functions import Function
 
 _Body = TypeVar("_Body", bound=Callable[..., Any])
 _NUMBERS = (*NUMERIC, "numeric")
@@ -62,36 +64,43 @@ class Parameter(NamedTuple):
         raise EvaluationError(f"{described(atom)} is not an xs:{self.type}")
 
 
-@dataclass(frozen=True)
-class Function:
-    body: Callable[..., Any]
-    parameters: tuple[Parameter, ...]
-    takes_reader: bool
-
-    def __call__(self, reader: Reader, arguments: list[list[Any]]) -> Any:
-        parameters = self.parameters + self.parameters[-1:] * (len(arguments) - len(self.parameters))
-        given = [reader] if self.takes_reader else []
-        for parameter, items in zip(parameters, arguments, strict=False):
-            given.append(parameter.converted(items, reader))
-            if given[-1] is None and parameter.occurs == "!":
-                return None
-        return self.body(*given)
-
-
 FUNCTIONS: dict[str, Function] = {}
+_READER = "reader"  # a first parameter that the caller does not write
 
 
-def function(name: str, *types: str, reader: bool = False) -> Callable[[_Body], _Body]:
+def function(
+    name: str, *types: str, reader: bool = False, on_columns: Callable[..., Any] | None = None
+) -> Callable[[_Body], _Body]:
     """Types are XPath's without xs:, and the last may repeat. After `!`, an absent argument gives no result.
 
-    The body returns a list of items, one item, or None.
+    The body returns a list of items, one item, or None. The grammar knows the type of the result.
     """
 
     def add(body: _Body) -> _Body:
-        FUNCTIONS[name] = Function(body, tuple(map(Parameter.of, types)), reader)
+        FUNCTIONS[name] = Function(name, "", (_READER,) * reader + types, "item()*", body, on_columns)
         return body
 
     return add
+
+
+def called(function: Function, reader: Reader, arguments: list[list[Any]]) -> Any:
+    given, parameters = (
+        [reader] if function.parameters[:1] == (_READER,) else [],
+        _parameters(function.parameters, len(arguments), bool(function.owner)),
+    )
+    for parameter, items in zip(parameters, arguments, strict=False):
+        given.append(parameter.converted(items, reader))
+        if given[-1] is None and parameter.occurs == "!":
+            return None
+    return on_values(function, given) if function.owner else function.scalar(*given)
+
+
+@cache
+def _parameters(types: tuple[str, ...], count: int, allows_absent: bool) -> list[Parameter]:
+    parameters = [Parameter.of(type_.removeprefix("xs:")) for type_ in types if type_ != _READER]
+    if allows_absent:
+        parameters = [parameter._replace(occurs=parameter.occurs or "!") for parameter in parameters]
+    return parameters + parameters[-1:] * (count - len(parameters))
 
 
 def numbers(reader: Reader, items: Any) -> list[Any]:

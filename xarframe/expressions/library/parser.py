@@ -1,7 +1,7 @@
 """Hands expressions to elementpath, with calls to the library in place of its own operators and functions."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from copy import copy
 from dataclasses import replace
 from typing import Any
@@ -12,10 +12,11 @@ from elementpath.xpath_tokens import XPathFunction
 
 from xarframe.expressions.library.atoms import listed, unwrapped
 from xarframe.expressions.library.axes import select_attributes, select_self, select_sideways
-from xarframe.expressions.library.calls import FUNCTIONS, Parameter
+from xarframe.expressions.library.calls import FUNCTIONS, Parameter, called
 from xarframe.expressions.library.dates import OWN_DATE_TIME
 from xarframe.expressions.library.values import IN_ORDER, is_known_type
 from xarframe.query.xpath.base_parser import BaseParser
+from xarframe.query.xpath.functions import Function
 from xarframe.query.xpath.syntax import Expr, Kind, Op, call
 
 _CALL = "xarframe-call"  # its first argument names the function
@@ -24,6 +25,7 @@ _CALL = "xarframe-call"  # its first argument names the function
 class ValueParser(BaseParser):
     decimal_separator = "."
     is_excluded: Callable[[str], bool]
+    functions: Mapping[str, Function] = FUNCTIONS
     trace: list[tuple[str, XPathNode]] | None = None
 
 
@@ -53,7 +55,7 @@ def _with_library(expr: Expr) -> Expr:
         return _call("cast", args[0], _literal(f"{name}?"))
     if expr.is_form("(") and args:
         return _call("dynamic-call", *args)
-    return _call(name, *args) if expr.op in (Op.CALL, Op.FORM) and name in FUNCTIONS else expr
+    return _call(name, *args) if expr.function or (expr.op in (Op.CALL, Op.FORM) and name in FUNCTIONS) else expr
 
 
 def _literal(text: str) -> Expr:
@@ -70,7 +72,7 @@ def _result(token: Any, context: Any) -> list[Any]:
         [argument.value] if argument.label == "literal" else list(argument.select(copy(context)))
         for argument in arguments
     ]
-    return listed(FUNCTIONS[name.value](token.parser, given))
+    return listed(called(token.parser.functions[name.value], token.parser, given))
 
 
 _token_class: Any = ValueParser.function(_CALL, nargs=(1, None))

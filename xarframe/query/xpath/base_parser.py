@@ -8,6 +8,7 @@ from elementpath.tdop import SPECIAL_SYMBOLS
 from elementpath.xpath31 import XPath31Parser
 from elementpath.xpath_tokens import ProxyToken
 
+from xarframe.query.xpath.functions import PLUGIN_FUNCTION
 from xarframe.query.xpath.syntax import NAME, NAME_CHARACTER
 
 _CALL = re.compile(r"\s*[(#]")
@@ -24,6 +25,7 @@ class BaseParser(XPath31Parser):
         tokens = {symbol: token for symbol, token in symbol_table.items() if symbol not in SPECIAL_SYMBOLS}
         plain = sorted((symbol for symbol, token in tokens.items() if token.pattern is None), key=len, reverse=True)
         symbols = [
+            rf"(?<![$?@]){PLUGIN_FUNCTION}(?=\s*\()",
             *(re.escape(symbol) + r"(?![\w.\-])" * bool(cls.name_pattern.match(symbol)) for symbol in plain),
             *sorted({token.pattern for token in tokens.values()} - {None}),
         ]

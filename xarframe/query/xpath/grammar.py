@@ -7,9 +7,11 @@ from typing import Any
 from elementpath import ElementPathError
 from elementpath.tdop import Parser
 from elementpath.xpath31 import XPath31Parser
+from elementpath.xpath_tokens import XPathFunction
 
-from xarframe.errors import Place, SpecError, nearest, quoted
+from xarframe.errors import Place, SpecError, counted, nearest, quoted
 from xarframe.query.xpath.base_parser import BaseParser
+from xarframe.query.xpath.functions import plugin_function
 from xarframe.query.xpath.syntax import ANY_DEPTH, CONTEXT, ROOT, Expr, Kind, Op, prefixes_in
 from xarframe.spec.yaml_reader import QUOTING_HINT
 
@@ -31,6 +33,13 @@ class _Parsed:
     parts: list["_Parsed"]
 
 
+class _PluginCall(XPathFunction):
+    symbol = lookup_name = "plugin-function"
+    label = "function"
+    nargs = (0, None)
+    lbp = rbp = 90
+
+
 class _RecordingParser(BaseParser):
     """Records the stretch of text, and the inner expressions, of each expression that it reads."""
 
@@ -44,6 +53,9 @@ class _RecordingParser(BaseParser):
         end = self.next_match.end() if self.next_match else 0
         token = super().advance(*symbols, message=message)
         self._end = end
+        if self.next_token.symbol == "(name)" and ":" in (name := str(self.next_token.value)):
+            self.next_token = _PluginCall(self)
+            self.next_token.value = name
         return token
 
     def expression(self, rbp: int = 0) -> Any:
@@ -131,8 +143,19 @@ class _Converter:
     def call(self, parsed: _Parsed) -> Expr:
         while parsed.token.symbol in (":", "Q{"):
             parsed = parsed.parts[-1]
+        if isinstance(parsed.token, _PluginCall):
+            return self.plugin_call(parsed)
         name = _PREFIXES.get(parsed.token.namespace, "") + parsed.token.symbol
         return Expr(Op.CALL, name, tuple(map(self.convert, parsed.parts)), signature=parsed.token.sequence_types)
+
+    def plugin_call(self, parsed: _Parsed) -> Expr:
+        name = str(parsed.token.value)
+        place = self.place and self.place.narrowed(parsed.start, len(name))
+        function = plugin_function(name, place)
+        if len(parsed.parts) != len(function.parameters):
+            raise SpecError(f"{name}() takes {counted(len(function.parameters), 'argument')}", place)
+        args, signature = tuple(map(self.convert, parsed.parts)), (*function.parameters, function.result)
+        return Expr(Op.CALL, name, args, signature=signature, function=function)
 
     def arrow(self, parsed: _Parsed) -> Expr:
         subject, arguments = parsed.parts[0], parsed.parts[-1]

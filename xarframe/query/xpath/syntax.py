@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 from xarframe.errors import Place, SpecError
+from xarframe.query.xpath.functions import Function
 
 # XML's names without a colon. The classes list what is left out, which is less, and so compiles faster.
 _IN_NO_NAME = (
@@ -53,6 +54,7 @@ class Expr:
     signature: tuple[str, ...] = field(default=(), compare=False)  # a call's parameter types, then its own
     text: str = field(default="", compare=False)  # as the user wrote it
     place: Place | None = field(default=None, compare=False)
+    function: Function | None = field(default=None, compare=False, repr=False)  # if a plugin's is called
 
     def with_args(self, *args: "Expr") -> "Expr":
         return replace(self, args=args)

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from xarframe.columns.arrays import Mask, to_arrow, to_numpy, to_texts
 from xarframe.errors import SpecError, quoted
 from xarframe.query import compile_query
+from xarframe.query.xpath.functions import MissingFunctionError
 from xarframe.result.node_table import TREE_COLUMNS, holds_tree
 from xarframe.result.result import ResultData
 from xarframe.result.saved.column_types import LABELS, UNBOUNDED, stored_type
@@ -93,6 +94,8 @@ def _check_written_rules(rules: pa.Table, patterns: set[str], spec: dict[str, An
     """Only the rules that the spec writes can be applied to documents."""
     try:
         written = {(rule.antecedent, rule.consequent) for rule in compile_query(load_spec(spec)).rules}
+    except MissingFunctionError:  # the result can be shown, and none of its rules can be applied
+        return
     except SpecError as error:
         raise DamageError(f"`spec` is wrong: {error.message}", "spec") from None
     for row, rule in enumerate(rules.select(["antecedent", "consequent"]).to_pylist()):
