@@ -12,6 +12,7 @@ import pyarrow as pa
 from xarframe.mining.findings import Findings
 from xarframe.mining.options import Options
 from xarframe.query.xpath.functions import Function
+from xarframe.result.conditions import ConditionKind
 from xarframe.result.measures import Measure
 from xarframe.runtime.run import Run, RunOptions
 from xarframe.sources.types import SourceType
@@ -104,7 +105,7 @@ class Command:
     run: Callable[[Invocation], int | None]
 
 
-Descriptor = Miner[Any] | Measure | Writer | Command | SourceType | Function
+Descriptor = Miner[Any] | ConditionKind[Any] | Measure | Writer | Command | SourceType | Function
 
 
 @hookspec
@@ -122,6 +123,12 @@ def xarframe_writers() -> Sequence[Writer]:
 @hookspec
 def xarframe_measures() -> Sequence[Measure]:
     """The plugin's measures, each of which becomes a column of every miner's rules."""
+    return ()
+
+
+@hookspec
+def xarframe_conditions() -> Sequence[ConditionKind[Any]]:
+    """The plugin's kinds of condition, which any miner's labels can stand for."""
     return ()
 
 

@@ -81,7 +81,12 @@ def _require_baskets(result: Result, name: str, sides: list[Ragged]) -> None:
         return sum((side.sums(is_meant) for side in sides), np.zeros(sides[0].rows, np.int64))
 
     kinds = result.labels["kind"].to_pylist()
-    for kind, words in _BEYOND_ITEMS.items():
+    of_plugins = (
+        kind
+        for label, kind in zip(result.labels["label"].to_pylist(), kinds, strict=True)
+        if label in result.label_parameters
+    )
+    for kind, words in (_BEYOND_ITEMS | {kind: f"the condition {kind}" for kind in of_plugins}).items():
         for row in np.flatnonzero(rows_with("kind", kind))[:1] if kind in kinds else ():
             label = next(number for side in sides for number in side.row(row).tolist() if kinds[number] == kind)
             what = f"{words} {quoted(str(result.labels['label'][label]))} in {name[:-1]} {row + 1}"

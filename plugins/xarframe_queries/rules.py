@@ -23,7 +23,7 @@ from xarframe.plugin.exporting import (
     Variable,
     call,
     compile_query,
-    expression_fields,
+    label_meanings,
     load_spec,
     units_of_rules,
 )
@@ -50,13 +50,17 @@ class Rule(NamedTuple):
 
 @dataclass(frozen=True)
 class Test:
-    """The field has this value, or any if that is None. `subject` names the field in a refusal."""
+    """The field has this value, or any if that is None. `subject` names the field in a refusal.
+
+    If it `is_predicate`, the field is not the spec's own, but says whether a subtree holds the label's condition.
+    """
 
     label: str
     subject: str
     field: FieldQuery
     value: str | None
-    kind: str = "item"
+    is_negated: bool = False
+    is_predicate: bool = False
 
 
 @dataclass(frozen=True)
@@ -85,8 +89,16 @@ class ExportedRules:
         self.result = result
         columns = (result.rules[name].to_pylist() for name in ("antecedent", "consequent", "count", "antecedent_count"))
         rows = list(zip(*columns, units_of_rules(result, result.rules), strict=True))
-        used = {label for row in rows for label in row[0] + row[1]}
-        added = expression_fields(result, used)
+        meanings = label_meanings(result, {label for row in rows for label in row[0] + row[1]})
+        added, names = dict[str, str](), dict[str, str]()
+        for label, meaning in meanings.items():
+            if not meaning.item and not meaning.is_pattern:
+                if (xpath := meaning.xpath(result.spec)) is None:
+                    reason = "A field of it has `split`, `fold_case`, `exclude` or `bins`."
+                    reason = reason if meaning.kind.to_xpath else "Its plugin gives it no form in XPath."
+                    raise InexpressibleError(f"the condition {meaning.kind.name} of the label {quoted(label)}", reason)
+                names[label] = f"condition {len(names)}"
+                added[names[label]] = f"boolean({xpath})"
         spec = load_spec({**result.spec, "return": {**result.spec.get("return", {}), **added}})
         self.query = compile_query(spec)
         units = {node.variable.name: node.variable for node in self.query.tree[0 if self.query.group_by else 1 :]}
@@ -97,15 +109,15 @@ class ExportedRules:
         # Without a source, the documents that are given stand for the first variable's doc().
         self._at_home = {Origin(), *([] if spec.model.source else [self.query.variables()[0].origin])}
 
-        fields, added_names = {field.name: field for field in self.query.fields}, iter(added)
+        fields = {field.name: field for field in self.query.fields}
         self.tests: dict[str, Test] = {}
-        for meaning in result.labels.to_pylist():
-            label, kind = meaning["label"], meaning["kind"]
-            if label in used and kind == "expression":
-                self.tests[label] = Test(label, f"the label {label}", fields[next(added_names)], "true", kind)
-            elif label in used and kind != "pattern":
-                self.tests[label] = _field_test(label, fields[meaning["field"]], meaning["value"], kind)
-        self.required = [_field_test("", fields[name], None, "item") for name in [result.required_field] if name]
+        for label, meaning in meanings.items():
+            is_negated = meaning.kind.is_negated
+            if item := meaning.item:
+                self.tests[label] = _field_test(label, fields[item.field], item.value, is_negated)
+            elif label in names:
+                self.tests[label] = Test(label, f"the label {label}", fields[names[label]], "true", is_negated, True)
+        self.required = [_field_test("", fields[name], None) for name in [result.required_field] if name]
 
     def split_texts(self) -> str:
         """An XPath for the elements whose text nodes the query reads, and which other programs cut at a comment."""
@@ -192,8 +204,8 @@ def _has_one_name(step: Expr) -> bool:
     return step.op is Op.STEP and not {*step.name} & {*"(|{"} and not step.name.endswith("*")
 
 
-def _field_test(label: str, field: FieldQuery, value: str | None, kind: str) -> Test:
-    return Test(label, f"the field {quoted(field.name)}", field, value, kind)
+def _field_test(label: str, field: FieldQuery, value: str | None, is_negated: bool = False) -> Test:
+    return Test(label, f"the field {quoted(field.name)}", field, value, is_negated)
 
 
 def _wanted(tree: JoinTree, index: int, tests: Sequence[Test], needed: Container[int]) -> Wanted:

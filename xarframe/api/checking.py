@@ -9,7 +9,7 @@ from typing import Unpack
 import pyarrow as pa
 
 from xarframe.api.keywords import checked, require_run_options
-from xarframe.api.saved_query import load_new_records, require_spec, saved_spec
+from xarframe.api.saved_query import label_meanings, load_new_records, require_spec, saved_spec
 from xarframe.api.saving import Writable, saved_result
 from xarframe.applying.bad_values import bad_value_tables
 from xarframe.applying.coverage import checked_records, require_matches, require_seen_fields
@@ -98,12 +98,13 @@ def check(
             result = saved_result(result)
     require_spec(result)
     chosen = choose_rules(result, options)
-    labels = chosen.labels("antecedent") | chosen.labels("consequent")
+    meanings = label_meanings(result, chosen.labels("antecedent") | chosen.labels("consequent"))
     is_certain = 1 in (options.min_confidence, result.options.get("min_confidence"))
     inspection = Inspection()
     with Run.started(how) as run:
-        dataset = load_new_records(result, spec or saved_spec(result, labels), labels, sources, run, inspection)
-        evaluator_of = evaluators(result, dataset, run)
+        spec = spec or saved_spec(result, meanings.values())
+        dataset = load_new_records(result, spec, meanings, sources, run, inspection)
+        evaluator_of = evaluators(result, meanings, dataset, run)
         records = checked_records(result, evaluator_of(None), chosen, dataset, run)
         # Only written rules have no records.
         tolerated = Fraction(0) if options.tolerate is None and (is_certain or records is None) else options.tolerate

@@ -37,7 +37,9 @@ class Choice:
             except OptionError as error:
                 raise SpecError(error.message, self.locate(*error.option.split(".")), error.hint) from None
             options = self.options.model_dump(mode="json", by_alias=True, exclude_none=True)
-            result = assemble(name, options, findings, dataset, list(registry().measures.values()), run)
+            measures, kinds = list(registry().measures.values()), registry().conditions
+            plugins = {kind: registry().owners["condition", kind] for kind in kinds}
+            result = assemble(name, options, findings, dataset, measures, kinds, plugins, run)
         return replace(result, describe=self.miner.describe)
 
 

@@ -11,9 +11,9 @@ import numpy as np
 from pydantic import NonNegativeInt
 
 from xarframe.api.keywords import checked
-from xarframe.api.saved_query import mined_sources, require_spec, saved_spec
+from xarframe.api.saved_query import label_meanings, mined_sources, require_spec, saved_spec
 from xarframe.applying.disclosure import Disclosure
-from xarframe.applying.evaluator import Evidence, Explanation, evaluators, expression_fields, unit_names, units_of_rules
+from xarframe.applying.evaluator import Evidence, Explanation, evaluators, unit_names, units_of_rules
 from xarframe.applying.selection import require_rules
 from xarframe.columns.arrays import to_arrow
 from xarframe.dataset.dataset import DatasetData
@@ -24,6 +24,7 @@ from xarframe.mining.options import Options
 from xarframe.query import compile_query
 from xarframe.query.mentions import Shown
 from xarframe.result.folders import hiding, leads_somewhere
+from xarframe.result.meanings import Meanings, added_fields
 from xarframe.result.result import ResultData
 from xarframe.runtime.run import Run, RunOptions
 from xarframe.sources.documents import STANDARD_INPUT, Source
@@ -55,11 +56,11 @@ def explain_rules(
     require_spec(result)
     table = result.rules.take(to_arrow(np.array(numbers, np.int64) - 1))
     rules = table.select(["antecedent", "consequent"]).to_pylist()
-    used = {label for rule in rules for side in rule.values() for label in side}
-    disclosure = Disclosure(result, compile_query(saved_spec(result, used)), used)
+    meanings = label_meanings(result, {label for rule in rules for side in rule.values() for label in side})
+    disclosure = Disclosure(compile_query(saved_spec(result, meanings.values())), meanings)
     explanations, requests = [], defaultdict[Locator | None, list[_Request]](list)
     with Run.started(how) as run:
-        evaluator_of = evaluators(result, _dataset_of(result, used, sources, run), run)
+        evaluator_of = evaluators(result, meanings, _dataset_of(result, meanings, sources, run), run)
         for number, rule, unit, noun in zip(
             numbers, rules, units_of_rules(result, table), unit_names(result, table), strict=True
         ):
@@ -99,13 +100,13 @@ def _without_folders(
     return explanations
 
 
-def _dataset_of(result: ResultData, labels: set[str], sources: Sequence[Source] | None, run: Run) -> DatasetData:
+def _dataset_of(result: ResultData, meanings: Meanings, sources: Sequence[Source] | None, run: Run) -> DatasetData:
     if result.dataset is not None and sources is None:
-        if not expression_fields(result, labels):
+        if not added_fields(meanings.values()):
             return result.dataset
         sources = result.dataset.held_sources or None
     assert result.provenance is not None
-    spec = saved_spec(result, labels)
+    spec = saved_spec(result, meanings.values())
     if sources is None and spec.model.source:
         if STANDARD_INPUT in spec.model.source:
             problem = "this result was mined from the standard input, or from memory"

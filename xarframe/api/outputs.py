@@ -43,7 +43,7 @@ def inputs_of(result: ResultData, sources: Sequence[str] = ()) -> Iterator[str]:
         # A saved result does not list its files, so they are sought again.
         yield from (names := sources or mined_sources(result))
         with suppress(SpecError):  # a spec that cannot run reaches nothing
-            spec = saved_spec(result, set())
+            spec = saved_spec(result)
             yield from spec.dtd_files()
             folders = {spec.folder, *(Path(file).parent for file in _files_of(names))}
             for origin in {variable.origin for variable in compile_query(spec).variables() if variable.origin.target}:

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from xarframe.api.keywords import checked, require_run_options
-from xarframe.api.saved_query import load_new_records, require_spec, saved_spec
+from xarframe.api.saved_query import label_meanings, load_new_records, require_spec, saved_spec
 from xarframe.api.saving import Writable
 from xarframe.applying.missing_items import missing_items
 from xarframe.applying.selection import ChosenRules, RuleChoice, choose_rules
@@ -77,9 +77,10 @@ def _classes(
     sources: Sources,
     run: Run,
 ) -> Predictions:
-    labels = chosen.labels("antecedent")
+    meanings = label_meanings(result, chosen.labels("antecedent"))
+    spec = saved_spec(result, meanings.values())
     # The class is what the new records do not have yet.
-    dataset = load_new_records(replace(result, required_field=None), saved_spec(result, labels), labels, sources, run)
+    dataset = load_new_records(replace(result, required_field=None), spec, meanings, sources, run)
     assert dataset.source is not None
     table = dataset.source.locator.places(np.arange(len(dataset)), run)
     with blaming(f"the miner {result.miner}"):
@@ -95,22 +96,20 @@ def _classes(
 def _missing_items(
     result: ResultData, chosen: ChosenRules, options: _PredictOptions, sources: Sources, run: Run
 ) -> Predictions:
-    consequents = chosen.labels("consequent")
-    meanings = [
-        label for label in result.labels.to_pylist() if label["label"] in consequents and label["kind"] != "absent"
-    ]
-    if not meanings:
-        problem = "these rules lead to no items: each only says what a record must lack"
-        raise SpecError(problem, hint="`check` lists the records that break them.")
-    if meanings[0]["kind"] == "pattern":
+    consequents = label_meanings(result, chosen.labels("consequent")).values()
+    if any(meaning.is_pattern for meaning in consequents):
         raise SpecError("these rules lead to no items", hint="`check` lists the records that break written rules.")
-    wanted = {meaning["label"] for meaning in meanings if options.field in (None, meaning["field"])}
+    if not (suggested := [meaning for meaning in consequents if meaning.kind.is_suggested]):
+        only = "lack" if all(meaning.kind.is_negated for meaning in consequents) else "meet"
+        problem = f"these rules lead to no items: each only says what a record must {only}"
+        raise SpecError(problem, hint="`check` lists the records that break them.")
+    wanted = {meaning.label for meaning in suggested if options.field in (None, *meaning.own_fields)}
     if not wanted:
-        hint = did_you_mean(options.field or "", sorted({meaning["field"] for meaning in meanings} - {None}))
+        hint = did_you_mean(options.field or "", sorted({name for meaning in suggested for name in meaning.own_fields}))
         raise SpecError(f"no rule leads to the field {quoted(options.field or '')}", hint=hint)
-    labels = chosen.labels("antecedent") | wanted
-    dataset = load_new_records(result, saved_spec(result, labels), labels, sources, run)
-    table = missing_items(result, chosen, wanted, dataset, options.top, run)
+    meanings = label_meanings(result, chosen.labels("antecedent") | wanted)
+    dataset = load_new_records(result, saved_spec(result, meanings.values()), meanings, sources, run)
+    table = missing_items(result, chosen, meanings, wanted, dataset, options.top, run)
     lacking = np.count_nonzero(to_numpy(in_one_piece(table["rank"])) == 1)
     are_records = not result.unit_sizes or [*result.unit_sizes] == [dataset.tables[0].name]
     among = f"{lacking:,}" if are_records else counted(int(lacking), "subtree")

@@ -1,14 +1,16 @@
 """Reads documents the way that a result's were read."""
 
+from collections.abc import Container, Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from xarframe.applying.evaluator import expression_fields
 from xarframe.dataset.dataset import DatasetData
 from xarframe.errors import SpecError
 from xarframe.loading import load_dataset
 from xarframe.loading.inspection import Inspection
 from xarframe.query import compile_query
+from xarframe.registry import registry
+from xarframe.result.meanings import Meaning, Meanings, added_fields, meanings_of
 from xarframe.result.result import ResultData
 from xarframe.runtime.paths import relative_path
 from xarframe.runtime.run import Run
@@ -22,10 +24,15 @@ def require_spec(result: ResultData) -> None:
         raise SpecError("this result was mined from transactions, not from documents")
 
 
-def saved_spec(result: ResultData, labels: set[str]) -> Spec:
+def label_meanings(result: ResultData, labels: Container[str]) -> Meanings:
+    """What each of these labels asks of a subtree, by the kinds that are registered now."""
+    return meanings_of(result, labels, registry().conditions)
+
+
+def saved_spec(result: ResultData, meanings: Iterable[Meaning] = ()) -> Spec:
     """The result's spec, with the fields that it takes to test these labels."""
     assert result.spec is not None and result.provenance is not None
-    fields = {**result.spec.get("return", {}), **expression_fields(result, labels)}
+    fields = {**result.spec.get("return", {}), **added_fields(meanings)}
     folder = Path(result.provenance["spec_folder"])
     spec = load_spec({**result.spec, "return": fields})
     places = replace(spec.places, file=f"{Path(result.file).name}: spec") if result.file else spec.places
@@ -45,7 +52,7 @@ def mined_sources(result: ResultData) -> list[str]:
 def load_new_records(
     result: ResultData,
     spec: Spec,
-    labels: set[str],
+    meanings: Meanings,
     sources: Sources,
     run: Run,
     inspection: Inspection | None = None,
@@ -53,8 +60,7 @@ def load_new_records(
     """Only the fields behind the labels are read, so the others cost nothing and cannot fail."""
     if sources is None:
         raise SpecError("name the documents to apply the rules to")
-    meanings = (label for label in result.labels.to_pylist() if label["label"] in labels)
-    needed = {*(meaning["field"] for meaning in meanings), *expression_fields(result, labels), result.required_field}
+    needed = {*(name for meaning in meanings.values() for name in meaning.fields), result.required_field}
     query = compile_query(spec)
     fields = tuple(replace(field, utility=None) for field in query.fields if field.name in needed)
     query = replace(query, fields=fields, locates=True, applies_rules=True)

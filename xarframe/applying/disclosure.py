@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache, partial
 
-from xarframe.applying.evaluator import expression_fields
 from xarframe.columns.arrays import to_texts
 from xarframe.columns.decimals import Decimals
 from xarframe.columns.texts import Column
@@ -11,24 +10,17 @@ from xarframe.loading.bins import binned
 from xarframe.query.mentions import Mention, Shown, Verdict, literals_of, mentions_of
 from xarframe.query.model import ColumnRequest, FieldQuery, Query
 from xarframe.query.xpath.meaning import VALUES
-from xarframe.result.result import ResultData
+from xarframe.result.meanings import Meanings
 
 HIDDEN = "\N{HORIZONTAL ELLIPSIS}"
 _OF_THE_RULE, _SELECTED, _ONLY_THE_TAG = range(3)
 
 
 class Disclosure:
-    """The query must come from the result's spec, with the `expression_fields` of these labels."""
+    """The query must come from the result's spec, with the `added_fields` of these meanings."""
 
-    def __init__(self, result: ResultData, query: Query, labels: set[str]) -> None:
-        fields, added = {field.name: field for field in query.fields}, iter(expression_fields(result, labels))
-        meanings = (
-            label for label in result.labels.to_pylist() if label["label"] in labels and label["kind"] != "pattern"
-        )
-        self._fields = {
-            meaning["label"]: fields[next(added) if meaning["kind"] == "expression" else meaning["field"]]
-            for meaning in meanings
-        }
+    def __init__(self, query: Query, meanings: Meanings) -> None:
+        self._fields, self._meanings = {field.name: field for field in query.fields}, meanings
         self._query = query
         self._mentions = cache(lambda request: [*dict.fromkeys(mentions_of(request))])
         self._literals = cache(literals_of)
@@ -36,10 +28,10 @@ class Disclosure:
 
     def shown(self, labels: Sequence[str], items: Sequence[str]) -> list[Shown]:
         """For the rule with these labels, in a record that has these items in its fields."""
-        if labels[0] not in self._fields:
+        if self._meanings[labels[0]].is_pattern:
             return list(self._of_patterns(tuple(labels)))
         shown = []
-        for field in {self._fields[label].name: self._fields[label] for label in labels}.values():
+        for field in {name: self._fields[name] for label in labels for name in self._meanings[label].fields}.values():
             for mention in self._mentions(field.request):
                 if mention.is_in_predicate:
                     shown.append(Shown(mention.nodes, mention.is_read, self._if_literal(field.request, mention)))

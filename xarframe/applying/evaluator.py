@@ -1,8 +1,8 @@
 """The one evaluator of rules: in which records do the labels of any miner's rule hold?"""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache, reduce
+from functools import cache, cached_property, lru_cache, partial, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,12 +17,12 @@ from xarframe.dataset.patterns import Conjunction
 from xarframe.dataset.tables import matching_records
 from xarframe.dataset.units import Unit
 from xarframe.mining.itemsets.database import transposed
+from xarframe.result.blame import ContractError, blaming
+from xarframe.result.conditions import PATTERN
+from xarframe.result.meanings import Meaning, Meanings
 from xarframe.result.result import ResultData
 from xarframe.runtime.run import Run
 
-Item = tuple[str, str | None]  # a field and a value, or None for any value
-
-_EXPRESSION_FIELD = "expression {}"
 _REMEMBERED_BYTES, _FEWEST_REMEMBERED = 16_000_000, 16  # fresh memory costs more than finding a rare item again
 
 
@@ -59,28 +59,19 @@ class Verdict(NamedTuple):
     locator: Locator | None
 
 
-def expression_fields(result: ResultData, labels: set[str]) -> dict[str, str]:
-    """The fields to add to the result's spec, so that the evaluator can test these labels."""
-    record = next(iter((result.spec or {}).get("for", ())), "")
-    return {
-        _EXPRESSION_FIELD.format(number): f"exists({record}[{meaning['expression']}])"
-        for number, meaning in enumerate(result.labels.to_pylist())
-        if meaning["kind"] == "expression" and meaning["label"] in labels
-    }
-
-
 class RuleEvaluator:
     """Evaluates the rules of one unit, whose subtrees are its records. See `evaluators`."""
 
-    def __init__(self, result: ResultData, unit: Unit) -> None:
+    def __init__(self, result: ResultData, meanings: Meanings, unit: Unit) -> None:
         self.unit, dataset = unit, unit.view
         self._result, self._dataset = result, dataset
-        self._meanings = {row["label"]: {**row, "number": n} for n, row in enumerate(result.labels.to_pylist())}
+        self._meanings = meanings
         self._field_numbers = {field.name: number for number, field in enumerate(dataset.fields)}
         self._covers = cache(lambda table: transposed(dataset.tables[table].items))
+        self._column = cache(unit.dataset.column)
         bytes_each = max(map(len, dataset.tables), default=0) // 8 + 1000
         remember = lru_cache(max(_REMEMBERED_BYTES // bytes_each, _FEWEST_REMEMBERED))
-        self._rows_with, self._in_one_row = remember(self._find_rows_with), remember(self._find_in_one_row)
+        self._subtrees, self._in_one_row = remember(self._find_subtrees), remember(self._find_in_one_row)
         self._matches = remember(self._find_matches)
 
     def verdict(self, antecedent: Sequence[str], consequent: Sequence[str]) -> Verdict:
@@ -91,17 +82,14 @@ class RuleEvaluator:
         """The records in which the labels hold together. Do not change the answer: it may be remembered."""
         if self.are_patterns(labels):
             return self._matches(tuple(labels))
-        required = self._result.required_field
-        terms, joined = [self._in_one_row(((required, None),))] if required else [], []
+        terms, joined = [self._with_required_field] if self._result.required_field else [], []
         for label in labels:
-            meaning = self._meanings[label]
-            item = _field_and_value(meaning)
-            if meaning["kind"] == "absent":
-                terms.append(self._everyone ^ self._in_one_row((item,)))
-            elif self._result.scope == "row" and self._field(item[0]).table:
-                joined.append(item)
+            if self._meanings[label].kind.is_negated:
+                terms.append(self._everyone ^ self._in_one_row((label,)))
+            elif self._result.scope == "row" and self.table_of(label):
+                joined.append(label)
             else:
-                terms.append(self._in_one_row((item,)))
+                terms.append(self._in_one_row((label,)))
         if joined:
             terms.append(self._in_one_row(tuple(sorted(joined))))
         return reduce(np.bitwise_and, terms) if terms else self._everyone
@@ -114,7 +102,7 @@ class RuleEvaluator:
 
     def fields_of(self, labels: Sequence[str]) -> list[int]:
         """The dataset's fields that the labels speak of."""
-        return [self._field_numbers[name] for label in labels if (name := self._meanings[label]["field"])]
+        return [self._field_numbers[name] for label in labels for name in self._meanings[label].own_fields]
 
     def items_for(self, record: int, labels: Sequence[str]) -> tuple[str, ...]:
         """A record's items in the fields that the labels speak of."""
@@ -124,12 +112,30 @@ class RuleEvaluator:
         wanted = np.isin(self._dataset.items.fields[items], fields)
         return tuple(self._dataset.items.labels.take(to_arrow(items[wanted])).to_pylist())
 
+    def table_of(self, label: str) -> int:
+        """The table whose subtrees hold the label's condition, or do not."""
+        return self._field(self._meanings[label].fields[0]).table
+
+    def columns(self, label: str) -> list[Any]:
+        """What `evaluate` gets for the label's inputs."""
+        meaning = self._meanings[label]
+        return [
+            partial(self._rows_with, name) if column.type == "items" else self._column(name, column.type)
+            for name, column in zip(meaning.fields, meaning.inputs, strict=True)
+        ]
+
     def are_patterns(self, labels: Sequence[str]) -> bool:
-        return bool(labels) and self._meanings[labels[0]]["kind"] == "pattern"
+        return bool(labels) and self._meanings[labels[0]].is_pattern
 
     @cached_property
     def _everyone(self) -> Bits:
         return all_bits(len(self._dataset))
+
+    @cached_property
+    def _with_required_field(self) -> Bits:
+        name = self._result.required_field or ""
+        table = self._field(name).table
+        return self._records({table: bits_of(self._rows_with(name), len(self._dataset.tables[table]))})
 
     def _conjunction(self, names: Sequence[str]) -> Conjunction:
         assert self._dataset.patterns
@@ -142,35 +148,42 @@ class RuleEvaluator:
     def _field(self, name: str) -> Field:
         return self._dataset.fields[self._field_numbers[name]]
 
-    def _find_in_one_row(self, items: tuple[Item, ...]) -> Bits:
-        """The records with one row, through all joins, that has all the items."""
-        tables = self._dataset.tables
-        wanted: list[Bits | None] = [None] * len(tables)
-        for item in items:
-            table, rows = self._field(item[0]).table, self._rows_with(item)
-            wanted[table] = rows if (earlier := wanted[table]) is None else rows & earlier
-        records = matching_records([table.link for table in tables], wanted, values_in)
+    def _find_in_one_row(self, labels: tuple[str, ...]) -> Bits:
+        wanted: dict[int, Bits] = {}
+        for label in labels:
+            table, rows = self.table_of(label), self._subtrees(label)
+            wanted[table] = rows & wanted[table] if table in wanted else rows
+        return self._records(wanted)
+
+    def _records(self, wanted: Mapping[int, Bits]) -> Bits:
+        """Those with one row, through all joins, that has a wanted subtree in each of these tables."""
+        links = [table.link for table in self._dataset.tables]
+        records = matching_records(links, [*map(wanted.get, range(len(links)))], values_in)
         assert records is not None
         return records
 
-    def _find_rows_with(self, item: Item) -> Bits:
-        (name, value), items = item, self._dataset.items
-        field = self._field(name)
+    def _find_subtrees(self, label: str) -> Bits:
+        size = len(self._dataset.tables[self.table_of(label)])
+        return subtrees_holding(self._meanings[label], self.columns(label), size)
+
+    def _rows_with(self, name: str, value: str | None = None) -> Ints:
+        """The rows of a field's table that have this value, or any."""
+        field, items = self._field(name), self._dataset.items
         covers = self._covers(field.table)
         if value is None:
-            rows = covers.take(items.of_field(self._field_numbers[name])).values
-        else:
-            rows = covers.values[:0] if (number := items.find(field.prefix + value)) is None else covers.row(number)
-        return bits_of(rows, covers.width)
+            return covers.take(items.of_field(self._field_numbers[name])).values
+        return covers.values[:0] if (number := items.find(field.prefix + value)) is None else covers.row(number)
 
 
-def evaluators(result: ResultData, dataset: DatasetData, run: Run) -> Callable[[str | None], RuleEvaluator]:
+def evaluators(
+    result: ResultData, meanings: Meanings, dataset: DatasetData, run: Run
+) -> Callable[[str | None], RuleEvaluator]:
     """The evaluator for a variable's name, or for the records if that is None.
 
-    The dataset must come from the result's spec, with `expression_fields` added.
+    The dataset must come from the result's spec, with the `added_fields` of these meanings.
     """
     numbers = {table.name: number for number, table in enumerate(dataset.tables)}
-    of_table = cache(lambda table: RuleEvaluator(result, Unit.of(dataset, table, run)))
+    of_table = cache(lambda table: RuleEvaluator(result, meanings, Unit.of(dataset, table, run)))
     return lambda name: of_table(numbers[name] if name else 0)
 
 
@@ -182,13 +195,22 @@ def units_of_rules(result: ResultData, rules: pa.Table) -> list[str | None]:
 def unit_names(result: ResultData, rules: pa.Table) -> list[str | None]:
     """As `units_of_rules`, but a written rule has the first variable of its antecedent."""
     patterns = (result.spec or {}).get("patterns", {})
-    if not patterns or "pattern" not in result.labels["kind"].to_pylist():
+    if not patterns or PATTERN.name not in result.labels["kind"].to_pylist():
         return units_of_rules(result, rules)
     firsts = (patterns.get(side[0]) if side else None for side in rules["antecedent"].to_pylist())
     return [pattern and next(iter(pattern["for"])) for pattern in firsts]
 
 
-def _field_and_value(meaning: dict[str, Any]) -> Item:
-    if meaning["kind"] == "expression":
-        return _EXPRESSION_FIELD.format(meaning["number"]), "true"
-    return meaning["field"], meaning["value"]
+def subtrees_holding(meaning: Meaning, columns: Sequence[Any], size: int) -> Bits:
+    with blaming(f"evaluate of the condition {meaning.kind.name}"):
+        return bits_of(_row_numbers(meaning.kind.evaluate(meaning.condition, *columns), size), size)
+
+
+def _row_numbers(answer: object, size: int) -> Ints:
+    """A kernel would follow a wrong number into other memory."""
+    if isinstance(answer, np.ndarray) and answer.ndim == 1:
+        if answer.dtype == bool and len(answer) == size:
+            return np.flatnonzero(answer)
+        if answer.dtype.kind in "iu" and (not len(answer) or 0 <= answer.min() <= answer.max() < size):
+            return answer
+    raise ContractError(f"it must give a NumPy array of {size:,} booleans, one for each subtree, or of their numbers")

@@ -8,6 +8,7 @@ from xarframe.applying.hits import Hits
 from xarframe.applying.selection import ChosenRules
 from xarframe.columns.arrays import to_arrow, to_numpy, to_texts
 from xarframe.dataset.dataset import DatasetData
+from xarframe.result.meanings import Meanings
 from xarframe.result.result import ResultData
 from xarframe.runtime.run import Run
 
@@ -15,7 +16,13 @@ _ADVICE = "Apply fewer rules, with --min-confidence, --field or --rule."
 
 
 def missing_items(
-    result: ResultData, chosen: ChosenRules, wanted: set[str], dataset: DatasetData, top: int | None, run: Run
+    result: ResultData,
+    chosen: ChosenRules,
+    meanings: Meanings,
+    wanted: set[str],
+    dataset: DatasetData,
+    top: int | None,
+    run: Run,
 ) -> pa.Table:
     """A row per record and `wanted` label, with the best rule for it: by confidence, then count, then number."""
     counts, totals = (to_numpy(chosen.table[name]) for name in ("count", "antecedent_count"))
@@ -31,7 +38,7 @@ def missing_items(
             by_label.setdefault((units[place], label), []).append(len(suggestions))
             suggestions.append((place, label))
 
-    evaluator_of, hits = evaluators(result, dataset, run), Hits("suggestions", _ADVICE, run)
+    evaluator_of, hits = evaluators(result, meanings, dataset, run), Hits("suggestions", _ADVICE, run)
     for done, ((unit, label), candidates) in enumerate(by_label.items()):
         run.report("Predicting", done / len(by_label))
         evaluator = evaluator_of(unit)

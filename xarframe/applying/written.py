@@ -7,6 +7,7 @@ from xarframe.columns.ragged import Ragged
 from xarframe.errors import SpecError
 from xarframe.query import compile_query
 from xarframe.result.arrow_types import LABELS_SCHEMA, label_column
+from xarframe.result.conditions import PATTERN
 from xarframe.result.result import ResultData
 from xarframe.spec import Spec
 
@@ -24,7 +25,7 @@ def written_rules(spec: Spec) -> ResultData:
         return label_column(numbers, texts)
 
     table = pa.table({side: column([getattr(rule, side) for rule in rules]) for side in ("antecedent", "consequent")})
-    meanings = [texts, to_texts(["pattern"] * len(names)).cast(pa.string())]
+    meanings = [texts, to_texts([PATTERN.name] * len(names)).cast(pa.string())]
     meanings += [pa.nulls(len(names), pa.string())] * (len(LABELS_SCHEMA) - len(meanings))
     return ResultData(
         miner="",

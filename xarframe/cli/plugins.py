@@ -81,6 +81,7 @@ def run_command(_options: argparse.Namespace) -> int:
                 for name, one in found.functions.items()
             ],
         )
+    section("conditions", [(name, one.summary + origin("condition", name)) for name, one in found.conditions.items()])
     if found.commands:
         section("commands", [(name, one.summary + origin("command", name)) for name, one in found.commands.items()])
     print_notes(f"warning: {problem}" for problem in problems)

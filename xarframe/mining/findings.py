@@ -1,5 +1,6 @@
 """What a miner returns: counts on item numbers. The core adds labels, measures and formats."""
 
+import dataclasses
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -53,13 +54,15 @@ class Label:
     `absent`: the record lacks the item `field=value`, or has no item of `field` if `value` is None.
     `expression`: the XPath predicate `expression` holds for the record's subtree.
     `pattern`: the spec's pattern of this name holds.
+    Any other kind is a plugin's, whose `ConditionKind.label` fills in the `parameters`.
     """
 
     text: str
-    kind: Literal["absent", "expression", "pattern"]
+    kind: str
     field: str | None = None
     value: str | None = None
     expression: str | None = None
+    parameters: Mapping[str, Any] | None = dataclasses.field(default=None, hash=False)
 
 
 @dataclass(frozen=True)

@@ -52,6 +52,7 @@ from xarframe.mining.rule_options import RuleOptions
 from xarframe.mining.rules import Splits, confident_splits, rules_in_units
 from xarframe.mining.top_rules.best import selected_rules
 from xarframe.query.xpath.functions import Function
+from xarframe.result.conditions import Condition, ConditionKind, Input
 from xarframe.result.measures import Counts, Measure
 from xarframe.runtime.arrays import bit, empty_hash_table, grown, mixed
 from xarframe.runtime.kernel import InnerKernel, Kernel, lowest_bit, popcount, stopped
@@ -63,6 +64,9 @@ __all__ = [  # noqa: RUF022 (by topic, the everyday names first)
     "hookimpl",
     "Miner",
     "Measure",
+    "ConditionKind",
+    "Condition",
+    "Input",
     "Writer",
     "Command",
     "Invocation",

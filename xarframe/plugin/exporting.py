@@ -1,6 +1,7 @@
 """The names for a plugin that writes rules in another language. The built-in exports import nothing else."""
 
-from xarframe.applying.evaluator import expression_fields, units_of_rules
+from xarframe.api.saved_query import label_meanings
+from xarframe.applying.evaluator import units_of_rules
 from xarframe.columns.arrays import in_one_piece
 from xarframe.columns.decimals import EXACT, number_text, parse_number
 from xarframe.columns.refinement import AS_IT_IS
@@ -76,13 +77,13 @@ __all__ = [
     "between",
     "call",
     "compile_query",
-    "expression_fields",
     "fill",
     "headline",
     "holds_tree",
     "in_one_piece",
     "is_positional",
     "json_formatter",
+    "label_meanings",
     "listed",
     "literal",
     "load_spec",

@@ -14,6 +14,7 @@ from xarframe.query.xpath.functions import Function
 from xarframe.registry.guards import guarded
 from xarframe.registry.offers import claims, kind_of, offers_of
 from xarframe.result.blame import ContractError, failure
+from xarframe.result.conditions import ConditionKind
 from xarframe.result.measures import Measure
 from xarframe.runtime.plugged import Owned, Owner, supply
 from xarframe.sources.types import SourceType
@@ -42,6 +43,7 @@ class Registry:
         self.miners: dict[str, Miner[Any]] = {}
         self.writers: dict[str, Writer] = {}
         self.measures: dict[str, Measure] = {}
+        self.conditions: dict[str, ConditionKind[Any]] = {}
         self.commands: dict[str, Command] = {}
         self.sources: dict[str, SourceType] = {}
         self.functions: dict[str, Function] = {}

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, TypeGuard, get_args
 
 import pluggy
-from pydantic import ImportString
+from pydantic import BaseModel, ImportString
 
 from xarframe import hookspecs
 from xarframe.commands import BUILT_IN_COMMANDS
@@ -15,6 +15,7 @@ from xarframe.mining.options import Options
 from xarframe.query.xpath.functions import Function
 from xarframe.registry.input_faults import faults_of_function, faults_of_source
 from xarframe.result.blame import ContractError
+from xarframe.result.conditions import Condition, ConditionKind
 from xarframe.result.measures import Measure
 from xarframe.result.soundness import RULE_COLUMNS
 from xarframe.runtime.run import RunOptions
@@ -31,6 +32,7 @@ class _Kind(NamedTuple):
 KINDS = {
     "miner": _Kind(Miner, ("mine",)),
     "measure": _Kind(Measure, ("compute",)),
+    "condition": _Kind(ConditionKind, ("inputs", "evaluate", "describe")),
     "writer": _Kind(Writer, ("write",)),
     "command": _Kind(Command, ("add_arguments", "run")),
     "source": _Kind(SourceType, ()),
@@ -103,6 +105,8 @@ def _faults(descriptor: Descriptor) -> Iterator[str]:
         yield from _faults_of_miner(descriptor)
     elif isinstance(descriptor, SourceType):
         yield from faults_of_source(descriptor)
+    elif isinstance(descriptor, ConditionKind):
+        yield from _faults_of_condition(descriptor)
     elif isinstance(descriptor, Writer):
         yield from _faults_of_endings(descriptor)
     elif isinstance(descriptor, Measure) and descriptor.name in RULE_COLUMNS:
@@ -120,8 +124,22 @@ def _faults_of_miner(miner: Miner[Any]) -> Iterator[str]:
     for name, field in miner.options.model_fields.items():
         if (field.alias or name) in _KEYWORDS_OF_MINE:
             yield f"cannot have an option called {field.alias or name}, which is a keyword of xarframe.mine"
-    if any(part is ImportString or type(part) is ImportString for part in parts_of(miner.options)):
+    if _loads_code(miner.options):
         yield "has an option of the type ImportString, with which a spec could load code"
+
+
+def _faults_of_condition(kind: ConditionKind[Any]) -> Iterator[str]:
+    if not isinstance(kind.model, type) or not issubclass(kind.model, Condition):
+        yield "needs a subclass of Condition as `model`"
+    elif _loads_code(kind.model):
+        yield "has a parameter of the type ImportString, with which a saved result could load code"
+    to_xpath: object = kind.to_xpath
+    if to_xpath is not None and not callable(to_xpath):
+        yield "needs a function or None as `to_xpath`"
+
+
+def _loads_code(model: type[BaseModel]) -> bool:
+    return any(part is ImportString or type(part) is ImportString for part in parts_of(model))
 
 
 def _faults_of_endings(writer: Writer) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -13,11 +14,13 @@ from xarframe.columns.ragged import Ragged
 from xarframe.dataset.dataset import DatasetData
 from xarframe.dataset.units import Unit
 from xarframe.errors import quoted
-from xarframe.mining.findings import Columns, Findings, Itemsets, Rules
+from xarframe.mining.findings import Columns, Findings, Itemsets, Label, Rules
 from xarframe.query.xpath.syntax import prefixes_in
 from xarframe.result.blame import ContractError, blaming
+from xarframe.result.conditions import Input
 from xarframe.result.folders import without_folders
 from xarframe.result.labels import LabelCoder
+from xarframe.result.meanings import Kinds
 from xarframe.result.measures import Counts, Measure
 from xarframe.result.result import ResultData
 from xarframe.result.soundness import require_sound, units_in
@@ -33,10 +36,13 @@ def assemble(
     findings: Findings,
     dataset: DatasetData,
     measures: Sequence[Measure],
+    kinds: Kinds,
+    plugins: Mapping[str, str],
     run: Run,
 ) -> ResultData:
+    """`plugins` has the owner of each of the `kinds`."""
     sizes = {unit: len(Unit.of(dataset, unit, run)) for unit in units_in(findings, dataset)}
-    require_sound(findings, dataset, sizes, [measure.name for measure in measures])
+    require_sound(findings, dataset, sizes, [measure.name for measure in measures], kinds)
     records = np.nan if findings.records is None else float(findings.records)
     itemsets = Itemsets(_NO_ROWS, _NO_COUNTS) if findings.itemsets is None else findings.itemsets
     rules = Rules(_NO_ROWS, _NO_ROWS, _NO_COUNTS, _NO_COUNTS, _NO_COUNTS) if findings.rules is None else findings.rules
@@ -51,7 +57,7 @@ def assemble(
             "rules": _rule_columns(rules, records, sizes, dataset, measures),
         }
     sides = [column for table in columns.values() for column in table.values() if isinstance(column, Ragged)]
-    coder = LabelCoder(dataset, findings.labels, sides, run)
+    coder = LabelCoder(dataset, findings.labels, sides, kinds, run)
     if findings.labels:
         _require_distinct(coder.table["label"])
     tables = {name: _table(table_columns, coder) for name, table_columns in columns.items()}
@@ -71,7 +77,8 @@ def assemble(
         {"name": table.name, "path": table.path, "join": table.link.text if table.link else ""}
         for table in dataset.tables
     ]
-    prefixes = prefixes_in(" ".join(label.expression or "" for label in findings.labels))
+    tests: list[Label | Input] = [*findings.labels, *chain(*coder.inputs.values())]
+    prefixes = prefixes_in(" ".join(test.expression or "" for test in tests))
     spec = dataset.spec.with_prefixes(prefixes).as_dict() | {"mine": {miner: options}} if dataset.spec else None
     result = ResultData(
         miner=miner,
@@ -89,6 +96,11 @@ def assemble(
         notes=tuple(notes),
         unit_sizes={dataset.tables[unit].name: size for unit, size in sizes.items()},
         candidate_items=_candidate_items(dataset, rules),
+        label_parameters={
+            label.text: {"plugin": plugins[label.kind], "parameters": label.parameters}
+            for label in coder.others
+            if label.text in coder.inputs
+        },
         dataset=dataset if dataset.source or dataset.patterns else None,
     )
     return without_folders(result)

@@ -1,8 +1,9 @@
 """The table that says what each label of a result means."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
-from typing import TypeVar
+from itertools import chain
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -11,11 +12,17 @@ import pyarrow.compute as pc
 from xarframe.columns.arrays import Ints, Mask, in_one_piece, to_arrow, to_texts
 from xarframe.columns.ragged import Ragged
 from xarframe.dataset.dataset import DatasetData
+from xarframe.errors import SpecError, quoted
 from xarframe.mining.buffers import empty_column
 from xarframe.mining.findings import Label
+from xarframe.query import compile_query
 from xarframe.result.arrow_types import LABELS_SCHEMA, label_column, require_listable
+from xarframe.result.blame import ContractError
+from xarframe.result.conditions import BUILT_IN_KINDS, ITEM, ConditionKind, Input
+from xarframe.result.meanings import Kinds, inputs_of, parsed_condition
 from xarframe.runtime.kernel import InnerKernel
 from xarframe.runtime.run import Run
+from xarframe.spec import load_spec
 
 Answer = TypeVar("Answer")
 
@@ -24,9 +31,14 @@ _WORTH_THREADS = 1_000_000
 
 
 class LabelCoder:
-    """Numbers the labels that some columns use, leaving out the rest of the dataset's items."""
+    """Numbers the labels that some columns use, leaving out the rest of the dataset's items.
 
-    def __init__(self, dataset: DatasetData, others: Sequence[Label], columns: Sequence[Ragged], run: Run) -> None:
+    `others` are the labels in use that are not items, and `inputs` has those of each whose kind is a plugin's.
+    """
+
+    def __init__(
+        self, dataset: DatasetData, others: Sequence[Label], columns: Sequence[Ragged], kinds: Kinds, run: Run
+    ) -> None:
         self._run = run
         used = np.zeros(len(dataset.items) + len(others), bool)
         for column in columns:
@@ -35,8 +47,14 @@ class LabelCoder:
         self._numbers = np.cumsum(used, dtype=np.int32) - 1
         items, extra = np.split(used, [len(dataset.items)])
         self.table = _of_items(dataset, np.flatnonzero(items))
-        if other_rows := [others[index] for index in np.flatnonzero(extra).tolist()]:
-            self.table = pa.concat_tables([self.table, _of_others(dataset, other_rows)]).combine_chunks()
+        self.others = [others[index] for index in np.flatnonzero(extra).tolist()]
+        self.inputs = {
+            label.text: _inputs(label, kinds[label.kind], dataset)
+            for label in self.others
+            if label.kind not in BUILT_IN_KINDS
+        }
+        if self.others:
+            self.table = pa.concat_tables([self.table, _of_others(dataset, self.others, self.inputs)]).combine_chunks()
         self._texts = in_one_piece(self.table["label"])
 
     def column(self, rows: Ragged) -> pa.Array:
@@ -76,7 +94,7 @@ def _of_items(dataset: DatasetData, items: Ints) -> pa.Table:
     has_prefix = any(field.prefix for field in dataset.fields)
     columns = [
         labels,
-        to_texts(["item"]).take(to_arrow(np.zeros(len(items), np.int32))),
+        to_texts([ITEM.name]).take(to_arrow(np.zeros(len(items), np.int32))),
         to_texts([field.name for field in dataset.fields]).take(fields),
         pc.replace_substring_regex(labels, "^[^=]*=", "", max_replacements=1) if has_prefix else labels,
         to_texts([dataset.tables[field.table].name for field in dataset.fields]).take(fields),
@@ -85,14 +103,39 @@ def _of_items(dataset: DatasetData, items: Ints) -> pa.Table:
     return pa.Table.from_arrays([column.cast(pa.string()) for column in columns], schema=LABELS_SCHEMA)
 
 
-def _of_others(dataset: DatasetData, labels: Sequence[Label]) -> pa.Table:
+def _inputs(label: Label, kind: ConditionKind[Any], dataset: DatasetData) -> tuple[Input, ...]:
+    try:
+        condition = parsed_condition(kind, label.parameters)
+    except ValueError as error:
+        raise ContractError(f"the label {quoted(label.text)} is no condition of {kind.name}: {error}") from None
+    return inputs_of(kind, condition, [field.name for field in dataset.fields])
+
+
+def _of_others(dataset: DatasetData, labels: Sequence[Label], inputs: Mapping[str, Sequence[Input]]) -> pa.Table:
     variables = {field.name: dataset.tables[field.table].name for field in dataset.fields}
-    rows = [
-        (label.text, label.kind, label.field, label.value, variables.get(label.field or ""), label.expression)
-        for label in labels
-    ]
-    columns = [to_texts([row[index] for row in rows]).cast(pa.string()) for index in range(len(LABELS_SCHEMA))]
-    return pa.Table.from_arrays(columns, schema=LABELS_SCHEMA)
+    of_expression = _variables_of({column.expression for column in chain(*inputs.values())}, dataset)
+    rows = []
+    for label in labels:
+        columns = inputs.get(label.text, [Input(label.field)])
+        read = {variables[column.field] if column.field else of_expression.get(column.expression) for column in columns}
+        if len(read) > 1:
+            raise ContractError(f"the inputs of the label {quoted(label.text)} must all belong to one variable")
+        field = next((column.field for column in columns if column.field), None)
+        rows.append((label.text, label.kind, field, label.value, read.pop(), label.expression))
+    cells = [to_texts(column).cast(pa.string()) for column in zip(*rows, strict=True)]
+    return pa.Table.from_arrays(cells, schema=LABELS_SCHEMA)
+
+
+def _variables_of(expressions: set[str | None], dataset: DatasetData) -> dict[str | None, str]:
+    """The variable on whose subtrees each expression is evaluated."""
+    fields = {str(number): text for number, text in enumerate(filter(None, expressions))}
+    if not fields or dataset.spec is None:
+        return {}
+    try:
+        query = compile_query(load_spec({**dataset.spec.as_dict(), "return": fields}))
+    except SpecError as error:
+        raise ContractError(f"an input of its conditions is wrong: {error.message}") from None
+    return {fields[field.name]: field.request.variable.name for field in query.fields}
 
 
 @InnerKernel

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from xarframe.columns.arrays import Floats, Ints, in_one_piece, to_arrow, to_numpy, to_texts
 from xarframe.mining.joins.units import surplus
+from xarframe.result.conditions import EXPRESSION
 from xarframe.result.result import ResultData
 
 _MOST_COMPARED = 5_000  # so that long lists stay quick
@@ -80,7 +81,7 @@ def _rules_at(result: ResultData, rows: Ints) -> list[_Rule]:
     rules = result.rules.take(to_arrow(rows))
     lefts, rights = (_label_sets(in_one_piece(rules[side])) for side in ("antecedent", "consequent"))
     are_implied = (_numbers(rules, "count") == _numbers(rules, "consequent_count")).tolist()
-    has_paths = "expression" in result.labels["kind"].unique().to_pylist()
+    has_paths = EXPRESSION.name in result.labels["kind"].unique().to_pylist()
     are_circular = map(_extends, rights, lefts, are_implied) if has_paths else [False] * len(rules)
     return [*map(_Rule, lefts, rights, _numbers(rules, "lift").tolist(), are_circular)]
 

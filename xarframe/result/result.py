@@ -17,7 +17,8 @@ class ResultData:
     `labels` says what each label in the tables means, and `scope` whether the labels of a side hold in
     one `row` or anywhere in the `record`. `variables` has the name, path and join of each variable.
     If there are `unit_sizes`, each rule counts the subtrees of the variable in its column `unit`, of which there are
-    so many. `candidate_items` were common enough to be in a rule.
+    so many. `candidate_items` were common enough to be in a rule. `label_parameters` has the `plugin` and the
+    `parameters` of each label whose kind is not built in.
     """
 
     miner: str
@@ -35,6 +36,7 @@ class ResultData:
     notes: tuple[str, ...]
     unit_sizes: dict[str, int] = field(default_factory=dict)
     candidate_items: int = 0
+    label_parameters: dict[str, dict[str, Any]] = field(default_factory=dict)
     dataset: DatasetData | None = field(default=None, compare=False)
     file: str | None = field(default=None, compare=False)  # where it was loaded from
     describe: Callable[[Any], Iterable[str]] | None = field(default=None, compare=False)

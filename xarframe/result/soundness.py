@@ -12,6 +12,8 @@ from xarframe.dataset.dataset import DatasetData
 from xarframe.errors import SpecError, counted, did_you_mean, quoted
 from xarframe.mining.findings import Columns, Findings, Itemsets, Label, Rules
 from xarframe.result.blame import ContractError
+from xarframe.result.conditions import BUILT_IN_KINDS, ITEM, PATTERN, needed_cells
+from xarframe.result.meanings import Kinds
 from xarframe.result.saved import RESERVED_NAMES
 from xarframe.result.saved.column_types import type_names
 
@@ -33,7 +35,9 @@ def units_in(findings: object, dataset: DatasetData) -> list[int]:
     return [int(unit) for unit in np.flatnonzero(np.bincount(rules.units.astype(np.intp, copy=False)))]
 
 
-def require_sound(findings: object, dataset: DatasetData, unit_sizes: Mapping[int, int], measures: list[str]) -> None:
+def require_sound(
+    findings: object, dataset: DatasetData, unit_sizes: Mapping[int, int], measures: list[str], kinds: Kinds
+) -> None:
     """Only counts and offsets are read, in a few passes, which is little beside the work of finding them."""
     if not isinstance(findings, Findings):
         raise ContractError(f"it returned {type(findings).__name__}, not Findings")
@@ -47,7 +51,7 @@ def require_sound(findings: object, dataset: DatasetData, unit_sizes: Mapping[in
     if findings.rules is not None:
         _check_rules(findings.rules, max(unit_sizes.values(), default=findings.records), measures)
     _check_tables(findings.tables)
-    _check_meanings(findings, dataset)
+    _check_meanings(findings, dataset, kinds)
 
 
 def _check_itemsets(itemsets: Itemsets, records: int | None) -> None:
@@ -158,7 +162,7 @@ def _check_type(type_: pa.DataType, what: str) -> None:
         raise ContractError(f"{what} is of the type {type_}; a result saves {saved}") from None
 
 
-def _check_meanings(findings: Findings, dataset: DatasetData) -> None:
+def _check_meanings(findings: Findings, dataset: DatasetData, kinds: Kinds) -> None:
     if findings.scope not in ("record", "row"):
         raise ContractError(f'the scope must be "record" or "row", not {findings.scope!r}')
     fields = [field.name for field in dataset.fields]
@@ -167,14 +171,14 @@ def _check_meanings(findings: Findings, dataset: DatasetData) -> None:
     for label in findings.labels:
         if not isinstance(label, Label) or not isinstance(label.text, str):
             raise ContractError(f"its labels must each be a Label with a text, not {label!r}")
-        if label.kind == "expression":
-            if not label.expression:
-                raise ContractError(f"the label {quoted(label.text)} needs an `expression`")
-        elif label.kind == "pattern":
+        _check_known(label.kind, [name for name in kinds if name != ITEM.name], "a label is of the unknown kind")
+        needed = needed_cells(kinds[label.kind]) if label.kind in BUILT_IN_KINDS else []
+        for name in needed:
+            if name != "field" and not getattr(label, name):
+                raise ContractError(f"the label {quoted(label.text)} needs an `{name}`")
+        if label.kind == PATTERN.name:
             _check_known(label.text, [*(dataset.patterns.names if dataset.patterns else ())], "no pattern is called")
-        elif label.kind != "absent":
-            _check_known(label.kind, ["absent", "expression", "pattern"], "a label is of the unknown kind")
-        if (label.kind == "absent" or label.field is not None) and label.field not in fields:
+        if ("field" in needed or label.field is not None) and label.field not in fields:
             _check_known(label.field, fields, f"the label {quoted(label.text)} names the unknown field")
 
 

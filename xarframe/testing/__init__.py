@@ -19,13 +19,16 @@ from xarframe.errors import SpecError, XarframeError, did_you_mean, quoted
 from xarframe.hookspecs import Miner
 from xarframe.registry import registry
 from xarframe.registry.offers import kind_of
+from xarframe.sources.forms import Sources
+from xarframe.spec import SpecLike
 from xarframe.testing.commands import COMMAND_CHECKS
+from xarframe.testing.conditions import CONDITION_CHECKS
 from xarframe.testing.faults import ConformanceError
 from xarframe.testing.fresh import light_imports, module_name
 from xarframe.testing.inputs import INPUT_CHECKS
 from xarframe.testing.measures import MEASURE_CHECKS
-from xarframe.testing.miners import MINER_CHECKS, another_process
-from xarframe.testing.trial import Trial
+from xarframe.testing.miners import MINER_CHECKS, another_process, record_order
+from xarframe.testing.trial import OwnInput, Trial
 from xarframe.testing.writers import WRITER_CHECKS
 
 __all__ = ["ConformanceCheck", "ConformanceError", "conformance_checks", "conformance_tests"]
@@ -34,6 +37,7 @@ OptionsByMiner = Mapping[str, Mapping[str, Any] | Sequence[Mapping[str, Any]]]
 _Work = Callable[[Path], None]
 _CHECKS: dict[str, Sequence[Callable[[Any, Path], None]]] = {
     "measure": MEASURE_CHECKS,
+    "condition": CONDITION_CHECKS,
     "writer": WRITER_CHECKS,
     "command": COMMAND_CHECKS,
 }
@@ -63,13 +67,21 @@ class ConformanceCheck:
 
 
 def conformance_checks(
-    plugin: object, options: OptionsByMiner | None = None, skip: Sequence[str] = ()
+    plugin: object,
+    options: OptionsByMiner | None = None,
+    skip: Sequence[str] = (),
+    spec: SpecLike | None = None,
+    sources: Sources = None,
 ) -> list[ConformanceCheck]:
     """The checks for all that a plugin offers. It is whatever `xarframe.register` takes, and need not be installed.
 
     `options` has, by miner, the options to run it with, or a list of such, and by source or function,
     its `examples`. `skip` names the checks that do not apply.
+    With a `spec`, miners run on its documents, or on `sources`, in place of the kit's.
     """
+    if spec is None and sources is not None:
+        raise SpecError("the kit needs a `spec` for these `sources`")
+    own = None if spec is None else OwnInput.of(spec, sources)
     with register(plugin) as registration:
         offers = registration.offers
     miners = {miner.name: miner for miner in offers if isinstance(miner, Miner)}
@@ -88,7 +100,7 @@ def conformance_checks(
     )
     for offer in offers:
         if isinstance(offer, Miner):
-            checks += _miner_checks(plugin, module, offer, (options or {}).get(offer.name, {}))
+            checks += _miner_checks(plugin, module, offer, (options or {}).get(offer.name, {}), own)
         elif (kind := kind_of(offer)) in INPUT_CHECKS:
             with_examples = partial(_with_examples, kind, offer.name, (options or {}).get(offer.name, {}))
             checks += [
@@ -102,12 +114,16 @@ def conformance_checks(
 
 
 def conformance_tests(
-    plugin: object, options: OptionsByMiner | None = None, skip: Sequence[str] = ()
+    plugin: object,
+    options: OptionsByMiner | None = None,
+    skip: Sequence[str] = (),
+    spec: SpecLike | None = None,
+    sources: Sources = None,
 ) -> Callable[[ConformanceCheck], None]:
     """`conformance_checks` as a test for pytest, with a case for each. Give it a name that starts with `test_`."""
     import pytest
 
-    @pytest.mark.parametrize("check", conformance_checks(plugin, options, skip), ids=repr)
+    @pytest.mark.parametrize("check", conformance_checks(plugin, options, skip, spec, sources), ids=repr)
     def test_conformance(check: ConformanceCheck) -> None:
         check()
 
@@ -115,14 +131,20 @@ def conformance_tests(
 
 
 def _miner_checks(
-    plugin: object, module: str | None, miner: Miner[Any], options: Mapping[str, Any] | Sequence[Mapping[str, Any]]
+    plugin: object,
+    module: str | None,
+    miner: Miner[Any],
+    options: Mapping[str, Any] | Sequence[Mapping[str, Any]],
+    own: OwnInput | None,
 ) -> Iterator[ConformanceCheck]:
     variants = [options] if isinstance(options, Mapping) else options
     for number, variant in enumerate(variants, 1):
         subject = f"{miner.name}-{number}" if len(variants) > 1 else miner.name
         for check in (*MINER_CHECKS, *[another_process] * bool(module)):
+            if own and check is record_order:  # the kit can shuffle only its own records
+                continue
             yield ConformanceCheck(
-                subject, check.__name__, plugin, partial(_try, check, partial(Trial, miner, variant, module))
+                subject, check.__name__, plugin, partial(_try, check, partial(Trial, miner, variant, module, own))
             )
 
 

@@ -3,13 +3,15 @@
 import json
 
 from xarframe.api.classes import load_result
+from xarframe.api.saved_query import mined_sources
 from xarframe.hookspecs import Writer
 from xarframe.registry import registry
+from xarframe.testing.conditions import conditions
 from xarframe.testing.faults import ConformanceError, allowing_refusal, difference, difference_in_rows
 from xarframe.testing.fresh import run_python
 from xarframe.testing.options import bad_options, described_options
 from xarframe.testing.recount import require_true_counts
-from xarframe.testing.samples import main_spec, other_specs, scant_specs
+from xarframe.testing.samples import other_specs, scant_specs, without_records
 from xarframe.testing.thresholds import thresholds
 from xarframe.testing.trial import Trial
 
@@ -22,8 +24,8 @@ xarframe.mine(json.loads(sys.argv[2]), jobs=1).save(sys.argv[3])
 
 def counts(trial: Trial) -> None:
     """Every count of every rule and itemset is what the records give."""
-    require_true_counts(trial.result, trial.dataset, "on the kit's orders")
-    for case, spec in other_specs(trial.miner.view).items():
+    require_true_counts(trial.result, trial.dataset, "on your documents" if trial.own else "on the kit's orders")
+    for case, spec in ({} if trial.own else other_specs(trial.miner.view)).items():
         dataset = trial.load(spec)
         with allowing_refusal(case):
             require_true_counts(trial.mine(dataset), dataset, case)
@@ -32,7 +34,7 @@ def counts(trial: Trial) -> None:
 def repeatability(trial: Trial) -> None:
     """A dataset is mined often, so the miner must leave it as it was."""
     first = trial.result
-    if [*trial.dataset.transactions()] != [*trial.load(main_spec(trial.miner.view)).transactions()]:
+    if [*trial.dataset.transactions()] != [*trial.load(trial.spec).transactions()]:
         raise ConformanceError("it changes the dataset. Copy an array before you write to it.")
     if found := difference(first, trial.mine()):
         raise ConformanceError(f"two runs differ: {found}. Seed what is random, and keep no state between runs.")
@@ -56,7 +58,7 @@ def another_process(trial: Trial) -> None:
 
 def record_order(trial: Trial) -> None:
     """The same records in another order give the same rules and itemsets."""
-    shuffled = trial.load(main_spec(trial.miner.view), is_shuffled=True)
+    shuffled = trial.load(trial.spec, is_shuffled=True)
     if found := difference_in_rows(trial.result, trial.mine(shuffled)):
         raise ConformanceError(
             f"the records in another order give another result: {found}. "
@@ -67,7 +69,7 @@ def record_order(trial: Trial) -> None:
 def empty_input(trial: Trial) -> None:
     """No records, one record or no items give a true result, which says why it is empty, or a clear error."""
     trial.result  # noqa: B018 (the options must work, or every input would be refused for their sake)
-    for case, spec in scant_specs(trial.miner.view).items():
+    for case, spec in (without_records(trial.spec) if trial.own else scant_specs(trial.miner.view)).items():
         dataset = trial.load(spec)
         with allowing_refusal(case):
             result = trial.mine(dataset)
@@ -86,7 +88,7 @@ def round_trip(trial: Trial) -> None:
     if str(loaded) != str(trial.result):
         raise ConformanceError("a loaded result reads differently. `describe` can rely only on what is saved.")
     with allowing_refusal("in predict"):
-        loaded.predict(trial.folder / "shop.xml", jobs=1)
+        loaded.predict(trial.dataset.held_sources or mined_sources(loaded), jobs=1)
     for writer in registry().plugins["xarframe"].offers:
         if isinstance(writer, Writer):
             with allowing_refusal(f"as {writer.name}"):
@@ -95,6 +97,7 @@ def round_trip(trial: Trial) -> None:
 
 MINER_CHECKS = (
     counts,
+    conditions,
     thresholds,
     repeatability,
     record_order,

@@ -71,6 +71,12 @@ def other_specs(view: View) -> dict[str, Spec]:
     return specs | {"with written `patterns` and no `for`": _PATTERNS} if view == "tables" else specs
 
 
+def without_records(spec: Spec) -> dict[str, Spec]:
+    """The one scant case that can be made of any spec with records."""
+    first = next(iter(spec.get("for", ())), None)
+    return {"with no records": spec | {"where": [*spec.get("where", ()), f"empty({first})"]}} if first else {}
+
+
 def scant_specs(view: View) -> dict[str, Spec]:
     def with_condition(condition: str) -> Spec:
         return main_spec(view) | {"where": [*main_spec(view).get("where", ()), condition]}

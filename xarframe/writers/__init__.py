@@ -1,6 +1,9 @@
-"""The last stage: the built-in formats. They and the built-in measures register as any plugin does."""
+"""The last stage: the built-in formats. They, the measures and the conditions register as any plugin does."""
+
+from typing import Any
 
 from xarframe.hookspecs import Writer, hookimpl
+from xarframe.result.conditions import BUILT_IN_KINDS, ConditionKind
 from xarframe.result.measures import BUILT_IN_MEASURES, Measure
 from xarframe.writers.data.tables import write_csv, write_json, write_parquet
 from xarframe.writers.display.dot import write_dot
@@ -29,3 +32,8 @@ def xarframe_writers() -> list[Writer]:
 @hookimpl
 def xarframe_measures() -> tuple[Measure, ...]:
     return BUILT_IN_MEASURES
+
+
+@hookimpl
+def xarframe_conditions() -> list[ConditionKind[Any]]:
+    return [*BUILT_IN_KINDS.values()]

@@ -69,9 +69,7 @@ class Assertions:
         """What the record's own subtree has, it has in every row."""
         first = None if self._group_by else self._first
         is_by_row = self._rules.result.scope == "row"
-        in_row = [
-            test for test in tests if is_by_row and test.kind != "absent" and test.field.request.variable != first
-        ]
+        in_row = [test for test in tests if is_by_row and not test.is_negated and test.field.request.variable != first]
         rows = [*([test] for test in tests if test not in in_row), *([in_row] if in_row else [])]
         return all_of(*map(self._named, rows))
 
@@ -79,7 +77,7 @@ class Assertions:
         labels = tuple(sorted(test.label for test in tests))
         if labels not in self._names:
             test = self._in_one_row(tests)
-            self._let(labels, negated(test) if tests[0].kind == "absent" else test)
+            self._let(labels, negated(test) if tests[0].is_negated else test)
         return self._names[labels]
 
     def _let(self, labels: tuple[str, ...], test: str) -> None:

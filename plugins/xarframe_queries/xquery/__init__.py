@@ -88,7 +88,7 @@ def _records(rules: ExportedRules) -> Iterator[str]:
     if rules.query.latest_by:
         yield DocumentFunction(rules).latest(rules.query.latest_by)
     yield DocumentFunction(rules).rows("local:rows", rules.records(tests))
-    absences = [f"{literal(test.label)}[not({_has(test)})]" for test in tests if test.kind == "absent"]
+    absences = [f"{literal(test.label)}[not({_has(test)})]" for test in tests if test.is_negated]
     clauses = [
         _GROUPS if rules.query.group_by else "for $row in $local:documents ! local:rows(.)",
         "let $items := local:all-items($row)",

@@ -76,8 +76,9 @@ class DocumentFunction:
         items = {}
         for test in wanted.tests:
             with part_of(test.subject):
-                if test.kind == "expression":
-                    items[test.label] = f"{literal(test.label)}[{self._request(test.field.request)}]"
+                if test.is_predicate:
+                    item = f"{test.field.name}={test.value}" if test.is_negated else test.label
+                    items[test.label] = f"{literal(item)}[{self._request(test.field.request)}]"
                 elif f"{test.field.name}=" not in items:
                     items[f"{test.field.name}="] = self._items(test.field)
         below = [f"(\n{indented(self._rows(inner, self._bindings(inner.node)))}\n)" for inner in wanted.below]

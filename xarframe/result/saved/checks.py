@@ -11,6 +11,7 @@ from xarframe.columns.arrays import Mask, to_arrow, to_numpy, to_texts
 from xarframe.errors import SpecError, quoted
 from xarframe.query import compile_query
 from xarframe.query.xpath.functions import MissingFunctionError
+from xarframe.result.conditions import BUILT_IN_KINDS, PATTERN, needed_cells
 from xarframe.result.node_table import TREE_COLUMNS, holds_tree
 from xarframe.result.result import ResultData
 from xarframe.result.saved.column_types import LABELS, UNBOUNDED, stored_type
@@ -26,7 +27,6 @@ _COMMON_COLUMNS = {
         **dict.fromkeys(("support", "confidence", "lift", "leverage", "conviction"), "double"),
     },
 }
-_NEEDED_BY_KIND = {"item": ("field", "value"), "absent": ("field",), "expression": ("expression",), "pattern": ()}
 
 
 def check_columns(heading: Heading) -> None:
@@ -48,9 +48,11 @@ def check_labels(labels: pa.Table, heading: Heading) -> None:
     _refuse_nulls("labels", labels, ("label", "kind"))
     places = to_numpy(pc.index_in(labels["label"], labels["label"].unique()))
     refuse_rows("labels", places != np.arange(len(labels)), lambda row: f"{quoted(str(labels[0][row]))} is repeated")
-    refuse_unknown("kind", _NEEDED_BY_KIND, np.ones(len(labels), bool), f"one of {', '.join(_NEEDED_BY_KIND)}")
-    for kind, columns in _NEEDED_BY_KIND.items():
-        for column in columns:
+    has_parameters = _is_in(labels["label"], heading.label_parameters)
+    refuse_unknown("kind", BUILT_IN_KINDS, ~has_parameters, f"one of {', '.join(BUILT_IN_KINDS)}")
+    refuse_rows("labels", has_parameters & _is_in(labels["kind"], BUILT_IN_KINDS), "its kind has no `label_parameters`")
+    for kind in BUILT_IN_KINDS:
+        for column in needed_cells(BUILT_IN_KINDS[kind]):
             lacks = _is_in(labels["kind"], [kind]) & to_numpy(labels[column].is_null())
             refuse_rows("labels", lacks, f"a label of the kind {kind} needs a `{column}`")
     variables = [variable["name"] for variable in heading.variables]
@@ -58,7 +60,7 @@ def check_labels(labels: pa.Table, heading: Heading) -> None:
     if heading.spec is not None:
         fields, patterns = heading.spec.get("return", {}), heading.spec.get("patterns", {})
         refuse_unknown("field", fields, to_numpy(labels["field"].is_valid()), "a field of the spec")
-        refuse_unknown("label", patterns, _is_in(labels["kind"], ["pattern"]), "a pattern of the spec")
+        refuse_unknown("label", patterns, _is_in(labels["kind"], [PATTERN.name]), "a pattern of the spec")
         if heading.required_field not in (None, *fields):
             raise DamageError("`required_field` is not a field of the spec", "required_field")
 
@@ -73,7 +75,7 @@ def check_rows(result: ResultData) -> None:
     refuse_rows("rules", to_numpy(pc.list_value_length(rules["consequent"])) == 0, "`consequent` is empty")
     if result.unit_sizes:
         _check_units(result)
-    patterns = result.labels["label"].filter(to_arrow(_is_in(result.labels["kind"], ["pattern"]))).to_pylist()
+    patterns = result.labels["label"].filter(to_arrow(_is_in(result.labels["kind"], [PATTERN.name]))).to_pylist()
     if result.spec and patterns:
         _check_written_rules(rules, {*patterns}, result.spec)
     if holds_tree(result):

@@ -9,7 +9,7 @@ from xarframe.query.upgrades import upgraded_spec
 from xarframe.result.saved.damage import RESTORE, UPGRADE_OR_RESTORE, DamageError
 from xarframe.spec import load_spec
 
-_NOT_IN_FORMAT_1 = {"unit_sizes": {}, "candidate_items": 0}  # so its rules all count records
+_NOT_IN_FORMAT_1 = {"unit_sizes": {}, "candidate_items": 0, "label_parameters": {}}
 _Count = Annotated[int, Field(ge=0, lt=1 << 63)]
 
 
@@ -51,6 +51,7 @@ class Heading(BaseModel):
     notes: list[str]
     unit_sizes: dict[str, _Count]
     candidate_items: _Count
+    label_parameters: dict[str, Annotated[dict[str, Any], _having("plugin", "parameters")]]
     columns: dict[str, dict[str, str]]
 
 
