@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import IO, Any, Generic, Literal, TypeAlias, TypeVar
 
 import pluggy
@@ -14,6 +14,7 @@ from xarframe.mining.options import Options
 from xarframe.query.xpath.functions import Function
 from xarframe.result.conditions import ConditionKind
 from xarframe.result.measures import Measure
+from xarframe.result.presentation import Presentation
 from xarframe.runtime.run import Run, RunOptions
 from xarframe.sources.types import SourceType
 
@@ -34,6 +35,7 @@ class Miner(Generic[MinerOptions]):
     `describe` gives lines of text that the terminal shows above the result's tables.
     With `draft_options`, drafted specs name this miner, with the options that it gives for their number of records.
     With `classify`, `predict` gives classes: a row for each new record, with its `prediction` and its `rule` or null.
+    `find_damage` gives the table, the row and the problem of each fault in a saved result that is being loaded.
     """
 
     name: str
@@ -44,6 +46,8 @@ class Miner(Generic[MinerOptions]):
     describe: Callable[[Result], Iterable[str]] | None = None
     draft_options: Callable[[int], Mapping[str, Any]] | None = None
     classify: Callable[[Result, Dataset], pa.Table] | None = None
+    presentation: Presentation = field(default_factory=Presentation)
+    find_damage: Callable[[Result], Iterable[tuple[str, int | None, str]]] | None = None
 
 
 @dataclass(frozen=True)

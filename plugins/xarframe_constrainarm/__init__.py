@@ -10,6 +10,7 @@ from xarframe.plugin import (
     Ints,
     Itemsets,
     Miner,
+    Presentation,
     Ragged,
     Run,
     hookimpl,
@@ -71,4 +72,5 @@ def _subsets_table(mined: Mined, dataset: Dataset) -> pa.Table:
 @hookimpl
 def xarframe_miners() -> list[Miner[ConstrainArmOptions]]:
     summary = "The top sets and rules among the records that hold given items."
-    return [Miner("constrainarm", summary, ConstrainArmOptions, mine)]
+    presentation = Presentation(shares=("subset_support", "subset_confidence"), hidden=("constraint", "subset_size"))
+    return [Miner("constrainarm", summary, ConstrainArmOptions, mine, presentation=presentation)]

@@ -4,8 +4,22 @@ from itertools import compress
 
 import pyarrow as pa
 
-from xarframe.plugin import Dataset, Drawing, Findings, Miner, Ragged, Rules, Run, counted, hookimpl, quoted, to_numpy
+from xarframe.plugin import (
+    Dataset,
+    Drawing,
+    Findings,
+    Miner,
+    Presentation,
+    Ragged,
+    Rules,
+    Run,
+    counted,
+    hookimpl,
+    quoted,
+    to_numpy,
+)
 from xarframe_id3.classes import classify
+from xarframe_id3.damage import find_damage
 from xarframe_id3.drawing import draw_tree
 from xarframe_id3.entropy import Scoring
 from xarframe_id3.examples import examples_of
@@ -67,4 +81,15 @@ def _why_no_split(gains: pa.Table, unused: set[str], options: Id3Options) -> str
 @hookimpl
 def xarframe_miners() -> list[Miner[Id3Options]]:
     summary = "A decision tree that predicts one field from the others."
-    return [Miner("id3", summary, Id3Options, mine, describe=Drawing("nodes", draw_tree), classify=classify)]
+    return [
+        Miner(
+            "id3",
+            summary,
+            Id3Options,
+            mine,
+            describe=Drawing("nodes", draw_tree),
+            classify=classify,
+            presentation=Presentation(shares=("accuracy",)),
+            find_damage=find_damage,
+        )
+    ]

@@ -1,6 +1,7 @@
 """Subtrees: frequent trees below the records and the rules between them, with no fields to name."""
 
-from xarframe.plugin import Dataset, Findings, Miner, Run, counted, hookimpl
+from xarframe.plugin import Dataset, Findings, Miner, Presentation, Run, counted, hookimpl
+from xarframe_subtrees.circular import only_grows_a_branch
 from xarframe_subtrees.findings import Tables, closed_trees, confident_steps
 from xarframe_subtrees.options import SubtreesOptions
 from xarframe_subtrees.paths import Forest
@@ -40,4 +41,5 @@ def _why_no_rules(trees: int, min_count: int, records: int, is_bare: bool) -> st
 @hookimpl
 def xarframe_miners() -> list[Miner[SubtreesOptions]]:
     summary = "Frequent subtrees of the records and rules between them, with no fields to name."
-    return [Miner("subtrees", summary, SubtreesOptions, mine, "nodes")]
+    presentation = Presentation(is_circular=only_grows_a_branch)
+    return [Miner("subtrees", summary, SubtreesOptions, mine, "nodes", presentation=presentation)]

@@ -40,7 +40,7 @@ class Choice:
             measures, kinds = list(registry().measures.values()), registry().conditions
             plugins = {kind: registry().owners["condition", kind] for kind in kinds}
             result = assemble(name, options, findings, dataset, measures, kinds, plugins, run)
-        return replace(result, describe=self.miner.describe)
+        return replace(result, describe=self.miner.describe, presentation=self.miner.presentation)
 
 
 def choose_miner(

@@ -4,7 +4,7 @@ import io
 import shutil
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO, Any, ClassVar
@@ -15,16 +15,21 @@ from xarframe.registry import registry
 from xarframe.result.blame import ContractError, blaming
 from xarframe.result.folders import for_folder
 from xarframe.result.result import ResultData
-from xarframe.result.saved import read_result
+from xarframe.result.saved import Fault, read_result
 from xarframe.sources.forms import PathLike
 from xarframe.writers.display.notebook import notebook_html
 from xarframe.writers.formats import Formats
 
 
 def saved_result(path: PathLike) -> ResultData:
-    result = read_result(Path(path))
+    result = read_result(Path(path), _ask_its_miner)
     miner = registry().miners.get(result.miner)
-    return replace(result, describe=miner.describe) if miner else result
+    return replace(result, describe=miner.describe, presentation=miner.presentation) if miner else result
+
+
+def _ask_its_miner(result: ResultData) -> Iterable[Fault]:
+    miner = registry().miners.get(result.miner)
+    return miner.find_damage(result) if miner and miner.find_damage else ()
 
 
 def save_result(result: ResultData, path: PathLike, format: str | None = None, table: str | None = None) -> None:

@@ -54,6 +54,7 @@ from xarframe.mining.top_rules.best import selected_rules
 from xarframe.query.xpath.functions import Function
 from xarframe.result.conditions import Condition, ConditionKind, Input
 from xarframe.result.measures import Counts, Measure
+from xarframe.result.presentation import Presentation
 from xarframe.runtime.arrays import bit, empty_hash_table, grown, mixed
 from xarframe.runtime.kernel import InnerKernel, Kernel, lowest_bit, popcount, stopped
 from xarframe.runtime.run import Run
@@ -91,6 +92,7 @@ __all__ = [  # noqa: RUF022 (by topic, the everyday names first)
     "Rules",
     "Label",
     "Drawing",
+    "Presentation",
     # What a measure and a writer get.
     "Counts",
     "Result",

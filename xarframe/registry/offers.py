@@ -17,6 +17,7 @@ from xarframe.registry.input_faults import faults_of_function, faults_of_source
 from xarframe.result.blame import ContractError
 from xarframe.result.conditions import Condition, ConditionKind
 from xarframe.result.measures import Measure
+from xarframe.result.presentation import Presentation
 from xarframe.result.soundness import RULE_COLUMNS
 from xarframe.runtime.run import RunOptions
 from xarframe.sources.types import SourceType
@@ -118,6 +119,11 @@ def _faults(descriptor: Descriptor) -> Iterator[str]:
 def _faults_of_miner(miner: Miner[Any]) -> Iterator[str]:
     if miner.view not in get_args(View):
         yield f"has the unknown view {quoted(str(miner.view))}. {did_you_mean(str(miner.view), get_args(View))}"
+    shown: object = miner.presentation
+    if not isinstance(shown, Presentation) or not all(
+        isinstance(names, tuple | list) for names in (shown.shares, shown.hidden)
+    ):
+        yield "needs a Presentation as `presentation`, with tuples of the names of columns"
     if not isinstance(miner.options, type) or not issubclass(miner.options, Options):
         yield "needs a subclass of Options as `options`"
         return

@@ -1,6 +1,5 @@
 """Chooses the rules to show first: those of highest leverage that a better rule does not already say."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, product
@@ -12,7 +11,6 @@ import pyarrow.compute as pc
 
 from xarframe.columns.arrays import Floats, Ints, in_one_piece, to_arrow, to_numpy, to_texts
 from xarframe.mining.joins.units import surplus
-from xarframe.result.conditions import EXPRESSION
 from xarframe.result.result import ResultData
 
 _MOST_COMPARED = 5_000  # so that long lists stay quick
@@ -33,7 +31,7 @@ class _Rule(NamedTuple):
     left: frozenset[str]
     right: frozenset[str]
     lift: float
-    is_circular: bool  # the consequent is a fuller form of the antecedent, so the lift says nothing
+    is_circular: bool  # it holds by its very form, so the lift says nothing
 
 
 def best_rules(result: ResultData, most: int, most_leading: int | None = None) -> Shortlist:
@@ -81,21 +79,9 @@ def _rules_at(result: ResultData, rows: Ints) -> list[_Rule]:
     rules = result.rules.take(to_arrow(rows))
     lefts, rights = (_label_sets(in_one_piece(rules[side])) for side in ("antecedent", "consequent"))
     are_implied = (_numbers(rules, "count") == _numbers(rules, "consequent_count")).tolist()
-    has_paths = EXPRESSION.name in result.labels["kind"].unique().to_pylist()
-    are_circular = map(_extends, rights, lefts, are_implied) if has_paths else [False] * len(rules)
+    is_circular = result.presentation.is_circular
+    are_circular = map(is_circular, lefts, rights, are_implied) if is_circular else [False] * len(rules)
     return [*map(_Rule, lefts, rights, _numbers(rules, "lift").tolist(), are_circular)]
-
-
-def _extends(right: frozenset[str], left: frozenset[str], implies_it: bool) -> bool:
-    """Whether the consequent is a fuller form of a branch of the antecedent, as `line[@a][@b]` is of `line[@a]`."""
-    return any(
-        (step := _first_step(part)) == _first_step(whole) and (implies_it or part.removeprefix(step) in whole)
-        for part, whole in product(left, right)
-    )
-
-
-def _first_step(expression: str) -> str:
-    return re.split(r"[\[=]", expression, maxsplit=1)[0]
 
 
 def _label_sets(lists: pa.ListArray) -> list[frozenset[str]]:

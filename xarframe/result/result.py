@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from xarframe.dataset.dataset import DatasetData
 from xarframe.errors import SpecError, did_you_mean, quoted
+from xarframe.result.presentation import Presentation
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -40,6 +41,7 @@ class ResultData:
     dataset: DatasetData | None = field(default=None, compare=False)
     file: str | None = field(default=None, compare=False)  # where it was loaded from
     describe: Callable[[Any], Iterable[str]] | None = field(default=None, compare=False)
+    presentation: Presentation = field(default=Presentation(), compare=False)
     original: "ResultData | None" = field(default=None, compare=False)  # of a copy without absolute paths, for a writer
 
     def __eq__(self, other: object) -> bool:

@@ -1,5 +1,6 @@
 """The saved form of a result: what stands beside the tables in the JSON, and how to load it."""
 
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,9 @@ from xarframe.result.saved.heading import Heading, checked_heading
 from xarframe.result.saved.layout import Parts, line_of, parts_as_written, parts_of_any_layout
 from xarframe.result.saved.rows import read_table
 
+Fault = tuple[str, int | None, str]  # a table or another key, perhaps a row, and the problem
+_FindDamage = Callable[[ResultData], Iterable[Fault]]
+
 FORMAT = 2
 _PLAIN_FIELDS = tuple(name for name in Heading.model_fields if name != "columns")
 RESERVED_NAMES = ("format", *Heading.model_fields, "labels")
@@ -26,24 +30,24 @@ def header(result: ResultData) -> dict[str, Any]:
     return {"format": FORMAT, **{name: getattr(result, name) for name in _PLAIN_FIELDS}, "columns": columns}
 
 
-def read_result(path: Path) -> ResultData:
+def read_result(path: Path, find_damage: _FindDamage) -> ResultData:
     """A file as we wrote it loads quickly. If that fails, the slow way tells a new layout from damage."""
     try:
         data = path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot read this result: {error.strerror}", Place(str(path))) from None
     try:
-        return _result(parts_as_written(data), path)
+        return _result(parts_as_written(data), path, find_damage)
     except DamageError:
         pass
     try:
-        return _result(parts_of_any_layout(data, path), path)
+        return _result(parts_of_any_layout(data, path), path, find_damage)
     except DamageError as damage:
         place = Place(str(path), line_of(data, damage.key, damage.row))
         raise InputError(f"this result is damaged: {damage}", place, damage.hint) from None
 
 
-def _result(parts: Parts, path: Path) -> ResultData:
+def _result(parts: Parts, path: Path, find_damage: _FindDamage) -> ResultData:
     _require_known_format(parts.values, Place(str(path)))
     heading = checked_heading(parts.values)
     check_columns(heading)
@@ -55,6 +59,8 @@ def _result(parts: Parts, path: Path) -> ResultData:
     plain["notes"] = tuple(heading.notes)
     result = ResultData(**plain, tables=tables, labels=labels, file=str(path.absolute()))
     check_rows(result)
+    for key, row, problem in find_damage(result):
+        raise DamageError(problem, key, row)
     return as_found_in(result, path.parent)
 
 

@@ -80,7 +80,6 @@ def check_rows(result: ResultData) -> None:
         _check_written_rules(rules, {*patterns}, result.spec)
     if holds_tree(result):
         _check_tree(result.tables["nodes"], result.labels)
-        _check_leaves(result.tables["nodes"], rules)
 
 
 def _check_units(result: ResultData) -> None:
@@ -120,25 +119,6 @@ def _check_tree(nodes: pa.Table, labels: pa.Table) -> None:
     is_known = to_numpy(pc.is_in(nodes["condition"].cast(pa.string()), labels["label"]))
     refuse_rows("nodes", ~is_known & (rows > 0), "`labels` does not explain its `condition`")
     refuse_rows("nodes", (correct < 1) | (correct > to_numpy(nodes["count"])), "`correct` must be from 1 to `count`")
-
-
-def _check_leaves(nodes: pa.Table, rules: pa.Table) -> None:
-    """Rules with a column `node` are the paths to the tree's leaves."""
-    if "node" not in rules.column_names:
-        return
-    for name, table, column in (("rules", rules, "node"), ("nodes", nodes, "depth")):
-        if column in table.column_names:
-            if not pa.types.is_integer(type_ := table[column].type):
-                raise DamageError(f"the column `{column}` of `{name}` cannot have the type {type_}", "columns")
-            _refuse_nulls(name, table, [column])
-    ends, parents, rows = to_numpy(rules["node"]), to_numpy(nodes["parent"])[1:], np.arange(len(nodes))
-    refuse_rows("rules", (ends < 0) | (ends >= len(nodes)), "`nodes` has no such `node`")
-    refuse_rows("nodes", ~np.isin(rows, parents) & ~np.isin(rows, ends), "`rules` has no rule for this leaf")
-    if "depth" in nodes.column_names:
-        depths = to_numpy(nodes["depth"])
-        refuse_rows("nodes", depths != np.append(0, depths[parents] + 1), "`depth` must count the nodes above it")
-        lengths = to_numpy(pc.list_value_length(rules["antecedent"]))
-        refuse_rows("rules", lengths != depths[ends], "`antecedent` is not the path to its `node`")
 
 
 def _refuse_nulls(name: str, table: pa.Table, columns: Iterable[str]) -> None:

@@ -63,7 +63,8 @@ def _graph(result: ResultData, name: str, rows: Ints) -> Iterator[str]:
             node = f"{name[:-1]}{number}"
             if has_units:
                 row["count"] = share_text(row["count"], row["antecedent_count"], row["unit"])
-            yield f"{node} [{_row_attributes(f'{name[:-1]} {number}', {fact: row[fact] for fact in facts})}]"
+            attributes = _row_attributes(result, f"{name[:-1]} {number}", {fact: row[fact] for fact in facts})
+            yield f"{node} [{attributes}]"
             for side in sides:
                 for label in row[side]:
                     other = f"label{numbers.setdefault(label, len(numbers) + 1)}"
@@ -73,13 +74,13 @@ def _graph(result: ResultData, name: str, rows: Ints) -> Iterator[str]:
         yield f"label{number} [label={_text(shown[label])}]"
 
 
-def _row_attributes(title: str, facts: dict[str, Any]) -> str:
+def _row_attributes(result: ResultData, title: str, facts: dict[str, Any]) -> str:
     """The lesser counts and measures go into the tooltip. Text never does, since Graphviz unescapes that twice."""
     shown, hidden = [title], list[str]()
     for name, value in facts.items():
         if value is not None:
             is_lesser = type(value) in (int, float) and name not in _ON_THE_NODE and name.isidentifier()
-            (hidden if is_lesser else shown).append(f"{name} {cell_text(name, value)}")
+            (hidden if is_lesser else shown).append(f"{name} {cell_text(result, name, value)}")
     return f"label={_text(*shown)}, tooltip={_text(*hidden)}, fontsize=10, {_QUIET_NODE}"
 
 

@@ -22,7 +22,7 @@ from xarframe.writers.display.wording import HEADINGS, cell_text, headline, name
 ROWS = 20
 _LONGEST_CELL = 600
 _BOLD, _PLAIN = "\x1b[1m", "\x1b[0m"
-_LEFT_TO_FILES = ("antecedent_count", "consequent_count", "leverage", "conviction", "constraint", "subset_size")
+_LEFT_TO_FILES = ("antecedent_count", "consequent_count", "leverage", "conviction")
 _ITEMSET_COLUMNS = ("items", "count", "support")
 
 
@@ -83,12 +83,12 @@ def _columns(result: ResultData, name: str, order: np.ndarray, abridge: bool) ->
     rows = result.tables[name].take(to_arrow(order))
     columns = [GridColumn("#", [str(row + 1) for row in order.tolist()], is_number=True)] if name == "rules" else []
     units = unit_names(result, rows) if name == "rules" else []
-    hidden = [*_LEFT_TO_FILES, *(["unit", "record_count"] if result.unit_sizes else [])] if name == "rules" else []
+    hidden = [*_LEFT_TO_FILES, *result.presentation.hidden, *(["unit", "record_count"] if result.unit_sizes else [])]
     for field in rows.schema:
-        if field.name in hidden or rows[field.name].null_count == len(rows):
+        if (name == "rules" and field.name in hidden) or rows[field.name].null_count == len(rows):
             continue
         values = rows[field.name].to_pylist()
-        cells = _sides(result, values) if field.type == LABEL_LIST else _cells(field.name, values)
+        cells = _sides(result, values) if field.type == LABEL_LIST else _cells(result, field.name, values)
         if field.name == "count" and any(units):
             cells = [*map(share_text, values, rows["antecedent_count"].to_pylist(), units)]
         is_number = (
@@ -122,9 +122,9 @@ def _sides(result: ResultData, sides: list[list[str]]) -> list[str]:
     ]
 
 
-def _cells(column: str, values: list[Any]) -> list[str]:
+def _cells(result: ResultData, column: str, values: list[Any]) -> list[str]:
     """Decimals all get as many places as the longest needs, so that their points line up."""
-    cells = [cell_text(column, value) for value in values]
+    cells = [cell_text(result, column, value) for value in values]
     if not any(isinstance(value, Decimal) for value in values):
         return cells
     places = max(len(cell.partition(".")[2]) for cell in cells)

@@ -9,7 +9,6 @@ from xarframe.errors import counted
 from xarframe.result.result import ResultData
 
 HEADINGS = {"antecedent": "if", "consequent": "then"}
-SHARES = ("support", "confidence", "subset_support", "subset_confidence", "accuracy")
 
 
 def headline(result: ResultData) -> str:
@@ -51,15 +50,19 @@ def share_text(part: int, whole: int, unit: str | None) -> str:
     return f"{part:,} of {f'{whole:,} {unit}' if unit else counted(whole, 'record')}"
 
 
-def cell_text(column: str, value: Any) -> str:
+def is_share(result: ResultData, column: str) -> bool:
+    return column in ("support", "confidence", *result.presentation.shares)
+
+
+def cell_text(result: ResultData, column: str, value: Any) -> str:
     if value is None or isinstance(value, bool):
         return {None: "", True: "yes", False: "no"}[value]
     if column == "p_value" and value == 0:
         return "<1e-300"  # too small for a float
     if isinstance(value, float):
-        return (
-            _share(value) if column in SHARES else f"{value:,.2f}" if abs(value) >= 1 or not value else f"{value:#.3g}"
-        )
+        if is_share(result, column):
+            return _share(value)
+        return f"{value:,.2f}" if abs(value) >= 1 or not value else f"{value:#.3g}"
     if isinstance(value, int | Decimal):
         return f"{Decimal(number_text(Decimal(value))):,f}"
     return ", ".join(map(str, value)) if isinstance(value, list) else str(value)

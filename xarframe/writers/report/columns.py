@@ -10,30 +10,30 @@ from xarframe.columns.arrays import in_one_piece, to_numpy
 from xarframe.columns.decimals import number_text
 from xarframe.errors import printable
 from xarframe.result.arrow_types import LABEL_LIST
-from xarframe.writers.display.wording import HEADINGS, SHARES, cell_text
+from xarframe.result.result import ResultData
+from xarframe.writers.display.wording import HEADINGS, cell_text, is_share
 
 _LARGEST_EXACT_FLOAT = 2**53
 
 
-def column_content(name: str, column: pa.ChunkedArray) -> dict[str, Any]:
-    return {"name": name, "heading": printable(HEADINGS.get(name, name)), **_values(name, in_one_piece(column))}
+def column_content(result: ResultData, name: str, column: pa.ChunkedArray) -> dict[str, Any]:
+    return {"name": name, "heading": printable(HEADINGS.get(name, name)), **_values(result, name, in_one_piece(column))}
 
 
-def _values(name: str, column: pa.Array) -> dict[str, Any]:
+def _values(result: ResultData, name: str, column: pa.Array) -> dict[str, Any]:
     if column.type == LABEL_LIST:
         offsets = to_numpy(column.offsets)
         return {"kind": "labels", "offsets": offsets - offsets[0], "members": to_numpy(column.flatten().indices)}
     if pa.types.is_decimal(column.type):
         return _exact_numbers(column)
     if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
-        return _numbers(name, column)
-    return {"kind": "text", "values": [printable(cell_text(name, value)) for value in column.to_pylist()]}
+        return _numbers(column, "share" if is_share(result, name) else "measure")
+    return {"kind": "text", "values": [printable(cell_text(result, name, value)) for value in column.to_pylist()]}
 
 
-def _numbers(name: str, column: pa.Array) -> dict[str, Any]:
+def _numbers(column: pa.Array, style: str) -> dict[str, Any]:
     """JSON has null for both an undefined and an infinite number, so the infinite ones are listed."""
     values = np.where(to_numpy(column.is_null()), np.nan, to_numpy(column).astype(np.float64))
-    style = "share" if name in SHARES else "measure"
     if pa.types.is_integer(column.type):
         if (abs(values) >= _LARGEST_EXACT_FLOAT).any():
             return _exact_numbers(column)

@@ -63,7 +63,7 @@ def _table(result: ResultData, name: str) -> dict[str, Any]:
         "basis": basis,
         "is_tree": {*table.column_names} >= _TREE_COLUMNS,
         "columns": [
-            column_content(heading, column)
+            column_content(result, heading, column)
             for heading, column in zip(table.column_names, table.columns, strict=True)
             if column.null_count < len(table) or heading in _TREE_COLUMNS
         ],
