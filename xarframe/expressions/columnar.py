@@ -6,7 +6,7 @@ several values in a cell, it raises `NotFastError`.
 
 import operator
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -168,13 +168,14 @@ class Columnar:
         units[present] = (np.minimum if name == "min" else np.maximum).reduceat(each.units, cells.offsets[:-1][present])
         return _Numbers(Decimals(units, each.scale), present)
 
-    def _text_function(self, function: Callable[..., pa.Array], args: tuple[Expr, ...]) -> _Values:
+    def _text_function(self, function: Function, args: tuple[Expr, ...]) -> _Values:
         """An absent argument counts as an empty text, and later ones are handed over as constants if they are."""
         given = [
             fixed if index and fixed is not None else pc.coalesce(self._as(pa.LargeStringArray, arg), text_scalar(""))
             for index, (arg, fixed) in enumerate(zip(args, map(constant, args), strict=True))
         ]
-        answer = function(*given)
+        assert function.on_columns is not None
+        answer = function.on_columns(*given)
         return to_numpy(answer) if pa.types.is_boolean(answer.type) else answer
 
     def _plugin_function(self, function: Function, args: tuple[Expr, ...]) -> _Values:

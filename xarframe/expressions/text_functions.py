@@ -1,16 +1,22 @@
-"""XPath's functions on texts and dates, for whole columns. Each raises `NotFastError` where it is not sure."""
+"""The functions on texts and dates that have a form on columns. It raises `NotFastError` where it is not sure.
 
+They stand apart from the library, which takes long to load, and which the forms on columns do not need.
+"""
+
+import math
 from collections.abc import Callable
 from decimal import Decimal
 from functools import partial
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from xarframe.columns.arrays import joined, text_scalar, to_arrow
+from xarframe.expressions.collations import collation_key
 from xarframe.expressions.failures import NotFastError
+from xarframe.query.xpath.functions import Function
 
 Argument: TypeAlias = pa.LargeStringArray | str | Decimal
 
@@ -37,13 +43,34 @@ def date_part(function: str, texts: pa.LargeStringArray) -> pa.LargeStringArray:
     return pc.utf8_slice_codeunits(texts, *DATE_PARTS[function])
 
 
-def _concat(*parts: Argument) -> pa.Array:
+def _concat(*texts: str | None) -> str:
+    return "".join(filter(None, texts))
+
+
+def _concat_columns(*parts: Argument) -> pa.Array:
     if any(isinstance(part, Decimal) for part in parts):
         raise NotFastError
     return joined(*parts)
 
 
-def _substring(texts: pa.LargeStringArray, *numbers: Argument) -> pa.Array:
+def positions(start: float, length: float | None, size: int) -> slice:
+    """What `substring` and `subsequence` take: they round, count from 1, and allow INF and NaN."""
+
+    def rounded(number: float) -> float:
+        return math.floor(Decimal(number) + Decimal("0.5")) if math.isfinite(number) else number
+
+    first = rounded(start)
+    end = math.inf if length is None else first + rounded(length)
+    if not first < end:
+        return slice(0)
+    return slice(*(int(min(max(edge - 1, 0), size)) for edge in (first, end)))
+
+
+def _substring(text: str | None, start: float, length: float | None = None) -> str:
+    return text[positions(start, length, len(text))] if text else ""
+
+
+def _substring_of_column(texts: pa.LargeStringArray, *numbers: Argument) -> pa.Array:
     if not all(isinstance(number, Decimal) and number == int(number) and 1 <= number < _FARTHEST for number in numbers):
         raise NotFastError
     start, length = (*map(int, numbers), _FARTHEST)[:2]
@@ -57,12 +84,25 @@ def _in_ascii(function: Callable[[pa.Array], pa.Array], texts: pa.LargeStringArr
     return function(texts)
 
 
-def _searching(
+def _search(test: Callable[[str, str], Any], text: str | None, sought: str | None, collation: str | None = None) -> Any:
+    return test(*map(collation_key(collation), (text or "", sought or "")))
+
+
+def _search_column(
     function: Callable[[pa.Array, str], pa.Array], texts: pa.LargeStringArray, *sought: Argument
 ) -> pa.Array:
     if len(sought) != 1 or not isinstance(sought[0], str) or not sought[0]:
         raise NotFastError
     return function(texts, sought[0])
+
+
+def _before(text: str | None, sought: str | None, collation: str | None = None) -> str:
+    return (text or "")[: max(_search(str.find, text, sought, collation), 0)]
+
+
+def _after(text: str | None, sought: str | None, collation: str | None = None) -> str:
+    place = _search(str.find, text, sought, collation)
+    return "" if place < 0 else (text or "")[place + len(sought or "") :]
 
 
 def _beside(side: int, texts: pa.LargeStringArray, separator: str) -> pa.Array:
@@ -72,16 +112,25 @@ def _beside(side: int, texts: pa.LargeStringArray, separator: str) -> pa.Array:
     return halves.flatten().take(to_arrow(np.arange(side, 2 * len(texts), 2)))
 
 
-TEXT_FUNCTIONS: dict[str, Callable[..., pa.Array]] = {
-    "string": _concat,
-    "concat": _concat,
-    "||": _concat,
-    "substring": _substring,
-    "upper-case": partial(_in_ascii, pc.ascii_upper),
-    "lower-case": partial(_in_ascii, pc.ascii_lower),
-    "contains": partial(_searching, pc.match_substring),
-    "starts-with": partial(_searching, pc.starts_with),
-    "ends-with": partial(_searching, pc.ends_with),
-    "substring-before": partial(_searching, partial(_beside, 0)),
-    "substring-after": partial(_searching, partial(_beside, 1)),
+def _case(name: str, scalar: Callable[[str], str], on_ascii: Callable[[pa.Array], pa.Array]) -> Function:
+    return Function(name, "", ("string?",), "string", lambda text: scalar(text or ""), partial(_in_ascii, on_ascii))
+
+
+def _searching(name: str, result: str, scalar: Callable[..., Any], on_column: Callable[..., pa.Array]) -> Function:
+    return Function(name, "", ("string?", "string?", "string"), result, scalar, partial(_search_column, on_column))
+
+
+TEXT_FUNCTIONS = {
+    function.name: function
+    for function in (
+        *(Function(name, "", ("text?",), "string", _concat, _concat_columns) for name in ("string", "concat", "||")),
+        Function("substring", "", ("string?", "double", "double"), "string", _substring, _substring_of_column),
+        _case("upper-case", str.upper, pc.ascii_upper),
+        _case("lower-case", str.lower, pc.ascii_lower),
+        _searching("contains", "boolean", partial(_search, str.__contains__), pc.match_substring),
+        _searching("starts-with", "boolean", partial(_search, str.startswith), pc.starts_with),
+        _searching("ends-with", "boolean", partial(_search, str.endswith), pc.ends_with),
+        _searching("substring-before", "string", _before, partial(_beside, 0)),
+        _searching("substring-after", "string", _after, partial(_beside, 1)),
+    )
 }

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from decimal import Decimal
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from elementpath import XPathNode
@@ -11,8 +11,10 @@ from elementpath.xpath_tokens import XPathArray, XPathFunction, XPathMap
 
 from xarframe.columns.decimals import parse_number
 from xarframe.expressions.failures import SEVERAL_VALUES, EvaluationError, not_a_number
-from xarframe.expressions.library.atoms import NUMERIC, atomized, cast, described, is_of_type, type_of
+from xarframe.expressions.library.atoms import NUMERIC, atomized, cast, described, is_of_type, text_of, type_of
+from xarframe.expressions.library.map_keys import value_at
 from xarframe.expressions.plugin_calls import on_values
+from xarframe.expressions.text_functions import TEXT_FUNCTIONS
 from xarframe.query.xpath.functions import Function
 
 _Body = TypeVar("_Body", bound=Callable[..., Any])
@@ -42,8 +44,12 @@ class Parameter(NamedTuple):
         if self.type in _OTHER_TYPES:
             if not all(isinstance(item, _OTHER_TYPES[self.type]) for item in items):
                 raise EvaluationError(f"this needs a value of the type {self.type}()")
+            if self.type == "function":
+                items = [partial(value_at, item) if isinstance(item, XPathMap) else item for item in items]
         elif self.type == "anyAtomicType":
             items = list(atomized(items))
+        elif self.type == "text":  # any value, as text
+            items = list(map(text_of, atomized(items)))
         elif self.type != "item":
             atoms = atomized(items)
             items = [self._atom(atom) for atom in (numbers(reader, atoms) if self.type in _NUMBERS else atoms)]
@@ -64,20 +70,18 @@ class Parameter(NamedTuple):
         raise EvaluationError(f"{described(atom)} is not an xs:{self.type}")
 
 
-FUNCTIONS: dict[str, Function] = {}
+FUNCTIONS: dict[str, Function] = {**TEXT_FUNCTIONS}
 _READER = "reader"  # a first parameter that the caller does not write
 
 
-def function(
-    name: str, *types: str, reader: bool = False, on_columns: Callable[..., Any] | None = None
-) -> Callable[[_Body], _Body]:
+def function(name: str, *types: str, reader: bool = False) -> Callable[[_Body], _Body]:
     """Types are XPath's without xs:, and the last may repeat. After `!`, an absent argument gives no result.
 
     The body returns a list of items, one item, or None. The grammar knows the type of the result.
     """
 
     def add(body: _Body) -> _Body:
-        FUNCTIONS[name] = Function(name, "", (_READER,) * reader + types, "item()*", body, on_columns)
+        FUNCTIONS[name] = Function(name, "", (_READER,) * reader + types, "item()*", body)
         return body
 
     return add

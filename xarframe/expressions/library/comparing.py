@@ -1,15 +1,11 @@
 """The comparison operators, and the order of values that functions on sequences use."""
 
 import operator
-import string
-from collections.abc import Callable
 from functools import partial
 from itertools import product
 from typing import Any
 
-from elementpath.collations import HTML_ASCII_CASE_INSENSITIVE_COLLATION, UNICODE_CODEPOINT_COLLATION
-
-from xarframe.errors import quoted
+from xarframe.expressions.collations import collation_key
 from xarframe.expressions.failures import EvaluationError
 from xarframe.expressions.library.arithmetic import promoted
 from xarframe.expressions.library.atoms import BINARY, NUMERIC, TEXTUAL, cast, described, type_of
@@ -19,16 +15,6 @@ from xarframe.query.xpath.text_order import text_order_problem
 
 _SIGNS = {"=": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 _UNORDERED = ("duration", "QName", "gYearMonth", "gYear", "gMonthDay", "gMonth", "gDay")
-_ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
-
-
-def collation_key(collation: str | None) -> Callable[[str], str]:
-    """It keeps each character in its place."""
-    if collation in (None, UNICODE_CODEPOINT_COLLATION):
-        return str
-    if collation == HTML_ASCII_CASE_INSENSITIVE_COLLATION:
-        return lambda text: text.translate(_ASCII_LOWER)
-    raise EvaluationError(f"the collation {quoted(str(collation))} is not available; use lower-case() on both sides")
 
 
 def keyed(atom: Any, collation: str | None = None) -> tuple[str, Any]:

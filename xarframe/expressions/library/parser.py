@@ -13,11 +13,12 @@ from elementpath.xpath_tokens import XPathFunction
 from xarframe.expressions.library.atoms import listed, unwrapped
 from xarframe.expressions.library.axes import select_attributes, select_self, select_sideways
 from xarframe.expressions.library.calls import FUNCTIONS, Parameter, called
+from xarframe.expressions.library.containers import LOOKUP
 from xarframe.expressions.library.dates import OWN_DATE_TIME
 from xarframe.expressions.library.values import IN_ORDER, is_known_type
 from xarframe.query.xpath.base_parser import BaseParser
 from xarframe.query.xpath.functions import Function
-from xarframe.query.xpath.syntax import Expr, Kind, Op, call
+from xarframe.query.xpath.syntax import CONTEXT, Expr, Kind, Op, call
 
 _CALL = "xarframe-call"  # its first argument names the function
 
@@ -53,9 +54,19 @@ def _with_library(expr: Expr) -> Expr:
         return _call(OWN_DATE_TIME, expr)
     if expr.op is Op.CALL and name.startswith("xs:") and is_known_type(name):
         return _call("cast", args[0], _literal(f"{name}?"))
+    if expr.is_form("?") and (operands := _lookup_operands(expr)):
+        return _call(LOOKUP, *operands)
     if expr.is_form("(") and args:
         return _call("dynamic-call", *args)
     return _call(name, *args) if expr.function or (expr.op in (Op.CALL, Op.FORM) and name in FUNCTIONS) else expr
+
+
+def _lookup_operands(lookup: Expr) -> list[Expr]:
+    """The subject and the keys, unless the key is a name or *."""
+    operands = [*lookup.args] if not lookup.glue[0] else [CONTEXT, *lookup.args]
+    if number := re.fullmatch(r"\?\s*(\d+)", lookup.glue[-1]):
+        operands.append(Expr(Op.LITERAL, number[1], kind=Kind.NUMBER))
+    return operands if len(operands) == 2 else []
 
 
 def _literal(text: str) -> Expr:

@@ -15,6 +15,7 @@ from xarframe.expressions.library.atoms import NUMERIC, atomized, described, lis
 from xarframe.expressions.library.calls import Reader, function
 from xarframe.expressions.library.comparing import are_equal, holds, keyed
 from xarframe.expressions.nodes import node_value
+from xarframe.expressions.text_functions import positions
 from xarframe.query.xpath.text_order import text_order_problem
 
 
@@ -105,19 +106,6 @@ def _contents(node: Any) -> list[Any]:
     ]
     attributes = sorted(node.attributes or (), key=lambda attribute: attribute.name)
     return [node.node_kind, node.name or "", *attributes, *children]
-
-
-def positions(start: float, length: float | None, size: int) -> slice:
-    """What `substring` and `subsequence` take: they round, count from 1, and allow INF and NaN."""
-
-    def rounded(number: float) -> float:
-        return math.floor(Decimal(number) + Decimal("0.5")) if math.isfinite(number) else number
-
-    first = rounded(start)
-    end = math.inf if length is None else first + rounded(length)
-    if not first < end:
-        return slice(0)
-    return slice(*(int(min(max(edge - 1, 0), size)) for edge in (first, end)))
 
 
 @function("subsequence", "item*", "double", "double")
