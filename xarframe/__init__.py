@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from xarframe.api.checking import Check, check
     from xarframe.api.classes import Dataset, Result, load_result, predict
     from xarframe.api.mining import load, mine, profile
+    from xarframe.api.planning import QueryPlan, plan
     from xarframe.api.plugging import Registration, register
     from xarframe.api.predicting import Predictions
     from xarframe.runtime.run import Limits
@@ -21,6 +22,7 @@ __all__ = [
     "Limits",
     "PluginError",
     "Predictions",
+    "QueryPlan",
     "Registration",
     "Result",
     "SpecError",
@@ -29,6 +31,7 @@ __all__ = [
     "load",
     "load_result",
     "mine",
+    "plan",
     "predict",
     "profile",
     "register",
@@ -38,6 +41,7 @@ _HOMES = {
     **dict.fromkeys(("Check", "check"), "api.checking"),
     **dict.fromkeys(("Dataset", "Result", "load_result", "predict"), "api.classes"),
     **dict.fromkeys(("load", "mine", "profile"), "api.mining"),
+    **dict.fromkeys(("QueryPlan", "plan"), "api.planning"),
     **dict.fromkeys(("Registration", "register"), "api.plugging"),
     "Predictions": "api.predicting",
     "Limits": "runtime.run",

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from routes import tiny_pieces
 from xarframe.parsing import pieces
 from xarframe.query.reach import Reach
+from xarframe.reading.strategy import Strategy
 from xarframe.runtime.run import Run
 from xarframe.sources.documents import Document, Held
 
@@ -27,7 +28,7 @@ def elements(content):
 def cut(text, size):
     document = Document("d.xml", "d.xml", len(text), Held(text.encode()))
     with tiny_pieces(size):
-        return list(pieces.Cutter(Reach((), ()), None, Run()).pieces(document))
+        return list(pieces.Cutter(Reach((), ()), None, Run(), Strategy.current().sizes).pieces(document))
 
 
 @settings(max_examples=3 * settings().max_examples)

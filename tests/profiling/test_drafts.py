@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import xarframe
-from xarframe.parsing import pieces
+from routes import pieces_of
 from xarframe.profiling.census import model
 
 TOPICS = ["art", "food", "law", "sport"]
@@ -68,15 +68,13 @@ def test_codes_on_two_levels_tell_values_apart(mined):
 
 
 @pytest.mark.parametrize("piece_bytes", [None, 700])
-def test_a_key_names_the_sibling_after_it(mined, monkeypatch, piece_bytes):
+def test_a_key_names_the_sibling_after_it(mined, piece_bytes):
     def record(g, town, topic):
         liked = "<key>Liked</key><true/>" * (town == "Rome" and g.random() < 0.8)
         return f"<r><key>Town</key><s>{town}</s>{liked}<key>Topic</key><s>{topic}</s></r>"
 
-    if piece_bytes:
-        monkeypatch.setattr(pieces, "UNCUT_BYTES", 1)
-        monkeypatch.setattr(pieces, "PIECE_BYTES", piece_bytes)
-    found = pairs(mined(record), 20)
+    with pieces_of(piece_bytes):
+        found = pairs(mined(record), 20)
     assert {"Town=Oslo", "Topic=law"} in found
     assert {"Town=Rome", "Liked=true"} in found
 

@@ -11,8 +11,7 @@ import pytest
 from lxml import etree
 
 import xarframe
-from routes import fast_route, tiny_pieces
-from xarframe.parsing import pieces
+from routes import fast_route, pieces_of, tiny_pieces
 from xarframe.profiling.census import model, survey, walker
 from xarframe.profiling.census.tally import Tally
 
@@ -52,10 +51,9 @@ def test_counts_coverage_and_distinct_values_are_lxmls(write, monkeypatch, piece
 
     tree = etree.parse(write("d.xml", document(order)))
     if piece_bytes:
-        monkeypatch.setattr(pieces, "UNCUT_BYTES", 1)
-        monkeypatch.setattr(pieces, "PIECE_BYTES", piece_bytes)
         monkeypatch.setattr(walker, "_BATCH_BYTES", 500)
-    rows = xarframe.profile("d.xml").paths
+    with pieces_of(piece_bytes):
+        rows = xarframe.profile("d.xml").paths
     assert len(rows) == 7
     for row in rows[1:]:
         parent, _, step = row.path.rpartition("/")
@@ -80,11 +78,11 @@ def test_a_tally_stays_small_and_still_knows_frequent_values_strays_and_overlap(
 def test_threads_take_turns_where_names_are_endless(write, monkeypatch):
     """libxml2 frees a thread's names only when it ends."""
     write("d.xml", document(lambda g, n: f"<r><e{n}/></r>", 2000))
-    for module, name in ((pieces, "UNCUT_BYTES"), (pieces, "PIECE_BYTES"), (survey, "_BYTES_PER_TURN")):
-        monkeypatch.setattr(module, name, 500)
+    monkeypatch.setattr(survey, "_BYTES_PER_TURN", 500)
     threads, parsed = set(), survey._parsed
     monkeypatch.setattr(survey, "_parsed", lambda task: threads.add(threading.current_thread()) or parsed(task))
-    assert xarframe.profile("d.xml", jobs=1).paths[1].occurrences == 2000
+    with pieces_of(500):
+        assert xarframe.profile("d.xml", jobs=1).paths[1].occurrences == 2000
     assert len(threads) > 3
 
 

@@ -105,15 +105,17 @@ def test_skipping_every_file_is_an_error(write):
 SCRIPT = """
 import os, xarframe
 from xarframe.reading import execution
-from xarframe.reading import tasks
+from xarframe.reading.strategy import Strategy
 from xarframe.runtime import workers
 
 print("started")
-execution.SLOW_TASK_SECONDS, execution.TASK_BYTES, tasks.TASK_BYTES = 0, 10, 5000
+execution.SLOW_TASK_SECONDS, execution.TASK_BYTES = 0, 10
 submit, submitted = workers.Processes.submit, []
 workers.Processes.submit = lambda self, task: submitted.append(task) or submit(self, task)
 spec = {"source": "in", "for": {"$r": "/d/r"}, "return": {"f": "for $n in $r return $n/@n * 2"}}
-print(list(xarframe.load(spec, jobs=2).transactions()) == [[f"f={2 * n}"] for n in range(30)], len(submitted) > 2)
+with Strategy(task_bytes=5000).in_force():
+    dataset = xarframe.load(spec, jobs=2)
+print(list(dataset.transactions()) == [[f"f={2 * n}"] for n in range(30)], len(submitted) > 2)
 """
 
 

@@ -1,51 +1,36 @@
-"""Ways to make the reader take one route, or cut in tiny pieces."""
+"""Ways to have plans take one route, or cut in tiny pieces."""
 
-from contextlib import contextmanager
-from unittest.mock import patch
+from dataclasses import replace
 
 import xarframe
-from xarframe.expressions.failures import NotFastError
-from xarframe.parsing import pieces
-from xarframe.reading import tasks
-from xarframe.reading.fast_route import FastRoute
-from xarframe.reading.general_route import GeneralRoute
-from xarframe.reading.select.plain import selector, validator
-from xarframe.sources import decoding
+from xarframe.parsing.pieces import Sizes
+from xarframe.reading.strategy import Effort, Strategy
 
 
-@contextmanager
+def planned(**changes):
+    return replace(Strategy.current(), **changes).in_force()
+
+
 def general_route():
-    with (
-        patch.object(FastRoute, "read", side_effect=NotFastError),
-        patch.object(FastRoute, "elements", side_effect=NotFastError),
-    ):
-        yield
+    return planned(fast_route=False)
 
 
-@contextmanager
 def fast_route():
-    with patch.object(GeneralRoute, "read", side_effect=AssertionError("the general route was taken")):
-        yield
+    return planned(general_route=False)
 
 
-@contextmanager
 def plain_selector(is_on):
     """It learns from every piece that it does not know, and from one at a time."""
-    with (
-        patch.object(selector, "WORTHWHILE_BYTES", range(10**9 * is_on)),
-        patch.multiple(validator, learning_budget=lambda _seen: 10**9, SAMPLE_BYTES=0),
-    ):
-        yield
+    return planned(xml2arrow=is_on, effort=Effort(range(10**9), sample_bytes=0, extra_budget=10**9))
 
 
-@contextmanager
 def tiny_pieces(size=1, task=200):
-    with (
-        patch.multiple(pieces, PIECE_BYTES=size, UNCUT_BYTES=1, BODY_PER_WRAPPER=0),
-        patch.object(tasks, "TASK_BYTES", task),
-        patch.object(decoding, "CHUNK_BYTES", 256),
-    ):
-        yield
+    return planned(sizes=Sizes(size, uncut=1, body_per_wrapper=0, chunk=256), task_bytes=task)
+
+
+def pieces_of(size):
+    """None leaves the sizes as they are."""
+    return planned(sizes=Sizes(size, uncut=1) if size else Sizes())
 
 
 def values(source, path, expression, **keys):

@@ -51,6 +51,10 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
     extract.add_argument("--format", metavar="F", help="table, jsonl, csv, parquet, spmf or spmf-items")
     add_run(extract)
 
+    plan = command("plan", "show how a spec will be read, what is slow in it, and how to avoid that")
+    plan.add_argument("spec", metavar="SPEC", help="the query, in YAML; its documents are not opened")
+    plan.add_argument("--format", choices=["text", "json"], help="text (the default) or json")
+
     explain = command("explain", "list the records that support a saved rule, and its exceptions")
     explain.add_argument("result", metavar="RESULT", help="a result that was saved as JSON")
     explain.add_argument("sources", metavar="SOURCE", nargs="*", default=[], help="the documents, if they have moved")

@@ -1,6 +1,7 @@
 """Evaluates an expression on columns, once for each distinct combination of their cells."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -28,10 +29,43 @@ class Argument(NamedTuple):
     kind: Kind
 
 
+class Formula(NamedTuple):
+    """An expression of values alone, which calls its arguments $_0, $_1 and so on."""
+
+    expr: Expr
+    kinds: tuple[Kind, ...]
+    role: Role
+
+    def part_without_column_form(self) -> Expr | None:
+        """On columns with no rows, only the expression can be at fault."""
+        nothing = Column.from_lists([])
+        columnar = Columnar({f"$_{n}": nothing for n in range(len(self.kinds))}, 0, ".", AS_IT_IS)
+
+        def culprit(expr: Expr, role: Role) -> Expr | None:
+            with suppress(NotFastError):
+                columnar.column(expr, role)
+                return None
+            args = (arg for n, arg in enumerate(expr.args) if expr.shares_focus(n) and not expr.bound_in(n))
+            inner = filter(None, (culprit(arg, Role.VALUES) for arg in args))
+            # A conversion that the user did not write has the text of its argument, which is not at fault.
+            written = (part for part in inner if part.place and not (part.args and part.text == part.args[0].text))
+            return next(written, expr)
+
+        return culprit(self.expr, self.role)
+
+
 class ColumnEvaluator:
     """For one thread. The expression calls its arguments $_0, $_1 and so on."""
 
-    def __init__(self, expr: Expr, separator: str, role: Role = Role.VALUES, refinement: Refinement = AS_IT_IS) -> None:
+    def __init__(
+        self,
+        expr: Expr,
+        separator: str,
+        role: Role = Role.VALUES,
+        refinement: Refinement = AS_IT_IS,
+        on_columns: bool = True,
+    ) -> None:
+        self._on_columns = on_columns
         self._expr, self._separator, self._role, self._refinement = expr, separator, role, refinement
         self._cell = lru_cache(_REMEMBERED)(self._find_cell)
 
@@ -44,17 +78,13 @@ class ColumnEvaluator:
     def column(self, arguments: Sequence[Argument], size: int) -> Column:
         combinations, examples = _combinations(arguments, size)
         columns = {f"$_{n}": column.take(rows[examples]) for n, (column, rows, _) in enumerate(arguments)}
-        try:
-            distinct = Columnar(columns, len(examples), self._separator, self._refinement).column(
-                self._expr, self._role
-            )
-        except NotFastError:
-            kinds, cells = (
-                tuple(argument.kind for argument in arguments),
-                (map(tuple, column.lists()) for column in columns.values()),
-            )
-            distinct = Column.from_lists(list(map(self._cell, [kinds] * len(examples), *cells)))
-        return distinct.take(combinations)
+        if self._on_columns:
+            with suppress(NotFastError):
+                columnar = Columnar(columns, len(examples), self._separator, self._refinement)
+                return columnar.column(self._expr, self._role).take(combinations)
+        kinds = tuple(argument.kind for argument in arguments)
+        cells = (map(tuple, column.lists()) for column in columns.values())
+        return Column.from_lists(list(map(self._cell, [kinds] * len(examples), *cells))).take(combinations)
 
     def _find_cell(self, kinds: tuple[Kind, ...], *cells: tuple[str, ...]) -> list[str] | None:
         try:

@@ -10,7 +10,7 @@ SEVERAL_VALUES = "there are several values where one is needed"
 
 
 class NotFastError(Exception):
-    """A shortcut is not sure of an expression, or of these pieces, so the next slower way must take over."""
+    """A shortcut is not sure of these pieces or values, so the next slower way must take over."""
 
 
 class EvaluationError(Exception):

@@ -58,13 +58,15 @@ def on_columns(function: Function, columns: Sequence[pa.Array]) -> pa.Array:
     for type_, column in zip(function.parameters, columns, strict=True):
         if not type_.endswith("?"):
             present &= to_numpy(column.is_valid())
+    wanted = _ARROW_TYPES[function.result.rstrip("?")]
+    if not len(present):  # as when a plan asks whether there is a form on columns
+        return pa.nulls(0, wanted)
     try:
         answer = function.on_columns(*(column.filter(to_arrow(present)) for column in columns))
     except (Exception, SystemExit) as error:
         raise NotFastError from error
     if answer is None:
         raise NotFastError
-    wanted = _ARROW_TYPES[function.result.rstrip("?")]
     if not isinstance(answer, pa.Array) or len(answer) != present.sum() or not _fits(answer.type, wanted):
         problem = f"must give a pyarrow.Array of {function.result}, as long as its arguments"
         raise PluginError(f"on_columns of the function {function.title} {problem}")

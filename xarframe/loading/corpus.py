@@ -20,7 +20,7 @@ from xarframe.query.xpath.syntax import Expr
 from xarframe.reading.document_rows import Reading
 from xarframe.reading.execution import read
 from xarframe.reading.outline import Outline
-from xarframe.reading.plan import Plan
+from xarframe.reading.plan import plans_of
 from xarframe.runtime.run import Run
 from xarframe.sources.discovery import distinct, find_documents, find_targets, from_working_folder, with_dtd
 from xarframe.sources.documents import STANDARD_INPUT, Document, Source
@@ -93,20 +93,15 @@ class Corpus:
 
 
 def read_corpus(spec: Spec, query: Query, sources: Sequence[Source] | None, run: Run) -> Corpus:
-    variables, requests = query.variables(), query.requests()
+    variables = query.variables()
     names, documents, home = _find_sources(spec, variables[0], sources, run)
     corpus = Corpus(names, {}, {})
-    for origin in dict.fromkeys(variable.origin for variable in variables):
-        members = tuple(variable for variable in variables if variable.origin == origin)
+    for origin, plan in plans_of(query).items():
         each = np.arange(len(documents))
         corpus.files[origin] = files = (
             FileSets(documents, Ragged.from_singles(each, len(each)), each)
             if origin in (home, Origin())
-            else _file_sets(members[0], documents, spec.folder, run)
-        )
-        located = tuple(variable for variable in members if variable in query.counted() and query.locates)
-        plan = Plan(
-            members, tuple(request for request in requests if request.variable in members), query.dialect, located
+            else _file_sets(plan.variables[0], documents, spec.folder, run)
         )
         corpus.readings[origin] = read(plan, with_dtd(files.documents, spec), run)
     report_prefixes(query, corpus.declarations(), run)

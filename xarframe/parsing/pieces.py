@@ -15,12 +15,11 @@ from xarframe.parsing.tags import DEEPEST, bytes_per_node, empty_spans, is_balan
 from xarframe.query.reach import Reach
 from xarframe.query.xpath.syntax import Expr
 from xarframe.runtime.run import Run
-from xarframe.sources.decoding import small_utf8, utf8_chunks
+from xarframe.sources.decoding import CHUNK_BYTES, small_utf8, utf8_chunks
 from xarframe.sources.documents import Document
 
 PIECE_BYTES = 1 << 17  # the tree of a piece this size stays in the processor's cache
 UNCUT_BYTES = 1 << 22  # a smaller document is parsed before the cutter would have loaded
-BODY_PER_WRAPPER = 8  # a long DTD is parsed again with each piece
 TREE_BYTES_PER_BYTE = 12
 
 _SAMPLE_BYTES, _BYTES_PER_DENSE_NODE, _SPARSEST = 8192, 16, 4
@@ -41,8 +40,16 @@ class Piece(NamedTuple):
     is_shallow: bool = False  # known to stay well within the limit on depth
 
 
+class Sizes(NamedTuple):
+    piece: int = PIECE_BYTES
+    uncut: int = UNCUT_BYTES
+    body_per_wrapper: int = 8  # a long DTD is parsed again with each piece
+    chunk: int = CHUNK_BYTES
+
+
 class Cutter:
-    def __init__(self, reach: Reach, encoding: str | None, run: Run) -> None:
+    def __init__(self, reach: Reach, encoding: str | None, run: Run, sizes: Sizes | None = None) -> None:
+        self._sizes = sizes or Sizes()
         self._outermost_needed = lru_cache(maxsize=256)(lambda *names: reach.outermost_needed([*map(_local, names)]))
         self._encoding = encoding
         self._run = run
@@ -50,13 +57,13 @@ class Cutter:
         self._noted: set[Expr] = set()
 
     def pieces(self, document: Document) -> Iterator[Piece]:
-        head = small_utf8(document, self._encoding) if document.size < UNCUT_BYTES else None
+        head = small_utf8(document, self._encoding) if document.size < self._sizes.uncut else None
         chunks = None
         if head is None:
-            chunks = utf8_chunks(document, self._encoding)
-            head = read_on(b"", chunks, UNCUT_BYTES)
+            chunks = utf8_chunks(document, self._encoding, self._sizes.chunk)
+            head = read_on(b"", chunks, self._sizes.uncut)
         doctype, rest = split_doctype(head, document, self._doctypes, self._encoding)
-        if chunks and len(head) >= UNCUT_BYTES:
+        if chunks and len(head) >= self._sizes.uncut:
             yield from self._cut(document.without_content(), doctype, _Stream(rest, chunks))
         else:
             data = doctype.text + rest
@@ -66,7 +73,8 @@ class Cutter:
         line, checksum = 1, xxh3_64(doctype.text)
         while not stream.ended:
             opening, reopened = doctype.text + b"".join(stream.open_tags), len(stream.open_tags)
-            self._find_cut(stream, max(PIECE_BYTES * stream.sparseness(), BODY_PER_WRAPPER * len(opening)), document)
+            size = max(self._sizes.piece * stream.sparseness(), self._sizes.body_per_wrapper * len(opening))
+            self._find_cut(stream, size, document)
             body, names = stream.take(), [] if stream.ended else stream.open_names()
             closing = b"".join(b"</%b>" % name for name in reversed(names))
             data = b"".join([opening, *body, closing])

@@ -153,7 +153,8 @@ def _join_tree(pattern: _Pattern, place: Place) -> JoinTree:
             links.setdefault(frozenset(keys), {})[name] = keys
         else:
             (key,) = keys.values()
-            has_value = replace(fill('$_0 ! string(.) != ""', key.expr), kind=Kind.BOOLEAN)
+            texts = "$_0" if key.expr.kind is Kind.UNTYPED else "$_0 ! string(.)"
+            has_value = replace(fill(f'{texts} != ""', key.expr), kind=Kind.BOOLEAN)
             conditions.append(ColumnRequest(key.variable, has_value, Role.TRUTH))
     variables = list(pattern.variables.values())
     unused = [*links.items(), *((frozenset({inner, inner.outer}), {}) for inner in variables if inner.outer)]

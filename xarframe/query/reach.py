@@ -7,6 +7,7 @@ known to keep to that: any other function of nodes, syntax or axis needs the who
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
 
 from xarframe.query.model import ColumnRequest, Role, Variable
 from xarframe.query.xpath.meaning import ARITHMETIC, COMPARISONS, VALUES
@@ -69,6 +70,19 @@ class Reach:
         return min(
             ((depth, expr) for depth, expr in depths if depth is not None), key=lambda pair: pair[0], default=None
         )
+
+    def held(self) -> list[tuple[str, Expr, bool]]:
+        """The outermost elements that are needed whole: their path, what needs them, and whether they are records."""
+        tops = (self._bound[variable] for variable in self._bound if not variable.outer)
+        records = [tuple(level for level in position if level != _ATTRIBUTE) for top in tops for position in top]
+        outermost: list[Position] = []
+        for position in sorted(self._needed, key=len):
+            if not any(_covers(other, position) for other in outermost):
+                outermost = [*(other for other in outermost if not _covers(position, other)), position]
+        return [
+            (_path(position), self._needed[position], any(_covers(record, position) for record in records))
+            for position in outermost
+        ]
 
     def _scope(self, variable: Variable) -> dict[str, Positions]:
         return {outer.name: self._bound[outer] for outer in variable.lineage()}
@@ -205,6 +219,19 @@ def _is_by_name(step: Expr) -> bool:
 def _names(step: Expr) -> Level:
     names = Level(re.split("[:}]", test)[-1].strip() for test in step.tests())
     return names if _is_by_name(step) and "*" not in names else ANY_NAME
+
+
+def _path(position: Position) -> str:
+    if len([level for level in position if level != ANY_LEVELS]) <= (position[:1] != (ANY_LEVELS,)):
+        return "/"  # the root element is as large as its document
+    names = ("|".join(sorted(level)) for level in position)
+    path = "".join("/" if name == "//" else f"/({name})" if "|" in name else f"/{name}" for name in names)
+    return re.sub("//+", "//", path).rstrip("/")
+
+
+def _covers(outer: Position, inner: Position) -> bool:
+    """Whether each element at the inner position is, or lies in, one at the outer."""
+    return _path(outer) == "/" or all(_first_match(outer, names) is not None for names in product(*inner))
 
 
 def _first_match(position: Position, names: Sequence[str]) -> int | None:

@@ -16,6 +16,7 @@ from xarframe.query.mentions import Shown
 from xarframe.query.model import ColumnRequest, Variable
 from xarframe.reading.addresses import Addresses
 from xarframe.reading.excerpts import Excerpter
+from xarframe.reading.extraction import Extractor
 from xarframe.reading.plan import Plan
 from xarframe.reading.variable_rows import Selected
 from xarframe.runtime.run import Run
@@ -53,16 +54,16 @@ class Reading:
         pieces = self.plan.cutter(Run.inherited()).pieces(self.documents[document])
         if not (piece := next(islice(pieces, number - self.pieces[document], None), None)):
             return InputError(CHANGED, Place(self.documents[document].name))
-        return self.plan.extractor().error(piece, request, row - before[number], error)
+        return Extractor(self.plan).error(piece, request, row - before[number], error)
 
     def excerpts(self, variable: Variable, rows: Ints, shown: Sequence[Sequence[Shown]]) -> Iterator[str]:
         """Read the documents again for excerpts of some rows, given in rising order."""
         before, extractor, cutter = (
             self.rows_before_pieces(variable),
-            self.plan.extractor(),
+            Extractor(self.plan),
             self.plan.cutter(Run.inherited()),
         )
-        bounds, excerpter = np.searchsorted(rows, before), Excerpter(self.plan.dialect)
+        bounds, excerpter = np.searchsorted(rows, before), Excerpter(self.plan)
         for document, checksum, (first, stop) in zip(
             self.documents, self.checksums, pairwise(self.pieces), strict=True
         ):

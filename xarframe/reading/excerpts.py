@@ -15,9 +15,10 @@ from xarframe.parsing.parser import Element
 from xarframe.parsing.pieces import Piece
 from xarframe.parsing.values import element_value
 from xarframe.query.mentions import Shown
-from xarframe.query.model import Dialect, Variable
+from xarframe.query.model import Variable
 from xarframe.query.xpath.paths import start_and_steps
 from xarframe.reading.extraction import Extractor
+from xarframe.reading.plan import Plan
 
 _MOST_NODES = 12
 _LONGEST_VALUE = 300
@@ -34,8 +35,10 @@ class _Node(NamedTuple):
 
 
 class Excerpter:
-    def __init__(self, dialect: Dialect) -> None:
-        self._extractor = cache(lambda variable: Extractor(variable.lineage(), (), dialect, ""))
+    def __init__(self, plan: Plan) -> None:
+        self._extractor = cache(
+            lambda variable: Extractor(Plan(tuple(variable.lineage()), (), plan.dialect, strategy=plan.strategy))
+        )
 
     def excerpts(self, root: Element, piece: Piece, wanted: Sequence[tuple[Element, Sequence[Shown]]]) -> Iterator[str]:
         """For some elements of one piece. Each path is followed once in it."""

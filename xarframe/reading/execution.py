@@ -17,7 +17,8 @@ from xarframe.reading.addresses import stitched
 from xarframe.reading.cache import CacheEntry
 from xarframe.reading.document_rows import CHANGED, Reading
 from xarframe.reading.plan import Plan
-from xarframe.reading.tasks import TASK_BYTES, Part, Task, Worker, make_tasks
+from xarframe.reading.strategy import TASK_BYTES
+from xarframe.reading.tasks import Part, Task, Worker, make_tasks
 from xarframe.reading.variable_rows import Selected
 from xarframe.runtime.run import Run
 from xarframe.sources.documents import Document
@@ -89,7 +90,7 @@ def _read(plan: Plan, documents: Sequence[Document], run: Run) -> Reading:
 
 def _parts(plan: Plan, documents: Sequence[Document], run: Run) -> Iterator[Part]:
     """The first tasks show whether the rest are better done in processes than on threads."""
-    size, tasks = sum(map(Document.unpacked_size, documents)), make_tasks(documents, plan.cutter(run), run)
+    size, tasks = sum(map(Document.unpacked_size, documents)), make_tasks(documents, plan, run)
     at_once = 1 if run.client else min(run.jobs, size // TASK_BYTES + 1)
     worker = Worker(plan, run.limits, run.skip_bad_files, run.stop, at_once)
     is_slow = False

@@ -1,4 +1,4 @@
-"""One worker's job: from some pieces to the rows of every variable, by the fastest route that is sure."""
+"""One worker's job: from some pieces to the rows of every variable, by the routes of the plan."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -18,6 +18,8 @@ from xarframe.parsing.pieces import Piece
 from xarframe.parsing.start_tags import lines_of
 from xarframe.query.model import ColumnRequest, Dialect, Variable
 from xarframe.reading.fast_route import FastRoute
+from xarframe.reading.plan import Plan
+from xarframe.reading.routes import reads_comments
 from xarframe.reading.select.plain.selector import PlainSelector
 from xarframe.reading.select.scan import Scan
 from xarframe.reading.variable_rows import Selected
@@ -27,33 +29,22 @@ if TYPE_CHECKING:
 
 
 class Extractor:
-    """For one thread. `plan` is a name that it shares with those of the other threads."""
+    """For one thread. Where some pieces leave a route of the plan unsure, the next slower one reads them."""
 
-    def __init__(
-        self, variables: Sequence[Variable], requests: Sequence[ColumnRequest], dialect: Dialect, plan: str
-    ) -> None:
-        self._variables, self._requests, self._dialect = variables, requests, dialect
-        exprs = [*(variable.path for variable in variables), *(request.expr for request in requests)]
-        wants_comments = any(
-            part.name.startswith(("comment(", "processing-instruction(")) for expr in exprs for part in expr.walk()
-        )
+    def __init__(self, plan: Plan) -> None:
+        self._plan, self._dialect = plan, plan.dialect
+        wants_comments = any(map(reads_comments, plan.variables + plan.requests))
         self.parser = PieceParser(wants_comments)
         self._general_routes: dict[Variable, GeneralRoute] = {}
-        self._tops = [variable for variable in variables if not variable.outer]
-        self._fast_tops: list[Variable] = []
-        for top in self._tops:
-            with suppress(NotFastError):
-                FastRoute(*self._family(top))
-                self._fast_tops.append(top)
-        self._fast = FastRoute(*self._family(*self._fast_tops))
-        self._bundler = (
-            Bundler(self.parser, dialect)
-            if self._fast.path_nodes.stay_below_the_root() and not wants_comments
-            else None
+        self._tops = [variable for variable in plan.variables if not variable.outer]
+        self._fast_tops = list(filter(plan.routes.is_fast, self._tops))
+        self._fast = FastRoute(*self._family(*self._fast_tops), plan.routes.per_value)
+        paths = self._fast.path_nodes
+        may_bundle = paths.stay_below_the_root() and not wants_comments
+        self._bundler = Bundler(self.parser, plan.dialect) if may_bundle else None
+        self._plain = (
+            None if plan.routes.xslt else PlainSelector(paths.document, plan.dialect, plan.name, plan.strategy.effort)
         )
-        self._plain: PlainSelector | None = None
-        with suppress(NotFastError):
-            self._plain = None if wants_comments else PlainSelector(self._fast.path_nodes.document, dialect, plan)
 
     def read(self, pieces: Sequence[Piece], stop: Ints) -> dict[Variable, Selected]:
         selected: dict[Variable, Selected] = {}
@@ -64,6 +55,8 @@ class Extractor:
                 selected = self._fast.read(scan)
         for top in self._tops:
             if top not in selected:
+                if not self._plan.strategy.general_route:
+                    raise RuntimeError(f"{top.name} needs the general route, which the strategy rules out")
                 with self._reporting(pieces, stop) as trees:
                     selected |= self._general(top).read(trees)
         return selected
@@ -71,7 +64,7 @@ class Extractor:
     def elements(self, root: Element, piece: Piece, variable: Variable) -> list[Element]:
         """The elements of a variable's rows in one piece."""
         top, tree = variable.lineage()[0], Tree.of(root, piece, self._dialect)
-        if top in self._fast_tops:
+        if self._fast.finds_elements(variable):
             with suppress(NotFastError):
                 return self._fast.elements(tree, variable)
         return self._general(top).elements(tree, variable)
@@ -85,8 +78,8 @@ class Extractor:
         return self._located(route.fault(tree, request, row, error), piece)
 
     def _family(self, *tops: Variable) -> tuple[list[Variable], list[ColumnRequest], Dialect]:
-        members = [variable for variable in self._variables if variable.lineage()[0] in tops]
-        return members, [request for request in self._requests if request.variable in members], self._dialect
+        members = [variable for variable in self._plan.variables if variable.lineage()[0] in tops]
+        return members, [request for request in self._plan.requests if request.variable in members], self._dialect
 
     def _general(self, top: Variable) -> "GeneralRoute":
         from xarframe.reading.general_route import GeneralRoute  # it loads elementpath

@@ -3,7 +3,7 @@
 An expression is split into its input columns, which read paths, and the rest, which only computes.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
 
@@ -14,17 +14,18 @@ from xarframe.columns.ragged import Ragged
 from xarframe.columns.refinement import AS_IT_IS, Refinement
 from xarframe.columns.texts import Column
 from xarframe.expressions.comparisons import constant_comparison
-from xarframe.expressions.distinct import Argument, ColumnEvaluator
+from xarframe.expressions.distinct import Argument, ColumnEvaluator, Formula
 from xarframe.expressions.failures import NotFastError
 from xarframe.parsing.names import Tree
 from xarframe.parsing.parser import Element
 from xarframe.query.model import ColumnRequest, Dialect, Role, Variable
 from xarframe.query.xpath.meaning import VALUES, values
 from xarframe.query.xpath.syntax import Expr, Kind, Op, placeholder
+from xarframe.reading.obstacles import Reason, UnsupportedError, reason_against_nodes
 from xarframe.reading.select.compiled_paths import Focus, Reader, Selection, select
 from xarframe.reading.select.node_listing import listed
 from xarframe.reading.select.scan import Content, PathNode, Scan
-from xarframe.reading.select.xslt import MOST_PATH_NODES, PathTree
+from xarframe.reading.select.xslt import PathTree
 from xarframe.reading.variable_rows import Selected
 from xarframe.runtime import budget
 
@@ -32,24 +33,39 @@ _CONTENTS = {VALUES: Content.VALUE, "name": Content.NAME, "local-name": Content.
 
 
 class FastRoute:
-    """Reads some variables in one pass. For one thread. Raises `NotFastError` where it cannot be sure."""
+    """Reads some variables in one pass. For one thread. Raises `NotFastError` where the documents leave it unsure.
 
-    def __init__(self, variables: Sequence[Variable], requests: Iterable[ColumnRequest], dialect: Dialect) -> None:
+    The formulas in `per_value` are not tried on whole columns.
+    """
+
+    def __init__(
+        self,
+        variables: Sequence[Variable],
+        requests: Iterable[ColumnRequest],
+        dialect: Dialect,
+        per_value: Container[Formula] = (),
+    ) -> None:
         self.path_nodes = PathTree()
+        self._separator, self._per_value = dialect.decimal, per_value
         self._selections: dict[Variable, Selection] = {}
+        self._readers: dict[ColumnRequest, Reader] = {}
         for variable in variables:
-            focus = self._focus(variable.outer)
-            self._selections[variable] = _Compiler(dialect.decimal).select(variable.path, focus)
-            if self._selections[variable].start is not focus.path_node:
-                raise NotFastError
-        self._readers = {
-            request: _Compiler(dialect.decimal, request.refinement).column(
-                request.expr, self._focus(request.variable), request.role
-            )
-            for request in requests
-        }
-        if self.path_nodes.count > MOST_PATH_NODES:
-            raise NotFastError
+            self.add(variable)
+        for request in requests:
+            self.add(request)
+
+    def add(self, wanted: Variable | ColumnRequest) -> tuple[list[PathNode], list[Formula]]:
+        """Returns what it must select and compute for this, or raises `UnsupportedError`."""
+        first, compiler = len(self.path_nodes.asked), _Compiler(self._separator, self._per_value, [])
+        if isinstance(wanted, Variable):
+            selection = compiler.select(wanted.path, focus := self._focus(wanted.outer))
+            if selection.start is not focus.path_node:
+                raise UnsupportedError(Reason.OTHER_START, wanted.path)
+            self._selections[wanted] = selection
+        else:
+            compiler = replace(compiler, refinement=wanted.refinement)
+            self._readers[wanted] = compiler.column(wanted.expr, self._focus(wanted.variable), wanted.role)
+        return self.path_nodes.asked[first:], compiler.formulas
 
     def read(self, scan: Scan) -> dict[Variable, Selected]:
         kept = self._kept(scan)
@@ -66,10 +82,11 @@ class FastRoute:
             selected[variable] = Selected.of(counts, columns, passed)
         return selected
 
+    def finds_elements(self, variable: Variable) -> bool:
+        return variable in self._selections and self._selections[variable].path_node.is_found_by_name()
+
     def elements(self, tree: Tree, variable: Variable) -> list[Element]:
         path_node = self._selections[variable].path_node
-        if not path_node.is_found_by_name():
-            raise NotFastError
         elements = self.path_nodes.elements(path_node, tree.root, tree.names)
         if not any(self._selections[outer].filters for outer in variable.lineage()):
             return elements
@@ -110,6 +127,8 @@ class _Compiler:
     """With `shortcuts`, comparisons with constants are input columns too. They give up on text that is no number."""
 
     separator: str
+    per_value: Container[Formula]
+    formulas: list[Formula]  # those that are compiled, but for the second tries without shortcuts
     refinement: Refinement = AS_IT_IS
     shortcuts: bool = True
     input_columns: dict[Expr, _InputColumn] = field(default_factory=dict)
@@ -124,9 +143,8 @@ class _Compiler:
             return lambda scan: listed(scan.offsets(path_node, focus.path_node), scan.texts(path_node, slice(None)))
         if role is not Role.TRUTH and (mapped := self._mapped(expr, focus, role)):
             return mapped
-        quick, sure = (
-            replace(self, shortcuts=flag, input_columns={})._column(expr, focus, role) for flag in (True, False)
-        )
+        quick = replace(self, shortcuts=True, input_columns={})._column(expr, focus, role)
+        sure = replace(self, shortcuts=False, input_columns={}, formulas=[])._column(expr, focus, role)
 
         def read(scan: Scan) -> Column:
             try:
@@ -146,7 +164,9 @@ class _Compiler:
                 if input_column.home is path_node
                 else lambda scan: _repeated(input_column.read(scan), scan.owners(path_node, input_column.home))
             )
-        evaluator = ColumnEvaluator(rest, self.separator, role, self.refinement)
+        formula = Formula(rest, tuple(input_column.kind for input_column in input_columns), role)
+        self.formulas.append(formula)
+        evaluator = ColumnEvaluator(rest, self.separator, role, self.refinement, formula not in self.per_value)
 
         def read(scan: Scan) -> Column:
             arguments = [input_column.argument(scan, path_node) for input_column in input_columns]
@@ -179,11 +199,13 @@ class _Compiler:
         if not expr.variables() & local and (has_focus or not uses_focus):
             if input_column := self.input_columns.get(expr) or self._input_column(expr, focus, uses_focus):
                 self.input_columns[expr] = input_column
-                return placeholder(list(self.input_columns).index(expr), input_column.kind)
-            if expr.op is Op.VARIABLE or expr.is_call("position", "last"):
-                raise NotFastError
-        if expr.kind is Kind.NODE or expr.op is Op.PATH:
-            raise NotFastError
+                return placeholder(list(self.input_columns).index(expr), input_column.kind).written_as(expr)
+            if expr.is_call("position", "last"):
+                raise UnsupportedError(Reason.POSITION, expr)
+            if expr.op is Op.VARIABLE:
+                raise UnsupportedError(Reason.OTHER_START, expr)
+        if expr.kind is Kind.NODE or expr.op is Op.PATH or any(arg.kind is Kind.NODE for arg in expr.args):
+            raise UnsupportedError(reason_against_nodes(expr), expr)
         return expr.with_args(
             *(
                 self._with_placeholders(arg, focus, local | {*expr.bound_in(n)}, has_focus and expr.shares_focus(n))

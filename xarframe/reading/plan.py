@@ -1,15 +1,14 @@
-"""What one pass over some documents is to read."""
+"""The physical plan: what one pass over some documents reads, and how. It is made once and travels to the workers."""
 
 import uuid
 from dataclasses import dataclass, field
 
 from xarframe.parsing.pieces import Cutter
-from xarframe.parsing.unread_dtds import GapFinder
-from xarframe.query.model import ColumnRequest, Dialect, Variable
+from xarframe.query.model import ColumnRequest, Dialect, Origin, Query, Variable
 from xarframe.query.reach import Reach
-from xarframe.query.xpath.meaning import VALUES
-from xarframe.query.xpath.syntax import Expr, Op
-from xarframe.reading.extraction import Extractor
+from xarframe.query.xpath.syntax import Expr
+from xarframe.reading.routes import Routes, choose_routes, only_selects
+from xarframe.reading.strategy import Strategy
 from xarframe.runtime.run import Run
 
 
@@ -21,21 +20,34 @@ class Plan:
     requests: tuple[ColumnRequest, ...]
     dialect: Dialect
     located: tuple[Variable, ...] = ()
-    name: str = field(default_factory=lambda: uuid.uuid4().hex)  # lets a worker see that it has met this plan before
+    strategy: Strategy = field(default_factory=Strategy.current)
+    routes: Routes = field(init=False, compare=False)
+    reach: Reach = field(init=False, compare=False)
+    # Lets a worker see that it has met this plan before.
+    name: str = field(default_factory=lambda: uuid.uuid4().hex, init=False, compare=False)
+
+    def __post_init__(self) -> None:
+        routes = choose_routes([*self.variables, *self.requests], self.dialect, self.strategy)
+        object.__setattr__(self, "routes", routes)
+        object.__setattr__(self, "reach", Reach(self.variables, self.requests))
 
     def expressions(self) -> list[Expr]:
         return [*(variable.path for variable in self.variables), *(request.expr for request in self.requests)]
 
     def needs_no_python(self) -> bool:
         """Whether it only reads the values on paths with no predicates, which leaves nothing for Python to do."""
-        plain = (Op.ROOT, Op.VARIABLE, Op.PATH, Op.STEP)
-        return all(part.op in plain or part.is_call(VALUES) for expr in self.expressions() for part in expr.walk())
+        return all(map(only_selects, self.expressions()))
 
     def cutter(self, run: Run) -> Cutter:
-        return Cutter(Reach(self.variables, self.requests), self.dialect.encoding, run)
+        return Cutter(self.reach, self.dialect.encoding, run, self.strategy.sizes)
 
-    def gap_finder(self) -> GapFinder:
-        return GapFinder(Reach(self.variables, self.requests).attributes)
 
-    def extractor(self) -> Extractor:
-        return Extractor(self.variables, self.requests, self.dialect, self.name)
+def plans_of(query: Query) -> dict[Origin, Plan]:
+    """One pass for each origin."""
+    variables, requests, plans = query.variables(), query.requests(), {}
+    for origin in dict.fromkeys(variable.origin for variable in variables):
+        members = tuple(variable for variable in variables if variable.origin == origin)
+        located = tuple(variable for variable in members if query.locates and variable in query.counted())
+        wanted = tuple(request for request in requests if request.variable.origin == origin)
+        plans[origin] = Plan(members, wanted, query.dialect, located)
+    return plans

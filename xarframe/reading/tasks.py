@@ -8,17 +8,17 @@ from typing import NamedTuple
 from xarframe.columns.arrays import Ints
 from xarframe.errors import InputError, LimitError, XarframeError
 from xarframe.parsing.declarations import Declaration, declarations_in
-from xarframe.parsing.pieces import Cutter, Piece
-from xarframe.parsing.unread_dtds import Gap
+from xarframe.parsing.pieces import Piece
+from xarframe.parsing.unread_dtds import Gap, GapFinder
 from xarframe.query.model import Variable
 from xarframe.reading.addresses import Stretch, find_addresses
+from xarframe.reading.extraction import Extractor
 from xarframe.reading.plan import Plan
 from xarframe.reading.variable_rows import Selected
 from xarframe.runtime import budget
 from xarframe.runtime.run import Limits, Run
 from xarframe.sources.documents import Document
 
-TASK_BYTES = 1 << 22
 _PIECES_OF_A_FULL_TASK = 16
 _BYTES_TO_OPEN_A_FILE = 2000  # what opening costs, in bytes that could be parsed in that time
 _per_thread = threading.local()
@@ -73,9 +73,9 @@ class Worker:
         if task.failure:
             raise task.failure
         if getattr(_per_thread, "name", None) != self.plan.name:
-            _per_thread.extractor = self.plan.extractor()
+            _per_thread.extractor = Extractor(self.plan)
             _per_thread.cutter = self.plan.cutter(Run(1, Limits(memory=self.limits.memory)))
-            _per_thread.gap_finder = self.plan.gap_finder()
+            _per_thread.gap_finder = GapFinder(self.plan.reach.attributes)
             _per_thread.name = self.plan.name
         counts, checksums = [0] * len(task.documents), [0] * len(task.documents)
 
@@ -86,7 +86,7 @@ class Worker:
                     checksums[index] = piece.checksum
                     yield piece
 
-        batches = _batches(pieces())
+        batches = _batches(pieces(), self.plan.strategy.task_bytes)
         if not task.pieces and not task.documents[0].is_packed:
             batches = _in_turns(batches)
         part, extractor = Part(task.first, counts, checksums, [], [], set(), set()), _per_thread.extractor
@@ -112,19 +112,21 @@ def _in_turns(batches: Iterator[list[Piece]]) -> Iterator[list[Piece]]:
         yield batch
 
 
-def make_tasks(documents: Sequence[Document], cutter: Cutter, run: Run) -> Iterator[Task]:
+def make_tasks(documents: Sequence[Document], plan: Plan, run: Run) -> Iterator[Task]:
     """Large documents are cut here, as the tasks are needed. Small ones are opened by the workers."""
     total, done = sum(document.size for document in documents) or 1, 0
+    cutter, task_bytes = plan.cutter(run), plan.strategy.task_bytes
     first = size = 0
     for number, document in enumerate(documents):
         unpacked_size = document.unpacked_size()
-        is_large = unpacked_size > TASK_BYTES or document.is_spooled
-        if first < number and (is_large or size >= TASK_BYTES):
+        is_large = unpacked_size > task_bytes or document.is_spooled
+        if first < number and (is_large or size >= task_bytes):
             run.report("Reading", done / total)
             yield Task(first, documents[first:number])
             first, size = number, 0
         if is_large:
-            yield from _cut_into_tasks(number, document, cutter, run, done, total)
+            batches = _batches(cutter.pieces(document), task_bytes)
+            yield from _cut_into_tasks(number, document, batches, run, done, total)
             first = number + 1
         else:
             size += unpacked_size + _BYTES_TO_OPEN_A_FILE
@@ -134,12 +136,12 @@ def make_tasks(documents: Sequence[Document], cutter: Cutter, run: Run) -> Itera
 
 
 def _cut_into_tasks(
-    number: int, document: Document, cutter: Cutter, run: Run, before: int, total: int
+    number: int, document: Document, batches: Iterable[list[Piece]], run: Run, before: int, total: int
 ) -> Iterator[Task]:
     """The tasks of one large document. Progress goes on from `before` of `total` bytes."""
     done, named = 0, [document.without_content()]  # the pieces are all that must travel
     try:
-        for batch in _batches(cutter.pieces(document)):
+        for batch in batches:
             done += sum(len(piece.data) for piece in batch)
             share = (before + min(done, document.size)) / total
             run.report("Reading", None if document.is_packed else share)
@@ -148,7 +150,7 @@ def _cut_into_tasks(
         yield Task(number, named, failure=error)
 
 
-def _batches(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
+def _batches(pieces: Iterable[Piece], task_bytes: int) -> Iterator[list[Piece]]:
     batch: list[Piece] = []
     size = 0
     try:
@@ -156,7 +158,7 @@ def _batches(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
             batch.append(piece)
             size += len(piece.data)
             # Few pieces mean few nodes, which are not worth a task yet.
-            if size >= TASK_BYTES * (1 if len(batch) >= _PIECES_OF_A_FULL_TASK else 2):
+            if size >= task_bytes * (1 if len(batch) >= _PIECES_OF_A_FULL_TASK else 2):
                 yield batch
                 batch, size = [], 0
     except InputError:

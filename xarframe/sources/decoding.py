@@ -34,9 +34,9 @@ _MEANT = {
 codecs.register_error("xarframe-latin-1", lambda error: (chr(error.object[error.start]), error.start + 1))  # type: ignore[arg-type]
 
 
-def utf8_chunks(document: Document, encoding: str | None) -> Generator[bytes, None, None]:
+def utf8_chunks(document: Document, encoding: str | None, size: int = CHUNK_BYTES) -> Generator[bytes, None, None]:
     """The document's text in chunks, with every line where it was."""
-    return as_utf8(document.chunks(CHUNK_BYTES), document, encoding)
+    return as_utf8(document.chunks(size), document, encoding)
 
 
 def as_utf8(chunks: Iterator[bytes], document: Document, encoding: str | None) -> Generator[bytes, None, None]:

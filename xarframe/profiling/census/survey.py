@@ -12,6 +12,7 @@ from xarframe.parsing.pieces import Cutter, Piece
 from xarframe.profiling.census.model import Census
 from xarframe.profiling.census.walker import Walker
 from xarframe.query.reach import Reach
+from xarframe.reading.strategy import Strategy
 from xarframe.runtime.run import Run
 from xarframe.sources.documents import Document
 
@@ -78,7 +79,7 @@ def _trees(tasks: Iterator[_Task], census: Census, run: Run) -> Iterator[_Parsed
 
 def _tasks(documents: Sequence[Document], encoding: str | None, run: Run) -> Iterator[_Task]:
     """A task for each piece. A failure in cutting travels as a task too, to keep errors in the documents' order."""
-    cutter = Cutter(Reach((), ()), encoding, run)
+    cutter = Cutter(Reach((), ()), encoding, run, Strategy.current().sizes)
     for document in documents:
         try:
             for piece in cutter.pieces(document):

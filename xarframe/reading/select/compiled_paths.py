@@ -9,7 +9,8 @@ from xarframe.columns.arrays import Ints, Mask, offsets_of
 from xarframe.columns.texts import Column
 from xarframe.expressions.failures import NotFastError
 from xarframe.query.xpath.paths import DESCENDING_AXES, is_positional, start_and_steps
-from xarframe.query.xpath.syntax import Expr, Op
+from xarframe.query.xpath.syntax import Expr, Kind, Op
+from xarframe.reading.obstacles import Reason, UnsupportedError, reason_against_nodes
 from xarframe.reading.select.scan import Content, PathNode, Scan
 from xarframe.reading.select.xslt import PathTree
 
@@ -72,21 +73,22 @@ def select(path: Expr, focus: Focus, content: Content, condition: Callable[[Expr
         axes = {step.axis for step in pending}
         if path_node is not start_path_node and not axes <= {"attribute", "self"}:
             if not axes <= {*DESCENDING_AXES}:
-                raise NotFastError
+                raise UnsupportedError(Reason.NODE_ORDER, path)
             if may_nest:
-                filters.append((path_node, _not_nested(path_node, focus.path_nodes)))
+                filters.append((path_node, _not_nested(path, path_node, focus.path_nodes)))
         if not axes <= {*_SAME_LEVEL_AXES} and _mixes_kinds(pending):
-            raise NotFastError
+            raise UnsupportedError(Reason.NODE_ORDER, path)
         may_nest = may_nest or not axes <= {*_SAME_LEVEL_AXES}
         closed = focus.path_nodes.below(path_node, pending, content)
         pending.clear()
         return closed
 
     for step in steps:
-        _require_xpath1(step)
+        _require_xpath1(step, path)
         last_step = pending[-1] if pending else path_node.last_step()
         if step.axis == "following" and last_step and (last_step.axis == "attribute" or "node()" in last_step.name):
-            raise NotFastError  # from an attribute, libxml2 passes over what its element holds
+            # From an attribute, libxml2 passes over what its element holds.
+            raise UnsupportedError(Reason.NODE_ORDER, path)
         constant = next((n for n, arg in enumerate(step.args) if not _is_constant_position(arg)), len(step.args))
         if (
             only_descends
@@ -97,7 +99,7 @@ def select(path: Expr, focus: Focus, content: Content, condition: Callable[[Expr
         later = step.args[constant:]
         if any(map(is_positional, later)):
             if step.axis != "child":
-                raise NotFastError
+                raise UnsupportedError(Reason.POSITION, path)
             path_node = close()
         parent = path_node
         pending.append(step.with_args(*step.args[:constant]))
@@ -106,7 +108,7 @@ def select(path: Expr, focus: Focus, content: Content, condition: Callable[[Expr
             if _is_constant_position(predicate):
                 filters.append((path_node, _at_position(predicate, path_node, parent)))
             elif is_positional(predicate):
-                raise NotFastError
+                raise UnsupportedError(Reason.POSITION, path)
             else:
                 filters.append((path_node, _meeting(condition(predicate, focus.moved_to(path_node)))))
     last = close(content)
@@ -118,14 +120,16 @@ def _start_path_node(start: Expr, focus: Focus) -> PathNode:
     if start.op is Op.VARIABLE:
         path_node = focus.variables.get(start.name)
     if path_node is None or not focus.path_node.is_within(path_node):
-        raise NotFastError
+        raise UnsupportedError(Reason.OTHER_START if start.op is Op.VARIABLE else reason_against_nodes(start), start)
     return path_node
 
 
-def _require_xpath1(step: Expr) -> None:
+def _require_xpath1(step: Expr, path: Expr) -> None:
+    if step.op is not Op.STEP:
+        raise UnsupportedError(reason_against_nodes(step if step.kind is Kind.NODE else path), path)
     is_known_test = all(test in ("node()", "text()") or not test.endswith(")") for test in step.tests())
-    if step.op is not Op.STEP or step.axis == "namespace" or not is_known_test:
-        raise NotFastError
+    if step.axis == "namespace" or not is_known_test:
+        raise UnsupportedError(Reason.NODE_TEST, path)
 
 
 def _mixes_kinds(steps: Sequence[Expr]) -> bool:
@@ -160,11 +164,11 @@ def _meeting(condition: Reader) -> Filter:
     return passes
 
 
-def _not_nested(path_node: PathNode, path_nodes: PathTree) -> Filter:
+def _not_nested(path: Expr, path_node: PathNode, path_nodes: PathTree) -> Filter:
     """Steps from nodes that lie inside one another would give nodes twice or out of order."""
     last = path_node.last_step()
     if last is None or last.name.endswith(")"):
-        raise NotFastError
+        raise UnsupportedError(Reason.NODE_ORDER, path)
     inner = path_nodes.below(path_node, [replace(last, axis="descendant", args=(Expr(Op.LITERAL, "1"),))])
 
     def passes(scan: Scan, kept: Mask) -> Mask:

@@ -46,18 +46,19 @@ class PathTree:
     def __init__(self) -> None:
         self.document = PathNode(0)
         self.count = 1
+        self.asked: list[PathNode] = []  # what `below` gave, so that a plan can tell which expression needs which
         self._transforms: dict[tuple[Names, bool, bool], etree.XSLT] = {}
 
     def below(self, parent: PathNode, steps: Iterable[Expr], content: Content = Content.NOTHING) -> PathNode:
         wanted = tuple(steps)
         if not wanted and content is Content.NOTHING:
             return parent
-        for child in parent.children:
-            if (child.steps, child.content) == (wanted, content):
-                return child
-        parent.children.append(PathNode(self.count, parent, wanted, content))
-        self.count += 1
-        return parent.children[-1]
+        found = next((child for child in parent.children if (child.steps, child.content) == (wanted, content)), None)
+        if found is None:
+            parent.children.append(found := PathNode(self.count, parent, wanted, content))
+            self.count += 1
+        self.asked.append(found)
+        return found
 
     def scan(self, trees: Iterable[Tree]) -> Scan:
         """Most values are the text of one node. The full rule for values runs only once that is not so."""

@@ -14,6 +14,7 @@ from xarframe.parsing.names import Names
 from xarframe.parsing.parser import Element
 from xarframe.query.model import Dialect
 from xarframe.query.xpath.syntax import Expr
+from xarframe.reading.obstacles import Reason
 from xarframe.reading.select.plain.shapes import Shape
 from xarframe.reading.select.scan import Content, PathNode
 from xarframe.reading.select.xslt import compiled_steps
@@ -37,15 +38,20 @@ class Paths(NamedTuple):
 
 
 def moving_steps(path_node: PathNode) -> list[Expr]:
-    """Without the steps that change nothing for a leaf. Raises `NotFastError` unless the rest go down by name."""
+    """Without the steps that change nothing for a leaf."""
     steps = [step for step in path_node.steps if not _is(step, "self", "node()")]
     if path_node.content is Content.VALUE and steps and _is(steps[-1], "child", "text()"):
         steps.pop()
-    if any(step.axis not in ("child", "descendant", "attribute") or "(" in step.name for step in steps):
-        raise NotFastError
-    if path_node.content is Content.NODES or (not steps and path_node.parent and not path_node.parent.parent):
-        raise NotFastError
     return steps
+
+
+def reason_against_xml2arrow(path_node: PathNode) -> Reason | None:
+    if path_node.content is Content.NODES:
+        return Reason.WHOLE_SUBTREES
+    steps = moving_steps(path_node)
+    is_the_document = not steps and path_node.parent and not path_node.parent.parent
+    goes_down = all(step.axis in ("child", "descendant", "attribute") and "(" not in step.name for step in steps)
+    return None if goes_down and not is_the_document else Reason.NOT_DOWN_BY_NAME
 
 
 def names_meant(path_nodes: Sequence[PathNode], axes: Sequence[str]) -> Callable[[str], bool]:

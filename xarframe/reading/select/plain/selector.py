@@ -1,6 +1,7 @@
 """Gives the plain pieces of a batch to xml2arrow, and leaves the others to lxml."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from itertools import chain, groupby, pairwise
 from weakref import WeakValueDictionary
@@ -13,25 +14,22 @@ from xarframe.parsing.doctype import Doctype
 from xarframe.parsing.pieces import Piece
 from xarframe.query.model import Dialect
 from xarframe.reading.select.plain.layout import CLOSING, OPENING, Layouts
-from xarframe.reading.select.plain.paths import moving_steps
 from xarframe.reading.select.plain.pattern import END_OF_PIECE
 from xarframe.reading.select.plain.validator import Validator
 from xarframe.reading.select.scan import PathNode, Scan
-
-WORTHWHILE_BYTES = range(200_000, 200_000_000)
+from xarframe.reading.strategy import Effort
 
 _validators: WeakValueDictionary[tuple[str, Doctype], Validator] = WeakValueDictionary()
 
 
 class PlainSelector:
-    """For one thread. Those with the same `plan` share what they learn. Raises `NotFastError` for other path nodes."""
+    """For one thread. Those with the same `plan` share what they learn."""
 
-    def __init__(self, document: PathNode, dialect: Dialect, plan: str) -> None:
-        for path_node in document.descendants():
-            moving_steps(path_node)
+    def __init__(self, document: PathNode, dialect: Dialect, plan: str, effort: Effort) -> None:
+        self._worthwhile = effort.worthwhile_bytes
         self._layouts = Layouts(document)
         self._validator = lru_cache(8)(
-            lambda doctype: _validators.setdefault((plan, doctype), Validator(document, doctype, dialect))
+            lambda doctype: _validators.setdefault((plan, doctype), Validator(document, doctype, dialect, effort))
         )
         self._failures = self._pause = 0
 
@@ -53,7 +51,7 @@ class PlainSelector:
         return parts
 
     def _runs(self, pieces: list[Piece]) -> Iterator[Scan | list[Piece]]:
-        if sum(len(piece.data) for piece in pieces) not in WORTHWHILE_BYTES:
+        if sum(len(piece.data) for piece in pieces) not in self._worthwhile:
             yield pieces
             return
         validator, (data, bounds) = self._validator(pieces[0].doctype), _joined(pieces)
@@ -61,13 +59,12 @@ class PlainSelector:
         edges = [0, *(np.flatnonzero(np.diff(passed)) + 1).tolist(), len(pieces)]
         for first, stop in pairwise(edges):
             run = pieces[first:stop]
-            try:
-                if not passed[first] or int(bounds[stop] - bounds[first]) not in WORTHWHILE_BYTES:
-                    raise NotFastError
+            found: Scan | list[Piece] = run
+            if passed[first] and int(bounds[stop] - bounds[first]) in self._worthwhile:
                 plain = data if len(run) == len(pieces) else _joined(run)[0]
-                yield self._layouts.scan(validator.dtd.without_entities(plain), len(run), validator.paths)
-            except NotFastError:
-                yield run
+                with suppress(NotFastError):
+                    found = self._layouts.scan(validator.dtd.without_entities(plain), len(run), validator.paths)
+            yield found
 
 
 def _joined(pieces: Sequence[Piece]) -> tuple[bytes, Ints]:

@@ -26,8 +26,9 @@ from xarframe.reading.select.plain.pattern import pattern_of
 from xarframe.reading.select.plain.prose import is_mostly_prose, without_prose
 from xarframe.reading.select.plain.shapes import Shapes
 from xarframe.reading.select.scan import PathNode
+from xarframe.reading.strategy import Effort
 
-SAMPLE_BYTES, _SAMPLE_PIECES = 300_000, 32  # small documents are learnt many at a time
+_SAMPLE_PIECES = 32
 
 # The cost of learning from a sample, as the bytes that lxml could read in that time.
 _EARLY_BYTES, _LATER_BYTES_PER_BUDGET = 20_000_000, 8
@@ -43,10 +44,10 @@ class Validator:
     Learning only adds shapes, and `paths` is set before the pattern. So it holds for every piece that has passed.
     """
 
-    def __init__(self, document: PathNode, doctype: Doctype, dialect: Dialect) -> None:
+    def __init__(self, document: PathNode, doctype: Doctype, dialect: Dialect, effort: Effort) -> None:
         self.paths = Paths({}, [], set())
         self.dtd = Dtd(doctype, document.descendants())
-        self._document, self._dialect = document, dialect
+        self._document, self._dialect, self._effort = document, dialect, effort
         self._shapes = Shapes(names_meant(document.descendants(), ["child", "descendant"]))
         self._pattern: Any = None
         self._seen = self._spent = 0
@@ -62,7 +63,7 @@ class Validator:
         first = 0
         while (other := first + self._matching(short, ends[first:])) < len(pieces):
             passed[first:other] = True
-            fitting = int(bounds.searchsorted(bounds[other] + SAMPLE_BYTES)) - 1 - other
+            fitting = int(bounds.searchsorted(bounds[other] + self._effort.sample_bytes)) - 1 - other
             sample = pieces[other : other + min(max(fitting, 1), _SAMPLE_PIECES)]
             passed[other] = self._admits(sample, data, bounds[other : other + 2])
             first = other + 1
@@ -84,7 +85,7 @@ class Validator:
                 return True
             size = sum(len(piece.data) for piece in sample)
             cost = _LEAST_COST + _COST_PER_BYTE * size + _COST_PER_STATE * self._shapes.states
-            if self._spent + cost > learning_budget(self._seen):
+            if self._spent + cost > _learning_budget(self._seen) + self._effort.extra_budget:
                 return False
             is_admitted = self._learn(sample) and bool(self._matching(data, bounds))
             self._spent += cost * (1 if is_admitted else _PENALTY_FOR_NO_GAIN)
@@ -109,7 +110,7 @@ class Validator:
         return True
 
 
-def learning_budget(seen: int) -> int:
+def _learning_budget(seen: int) -> int:
     """What learning may cost in all. At first as much as the reading, since most documents soon repeat themselves."""
     return min(seen, _EARLY_BYTES) + seen // _LATER_BYTES_PER_BUDGET
 

@@ -1,0 +1,129 @@
+"""A query's plans in the words of its spec."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from xarframe.query.model import ColumnRequest, Origin, Query, Role, Variable
+from xarframe.query.reach import Reach
+from xarframe.query.xpath.syntax import Expr
+from xarframe.reading.obstacles import Obstacle, Reason
+from xarframe.reading.plan import Plan
+from xarframe.reading.rewrites import Rewrite
+from xarframe.reading.routes import Wanted, expr_of, only_selects, top_of
+
+
+@dataclass(frozen=True)
+class Step:
+    """A variable's path, or an expression. `computed` is None where the selected values are the answer."""
+
+    name: str
+    expression: str
+    route: str
+    computed: str | None
+
+
+@dataclass(frozen=True)
+class Held:
+    """A document is never cut inside the elements on `path`. / stands for all of it."""
+
+    path: str
+    needed_by: str
+
+
+@dataclass(frozen=True)
+class SlowChoice:
+    """`kind` is elementpath, XSLT, per distinct value or memory."""
+
+    kind: str
+    name: str
+    place: str | None
+    effect: str
+    part: str
+    reason: str
+    advice: str
+    rewrite: Rewrite | None = None
+
+
+@dataclass(frozen=True)
+class Pass:
+    documents: str
+    steps: tuple[Step, ...]
+    held: tuple[Held, ...]
+
+
+class Describer:
+    def __init__(self, query: Query, plan: Plan) -> None:
+        self._plan, self._routes, self._names = plan, plan.routes, _names(query)
+        self._wanted: list[Wanted] = []
+        for variable in plan.variables:
+            self._wanted += [variable, *(request for request in plan.requests if request.variable == variable)]
+
+    def overview(self) -> Pass:
+        causes = {id(expr_of(wanted)): self._name(wanted) for wanted in reversed(self._wanted)}
+        held = tuple(Held(path, causes[id(expr)]) for path, expr, _ in self._plan.reach.held())
+        return Pass(_documents(self._plan.variables[0].origin), tuple(map(self._step, self._wanted)), held)
+
+    def slow_choices(self) -> Iterator[tuple[Wanted, SlowChoice]]:
+        for wanted in self._wanted:
+            for kind, effect, (reason, part) in self._obstacles(wanted):
+                shown = part if part.place else expr_of(wanted)
+                name, place = self._name(wanted), str(shown.place) if shown.place else None
+                yield wanted, SlowChoice(kind, name, place, effect, _text(shown), reason.why, reason.advice)
+
+    def _obstacles(self, wanted: Wanted) -> Iterator[tuple[str, str, Obstacle]]:
+        if obstacle := self._routes.general.get(wanted):
+            yield "elementpath", f"has elementpath read all of {top_of(wanted).name}, many times slower", obstacle
+        if (obstacle := self._routes.xslt.get(wanted)) and self._routes.formulas:
+            yield "XSLT", "has XSLT select for the whole pass, about half as fast as xml2arrow", obstacle
+        for obstacle in self._per_value(wanted)[:1]:
+            yield "per distinct value", "is computed once for each distinct value", obstacle
+        alone = (
+            Reach(wanted.lineage(), ()) if isinstance(wanted, Variable) else Reach(wanted.variable.lineage(), [wanted])
+        )
+        paths = [path for path, expr, is_record in alone.held() if expr is expr_of(wanted) and not is_record]
+        if paths:
+            effect = f"keeps {' and '.join(map(in_words, paths))} in memory, on one core"
+            yield "memory", effect, Obstacle(Reason.BEYOND_THE_RECORD, expr_of(wanted))
+
+    def _per_value(self, wanted: Wanted) -> list[Obstacle]:
+        # Equal formulas share an entry, so the part is sought again, to have it in this expression's words.
+        slow = (formula for formula in self._routes.formulas.get(wanted, ()) if formula in self._routes.per_value)
+        return [Obstacle(Reason.NO_COLUMN_FORM, formula.part_without_column_form() or formula.expr) for formula in slow]
+
+    def _step(self, wanted: Wanted) -> Step:
+        name, text = self._name(wanted), _text(expr_of(wanted))
+        if not self._routes.is_fast(wanted):
+            return Step(name, text, "elementpath", "per subtree")
+        computed = None if only_selects(expr_of(wanted)) else "on whole columns"
+        route = "XSLT" if self._routes.xslt else "xml2arrow"
+        return Step(name, text, route, "per distinct value" if self._per_value(wanted) else computed)
+
+    def _name(self, wanted: Wanted) -> str:
+        if isinstance(wanted, Variable):
+            return wanted.name
+        return self._names.get(wanted) or {Role.TRUTH: "condition", Role.NODES: "nodes"}.get(wanted.role, "join key")
+
+
+def in_words(path: str) -> str:
+    return "the whole document" if path == "/" else f"one {path}"
+
+
+def _text(expr: Expr) -> str:
+    return " ".join((expr.text or expr.name).split())
+
+
+def _documents(origin: Origin) -> str:
+    return f'{"collection" if origin.is_collection else "doc"}("{origin.target}")' if origin.target else "the source"
+
+
+def _names(query: Query) -> dict[ColumnRequest, str]:
+    named = [(query.group_by, "group by"), (query.latest_by, "latest by")]
+    named += [(field.request, field.name) for field in query.fields]
+    named += [
+        (part, f"utility of {field.name}") for field in query.fields if field.utility for part in field.utility.parts
+    ]
+    names: dict[ColumnRequest, list[str]] = {}
+    for request, name in named:
+        if request:
+            names.setdefault(request, []).append(name)
+    return {request: ", ".join(dict.fromkeys(shared)) for request, shared in names.items()}
