@@ -82,6 +82,19 @@ def test_an_expression_as_input_is_evaluated_but_not_shown(result):
     assert [record for record in found.supporting + found.exceptions if "771" in repr(record)] == []
 
 
+def test_an_input_of_items_has_the_values_after_bins(result):
+    parts = {"inputs": lambda own: [Input(own.field, "items")], "evaluate": lambda _, having: having("[25,inf)")}
+    with xarframe.register(kind := replace(BETWEEN, name="upper", **parts)):
+        assert [record.line for record in low_if_paid(kind).explain(1).supporting] == [6]
+
+
+def test_check_lists_a_value_that_is_not_of_the_inputs_type(result, write):
+    spec = {**SPEC, "return": {"step": "$o/s", "amount": "$o/@sum"}}
+    mined = one_rule("step=pay", BETWEEN.label(Between(field="amount", low=10, high=20)), (3, 5), spec)
+    violations = mined.check(write("new.xml", document([(12, "pay"), ("ten", "ship")]))).violations
+    assert violations.select(["rule", "line", "found"]).to_pylist() == [{"rule": None, "line": 3, "found": ["ten"]}]
+
+
 def test_check_and_predict_apply_the_conditions(result, write):
     write("new.xml", document([(12, "pay ship"), (12, "ship pay"), (50, "ship")]))
     violations = xarframe.check("r.json", "new.xml", rules=[1], tolerate=0).violations
@@ -187,7 +200,9 @@ def test_a_label_needs_a_registered_kind_and_its_parameters(result):
 
 def test_the_kit_passes_a_miner_of_numbers_and_order_on_its_own_documents(write):
     write("data/d.xml", document(ORDERS))
-    checks = conformance_checks(ranges_plugin, skip=["light_imports"], spec=write("data/s.yaml", json.dumps(SPEC)))
+    write("data/d.dtd", '<!ENTITY shop "ours">')
+    spec = write("data/s.yaml", json.dumps({**SPEC, "dtd": "d.dtd"}))
+    checks = conformance_checks(ranges_plugin, skip=["light_imports"], spec=spec)
     assert {"counts", "conditions", "plain_model", "another_process"} <= {check.name for check in checks}
     for check in checks:
         check()

@@ -49,7 +49,9 @@ def another_process(trial: Trial) -> None:
     """The spec that a result keeps gives that result again, also where sets of texts have another order."""
     here, there = trial.folder / "here.json", trial.folder / "there.json"
     trial.result.save(here)
-    run_python(_MINE, trial.module, json.dumps(trial.result.spec), there)
+    assert trial.dataset.spec is not None and trial.result.spec is not None
+    dtd = {"dtd": files[0]} if (files := trial.dataset.spec.dtd_files()) else {}  # a dict has no folder of its own
+    run_python(_MINE, trial.module, json.dumps(trial.result.spec | dtd), there)
     if found := difference(load_result(here), load_result(there)):
         raise ConformanceError(
             f"runs in two processes differ: {found}. Sort a set of texts before a loop over it, and avoid hash()."
