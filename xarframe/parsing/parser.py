@@ -100,5 +100,5 @@ def _hint(kind: str, message: str, piece: Piece) -> str:
         "ERR_INVALID_ENCODING": ENCODING_HINT,
         "ERR_TAG_NOT_FINISHED": "The file seems to be cut off.",
         "ERR_DOCUMENT_END": "A document has one root element, and nothing after it.",
-        "ERR_DOCUMENT_EMPTY": "This does not look like XML.",
+        "ERR_DOCUMENT_EMPTY": "This does not look like XML. Another format needs a plugin that brings it as a source.",
     }.get(kind, "")
