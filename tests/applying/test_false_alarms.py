@@ -1,6 +1,6 @@
 """Simulations: `significance` and `check` hold their levels on dependent records, and still find what is there.
 
-`HYPOTHESIS_PROFILE=thorough pytest -s` makes 500 runs of each, and prints the figures.
+`HYPOTHESIS_PROFILE=thorough pytest -s -m slow` makes 500 runs of each, and prints the figures.
 """
 
 import random
@@ -21,7 +21,9 @@ from simulated_shops import (
     under_headings,
 )
 
-RUNS = settings().max_examples // 3
+pytestmark = pytest.mark.slow
+
+RUNS = max(20, settings().max_examples // 3)
 TESTED = {"significance": 0.05, "min_confidence": 0, "max_length": 3}
 SHOPS = [
     (shared_partner, "apriori", (40, 30)),

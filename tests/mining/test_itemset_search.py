@@ -55,6 +55,7 @@ def test_sparse_data_that_is_counted_by_rows(both_kernel_modes, find, seed):
     check(wide_baskets(seed) + loners, find, min_count=2 + seed // 2, max_length=4 if seed == 3 else None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("find", FINDS)
 @pytest.mark.parametrize("seed", range(2))
 def test_masks_of_several_words(both_kernel_modes, monkeypatch, find, seed):

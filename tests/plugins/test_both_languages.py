@@ -10,6 +10,8 @@ import xarframe
 from outside_readers import assert_lxml_agrees, assert_saxon_agrees
 from routes import values
 
+pytestmark = pytest.mark.slow
+
 FEWER = settings(max_examples=settings().max_examples // 6)
 
 

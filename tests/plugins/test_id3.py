@@ -277,6 +277,7 @@ def test_many_values_by_many_classes_need_no_table_of_both(load):
     assert "The 40 largest nodes, of 30,001." in str(result)
 
 
+@pytest.mark.slow
 def test_a_very_deep_tree_is_drawn_and_limited(load):
     records = [{"tag": [number, "all"], "y": [number % 2]} for number in range(2400)]
     dataset = load(records, ("tag", "y"))

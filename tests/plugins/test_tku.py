@@ -97,6 +97,7 @@ def test_two_phase_matches_brute_force(both_kernel_modes, records, k, strategies
     require_top(mine(records, k=k, search="two-phase", strategies=strategies), records, k)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("strategies", [[], *([strategy] for strategy in STRATEGIES)], ids=str)
 @given(gainful_records, ks)
 def test_no_strategy_raises_the_border_past_the_kth_utility(strategies, records, k):
@@ -142,6 +143,7 @@ def test_a_crowd_of_ties_is_kept_whole(monkeypatch, k):
     assert len(mine(records, k=k).itemsets) == {1: 1, 3: 1025, 1500: 1027}[k]
 
 
+@pytest.mark.slow
 @given(st.sampled_from([thirds, st.builds(lambda times, rest: 10**25 * times + rest, small, small)]), st.data(), ks)
 def test_wide_integers_match_brute_force(monkeypatch, amounts, data, k):
     monkeypatch.setattr(Amounts, "of", lambda utilities, only_adds: ROUNDED(utilities, only_adds).widened(Run()))
@@ -164,6 +166,7 @@ OUTLIERS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", OUTLIERS)
 def test_outliers_leave_few_itemsets_to_add_up(monkeypatch, kind):
     def top_of_few(found, *others):

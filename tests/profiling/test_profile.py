@@ -256,6 +256,7 @@ def test_a_pipe_is_read_once(python):
     assert "120 records" in out
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not DATA.exists(), reason="the public data sets are not here")
 @pytest.mark.parametrize(
     ("name", "records", "field"),

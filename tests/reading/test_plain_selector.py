@@ -222,6 +222,7 @@ SOUND = '<r xmlns:p="u"><a k="1" j="x"><b><v>1</v></b><z k="1">t</z><!-- c --><?
 SPEC = {"for": {"$r": "/r/a"}, "return": {"k": "$r/@k", "v": "$r/b/v"}}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flaw", FLAWS, ids=ascii)
 def test_each_flaw_in_each_kind_of_place(flaw):
     places = [
@@ -269,6 +270,7 @@ def test_only_prose_is_shortened():
         assert bytes(short[:end]) == b"a" * 2048 + b"\xff" + (data[4096:4128] + b"\xff") * is_sign
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("first", TEXTS, ids=ascii)
 def test_repeated_children_stay_apart(first):
     spec = SPEC | {"return": {"v": "$r/v", "all": "string-join($r/v, '+')"}}

@@ -152,6 +152,7 @@ def test_small_files_parsed_together_agree_with_each_alone(write, files, path, e
     assert outcome(spec, skip_bad_files=skip) == expected
 
 
+@pytest.mark.slow
 def test_the_whole_grammar_gives_one_answer(write):
     """The general route on whole documents, against the fastest one on bundles and on pieces."""
     answered = 0

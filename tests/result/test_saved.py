@@ -240,6 +240,7 @@ def places(value, keys=()):
         yield from places(member, (*keys, key))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["id3", "xar-written", "tku"])
 def test_any_wrong_value_is_refused_at_once_or_does_no_harm(write, name):
     """The loader is at least as strict as the schema, and what it lets through can be written in any form."""

@@ -13,7 +13,7 @@ import xarframe
 from routes import tiny_pieces
 from xarframe import InputError, LimitError, Limits, SpecError
 
-pytestmark = pytest.mark.xdist_group("cluster")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("cluster")]
 
 SPEC = {
     "source": ["small", "large.xml"],

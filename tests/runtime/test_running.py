@@ -119,6 +119,7 @@ print(list(dataset.transactions()) == [[f"f={2 * n}"] for n in range(30)], len(s
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("from_a_file", [True, False])
 def test_slow_reading_moves_to_processes_with_no_main_guard(write, python, from_a_file):
     for number in range(30):
@@ -132,6 +133,7 @@ def test_a_dead_process_is_an_error_not_a_hang():
         list(Run(2).map(partial(os._exit), [1, 1], portable=True, holds_gil=True))
 
 
+@pytest.mark.slow
 def test_two_equal_baskets_of_sixty_items_end_with_advice(write, cli):
     write("d.xml", "<d>" + f"<r>{''.join(f'<i>{n}</i>' for n in range(60))}</r>" * 2 + "</d>")
     write("s.yaml", "source: d.xml\nfor: {$r: /d/r}\nreturn: {i: $r/i}\nmine: {apriori: {min_count: 1}}")
@@ -175,6 +177,7 @@ def test_ctrl_c_ends_a_search_that_would_never_end(write):
     assert Path("r.json").read_text() == "earlier"
 
 
+@pytest.mark.slow
 def test_a_compiled_kernel_loads_without_the_compiler(python, write):
     write("own.py", "from xarframe.plugin import Kernel\n@Kernel\ndef work(a): return (a + 1)[-1] + hash('x') * a[0]")
     script = "import sys, numpy, own; print(own.work(numpy.arange(10**5)), 'numba.np.polynomial' in sys.modules)"

@@ -1,5 +1,7 @@
 """Every built-in passes the kit."""
 
+import pytest
+
 import xarframe_apriori
 import xarframe_constrainarm
 import xarframe_id3
@@ -9,6 +11,8 @@ import xarframe_xar
 from xarframe import writers
 from xarframe.registry import registry
 from xarframe.testing import conformance_tests
+
+pytestmark = pytest.mark.slow
 
 test_formats_and_measures = conformance_tests(writers)
 test_apriori = conformance_tests(

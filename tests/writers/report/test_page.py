@@ -15,7 +15,7 @@ from xarframe import Dataset
 from xarframe.registry import registry
 from xarframe.result.ranking import best_rules
 
-pytestmark = pytest.mark.xdist_group("browser")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("browser")]
 expect.set_options(timeout=60_000)
 
 SPECS = Path(__file__).parents[3] / "specs"
