@@ -143,7 +143,7 @@ def test_without_its_plugin_a_result_shows_and_names_the_plugin(write):
     with xarframe.register(ranges_plugin):
         (mined := xarframe.mine(SPEC, miner="ranges")).save("r.json")
     loaded = xarframe.load_result("r.json")
-    assert str(loaded) == str(mined) and IN_ORDER in str(loaded)
+    assert str(loaded) == str(mined) and "amount between 10" in str(loaded) and "is followed by" in str(loaded)
     loaded.save("again.json")
     assert xarframe.load_result("again.json") == mined
     loaded.save("r.html")
