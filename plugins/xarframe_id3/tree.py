@@ -8,10 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from xarframe.plugin import Dataset, InputError, Ints, Result, Run, quoted, to_arrow, to_numpy
+from xarframe.plugin import Dataset, InputError, Ints, Result, Run, did_you_mean, is_missing, quoted, to_arrow, to_numpy
 from xarframe_id3.examples import NO_ITEM, RECORD_MASK, examples_of
 from xarframe_id3.gains import NodeCounts
-from xarframe_id3.mappings import dataset_of
 from xarframe_id3.nodes import child_offsets
 from xarframe_id3.routing import UNREACHABLE, Routes
 
@@ -37,9 +36,8 @@ class Tree:
         if isinstance(records, Dataset):
             self._require_same_fields(records)
         else:
-            rows = [records] if isinstance(records, Mapping) else records
-            records = dataset_of(rows, self._spec.get("return", {}), self._spec.get("decimal", "."))
-        reached = self._routes(records).follow(records.baskets, np.arange(len(records)), Run())
+            records = self._dataset_of([records] if isinstance(records, Mapping) else list(records))
+        reached = self._routes(records).follow(records.baskets, np.arange(len(records)), Run.inherited())
         return pa.table(
             {
                 "prediction": self._nodes["prediction"].take(to_arrow(reached)),
@@ -55,7 +53,7 @@ class Tree:
             raise InputError(f"the tree has no node {node}", hint=f"Its nodes are 0 to {len(self._nodes) - 1}.")
         self._require_same_fields(dataset)
         examples, routes = examples_of(dataset, self._result.options["target"]), self._routes(dataset)
-        reached = routes.follow(dataset.baskets, examples.members & RECORD_MASK, Run())
+        reached = routes.follow(dataset.baskets, examples.members & RECORD_MASK, Run.inherited())
         is_below, start, end = np.zeros(len(self._nodes), bool), node, node + 1
         while start < end:  # on each level, a node's descendants are adjacent
             is_below[start:end] = True
@@ -65,6 +63,21 @@ class Tree:
     def gains(self, dataset: Dataset, node: int = 0) -> pa.Table:
         """The gain table of the dataset's records at the node."""
         return self.counts(dataset, node).gains(self._result.options["criterion"])
+
+    def _dataset_of(self, rows: list[Mapping[str, Any]]) -> Dataset:
+        """Mappings are read as the rows of a frame, with the keys of the spec's fields."""
+        fields = self._spec.get("return", {})
+        for row in rows:
+            if not isinstance(row, Mapping):
+                raise InputError(f"a record must be a mapping from fields to values, not a {type(row).__name__}")
+            for name in row.keys() - fields.keys():
+                raise InputError(f"the tree has no field {quoted(str(name))}", hint=did_you_mean(str(name), fields))
+        if not rows or not fields:
+            return Dataset.from_transactions([[] for _ in rows])
+        separators = {name: self._spec.get("decimal", ".") if "bins" in keys else "." for name, keys in fields.items()}
+        columns = {name: [_texts(row.get(name), separators[name]) for row in rows] for name in fields}
+        keys = {name: {key: fields[name][key] for key in fields[name].keys() - {"value", "utility"}} for name in fields}
+        return Dataset.from_frame(pa.table(columns), keys)
 
     def _require_same_fields(self, dataset: Dataset) -> None:
         edges = {field.name: field.edges for field in dataset.fields}
@@ -89,6 +102,14 @@ class Tree:
         if len(kinds):
             ranges[1:] = np.array(_tested_items(dataset, labels.take(to_arrow(kinds))))[places]
         return Routes.of(self._parents, items, ranges[:, 0], ranges[:, 1])
+
+
+def _texts(given: Any, decimal: str) -> list[str]:
+    """A value may be a list of values; None is a missing one."""
+    listed = given if isinstance(given, list | tuple | set | frozenset | np.ndarray) else [given]
+    present = (value for value in listed if not is_missing(value))
+    texts = (str(value).lower() if isinstance(value, bool | np.bool_) else str(value) for value in present)
+    return [text.replace(decimal, ".") for text in texts]
 
 
 def _places(texts: pa.ChunkedArray, among: pa.Array | pa.ChunkedArray) -> Ints:
