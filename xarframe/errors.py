@@ -4,9 +4,11 @@ import difflib
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import Literal
 
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _LONGEST_QUOTE = 80
+_WARNING = "warning: "
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,28 @@ class Place:
     def __str__(self) -> str:
         numbers = [self.line, self.column] if self.line else []
         return ":".join([self.file, *(str(number) for number in numbers if number)])
+
+
+class Note(str):
+    """A message about a run. It is the text that a result saves, in which a warning starts with its level."""
+
+    __slots__ = ()
+
+    @staticmethod
+    def warning(message: str) -> "Note":
+        return Note(_WARNING + message)
+
+    @property
+    def level(self) -> Literal["note", "warning"]:
+        return "warning" if self.startswith(_WARNING) else "note"
+
+    @property
+    def message(self) -> str:
+        return self.removeprefix(_WARNING)
+
+
+def warnings_in(notes: Iterable[str]) -> list[str]:
+    return [note.message for note in map(Note, notes) if note.level == "warning"]
 
 
 class XarframeError(Exception):

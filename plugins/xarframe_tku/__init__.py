@@ -39,7 +39,7 @@ def mine(dataset: Dataset, options: TkuOptions, run: Run) -> Findings:
     if options.search == "two-phase":
         _refuse_losses(dataset, utilities)
     elif options.strategies is not None:
-        run.note("warning: `strategies` has no effect without `search: two-phase`")
+        run.warn("`strategies` has no effect without `search: two-phase`")
     amounts = Amounts.of(utilities, only_adds=options.search == "one-phase")
     try:
         found, tables = _search(amounts, options, run)

@@ -7,7 +7,7 @@ from typing import Any
 from xarframe.api.plugging import passed_miner
 from xarframe.api.settings import locator, settle
 from xarframe.dataset.dataset import UTILITY_HINT, DatasetData
-from xarframe.errors import OptionError, Place, SpecError, did_you_mean, quoted
+from xarframe.errors import Note, OptionError, Place, SpecError, did_you_mean, quoted
 from xarframe.hookspecs import Miner
 from xarframe.mining.options import Options
 from xarframe.registry import registry
@@ -61,16 +61,15 @@ def choose_miner(
         raise SpecError(f"miner must be a name or a Miner, not {type(wanted).__name__}", hint=hint)
     locate = locator(miner.name, spec, overrides, places)
     options = settle(miner, sections.get(miner.name) or {}, overrides, locate)
-    notes = [f"warning: {problem}" for problem in registry().problems]
+    problems = [*registry().problems]
     if spec:
         _require_view(miner, spec)
-        notes += [
-            f"warning: {spec.places.at('mine', other, key=True)}: unknown miner {quoted(other)}. "
-            + did_you_mean(other, miners)
+        problems += [
+            f"{spec.places.at('mine', other, key=True)}: unknown miner {quoted(other)}. {did_you_mean(other, miners)}"
             for other in sections
             if other not in miners and other != miner.name
         ]
-    return Choice(miner, options, locate, notes)
+    return Choice(miner, options, locate, [*map(Note.warning, problems)])
 
 
 def _require_view(miner: Miner[Any], spec: Spec) -> None:

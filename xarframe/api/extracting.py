@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from xarframe.api.outputs import output_file, output_path
 from xarframe.dataset.dataset import DatasetData
-from xarframe.errors import SpecError
+from xarframe.errors import SpecError, warnings_in
 from xarframe.loading import load_dataset
 from xarframe.query import compile_query
 from xarframe.runtime.run import Run
@@ -38,9 +38,8 @@ def save_records(dataset: DatasetData, path: PathLike, format: str | None = None
     require_records(dataset)
     with output_file(file, dataset.files) as stream:
         write(dataset, stream, run)
-    for note in run.notes:
-        if note.startswith("warning: "):
-            warnings.warn(note.removeprefix("warning: "), stacklevel=3)
+    for message in warnings_in(run.notes):
+        warnings.warn(message, stacklevel=3)
 
 
 def require_records(dataset: DatasetData) -> None:

@@ -14,7 +14,7 @@ from xarframe.applying.missing_items import missing_items
 from xarframe.applying.selection import ChosenRules, RuleChoice, choose_rules
 from xarframe.columns.arrays import in_one_piece, to_numpy
 from xarframe.dataset.dataset import DatasetData
-from xarframe.errors import SpecError, counted, did_you_mean, quoted
+from xarframe.errors import Note, SpecError, counted, did_you_mean, quoted
 from xarframe.mining.options import Count
 from xarframe.registry import registry
 from xarframe.result.blame import blaming
@@ -39,7 +39,7 @@ class Predictions(Writable):
     """
 
     table: pa.Table
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
 
     _formats = PREDICTION_FORMATS
 
@@ -90,7 +90,7 @@ def _classes(
         notes = list(dataset.notes)
         if unruled := classes["rule"].null_count:
             notes.append(f"no rule fits {counted(unruled, 'record')}; each has the class of most records like it")
-    return Predictions(table, tuple(notes), files=dataset.files)
+    return Predictions(table, tuple(map(Note, notes)), files=dataset.files)
 
 
 def _missing_items(
@@ -114,4 +114,4 @@ def _missing_items(
     are_records = not result.unit_sizes or [*result.unit_sizes] == [dataset.tables[0].name]
     among = f"{lacking:,}" if are_records else counted(int(lacking), "subtree")
     summary = f"{counted(len(table), 'item')} suggested for {among} of {counted(len(dataset), 'record')}"
-    return Predictions(table, (*dataset.notes, summary), files=dataset.files)
+    return Predictions(table, (*dataset.notes, Note(summary)), files=dataset.files)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from xarframe.api.outputs import output_file, output_path
-from xarframe.errors import InputError, SpecError, counted, printable
+from xarframe.errors import InputError, Note, SpecError, counted, printable
 from xarframe.hookspecs import Miner
 from xarframe.profiling.census.model import Census
 from xarframe.profiling.census.survey import survey
@@ -48,7 +48,7 @@ class Profile:
         documents = distinct(document for source_documents in found for document in source_documents)
         census = survey(documents, encoding, run)
         read = {document for path_documents in census.documents.values() for document in path_documents}
-        notes += [f"warning: skipped {document.name}" for document in documents if document not in read]
+        notes += [Note.warning(f"skipped {document.name}") for document in documents if document not in read]
         if census.unlisted:
             notes.append("the documents have too many different paths, or too deep ones, to list them all")
         return Profile(census, list(sources), documents, encoding, notes)

@@ -20,7 +20,7 @@ def bad_value_tables(faults: Sequence[BadValues], tolerated: Fraction | None, ru
     for fault in faults:
         size = len(fault.rows)
         if size <= (tolerated or 0) * fault.among:
-            run.note(f"warning: {size:,} of {fault.among:,} subtrees lack {fault.expected}, which is tolerated")
+            run.warn(f"{size:,} of {fault.among:,} subtrees lack {fault.expected}, which is tolerated")
             continue
         run.check_rows(size, "violations", "Let them have exceptions with --tolerate.")
         places = repeated_places(fault.locator.places(fault.rows, run), np.arange(size, dtype=np.int32))

@@ -8,7 +8,7 @@ from xarframe.applying.selection import ChosenRules
 from xarframe.applying.violations import Violations
 from xarframe.columns.arrays import to_numpy
 from xarframe.dataset.dataset import DatasetData
-from xarframe.errors import InputError, counted, quoted
+from xarframe.errors import InputError, counted, quoted, warnings_in
 from xarframe.result.result import ResultData
 from xarframe.runtime.run import Run
 
@@ -55,4 +55,4 @@ def require_matches(found: Violations, records: int | None, dataset: DatasetData
 
 
 def _warnings(dataset: DatasetData) -> str:
-    return "\n".join(note.removeprefix("warning: ") for note in dataset.notes if note.startswith("warning: "))
+    return "\n".join(warnings_in(dataset.notes))

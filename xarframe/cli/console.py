@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from xarframe.api.outputs import output_file
-from xarframe.errors import SpecError, printable
+from xarframe.errors import Note, SpecError, printable
 from xarframe.hookspecs import Writer
 from xarframe.registry import registry
 from xarframe.runtime.files import require_folder
@@ -69,11 +69,9 @@ def output_stream(path: Path | None, inputs: Iterable[str] = ()) -> AbstractCont
 
 def print_notes(notes: Iterable[str], quiet: bool = False) -> None:
     sys.stdout.flush()
-    for note in notes:
-        if note.startswith("warning: "):
-            print(printable(note), file=sys.stderr)
-        elif not quiet:
-            print(f"note: {printable(note)}", file=sys.stderr)
+    for note in map(Note, notes):
+        if note.level == "warning" or not quiet:
+            print(f"{note.level}: {printable(note.message)}", file=sys.stderr)
 
 
 class _ProgressBar:

@@ -12,6 +12,7 @@ from rich.table import Table
 
 from xarframe.api.schema import miners_with_schema
 from xarframe.cli.console import print_notes
+from xarframe.errors import Note
 from xarframe.registry import registry
 from xarframe.sources.types import BUILT_IN_SOURCES
 from xarframe.spec.typed_fields import as_yaml, choices_of, is_model, members_of, nested_fields
@@ -84,7 +85,7 @@ def run_command(_options: argparse.Namespace) -> int:
     section("conditions", [(name, one.summary + origin("condition", name)) for name, one in found.conditions.items()])
     if found.commands:
         section("commands", [(name, one.summary + origin("command", name)) for name, one in found.commands.items()])
-    print_notes(f"warning: {problem}" for problem in problems)
+    print_notes(map(Note.warning, problems))
     return 0
 
 

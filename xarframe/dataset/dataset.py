@@ -15,7 +15,7 @@ from xarframe.dataset.nodes import Nodes
 from xarframe.dataset.patterns import Patterns
 from xarframe.dataset.tables import Table, baskets_of
 from xarframe.dataset.utilities import Utilities
-from xarframe.errors import SpecError, did_you_mean, quoted
+from xarframe.errors import Note, SpecError, did_you_mean, quoted
 from xarframe.runtime.run import Run, Settings
 from xarframe.spec import Spec
 
@@ -46,7 +46,7 @@ class DatasetData:
     tables: tuple[Table, ...]
     patterns: Patterns | None = None
     spec: Spec | None = None
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     skipped: dict[str, str] = field(default_factory=dict)  # why each file that was left out could not be read
     provenance: dict[str, str] | None = None  # the folders that paths start at, and a checksum of the documents
     source: Source | None = None

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from xarframe.dataset.dataset import DatasetData
 from xarframe.dataset.items import Items
-from xarframe.errors import counted
+from xarframe.errors import Note, counted
 from xarframe.expressions.clock import at_instant
 from xarframe.loading.corpus import read_corpus
 from xarframe.loading.inspection import Inspection
@@ -46,7 +46,7 @@ def load_dataset(
     dataset.provenance = {**folders, "checksum": corpus.checksum()}
     if skipped := corpus.skipped():
         dataset.skipped = skipped
-        run.note(f"warning: skipped {counted(len(skipped), 'bad file')}, such as {next(iter(skipped.values()))}")
-    dataset.notes = tuple(dict.fromkeys(run.notes))
+        run.warn(f"skipped {counted(len(skipped), 'bad file')}, such as {next(iter(skipped.values()))}")
+    dataset.notes = tuple(map(Note, dict.fromkeys(run.notes)))
     run.notes.clear()
     return dataset

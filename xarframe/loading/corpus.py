@@ -162,7 +162,7 @@ def _require_matches(query: Query, corpus: Corpus, run: Run) -> None:
         problem, hint = f"{variable.path.text} matches nothing in {where}", corpus.path_hint(variable.path, variable)
         if not may_be_empty:
             raise InputError(problem, variable.path.place, hint)
-        run.note(f"warning: {problem}. {hint}")
+        run.warn(f"{problem}. {hint}")
 
 
 def _report_documents_without_records(first: Variable, corpus: Corpus, run: Run) -> None:

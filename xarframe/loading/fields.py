@@ -79,7 +79,7 @@ def _values(asked: FieldQuery, rows: Rows, separator: str, run: Run) -> tuple[Pa
     rows.require_no_faults((request,))
     if not len(rows.corpus.column(request).texts):
         hint = rows.corpus.path_hint(request.expr, request.variable)
-        run.note(f"warning: {request.expr.place}: the field {quoted(asked.name)} has no value anywhere. {hint}")
+        run.warn(f"{request.expr.place}: the field {quoted(asked.name)} has no value anywhere. {hint}")
     column = rows.column(request)
     if not (used := column.frequencies() > 0).all():
         column = column.relabelled(np.cumsum(used) - 1, column.texts.filter(to_arrow(used)))

@@ -62,8 +62,8 @@ def report_prefixes(query: Query, declarations: Collection[Declaration], run: Ru
         elif prefix in declared:
             if prefix not in agreed:
                 problem = f"the prefix {prefix} may not stand for one whole namespace in these documents"
-                level = "warning: " * query.applies_rules
-                run.note(f"{level}{problem}, so the rules depend on how a document declares it. {hint}")
+                tell = run.warn if query.applies_rules else run.note
+                tell(f"{problem}, so the rules depend on how a document declares it. {hint}")
         elif query.applies_rules:
             others = sorted(
                 {declaration.uri for declaration in declarations if declaration.uri and declaration.prefix not in used}

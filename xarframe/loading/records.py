@@ -95,7 +95,7 @@ def _latest_versions(first: Rows, latest_by: ColumnRequest, run: Run) -> Mask:
     keys = first.column(latest_by).unpacked().cells
     if len(first) and not len(keys.values):
         hint = first.corpus.path_hint(latest_by.expr, latest_by.variable)
-        run.note(f"warning: {latest_by.expr.place}: `latest by` has no value anywhere. {hint}")
+        run.warn(f"{latest_by.expr.place}: `latest by` has no value anywhere. {hint}")
     owners, last = keys.owners(), np.zeros(keys.width, np.int32)
     np.maximum.at(last, keys.values, owners)
     current = np.ones(len(first), bool)
@@ -108,7 +108,7 @@ def _latest_versions(first: Rows, latest_by: ColumnRequest, run: Run) -> Mask:
 def _warn_of_aggregates(query: Query, run: Run) -> None:
     for part in (part for field in query.fields for part in field.request.expr.walk()):
         if part.is_call(*AGGREGATES, "count"):
-            run.note(f"warning: {part.place}: {part.text} is worked out for each subtree, not for its whole group")
+            run.warn(f"{part.place}: {part.text} is worked out for each subtree, not for its whole group")
 
 
 def _group_link(first: Rows, group_by: ColumnRequest) -> Link:

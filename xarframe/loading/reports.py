@@ -29,7 +29,7 @@ def report_unmet_conditions(tree: JoinTree, corpus: Corpus, run: Run) -> None:
     for request in (request for node in tree for request in node.conditions):
         if not len(corpus.column(request).texts):
             hint = corpus.path_hint(request.expr, request.variable)
-            run.note(f"warning: {request.expr.place}: no subtree meets {request.expr.text}. {hint}")
+            run.warn(f"{request.expr.place}: no subtree meets {request.expr.text}. {hint}")
 
 
 def _partners(name: str, other: str, keys: Ragged, other_keys: Ragged) -> str:

@@ -61,11 +61,11 @@ def warnings(gaps: Collection[Gap]) -> Iterator[str]:
         shown = file if _ABSOLUTE.match(dtd) else dtd  # a result keeps its warnings, and holds no machine's folders
         attributes = "attributes" if "*" in names else ", ".join(f"@{name}" for name in sorted(names))
         yield (
-            f"warning: the DTD {printable(shown)} was not read, and it may have defaults for {attributes}, which some "
+            f"the DTD {printable(shown)} was not read, and it may have defaults for {attributes}, which some "
             f"elements lack. Put a copy beside the spec, and add the line `dtd: {printable(file)}`."
         )
     if len(dtds) > _MOST_NAMED:
-        yield f"warning: the same holds for {len(dtds) - _MOST_NAMED:,} more."
+        yield f"the same holds for {len(dtds) - _MOST_NAMED:,} more."
 
 
 def _tag_without(names: Level, attribute: str) -> bytes:

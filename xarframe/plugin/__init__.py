@@ -16,7 +16,7 @@ from xarframe.dataset.tables import Link, Table
 from xarframe.dataset.transactions import is_missing
 from xarframe.dataset.tuples import TupleCounter
 from xarframe.dataset.utilities import Utilities
-from xarframe.errors import InputError, LimitError, OptionError, counted, did_you_mean, printable, quoted
+from xarframe.errors import InputError, LimitError, Note, OptionError, counted, did_you_mean, printable, quoted
 from xarframe.hookspecs import Command, Drawing, Invocation, Miner, WriteOptions, Writer, hookimpl
 from xarframe.loading.bins import binned
 from xarframe.mining.empty import why_no_items, why_nothing_frequent
@@ -101,6 +101,7 @@ __all__ = [  # noqa: RUF022 (by topic, the everyday names first)
     "OptionError",
     "InputError",
     "LimitError",
+    "Note",
     "counted",
     "quoted",
     "printable",

@@ -90,7 +90,7 @@ class CacheEntry:
             with replacing(self._path, mode=0o600) as stream:
                 np.savez(stream, *arrays, content=np.frombuffer(self._content, np.uint8))
         except InputError as error:
-            self._run.note(f"warning: nothing was cached: {error}")
+            self._run.warn(f"nothing was cached: {error}")
 
     def _content_hash(self) -> bytes:
         """Empty if a document cannot be read; reading it will say why."""

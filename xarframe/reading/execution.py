@@ -43,7 +43,7 @@ def read(plan: Plan, documents: Sequence[Document], run: Run) -> Reading:
             entry.store(cached := _read(plan, documents, run))
         reading = cached
     for warning in warnings(reading.gaps):
-        run.note(warning)
+        run.warn(warning)
     return reading
 
 

@@ -13,7 +13,7 @@ from xarframe.columns.arrays import Floats, Ints, in_one_piece, to_arrow, to_num
 from xarframe.columns.ragged import Ragged
 from xarframe.dataset.dataset import DatasetData
 from xarframe.dataset.units import Unit
-from xarframe.errors import quoted
+from xarframe.errors import Note, quoted
 from xarframe.mining.findings import Columns, Findings, Itemsets, Label, Rules
 from xarframe.query.xpath.syntax import prefixes_in
 from xarframe.result.blame import ContractError, blaming
@@ -93,7 +93,7 @@ def assemble(
         variables=variables,
         spec=spec,
         provenance=dataset.provenance,
-        notes=tuple(notes),
+        notes=tuple(map(Note, notes)),
         unit_sizes={dataset.tables[unit].name: size for unit, size in sizes.items()},
         candidate_items=_candidate_items(dataset, rules),
         label_parameters={

@@ -14,6 +14,7 @@ import pyarrow as pa
 from xxhash import xxh3_128_hexdigest
 
 from xarframe.columns.arrays import to_texts
+from xarframe.errors import Note
 from xarframe.result.result import ResultData
 
 _TARGET = re.compile(r"""(\b(?:doc|collection)\s*\(\s*(["']))(.*?)\2""")
@@ -74,7 +75,7 @@ def without_folders(result: ResultData) -> ResultData:
     if "skipped" in tables:
         columns = tables["skipped"].to_pydict().items()
         tables["skipped"] = pa.table({name: to_texts([*map(hide, texts)]) for name, texts in columns})
-    return replace(result, notes=tuple(map(hide, result.notes)), tables=tables)
+    return replace(result, notes=tuple(Note(hide(note)) for note in result.notes), tables=tables)
 
 
 def hiding(result: ResultData) -> Callable[[str], str]:

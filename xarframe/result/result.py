@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from xarframe.dataset.dataset import DatasetData
-from xarframe.errors import SpecError, did_you_mean, quoted
+from xarframe.errors import Note, SpecError, did_you_mean, quoted
 from xarframe.result.presentation import Presentation
 
 
@@ -34,7 +34,7 @@ class ResultData:
     variables: list[dict[str, str]]
     spec: dict[str, Any] | None
     provenance: dict[str, str] | None
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
     unit_sizes: dict[str, int] = field(default_factory=dict)
     candidate_items: int = 0
     label_parameters: dict[str, dict[str, Any]] = field(default_factory=dict)

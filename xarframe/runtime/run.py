@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, TypedDict, TypeVar
 import numpy as np
 
 from xarframe.columns.arrays import Ints
-from xarframe.errors import LimitError, SpecError, counted
+from xarframe.errors import LimitError, Note, SpecError, counted
 from xarframe.runtime.workers import Cluster, Processes, Threads, Workers, connect
 
 Task = TypeVar("Task")
@@ -131,7 +131,11 @@ class Run:
 
     def note(self, message: str) -> None:
         """Tell the user something about this run. Notes are kept in the result."""
-        self.notes.append(message)
+        self.notes.append(Note(message))
+
+    def warn(self, message: str) -> None:
+        """A note that the result may not be what the user meant. It shows under `--quiet` too."""
+        self.notes.append(Note.warning(message))
 
     def map(
         self,

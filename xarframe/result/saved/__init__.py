@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from xarframe.columns.arrays import in_one_piece
-from xarframe.errors import InputError, Place
+from xarframe.errors import InputError, Note, Place
 from xarframe.result.arrow_types import LABELS_SCHEMA
 from xarframe.result.folders import as_found_in
 from xarframe.result.result import ResultData
@@ -56,7 +56,7 @@ def _result(parts: Parts, path: Path, find_damage: _FindDamage) -> ResultData:
     texts = in_one_piece(labels["label"])
     tables = {name: read_table(parts, name, types, texts) for name, types in heading.columns.items()}
     plain: dict[str, Any] = {name: getattr(heading, name) for name in _PLAIN_FIELDS}
-    plain["notes"] = tuple(heading.notes)
+    plain["notes"] = tuple(map(Note, heading.notes))
     result = ResultData(**plain, tables=tables, labels=labels, file=str(path.absolute()))
     check_rows(result)
     for key, row, problem in find_damage(result):

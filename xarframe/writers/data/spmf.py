@@ -31,15 +31,11 @@ def write_spmf(dataset: DatasetData, stream: IO[bytes], run: Run) -> None:
     _require_small(np.arange(baskets.rows), totals, scale, "the total utility")
     remarks = [f"utilities are in units of {number_text(Decimals(np.ones(1, np.int64), scale)[0])}"] if scale else []
     if others := [field.name for field in dataset.fields if not field.has_utility]:
-        run.note(
-            f"warning: SPMF's utility format leaves out fields with no utility: {', '.join(others)}. {_ONLY_ITEMS}"
-        )
+        run.warn(f"SPMF's utility format leaves out fields with no utility: {', '.join(others)}. {_ONLY_ITEMS}")
     if (units < 0).any():
-        run.note("warning: some utilities are negative, which only SPMF's algorithms for that, such as FHN, get right")
+        run.warn("some utilities are negative, which only SPMF's algorithms for that, such as FHN, get right")
     if totals.sum() > _LARGEST:
-        run.note(
-            f"warning: the utilities add up to more than {_LARGEST:,}, which overflows in some of SPMF's algorithms"
-        )
+        run.warn(f"the utilities add up to more than {_LARGEST:,}, which overflows in some of SPMF's algorithms")
     run.notes += remarks
     # A record without items must be an empty line: SPMF cannot parse one with only the colons.
     is_empty = baskets.lengths() == 0
@@ -59,8 +55,8 @@ def _write(
     for name in names.filter(pc.match_substring_regex(names, r"[\r\n]|^$"))[:1].to_pylist():
         raise SpecError(f"SPMF cannot express the item {quoted(name)}: a name must be one line, and not empty")
     if empty := int(np.count_nonzero(baskets.lengths() == 0)):
-        run.note(
-            f"warning: SPMF skips the empty lines of {counted(empty, 'record')} without items, "
+        run.warn(
+            f"SPMF skips the empty lines of {counted(empty, 'record')} without items, "
             f"so its relative supports are shares of {baskets.rows - empty:,} records, not {baskets.rows:,}"
         )
     stream.write(b"@CONVERTED_FROM_TEXT\n")
