@@ -1,8 +1,6 @@
-"""Skipping siblings by counting gives the cuts that going tag by tag does."""
+"""Documents are cut only between elements, and each piece stands inside its true ancestors."""
 
-from unittest.mock import patch
-
-from hypothesis import example, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from routes import tiny_pieces
@@ -13,33 +11,12 @@ from xarframe.runtime.run import Run
 from xarframe.sources.documents import Document, Held
 
 texts = st.sampled_from(["", "", "", "x", "\n", "/>", ">", "<!--<a>-->", "<![CDATA[</a>]]>", "<?p </g><g>?>"])
-attributes = st.sampled_from(["", "", "", ' k="1"', ' k="2"', ' k="/>"', " k='/'", " "])
-
-
-def element(name, attributes, content, space):
-    return f"<{name}{attributes}>{''.join(content)}</{name}{space}>" if content else f"<{name}{attributes}/>"
-
-
-def elements(content):
-    names, spaces = st.sampled_from(["a", "a", "ab", "g"]), st.sampled_from(["", "", " "])
-    return st.builds(element, names, attributes, st.lists(content, max_size=6), spaces)
 
 
 def cut(text, size):
     document = Document("d.xml", "d.xml", len(text), Held(text.encode()))
     with tiny_pieces(size):
         return list(pieces.Cutter(Reach((), ()), None, Run(), Strategy.current().sizes).pieces(document))
-
-
-@settings(max_examples=3 * settings().max_examples)
-@given(st.lists(st.recursive(texts | elements(texts), elements, max_leaves=30), min_size=3), st.integers(10, 120))
-@example(["<a/><!--></b><a/><g>-->"] * 9, 18)
-@example(["<a/><a>/><a/></a>"] * 9, 14)
-def test_the_cuts_are_the_same(content, size):
-    text = f"<r>{''.join(content)}</r>"
-    with patch.object(pieces._Stream, "skip_siblings"):
-        expected = cut(text, size)
-    assert cut(text, size) == expected
 
 
 @given(st.lists(st.sampled_from(["1", ">", "/>", "'", "x" * 20]), max_size=4), texts, st.booleans())

@@ -11,7 +11,7 @@ from xxhash import xxh3_64, xxh3_64_intdigest
 
 from xarframe.errors import quoted
 from xarframe.parsing.doctype import Doctype, DoctypeCache, split_doctype
-from xarframe.parsing.tags import DEEPEST, bytes_per_node, empty_spans, is_balanced, next_start_tag, stayed_shallow
+from xarframe.parsing.tags import DEEPEST, bytes_per_node, empty_spans, next_start_tag, stayed_shallow
 from xarframe.query.reach import Reach
 from xarframe.query.xpath.syntax import Expr
 from xarframe.runtime.run import Run
@@ -86,7 +86,6 @@ class Cutter:
     def _find_cut(self, stream: "_Stream", size: int, document: Document) -> None:
         """Go on by at least `size` bytes, and then out of every element that is needed whole."""
         deepest, reason = DEEPEST, None
-        stream.skip_siblings(size)
         while not stream.ended:
             if not stream.find_start_tag(size, deepest):
                 self._weigh(stream.pending(), reason, document)
@@ -132,16 +131,6 @@ class _Stream:
         """How many times fewer nodes than usual lie ahead. Long text makes a small tree, so its pieces can grow."""
         sample = memoryview(self._buffer)[self._start : self._start + _SAMPLE_BYTES]
         return max(1, min(bytes_per_node(sample) // _BYTES_PER_DENSE_NODE, _SPARSEST))
-
-    def skip_siblings(self, size: int) -> None:
-        """From a cut, go nearly `size` bytes on to a tag like the one at hand, if that surely has the same parent."""
-        buffer, start = self._buffer, self._position
-        if not self.open_tags or not (tag := _TAG_NAME.match(buffer, start)):
-            return
-        stop = buffer.rfind(buffer[start : tag.end() + 1], start, start + size)
-        is_level = stop > start and is_balanced(np.frombuffer(buffer, np.uint8), start, stop, len(self.open_tags))
-        if is_level and not stringzilla.contains(memoryview(buffer)[start:stop], b"</" + self.open_names()[-1]):
-            self._position = stop
 
     def find_start_tag(self, size: int, deepest: int) -> bool:
         data = np.frombuffer(self._buffer, np.uint8)

@@ -15,7 +15,6 @@ from xarframe.runtime.kernel import InnerKernel, find_byte
 DEEPEST = 2050  # just past libxml2's limit
 SHALLOW = 2000
 
-_BLOCK = 2048
 _LONG_TAG = 16
 _LESS, _GREATER, _SLASH, _BANG, _QUESTION, _DASH, _OPEN_BRACKET, _CLOSE_BRACKET = b"<>/!?-[]"
 _QUOTE, _APOSTROPHE, _SPACE = b"\"' "
@@ -77,30 +76,6 @@ def next_start_tag(data: Bytes, position: int, depth: int, spans: Ints, earliest
             break
         position = end
     return Stop(False, position, depth, kept)
-
-
-@InnerKernel
-def is_balanced(data: Bytes, start: int, stop: int, depth: int) -> bool:
-    """Whether counting alone shows that as many elements end as start between two start tags, and none is deep.
-
-    It does if there are only tags and text, and as many `>` as `<`: then each `>` ends a tag. The inner loop has no
-    branch, so the processor takes many bytes at once.
-    """
-    inner, strays = depth, 0
-    for block in range(start, stop, _BLOCK):
-        tags = ends = closings = empties = others = np.uint16(0)
-        for offset in range(min(_BLOCK, stop - block)):
-            byte, following = data[np.uint64(block + offset)], data[np.uint64(block + offset + 1)]
-            tags = np.uint16(tags + (byte == _LESS))
-            ends = np.uint16(ends + (byte == _GREATER))
-            closings = np.uint16(closings + ((byte == _LESS) & (following == _SLASH)))
-            empties = np.uint16(empties + ((byte == _SLASH) & (following == _GREATER)))
-            others = np.uint16(others + ((byte == _LESS) & ((following == _BANG) | (following == _QUESTION))))
-        if others or inner + int(tags) >= SHALLOW:
-            return False
-        inner += int(tags) - 2 * int(closings) - int(empties)
-        strays += int(ends) - int(tags)
-    return inner == depth and not strays
 
 
 @InnerKernel
