@@ -44,6 +44,9 @@ SAVED = {
     "shift-jis.xml": labelled("Shift_JIS").encode("shift_jis", "xmlcharrefreplace"),
     "windows-31j.xml": labelled("Windows-31J", BODY + "<!--①-->").encode("cp932", "xmlcharrefreplace"),
     "x-sjis.xml": labelled("x-sjis").encode("cp932", "xmlcharrefreplace"),
+    "utf8-as-ascii.xml": labelled("US-ASCII").encode(),
+    "big5.xml": labelled("Big5", BODY + "<!--€-->").encode("cp950", "xmlcharrefreplace"),
+    "euc-kr.xml": labelled("ks_c_5601-1987", BODY + "<!--똠-->").encode("cp949", "xmlcharrefreplace"),
     "odd-namespace.xml": BODY.replace("<d>", '<d xmlns="名 \\x">').encode(),
     "zipped-dtd.zip": zipped(
         {"a/d.xml": '<!DOCTYPE d SYSTEM "d.dtd">' + BODY.replace("ü", "&u;"), "a/d.dtd": '<!ENTITY u "ü">'}

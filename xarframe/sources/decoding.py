@@ -24,12 +24,6 @@ _SIGNATURES = (
     ((b"<\0",), "utf-16-le"),
     ((b"\0<",), "utf-16-be"),
 )
-# Programs write the larger character set under the smaller one's label. A UTF-16 label that can be
-# read as ASCII is what .NET leaves on a string that is then saved as UTF-8.
-_MEANT = {
-    **{"gb2312": "gb18030", "gbk": "gb18030", "euc_kr": "cp949", "shift_jis": "cp932", "big5": "cp950"},
-    **{"iso8859-1": "cp1252", "ascii": "utf-8", "utf-16": "utf-8"},
-}
 # Windows reads the five bytes that cp1252 leaves out as Latin-1 does.
 codecs.register_error("xarframe-latin-1", lambda error: (chr(error.object[error.start]), error.start + 1))  # type: ignore[arg-type]
 
@@ -88,7 +82,8 @@ def _codec(start: bytes, encoding: str | None) -> str:
             return codec
     label = _LABEL.match(start)
     codec = codec_for(encoding or (label[1].decode("latin-1") if label else "utf-8"))
-    return _MEANT.get(codec, codec)
+    # A UTF-16 label that can be read as ASCII is what .NET leaves on a string that is then saved as UTF-8.
+    return "utf-8" if codec.startswith("utf-16") else codec
 
 
 def _transcoded(chunks: Iterator[bytes], codec: str, document: Document) -> Iterator[bytes]:
