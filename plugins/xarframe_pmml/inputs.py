@@ -1,13 +1,16 @@
 """The fields that a tree reads, and the PMML that declares them."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
 from xarframe.plugin import clean, quoted
-from xarframe.plugin.exporting import SpecError
+from xarframe.plugin.exporting import SpecError, parse_edges
 from xarframe_pmml.markup import element, escaped
+
+_UNITS = {"date": "seconds since 1970-01-01T00:00:00Z", "duration": "seconds", "months": "months"}
 
 
 @dataclass
@@ -34,13 +37,15 @@ class Inputs:
             self.mining_fields[label] = element("MiningField", name=label, missingValueReplacement=0)
         return label
 
-    def number(self, name: str) -> str:
+    def number(self, name: str, edges: Sequence[str]) -> str:
+        """A date or a duration is an input in seconds or months, as scorers differ on PMML's types for them."""
+        scale, numbers = parse_edges(tuple(edges))
+        if any(low >= high for low, high in pairwise([-math.inf, *map(float, numbers), math.inf])):
+            problem = f"PMML cannot express the bins of {quoted(name)}: as doubles, their edges do not all differ"
+            raise SpecError(problem, hint="Use edges of at most 15 digits.")
         if name not in self.data_fields:
-            edges = self.specs[name]["bins"]
-            if any(low >= high for low, high in pairwise([-math.inf, *map(float, edges), math.inf])):
-                problem = f"PMML cannot express the bins of {quoted(name)}: as doubles, their edges do not all differ"
-                raise SpecError(problem, hint="Use edges of at most 15 digits.")
-            self._declare(name, [], self.specs[name].get("exclude", ()), optype="continuous", dataType="double")
+            unit = {"displayName": f"{name}, in {_UNITS[scale.type]}"} if scale.type in _UNITS else {}
+            self._declare(name, [], self.specs[name].get("exclude", ()), optype="continuous", dataType="double", **unit)
         return name
 
     def category(self, name: str, values: list[str]) -> str:

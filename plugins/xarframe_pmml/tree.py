@@ -4,17 +4,16 @@ A scorer takes the first child whose predicate is true, and stops at a node that
 itself treats a value that training never saw. Only simple predicates are used, since every reader knows them.
 """
 
-import re
 from collections.abc import Iterator
-from typing import IO, NamedTuple
+from decimal import Decimal
+from typing import IO, Any, NamedTuple
 
-from xarframe.plugin import Result, quoted
-from xarframe.plugin.exporting import SpecError, TreeNode, tree_nodes
+from xarframe.plugin import Range, Result, quoted
+from xarframe.plugin.exporting import SpecError, TreeNode, number_text, parse_edges, tree_nodes
 from xarframe_pmml.inputs import Inputs
 from xarframe_pmml.markup import CLOSING, element, indented, opening, start_tag
 
 _DEEPEST_INDENT = 20
-_BIN = re.compile(r"[(\[](-inf|[-+.\deE]+),(inf|[-+.\deE]+)\)")
 _OUTPUTS = {
     "prediction": {"feature": "predictedValue", "optype": "categorical", "dataType": "string"},
     "confidence": {"feature": "confidence", "optype": "continuous", "dataType": "double"},
@@ -86,50 +85,53 @@ class _Splits:
 
     def branches(self, node: TreeNode) -> list[_Branch]:
         conditions = [(self._meanings[child.condition], child) for child in node.children]
-        name = conditions[0][0]["field"]
-        present = {
-            meaning["value"]: child
-            for meaning, child in conditions
-            if meaning["kind"] == "item" and meaning["field"] == name
-        }
-        absent = {
-            meaning["value"]: child
-            for meaning, child in conditions
-            if meaning["kind"] == "absent" and meaning["field"] == name
-        }
+        name, is_cut = conditions[0][0]["field"], any(meaning["kind"] == "range" for meaning, _ in conditions)
+
+        def of_kinds(*kinds: str) -> dict[Any, TreeNode]:
+            fitting = (pair for pair in conditions if pair[0]["kind"] in kinds and pair[0]["field"] == name)
+            return {meaning["value"]: child for meaning, child in fitting}
+
+        present, absent = of_kinds("range" if is_cut else "item"), of_kinds("absent", "absent range")
         tested = next((value for value in absent if value is not None), None)
         if len(present) + len(absent) < len(conditions) or (tested is not None and {*present, *absent} != {tested}):
             labels = ", ".join(quoted(meaning["label"]) for meaning, _ in conditions[:3])
             raise SpecError(f"PMML cannot express the split of node {node.id}, whose branches include {labels}")
         if tested is not None:
-            flag = self.inputs.flag(f"{name}={tested}")
+            flag = self.inputs.flag(Range.parse(name, tested).label().text if is_cut else f"{name}={tested}")
             sides = [("greaterThan", present.get(tested)), ("lessOrEqual", absent[tested])]
             return [_Branch(_test(flag, operator, 0), child) for operator, child in sides if child]
-        if self.inputs.has_bins(name):
-            name = self.inputs.number(name)
-            branches = [*_ranges(name, present, node)]
+        if is_cut or self.inputs.has_bins(name):
+            branches = [*self._ranges(name, present, node)]
         else:
             name = self.inputs.category(name, self._values.get(name, []))
             branches = [_Branch(_test(name, "equal", value), child) for value, child in present.items()]
         return [*(_Branch(_test(name, "isMissing"), child) for child in absent.values()), *branches]
 
+    def _ranges(self, name: str, bins: dict[str, TreeNode], parent: TreeNode) -> Iterator[_Branch]:
+        """In rising order, so that each needs only its upper edge."""
+        ranges = []
+        for label, child in bins.items():
+            try:
+                span = Range(name, None, None) if label == "(-inf,inf)" else Range.parse(name, label)
+            except ValueError:
+                problem = f"PMML cannot express node {child.id}: {quoted(label)} is not a bin of {quoted(name)}"
+                raise SpecError(problem) from None
+            ranges.append((_number(span.low), _number(span.high), child))
+            self.inputs.number(name, span.edges)
+        self.inputs.number(name, self.inputs.specs[name].get("bins", ()))
+        reached = None
+        for low, high, child in sorted(ranges, key=lambda limits: Decimal(limits[0] or "-inf")):
+            if high is None:
+                yield _Branch(_test(name, "greaterOrEqual", low) if low else _test(name, "isNotMissing"), child)
+                continue
+            if low != reached:
+                yield _Branch(_test(name, "lessThan", low), parent, f" below {low}")
+            yield _Branch(_test(name, "lessThan", high), child)
+            reached = high
 
-def _ranges(name: str, bins: dict[str, TreeNode], parent: TreeNode) -> Iterator[_Branch]:
-    """The bins in rising order, so that each needs only its upper edge."""
-    ranges = []
-    for label, child in bins.items():
-        if not (edges := _BIN.fullmatch(label)):
-            raise SpecError(f"PMML cannot express node {child.id}: {quoted(label)} is not a bin of {quoted(name)}")
-        ranges.append((edges[1], edges[2], child))
-    reached = "-inf"
-    for low, high, child in sorted(ranges, key=lambda bin_range: float(bin_range[0])):
-        if high == "inf":
-            yield _Branch(_test(name, "isNotMissing") if low == "-inf" else _test(name, "greaterOrEqual", low), child)
-            continue
-        if low != reached:
-            yield _Branch(_test(name, "lessThan", low), parent, f" below {low}")
-        yield _Branch(_test(name, "lessThan", high), child)
-        reached = high
+
+def _number(edge: str | None) -> str | None:
+    return edge and number_text(parse_edges((edge,))[1][0])
 
 
 def _test(name: str, operator: str, value: object = None) -> str:

@@ -7,9 +7,8 @@ from decimal import Decimal
 from itertools import pairwise
 from typing import NamedTuple
 
-from xarframe.plugin import Decimals, Result, WriteOptions, binned, quoted
+from xarframe.plugin import Result, Scale, WriteOptions, quoted
 from xarframe.plugin.exporting import (
-    EXACT,
     ColumnRequest,
     Expr,
     FieldQuery,
@@ -21,10 +20,12 @@ from xarframe.plugin.exporting import (
     Role,
     SpecError,
     Variable,
+    bin_labels,
     call,
     compile_query,
     label_meanings,
     load_spec,
+    parse_edges,
     units_of_rules,
 )
 from xarframe_queries.refusals import InexpressibleError
@@ -90,9 +91,12 @@ class ExportedRules:
         columns = (result.rules[name].to_pylist() for name in ("antecedent", "consequent", "count", "antecedent_count"))
         rows = list(zip(*columns, units_of_rules(result, result.rules), strict=True))
         meanings = label_meanings(result, {label for row in rows for label in row[0] + row[1]})
-        added, names = dict[str, str](), dict[str, str]()
+        added, names = dict[str, object](), dict[str, str]()
         for label, meaning in meanings.items():
-            if not meaning.item and not meaning.is_pattern:
+            if span := meaning.range:  # it is a bin of a copy of its field
+                names[label] = f"condition {len(names)}"
+                added[names[label]] = {**result.spec["return"][span.field], "bins": span.edges, "utility": None}
+            elif not meaning.item and not meaning.is_pattern:
                 if (xpath := meaning.xpath(result.spec)) is None:
                     reason = "A field of it has `split`, `fold_case`, `exclude` or `bins`."
                     reason = reason if meaning.kind.to_xpath else "Its plugin gives it no form in XPath."
@@ -115,6 +119,8 @@ class ExportedRules:
             is_negated = meaning.kind.is_negated
             if item := meaning.item:
                 self.tests[label] = _field_test(label, fields[item.field], item.value, is_negated)
+            elif span := meaning.range:
+                self.tests[label] = Test(label, f"the label {label}", fields[names[label]], span.as_bin, is_negated)
             elif label in names:
                 self.tests[label] = Test(label, f"the label {label}", fields[names[label]], "true", is_negated, True)
         self.required = [_field_test("", fields[name], None) for name in [result.required_field] if name]
@@ -192,12 +198,10 @@ def exporting(result: Result, options: WriteOptions, language: str, advice: str)
         raise SpecError(message, hint=f"{error.reason}\n{advice}") from None
 
 
-def bins_of(field: FieldQuery) -> tuple[list[Decimal], list[str]]:
-    """The saved edges of a field, and the labels of all its bins."""
+def bins_of(field: FieldQuery) -> tuple[Scale, Sequence[Decimal], list[str]]:
+    """The kind of a field's saved edges, their numbers, and the labels of all its bins."""
     assert isinstance(field.bins, tuple)
-    edges = list(map(Decimal, field.bins))
-    _, labels = binned(Decimals.of([EXACT.subtract(min(edges, default=0), 1), *edges]), field.bins)
-    return edges, labels.to_pylist()
+    return *parse_edges(field.bins), bin_labels(field.bins)
 
 
 def _has_one_name(step: Expr) -> bool:

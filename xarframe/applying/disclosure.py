@@ -4,9 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache, partial
 
 from xarframe.columns.arrays import to_texts
-from xarframe.columns.decimals import Decimals
 from xarframe.columns.texts import Column
-from xarframe.loading.bins import binned
+from xarframe.loading.bins import binned_texts
 from xarframe.query.mentions import Mention, Shown, Verdict, literals_of, mentions_of
 from xarframe.query.model import ColumnRequest, FieldQuery, Query
 from xarframe.query.xpath.meaning import VALUES
@@ -77,8 +76,7 @@ class Disclosure:
         if any(refinement):
             parts = values = refinement.apply(Column.from_lists([parts])).texts.to_pylist()
         if isinstance(field.bins, tuple):
-            numbers, valid = Decimals.parse(to_texts(parts), self._query.dialect.decimal)
-            bins, labels = binned(numbers, field.bins)
+            bins, labels, valid = binned_texts(to_texts(parts), field.bins, self._query.dialect.decimal)
             values = [
                 labels[bin_number].as_py() if is_number else ""
                 for bin_number, is_number in zip(bins, valid, strict=True)

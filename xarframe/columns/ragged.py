@@ -54,6 +54,10 @@ class Ragged(_Fields):
         return Ragged.from_lengths(lengths, np.fromiter(chain.from_iterable(lists), np.int32), width)
 
     @staticmethod
+    def empty(rows: int, width: int) -> "Ragged":
+        return Ragged(np.zeros(rows + 1, np.int64), np.empty(0, np.int32), width)
+
+    @staticmethod
     def from_singles(values: Ints, width: int) -> "Ragged":
         """One value per row, or none where it is negative."""
         present = values >= 0

@@ -11,14 +11,18 @@ import pyarrow.compute as pc
 from xarframe.columns.arrays import Mask, to_arrow, to_numpy, to_texts
 from xarframe.columns.decimals import Decimals
 
-ValueType = Literal["text", "decimal", "date", "duration"]
+ValueType = Literal["text", "decimal", "date", "duration", "months"]
 Typed = tuple[pa.Array, Mask]  # the values, and which texts spell one
 
 _DAY, _ZONE = r"\d{4}-\d\d-\d\d", r"Z|[+-]\d\d:\d\d"
 _MOMENT = rf"^({_DAY})(?:[T ](\d\d:\d\d:\d\d)(\.\d{{1,6}})?\d*)?({_ZONE})?$"
 _DURATION = (
-    r"^(?P<sign>-?)P(?:(?P<days>\d{1,7})D)?"
+    r"^(?P<sign>-?)P(?:0+Y)?(?:0+M)?(?:(?P<days>\d{1,7})D)?"
     r"(?:T(?:(?P<hours>\d{1,8})H)?(?:(?P<minutes>\d{1,10})M)?(?:(?P<seconds>\d{1,12})(?:\.(?P<fraction>\d+))?S)?)?$"
+)
+_MONTHS = (
+    r"^(?P<sign>-?)P(?:(?P<years>\d{1,9})Y)?(?:(?P<months>\d{1,9})M)?"
+    r"(?:0+D)?(?:T(?:0+H)?(?:0+M)?(?:0+(?:\.0+)?S)?)?$"
 )
 _SECONDS = {"days": 86_400, "hours": 3_600, "minutes": 60, "seconds": 1}
 _INSTANT = pa.timestamp("us", "UTC")
@@ -57,17 +61,30 @@ def _dates(texts: pa.LargeStringArray) -> Typed:
 
 
 def _durations(texts: pa.LargeStringArray) -> Typed:
-    """Months and years have no fixed length, so they spell none."""
-    valid = to_numpy(pc.match_substring_regex(texts, _DURATION)) & to_numpy(pc.match_substring_regex(texts, "[DHMS]$"))
+    """Months and years have no fixed length, so there must be none."""
+    valid = to_numpy(pc.match_substring_regex(texts, _DURATION)) & _has_a_part(texts)
     parts = pc.extract_regex(_or_else(texts, valid, "P0D"), _DURATION)
+    microseconds = _whole(pc.utf8_slice_codeunits(pc.utf8_rpad(parts.field("fraction"), 6, "0"), 0, 6))
+    microseconds = microseconds + sum(_whole(parts.field(name)) * size * 10**6 for name, size in _SECONDS.items())
+    return to_arrow(microseconds * _signs(parts)).cast(pa.duration("us")), valid
 
-    def whole(digits: pa.Array) -> np.ndarray:
-        return to_numpy(pc.utf8_lpad(digits, 1, "0").cast(pa.int64()))
 
-    microseconds = whole(pc.utf8_slice_codeunits(pc.utf8_rpad(parts.field("fraction"), 6, "0"), 0, 6))
-    microseconds = microseconds + sum(whole(parts.field(name)) * size * 10**6 for name, size in _SECONDS.items())
-    signs = 1 - 2 * to_numpy(pc.utf8_length(parts.field("sign")))
-    return to_arrow(microseconds * signs).cast(pa.duration("us")), valid
+def _months(texts: pa.LargeStringArray) -> Typed:
+    valid = to_numpy(pc.match_substring_regex(texts, _MONTHS)) & _has_a_part(texts)
+    parts = pc.extract_regex(_or_else(texts, valid, "P0M"), _MONTHS)
+    return to_arrow((12 * _whole(parts.field("years")) + _whole(parts.field("months"))) * _signs(parts)), valid
+
+
+def _has_a_part(durations: pa.LargeStringArray) -> Mask:
+    return to_numpy(pc.match_substring_regex(durations, "[YDHMS]$"))
+
+
+def _whole(digits: pa.Array) -> np.ndarray:
+    return to_numpy(pc.utf8_lpad(digits, 1, "0").cast(pa.int64()))
+
+
+def _signs(parts: pa.StructArray) -> np.ndarray:
+    return 1 - 2 * to_numpy(pc.utf8_length(parts.field("sign")))
 
 
 def _or_else(texts: pa.LargeStringArray, valid: Mask, other: str) -> pa.LargeStringArray:
@@ -77,5 +94,6 @@ def _or_else(texts: pa.LargeStringArray, valid: Mask, other: str) -> pa.LargeStr
 _PARSERS: dict[ValueType, Callable[[pa.LargeStringArray], Typed]] = {
     "date": _dates,
     "duration": _durations,
+    "months": _months,
     "text": lambda texts: (texts, np.ones(len(texts), bool)),
 }

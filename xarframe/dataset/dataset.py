@@ -1,14 +1,18 @@
 """The data of a dataset. The class that users hold, with its methods, is in `api/classes.py`."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Protocol, get_args
 
+import numpy as np
+
+from xarframe.columns.decimals import Decimals
 from xarframe.columns.ragged import Ragged
+from xarframe.columns.scales import SCALES
 from xarframe.columns.texts import Column
 from xarframe.columns.typed import ValueType
-from xarframe.dataset.field_values import FieldValues
+from xarframe.dataset.field_values import FieldValues, RankedValues
 from xarframe.dataset.items import Field, Items
 from xarframe.dataset.locations import Locator
 from xarframe.dataset.nodes import Nodes
@@ -54,6 +58,7 @@ class DatasetData:
     held_sources: tuple[Any, ...] = ()  # the sources, if some are in memory and so cannot be named in the spec
     _utilities: tuple[Utilities, list[str]] | None = None
     _nodes: Nodes | None = None
+    _ranked: dict[tuple[str, ValueType | None], RankedValues] = field(default_factory=dict)
     _settings: Settings = field(default_factory=Settings.current)  # for what is read later
 
     def __len__(self) -> int:
@@ -102,6 +107,21 @@ class DatasetData:
             )
         with self._settings.in_force():
             return self.source.column(names.index(field), type)
+
+    def ranked(self, field: str, type: ValueType | None = None) -> RankedValues:
+        """A field's values before any bins, for each record, in the form that a search for cuts needs."""
+        if (field, type) not in self._ranked:
+            column = self.column(field, type)
+            column = self.column(field, "decimal") if column.type == "text" else column
+            units, ranks = np.unique(column.numbers.units, return_inverse=True)
+            own = Ragged.from_pairs(column.owners(), ranks, len(column), len(units))
+            tables = [
+                replace(table, items=own if number == column.table else Ragged.empty(len(table), len(units)))
+                for number, table in enumerate(self.tables)
+            ]
+            numbers = Decimals(units, column.numbers.scale)
+            self._ranked[field, type] = RankedValues(field, baskets_of(tables), numbers, SCALES[column.type])
+        return self._ranked[field, type]
 
     def transactions(self) -> Iterator[list[str]]:
         """The labels of each record's items."""

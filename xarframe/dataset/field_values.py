@@ -1,13 +1,17 @@
 """The view of a field in which its values keep their type and their order."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from xarframe.columns.arrays import Ints
+from xarframe.columns.decimals import Decimals
+from xarframe.columns.ragged import Ragged
+from xarframe.columns.scales import Scale, numbers_of
 from xarframe.columns.typed import ValueType
 
 
@@ -27,7 +31,27 @@ class FieldValues:
         """The row of each value."""
         return np.repeat(np.arange(len(self)), np.diff(self.offsets))
 
+    @cached_property
+    def numbers(self) -> Decimals:
+        """The values, unless they are text: a date in seconds since 1970, and a duration in seconds or months."""
+        return numbers_of(self.values)
+
     def lists(self) -> list[list[Any]]:
         """Each row's values as Python's own."""
         values = self.values.to_pylist()
         return [values[start:end] for start, end in pairwise(self.offsets.tolist())]
+
+
+class RankedValues(NamedTuple):
+    """`ranks` has each record's distinct values in rising order, as places in `numbers`, which rise too."""
+
+    field: str
+    ranks: Ragged
+    numbers: Decimals
+    scale: Scale
+
+    def cuts(self, below: Ints, above: Ints) -> list[str]:
+        """For pairs of ranks, a round value that parts them, from the middle half of the gap between them."""
+        low, high, places = self.numbers.units[below], self.numbers.units[above], self.numbers.scale
+        margin = (high - low) // 4
+        return self.scale.texts(self.scale.roundest(Decimals(low + margin, places), Decimals(high - margin, places)))

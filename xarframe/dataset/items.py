@@ -23,6 +23,7 @@ class Field:
     prefix: str
     edges: tuple[str, ...] | None = None
     has_utility: bool = False
+    learns_cuts: bool = False
 
 
 @dataclass(frozen=True)

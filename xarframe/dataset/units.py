@@ -35,7 +35,7 @@ class Unit:
         if unit_table.subtrees and (identities := unit_table.subtrees.identities(run)) is not None:
             size = int(identities.max(initial=-1)) + 1
             keys = Ragged.from_singles(identities, size)
-            distinct = Table(unit_table.name, unit_table.path, _no_items(size, len(dataset.items)), size)
+            distinct = Table(unit_table.name, unit_table.path, Ragged.empty(size, len(dataset.items)), size)
             tables = [distinct, replace(unit_table, link=Link(0, Ragged.from_singles(np.arange(size), size), keys, -1))]
             rows = examples_of(identities, size)
         numbers = {table: len(tables) - 1}
@@ -73,7 +73,3 @@ class Unit:
             return self.dataset.source.locator if self.dataset.source else None
         subtrees = self.dataset.tables[self.table].subtrees
         return subtrees.locator(self.rows) if subtrees else None
-
-
-def _no_items(rows: int, width: int) -> Ragged:
-    return Ragged(np.zeros(rows + 1, np.int64), np.empty(0, np.int32), width)

@@ -7,14 +7,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from xarframe.columns.arrays import Mask, joined, to_arrow, to_numpy
-from xarframe.columns.decimals import Decimals
 from xarframe.columns.packed import PackedColumn
+from xarframe.columns.scales import SCALES
 from xarframe.columns.texts import Column
 from xarframe.columns.typed import ValueType, likely_type, typed
 from xarframe.dataset.field_values import FieldValues
 from xarframe.dataset.items import Field, Items
 from xarframe.errors import quoted
-from xarframe.loading.bins import binned, equal_frequency_edges
+from xarframe.loading.bins import binned, computed_edges, scale_for
 from xarframe.loading.joins import Rows
 from xarframe.query.model import ColumnRequest, FieldQuery, Query
 from xarframe.query.xpath.syntax import Kind
@@ -38,7 +38,7 @@ def code_fields(query: Query, rows: dict[int, Rows], run: Run) -> tuple[Items, l
             table for table, variable_rows in rows.items() if variable_rows.node.variable == asked.request.variable
         )
         column, edges = _values(asked, rows[table], query.dialect.decimal, run)
-        fields.append(Field(asked.name, table, f"{asked.name}=", edges, asked.utility is not None))
+        fields.append(Field(asked.name, table, f"{asked.name}=", edges, asked.utility is not None, asked.learns_cuts))
         columns.append(column)
     labels = [joined(field.prefix, column.texts) for field, column in zip(fields, columns, strict=True)]
     items, numbers = Items.numbered(labels)
@@ -53,10 +53,10 @@ def separator_for(kind: Kind, in_documents: str) -> str:
 
 def typed_values(asked: FieldQuery, rows: Rows, table: int, type_: ValueType | None, separator: str) -> FieldValues:
     column, separator = rows.column(asked.request).unpacked().compacted(), _separator_of(asked.request, separator)
-    type_ = type_ or ("decimal" if asked.bins is not None else likely_type(column.texts, separator))
+    scale = SCALES.get(type_ or "text") or scale_for(asked.bins, column.texts, separator)
+    type_ = type_ or (likely_type(column.texts, separator) if asked.bins is None else scale.type)
     values, valid = typed(column.texts, type_, separator)
-    expected = "a number" if type_ == "decimal" else f"a {type_}"
-    cells = _only_valid(PackedColumn.of(column), valid, expected, asked.request, rows).unpacked().cells
+    cells = _only_valid(PackedColumn.of(column), valid, scale.noun, asked.request, rows).unpacked().cells
     return FieldValues(cells.offsets, values.take(to_arrow(cells.values)), type_, table)
 
 
@@ -86,13 +86,13 @@ def _values(asked: FieldQuery, rows: Rows, separator: str, run: Run) -> tuple[Pa
     if asked.bins is None:
         _report_near_twins(asked.name, column, run)
         return column, None
-    numbers, valid = Decimals.parse(column.texts, _separator_of(request, separator))
-    column = _only_valid(column, valid, "a number", request, rows)
-    edges = (
-        asked.bins
-        if isinstance(asked.bins, tuple)
-        else equal_frequency_edges(numbers, column.frequencies(), asked.bins)
-    )
+    separator = _separator_of(request, separator)
+    scale = scale_for(asked.bins, column.texts, separator)
+    numbers, valid = scale.parse(column.texts, separator)
+    column = _only_valid(column, valid, scale.noun, request, rows)
+    edges = asked.bins
+    if not isinstance(edges, tuple):
+        edges = computed_edges(numbers, column.frequencies(), None if edges == "auto" else edges, scale)
     return column.relabelled(*binned(numbers, edges)), edges
 
 

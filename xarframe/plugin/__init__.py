@@ -8,8 +8,9 @@ from xarframe.columns.arrays import Floats, Ints, Mask, offsets_of, renumbered, 
 from xarframe.columns.decimals import Decimals
 from xarframe.columns.ragged import Ragged
 from xarframe.columns.refinement import Refinement
+from xarframe.columns.scales import Scale
 from xarframe.columns.texts import Column, clean
-from xarframe.dataset.field_values import FieldValues
+from xarframe.dataset.field_values import FieldValues, RankedValues
 from xarframe.dataset.nodes import Nodes
 from xarframe.dataset.patterns import PatternCounts, Patterns
 from xarframe.dataset.tables import Link, Table
@@ -55,6 +56,7 @@ from xarframe.query.xpath.functions import Function
 from xarframe.result.conditions import Condition, ConditionKind, Input
 from xarframe.result.measures import Counts, Measure
 from xarframe.result.presentation import Presentation
+from xarframe.result.ranges import Range
 from xarframe.runtime.arrays import bit, empty_hash_table, grown, mixed
 from xarframe.runtime.kernel import InnerKernel, Kernel, lowest_bit, popcount, stopped
 from xarframe.runtime.run import Run
@@ -91,6 +93,7 @@ __all__ = [  # noqa: RUF022 (by topic, the everyday names first)
     "Itemsets",
     "Rules",
     "Label",
+    "Range",
     "Drawing",
     "Presentation",
     # What a measure and a writer get.
@@ -128,6 +131,8 @@ __all__ = [  # noqa: RUF022 (by topic, the everyday names first)
     "renumbered",
     # The other views of a dataset.
     "FieldValues",
+    "RankedValues",
+    "Scale",
     "Utilities",
     "Decimals",
     "Table",

@@ -5,7 +5,9 @@ from xarframe.applying.evaluator import units_of_rules
 from xarframe.columns.arrays import in_one_piece
 from xarframe.columns.decimals import EXACT, number_text, parse_number
 from xarframe.columns.refinement import AS_IT_IS
+from xarframe.columns.scales import parse_edges
 from xarframe.errors import SpecError
+from xarframe.loading.bins import bin_labels
 from xarframe.loading.fields import separator_for
 from xarframe.parsing.names import XML, literal
 from xarframe.parsing.parser import Element
@@ -75,6 +77,7 @@ __all__ = [
     "Variable",
     "as_it_is",
     "between",
+    "bin_labels",
     "call",
     "compile_query",
     "fill",
@@ -90,6 +93,7 @@ __all__ = [
     "mended",
     "names_subtrees",
     "number_text",
+    "parse_edges",
     "parse_number",
     "plain_cells",
     "separator_for",

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from enum import Enum, auto
-from typing import Any, TypeVar, cast
+from typing import Any, Literal, TypeVar, cast
 
 from xarframe.columns.refinement import AS_IT_IS, Refinement
 from xarframe.query.xpath.syntax import Expr, Kind, Op
@@ -89,8 +89,9 @@ class FieldQuery:
     name: str
     request: ColumnRequest
     variables: frozenset[Variable]
-    bins: int | tuple[str, ...] | None = None
+    bins: int | tuple[str, ...] | Literal["auto"] | None = None
     utility: Utility | None = None
+    learns_cuts: bool = False
 
 
 @dataclass(frozen=True)

@@ -92,7 +92,7 @@ def compile_field(scope: Scope, tree: JoinTree, name: str, model: FieldModel) ->
             raise SpecError(
                 f"no value can hold the separator {quoted(separator)}", scope.places.at("return", name, "split"), hint
             )
-    if model.bins is not None and not model.split and expr.kind is Kind.UNKNOWN:
+    if model.may_bin_numbers() and not model.split and expr.kind is Kind.UNKNOWN:
         expr = numbers(expr)  # so that the documents' numbers and computed ones are spelled alike
     request = ColumnRequest(
         owner, expr, Role.VALUES, Refinement(tuple(model.split), model.fold_case, tuple(model.exclude))
@@ -101,7 +101,7 @@ def compile_field(scope: Scope, tree: JoinTree, name: str, model: FieldModel) ->
     utility = None
     if model.utility is not None:
         utility = _utility(scope, tree, numbers(scope.read(model.utility, "return", name, "utility")), request)
-    return FieldQuery(name, request, frozenset(scope.mentioned(expr) or [owner]), bins, utility)
+    return FieldQuery(name, request, frozenset(scope.mentioned(expr) or [owner]), bins, utility, model.learns_cuts())
 
 
 def _utility(scope: Scope, tree: JoinTree, expr: Expr, value: ColumnRequest) -> Utility:

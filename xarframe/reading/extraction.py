@@ -125,7 +125,7 @@ class Extractor:
             other = "," if self._dialect.decimal == "." else "."
             if other in text and text.replace(other, "", 1).lstrip("+-").isdigit():
                 hint += f'\nIf {other} is the decimal separator here, set `decimal: "{other}"` in the spec.'
-            elif re.match(r"\d{4}-\d\d-\d\d", text):
+            elif re.match(r"\d{4}-\d\d-\d\d", text) and fault.error.problem.endswith("a number"):
                 hint += '\nCompare a date with text in quotes, as in @day > "2024-01-31", or convert it with xs:date().'
             else:
                 hint += '\nLeave such values out with `exclude` on the field, or with a predicate: total[. != "N/A"].'

@@ -11,6 +11,7 @@ from xarframe.columns.arrays import Ints, Mask
 from xarframe.columns.typed import ValueType
 from xarframe.mining.findings import Label
 from xarframe.result.blame import ContractError, blaming
+from xarframe.result.ranges import IN_RANGE, NOT_IN_RANGE, Range
 
 InputType = Literal[ValueType, "items"]
 
@@ -80,6 +81,14 @@ class _Item(FieldValue):
     value: str
 
 
+class FieldRange(_Cells):
+    field: str
+    value: str
+
+    def parsed(self) -> Range:
+        return Range.parse(self.field, self.value)
+
+
 class _Predicate(_Cells):
     expression: str
     record: str = ""
@@ -100,6 +109,14 @@ ITEM = _built_in("item", "A field has a value.", _Item, **_OF_A_FIELD)
 ABSENT = _built_in(
     "absent", "A record lacks a value of a field.", FieldValue, **_OF_A_FIELD, is_negated=True, is_suggested=False
 )
+_OF_A_RANGE = {
+    "inputs": lambda cells: [Input(cells.field, cells.parsed().scale.type)],
+    "evaluate": lambda cells, column: cells.parsed().rows(column),
+}
+RANGE = _built_in(IN_RANGE, "A field has a value in a range.", FieldRange, **_OF_A_RANGE)
+ABSENT_RANGE = _built_in(
+    NOT_IN_RANGE, "A record has no value in a range.", FieldRange, **_OF_A_RANGE, is_negated=True, is_suggested=False
+)
 EXPRESSION = _built_in(
     "expression",
     "An XPath predicate holds for a record.",
@@ -117,7 +134,7 @@ PATTERN = _built_in(
     evaluate=lambda _: NotImplemented,
     is_suggested=False,
 )
-BUILT_IN_KINDS = {kind.name: kind for kind in (ITEM, ABSENT, EXPRESSION, PATTERN)}
+BUILT_IN_KINDS = {kind.name: kind for kind in (ITEM, ABSENT, RANGE, ABSENT_RANGE, EXPRESSION, PATTERN)}
 
 
 def needed_cells(kind: ConditionKind[Any]) -> list[str]:

@@ -8,7 +8,16 @@ from pydantic import ValidationError
 
 from xarframe.errors import InputError, Place, PluginError, quoted
 from xarframe.result.blame import ContractError, blaming
-from xarframe.result.conditions import BUILT_IN_KINDS, Condition, ConditionKind, FieldValue, Input, InputType
+from xarframe.result.conditions import (
+    BUILT_IN_KINDS,
+    Condition,
+    ConditionKind,
+    FieldRange,
+    FieldValue,
+    Input,
+    InputType,
+)
+from xarframe.result.ranges import Range
 from xarframe.result.result import ResultData
 
 Kinds: TypeAlias = Mapping[str, ConditionKind[Any]]
@@ -31,6 +40,11 @@ class Meaning(NamedTuple):
     def item(self) -> FieldValue | None:
         """The `field` and `value` that it tests, if it is an item or the absence of one."""
         return self.condition if isinstance(self.condition, FieldValue) else None
+
+    @property
+    def range(self) -> Range | None:
+        """The range that it tests, if it is of one of the built-in kinds for that."""
+        return self.condition.parsed() if isinstance(self.condition, FieldRange) else None
 
     @property
     def own_fields(self) -> list[str]:

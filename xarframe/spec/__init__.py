@@ -28,7 +28,9 @@ class Spec:
     ) -> "Spec":
         """The spec as it ran: with the sources that were read, and each field's bin edges."""
         fields = {
-            name: field if (own := edges.get(name)) is None else field.model_copy(update={"bins": list(own)})
+            name: field
+            if (field_edges := edges.get(name)) is None
+            else field.model_copy(update={"bins": list(field_edges), "learn_cuts": field.learns_cuts()})
             for name, field in self.model.return_.items()
         }
         dtd = self.model.dtd

@@ -2,13 +2,14 @@
 
 import os
 import re
+from datetime import date, timedelta
 from decimal import Decimal
 from itertools import pairwise
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, model_validator
 
-from xarframe.columns.decimals import parse_number
+from xarframe.columns.scales import NUMBERS, SCALES, parse_edges
 from xarframe.spec.encodings import codec_for
 
 # Python's \w lacks vowel marks and joiners. Beyond Latin, XML allows all but spaces and some signs in a name.
@@ -61,17 +62,24 @@ def _plain_name(name: str) -> str:
     return name
 
 
-def _bins(value: Any) -> int | list[str] | None:
+def _bins(value: Any) -> int | list[str] | str | None:
     if isinstance(value, list | tuple):
-        edges = [str(edge) for edge in value]
-        if any(parse_number(edge) is None for edge in edges):
-            raise ValueError("every edge must be a number, written with a decimal point")
-        if any(Decimal(low) >= Decimal(high) for low, high in pairwise(edges)):
+        edges = list(map(_edge, value))
+        if any(low >= high for low, high in pairwise(parse_edges(tuple(edges))[1])):
             raise ValueError("the edges must rise from left to right")
         return edges
-    if value is None or (str(value).isdecimal() and int(value) >= 2):
-        return value and int(value)
-    raise ValueError("give a list of edges, such as [20, 100], or a number of bins of at least 2")
+    if value is None or (isinstance(value, str) and value == "auto"):
+        return value
+    if str(value).isdecimal() and int(value) >= 2:
+        return int(value)
+    raise ValueError("give a list of edges, such as [20, 100], a number of bins of at least 2, or auto")
+
+
+def _edge(value: Any) -> str:
+    """A spec from Python may hold its dates and durations as objects."""
+    if isinstance(value, timedelta):
+        return SCALES["duration"].text(Decimal(value // timedelta(microseconds=1)).scaleb(-6))
+    return value.isoformat() if isinstance(value, date) else str(value)
 
 
 def _encoding(name: str) -> str:
@@ -89,7 +97,10 @@ def _bare_value(value: Any) -> Any:
 Texts = Annotated[list[str], BeforeValidator(_as_list, json_schema_input_type=str | list[str])]
 Values = Annotated[list[str], BeforeValidator(_as_list, json_schema_input_type=str | float | list[str | float])]
 Bindings = dict[Annotated[str, AfterValidator(_variable_name)], str]
-Bins = Annotated[int | list[str] | None, PlainValidator(_bins, json_schema_input_type=int | list[float | str])]
+Bins = Annotated[
+    int | list[str] | Literal["auto"] | None,
+    PlainValidator(_bins, json_schema_input_type=int | list[float | str] | Literal["auto"]),
+]
 PlainName = Annotated[str, AfterValidator(_plain_name)]
 
 
@@ -100,13 +111,26 @@ class FieldModel(Model):
     split: Annotated[Texts, BeforeValidator(_written)] = Field(
         [], description="Literal separators that cut a packed value into several."
     )
-    bins: Bins = Field(None, description="A list of edges, or a number of equal-frequency bins.")
+    bins: Bins = Field(None, description="A list of edges, a number of equal-frequency bins, or auto.")
+    learn_cuts: bool = Field(False, description="A miner that learns cuts ignores the bins, as under `bins: auto`.")
     fold_case: bool = Field(False, description="Treat Milk and milk as one value, in lower case.")
     exclude: Annotated[Values, BeforeValidator(_written)] = Field([], description="Values to leave out.")
     # The validator changes nothing. It only lets the schema accept a bare number.
     utility: Annotated[str | None, BeforeValidator(lambda value: value, json_schema_input_type=str | float)] = Field(
         None, description="A number per row, in exact decimal arithmetic."
     )
+
+    @model_validator(mode="after")
+    def _cuts_need_bins(self) -> Self:
+        if self.learn_cuts and self.bins is None:
+            raise ValueError("`learn_cuts` needs `bins` for the miners that learn none. `bins: auto` gives both")
+        return self
+
+    def learns_cuts(self) -> bool:
+        return self.learn_cuts or self.bins == "auto"
+
+    def may_bin_numbers(self) -> bool:
+        return parse_edges(tuple(self.bins))[0] is NUMBERS if isinstance(self.bins, list) else self.bins is not None
 
 
 class PatternModel(Model):

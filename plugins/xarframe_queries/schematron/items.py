@@ -89,11 +89,13 @@ class _Field:
 
     def _is_in_bin(self, own: Value, label: str, focus: Focus) -> str:
         amount = values.number(own, focus, separator_for(self.expr.kind, focus.needs.dialect.decimal))
-        edges, labels = bins_of(self._query)
+        scale, edges, labels = bins_of(self._query)
+        if scale.type != "decimal":
+            raise InexpressibleError("a range of dates or durations", "XPath 1.0 orders only numbers.")
         place = labels.index(label)
         bounds = [*((">=", edge) for edge in edges[:place][-1:]), *(("<", edge) for edge in edges[place:][:1])]
         tests = (values.compared(amount, sign, values.number_constant(edge), focus, label) for sign, edge in bounds)
-        return all_of(*tests) if bounds else amount.present
+        return all_of(*tests) if bounds else own.present
 
 
 def _is(own: Value, text: str, focus: Focus) -> str:

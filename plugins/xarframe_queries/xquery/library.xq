@@ -160,11 +160,36 @@ declare function local:split($texts as xs:string*, $separator as xs:string) as x
   $texts ! tokenize(., $separator, "q") ! local:clean(.)
 };
 
-declare function local:bins(
-  $texts as xs:string*, $point as xs:string, $edges as xs:decimal*, $labels as xs:string+
-) as xs:string* {
-  for $number in $texts ! local:number(., $point)
-  return $labels[1 + count($edges[. le $number])]
+declare function local:read-numbers($texts as xs:string*, $point as xs:string) as xs:decimal* {
+  $texts ! local:number(., $point)
+};
+
+(: A day starts at midnight, and a time without a zone is in UTC. :)
+declare function local:seconds-since-1970($texts as xs:string*) as xs:decimal* {
+  for $text in $texts ! translate(., " ", "T")
+  let $moment := if (contains($text, "T")) then xs:dateTime($text) else xs:dateTime(xs:date($text))
+  let $zoned := adjust-dateTime-to-timezone($moment, xs:dayTimeDuration("PT0S"))
+  return local:seconds(string($zoned - xs:dateTime("1970-01-01T00:00:00Z")))
+};
+
+declare function local:seconds($texts as xs:string*) as xs:decimal* {
+  for $span in $texts ! xs:duration(.)
+  return
+    if (xs:yearMonthDuration($span) ne xs:duration("P0M")) then error(xs:QName("local:seconds"), $span || " has months")
+    else ((days-from-duration($span) * 24 + hours-from-duration($span)) * 60 + minutes-from-duration($span)) * 60
+      + seconds-from-duration($span)
+};
+
+declare function local:months($texts as xs:string*) as xs:decimal* {
+  for $span in $texts ! xs:duration(.)
+  return
+    if (xs:dayTimeDuration($span) ne xs:duration("P0D")) then error(xs:QName("local:months"), $span || " has days")
+    else years-from-duration($span) * 12 + months-from-duration($span)
+};
+
+declare function local:bins($values as xs:anyAtomicType*, $edges as xs:decimal*, $labels as xs:string+) as xs:string* {
+  for $value in $values
+  return $labels[1 + count($edges[. le $value])]
 };
 
 declare function local:items($texts as xs:string*, $field as xs:string) as xs:string* {

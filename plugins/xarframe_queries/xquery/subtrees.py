@@ -20,6 +20,12 @@ from xarframe_queries.rules import ExportedRules, Wanted, bins_of
 from xarframe_queries.xquery.expressions import Translator, literal, literals, sequence
 
 _DOCUMENT = "$local:document"
+_AS_NUMBERS = {
+    "decimal": "local:read-numbers({})",
+    "date": "local:seconds-since-1970()",
+    "duration": "local:seconds()",
+    "months": "local:months()",
+}
 _LAST_WINS = 'map { "duplicates": "use-last" }'
 
 
@@ -79,6 +85,8 @@ class DocumentFunction:
                 if test.is_predicate:
                     item = f"{test.field.name}={test.value}" if test.is_negated else test.label
                     items[test.label] = f"{literal(item)}[{self._request(test.field.request)}]"
+                elif not test.is_negated and test.label not in ("", item := f"{test.field.name}={test.value}"):
+                    items[test.label] = f"{literal(test.label)}[({self._items(test.field)}) = {literal(item)}]"
                 elif f"{test.field.name}=" not in items:
                     items[f"{test.field.name}="] = self._items(test.field)
         below = [f"(\n{indented(self._rows(inner, self._bindings(inner.node)))}\n)" for inner in wanted.below]
@@ -95,9 +103,11 @@ class DocumentFunction:
         for separator in refinement.separators():
             steps += [f"local:split({literal(separator)})", *without]
         if field.bins is not None:
-            edges, labels = bins_of(field)
+            scale, edges, labels = bins_of(field)
             point = decimal if refinement.split else separator_for(field.request.expr.kind, decimal)
-            steps.append(f"local:bins({literal(point)}, {sequence(map(number_text, edges))}, {literals(labels)})")
+            if edges:
+                steps.append(_AS_NUMBERS[scale.type].format(literal(point)))
+            steps.append(f"local:bins({sequence(map(number_text, edges))}, {literals(labels)})")
         return " => ".join([*steps, f"local:items({literal(field.name)})"])
 
     def _meets(self, wanted: Wanted, below: tuple[Wanted, ...]) -> str:

@@ -13,6 +13,7 @@ from xarframe.query import compile_query
 from xarframe.query.xpath.functions import MissingFunctionError
 from xarframe.result.conditions import BUILT_IN_KINDS, PATTERN, needed_cells
 from xarframe.result.node_table import TREE_COLUMNS, holds_tree
+from xarframe.result.ranges import IN_RANGE, NOT_IN_RANGE, Range
 from xarframe.result.result import ResultData
 from xarframe.result.saved.column_types import LABELS, UNBOUNDED, stored_type
 from xarframe.result.saved.damage import DamageError, refuse_rows
@@ -55,6 +56,11 @@ def check_labels(labels: pa.Table, heading: Heading) -> None:
         for column in needed_cells(BUILT_IN_KINDS[kind]):
             lacks = _is_in(labels["kind"], [kind]) & to_numpy(labels[column].is_null())
             refuse_rows("labels", lacks, f"a label of the kind {kind} needs a `{column}`")
+    for row in np.flatnonzero(_is_in(labels["kind"], (IN_RANGE, NOT_IN_RANGE))).tolist():
+        try:
+            Range.parse("", labels["value"][row].as_py())
+        except ValueError as error:
+            raise DamageError(str(error), "labels", row) from None
     variables = [variable["name"] for variable in heading.variables]
     refuse_unknown("variable", variables, to_numpy(labels["variable"].is_valid()), "among the `variables`")
     if heading.spec is not None:

@@ -28,7 +28,7 @@ def _resolved_spec(data: dict[str, Any]) -> dict[str, Any]:
     except SpecError as error:
         raise ValueError(error.message) from None
     for name, field in spec.model.return_.items():
-        if isinstance(field.bins, int):
+        if isinstance(field.bins, int | str):
             raise ValueError(f"the bins of {name} must be a list of edges")
     return upgraded_spec(spec.as_dict())
 
