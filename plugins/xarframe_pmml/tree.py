@@ -85,13 +85,13 @@ class _Splits:
 
     def branches(self, node: TreeNode) -> list[_Branch]:
         conditions = [(self._meanings[child.condition], child) for child in node.children]
-        name, is_cut = conditions[0][0]["field"], any(meaning["kind"] == "range" for meaning, _ in conditions)
+        name, is_cut = conditions[0][0]["field"], any(meaning["kind"] == "field_range" for meaning, _ in conditions)
 
         def of_kinds(*kinds: str) -> dict[Any, TreeNode]:
             fitting = (pair for pair in conditions if pair[0]["kind"] in kinds and pair[0]["field"] == name)
             return {meaning["value"]: child for meaning, child in fitting}
 
-        present, absent = of_kinds("range" if is_cut else "item"), of_kinds("absent", "absent range")
+        present, absent = of_kinds("field_range" if is_cut else "item"), of_kinds("absent", "absent_range")
         tested = next((value for value in absent if value is not None), None)
         if len(present) + len(absent) < len(conditions) or (tested is not None and {*present, *absent} != {tested}):
             labels = ", ".join(quoted(meaning["label"]) for meaning, _ in conditions[:3])

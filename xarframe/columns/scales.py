@@ -39,7 +39,8 @@ class _MonthStarts(_Multiples):
     """Counted from the year 0, so that decades and quarters come out."""
 
     def number_at_or_below(self, units: Units) -> Units:
-        return (units.astype("M8[us]").astype("M8[M]").astype(np.int64) + 12 * _EPOCH.year) // self.step
+        months: Units = units.astype("M8[us]").astype("M8[M]").astype(np.int64)
+        return (months + 12 * _EPOCH.year) // self.step
 
     def value(self, numbers: Units) -> Units:
         return (numbers * self.step - 12 * _EPOCH.year).astype("M8[M]").astype("M8[us]").astype(np.int64)

@@ -84,7 +84,7 @@ def _whole(digits: pa.Array) -> np.ndarray:
 
 
 def _signs(parts: pa.StructArray) -> np.ndarray:
-    return 1 - 2 * to_numpy(pc.utf8_length(parts.field("sign")))
+    return np.asarray(1 - 2 * to_numpy(pc.utf8_length(parts.field("sign"))))
 
 
 def _or_else(texts: pa.LargeStringArray, valid: Mask, other: str) -> pa.LargeStringArray:

@@ -10,7 +10,7 @@ from xarframe.columns.scales import Scale, parse_edges
 from xarframe.dataset.field_values import FieldValues
 from xarframe.mining.findings import Label
 
-IN_RANGE, NOT_IN_RANGE = "range", "absent range"
+IN_RANGE, NOT_IN_RANGE = "field_range", "absent_range"
 _AS_A_BIN = re.compile(r"(?:\(-inf|\[([^,]+)),(?:inf|([^,]+))\)")
 
 
