@@ -23,6 +23,7 @@ MinerOptions = TypeVar("MinerOptions", bound=Options)
 Dataset: TypeAlias = Any
 Result: TypeAlias = Any
 View = Literal["baskets", "utilities", "tables", "nodes"]
+Content = Literal["result", "records", "violations", "predictions"]
 
 hookspec = pluggy.HookspecMarker("xarframe")
 hookimpl = pluggy.HookimplMarker("xarframe")
@@ -66,23 +67,33 @@ class Drawing:
 
 @dataclass(frozen=True)
 class WriteOptions:
-    """`table` is the table that the user named. `rows` and `width` are for formats that people read."""
+    """`table` is the table that the user named. `rows` and `width` are for formats that people read.
+
+    `evidence` has, for each rule that the writer `explains`, its `Explanation` or the reason why there is none.
+    """
 
     table: str | None = None
     rows: int | None = None
     width: int | None = None
     is_terminal: bool = False
+    evidence: Mapping[int, Any] = field(default_factory=dict)
+    run: Run = field(default_factory=Run.inherited, compare=False)
 
 
 @dataclass(frozen=True)
 class Writer:
-    """`endings` are the file endings, such as `.csv`, that choose this writer."""
+    """`endings` are the file endings, such as `.csv`, that choose this writer among those that accept the same.
+
+    `explains` gives the numbers of the rules for which it wants a few records, so that it need read no document.
+    """
 
     name: str
     summary: str
     endings: tuple[str, ...]
     write: Callable[[Result, IO[bytes], WriteOptions], None]
     is_binary: bool = False
+    accepts: Content = "result"
+    explains: Callable[[Result], Sequence[int]] | None = None
 
 
 @dataclass(frozen=True)

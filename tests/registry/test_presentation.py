@@ -32,7 +32,7 @@ def test_columns_show_as_the_miner_says_and_plainly_without_it(write):
     with xarframe.register(OWN):
         assert str(xarframe.load_result("r.json")) == str(result)
     assert str(result).split()[-2:] == ["12.5%", "0.375"]
-    (rules,) = (table for table in report_content(result)["tables"] if table["name"] == "rules")
+    (rules,) = (table for table in report_content(result, {})["tables"] if table["name"] == "rules")
     assert [column["style"] for column in rules["columns"][-3:-1]] == ["share", "measure"]
     result.save("r.dot")
     assert "reach 12.5%" in Path("r.dot").read_text()

@@ -64,7 +64,7 @@ def test_the_terminal_says_how_many_more_rules_there_are_and_the_report_starts_a
     result = Dataset.from_transactions([range(4), range(4), [9]]).mine("apriori", min_count=2)
     lines = str(result).splitlines()
     assert lines[-1] == "The best 6 that are not redundant; there are 44 more. --rows N shows more; -o FILE saves all."
-    (rules,) = (table for table in report_content(result)["tables"] if table["name"] == "rules")
+    (rules,) = (table for table in report_content(result, {})["tables"] if table["name"] == "rules")
     assert [int(line.split()[0]) - 1 for line in lines[-7:-1]] == rules["order"][:6].tolist()
     write("d.xml", "<d>" + "<r><i>1</i><i>2</i><i>3</i><i>4</i></r>" * 2 + "<r/></d>")
     write("s.yaml", "{source: d.xml, for: {$r: /d/r}, return: {i: $r/i}, mine: {apriori: {min_count: 2}}}")

@@ -24,7 +24,6 @@ from xarframe.runtime.run import Run, RunOptions
 from xarframe.sources.forms import Sources
 from xarframe.spec import SpecLike, load_spec
 from xarframe.writers.display.outcome import Outcome
-from xarframe.writers.violations import VIOLATION_FORMATS
 
 
 class _CheckOptions(RuleChoice):
@@ -38,7 +37,7 @@ class Check(Writable):
     _outcome: Outcome
     notes: tuple[str, ...]
 
-    _formats = VIOLATION_FORMATS
+    _kind = "violations"
 
     @property
     def passed(self) -> bool:

@@ -15,7 +15,7 @@ from xarframe.api.extracting import records_table, save_records
 from xarframe.api.frames import load_frame
 from xarframe.api.keywords import take_run_options
 from xarframe.api.predicting import Predictions, predictions
-from xarframe.api.saving import result_html, result_text, save_result, saved_result
+from xarframe.api.saving import result_text, save_result, saved_result
 from xarframe.applying.evaluator import Explanation
 from xarframe.columns.arrays import Ints
 from xarframe.columns.ragged import Ragged
@@ -28,6 +28,7 @@ from xarframe.errors import SpecError
 from xarframe.result.result import ResultData
 from xarframe.runtime.run import Run, RunOptions, Settings
 from xarframe.sources.forms import PathLike, Sources
+from xarframe.writers.display.notebook import notebook_html
 
 
 class _WithMethods:
@@ -118,7 +119,7 @@ class Result(ResultData, _WithMethods):
         return result_text(self)
 
     def _repr_html_(self) -> str:
-        return result_html(self)
+        return notebook_html(self)
 
     def _later(self) -> Settings:
         return Settings.current() if self.dataset is None else self.dataset._settings

@@ -18,7 +18,7 @@ from xarframe.applying.selection import require_rules
 from xarframe.columns.arrays import to_arrow
 from xarframe.dataset.dataset import DatasetData
 from xarframe.dataset.locations import Locator, locations
-from xarframe.errors import InputError
+from xarframe.errors import InputError, PluginError, XarframeError
 from xarframe.loading import load_dataset
 from xarframe.mining.options import Options
 from xarframe.query import compile_query
@@ -26,9 +26,11 @@ from xarframe.query.mentions import Shown
 from xarframe.result.folders import hiding, leads_somewhere
 from xarframe.result.meanings import Meanings, added_fields
 from xarframe.result.result import ResultData
-from xarframe.runtime.run import Run, RunOptions
+from xarframe.runtime.run import Run, RunOptions, Settings
 from xarframe.sources.documents import STANDARD_INPUT, Source
 from xarframe.sources.types import scheme_of
+
+_EXAMPLES = 3
 
 
 class _ExplainOptions(Options):
@@ -75,6 +77,28 @@ def explain_rules(
             if locator:
                 _add_evidence(locator, locator_requests, run)
     return explanations
+
+
+def gather_evidence(result: ResultData, numbers: Sequence[int]) -> dict[int, Explanation | str]:
+    """A few records for each rule, or why there are none. A kind of condition that fails costs only its own rules."""
+    jobs, limits = Settings.current()
+    try:
+        found = explain_rules(result, numbers, _EXAMPLES, None, {"jobs": jobs, "limits": limits}) if numbers else []
+    except XarframeError as error:
+        groups = _by_kinds(result, numbers) if isinstance(error, PluginError | InputError) else []
+        if len(groups) < 2:
+            return dict.fromkeys(numbers, str(error))
+        return {number: part for group in groups for number, part in gather_evidence(result, group).items()}
+    return dict(zip(numbers, found, strict=True))
+
+
+def _by_kinds(result: ResultData, numbers: Sequence[int]) -> list[list[int]]:
+    kinds = {row["label"]: row["kind"] for row in result.labels.to_pylist() if row["label"] in result.label_parameters}
+    groups = defaultdict(list)
+    for number in numbers:
+        labels = (label for side in ("antecedent", "consequent") for label in result.rules[side][number - 1].as_py())
+        groups[frozenset(kinds[label] for label in labels if label in kinds)].append(number)
+    return [*groups.values()]
 
 
 def _add_evidence(locator: Locator, requests: list[_Request], run: Run) -> None:

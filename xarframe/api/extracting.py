@@ -6,14 +6,17 @@ from dataclasses import replace
 import pyarrow as pa
 
 from xarframe.api.outputs import output_file, output_path
+from xarframe.api.saving import write_content
 from xarframe.dataset.dataset import DatasetData
 from xarframe.errors import SpecError, warnings_in
+from xarframe.hookspecs import WriteOptions
 from xarframe.loading import load_dataset
 from xarframe.query import compile_query
+from xarframe.registry import registry
 from xarframe.runtime.run import Run
 from xarframe.sources.forms import PathLike, Sources, listed
 from xarframe.spec import SpecLike, load_spec
-from xarframe.writers.data.records import RECORD_FORMATS, table_of
+from xarframe.writers.data.records import table_of
 
 
 def load_located(spec: SpecLike, sources: Sources, run: Run) -> DatasetData:
@@ -33,12 +36,11 @@ def records_table(dataset: DatasetData) -> pa.Table:
 
 def save_records(dataset: DatasetData, path: PathLike, format: str | None = None) -> None:
     """Write the records in the format that the file's ending names. An earlier file stays until this one is whole."""
-    file = output_path(path)
-    write, run = RECORD_FORMATS.named(RECORD_FORMATS.choose(format, file)), Run.inherited()
+    writer, options = registry().writer(format, file := output_path(path), "records"), WriteOptions()
     require_records(dataset)
     with output_file(file, dataset.files) as stream:
-        write(dataset, stream, run)
-    for message in warnings_in(run.notes):
+        write_content(dataset, writer, stream, options)
+    for message in warnings_in(options.run.notes):
         warnings.warn(message, stacklevel=3)
 
 

@@ -21,7 +21,6 @@ from xarframe.result.blame import blaming
 from xarframe.result.result import ResultData
 from xarframe.runtime.run import Run, RunOptions
 from xarframe.sources.forms import Sources
-from xarframe.writers.predictions import PREDICTION_FORMATS
 
 _ForPlugin = Callable[[DatasetData], object]
 
@@ -41,7 +40,7 @@ class Predictions(Writable):
     table: pa.Table
     notes: tuple[Note, ...]
 
-    _formats = PREDICTION_FORMATS
+    _kind = "predictions"
 
     def _content(self) -> pa.Table:
         return self.table

@@ -7,18 +7,17 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import IO, Any, ClassVar
+from typing import IO, ClassVar
 
+from xarframe.api.explain import gather_evidence
 from xarframe.api.outputs import inputs_of, output_file, output_path
-from xarframe.hookspecs import WriteOptions, Writer
+from xarframe.hookspecs import Content, WriteOptions, Writer
 from xarframe.registry import registry
 from xarframe.result.blame import ContractError, blaming
 from xarframe.result.folders import for_folder
 from xarframe.result.result import ResultData
 from xarframe.result.saved import Fault, read_result
 from xarframe.sources.forms import PathLike
-from xarframe.writers.display.notebook import notebook_html
-from xarframe.writers.formats import Formats
 
 
 def saved_result(path: PathLike) -> ResultData:
@@ -45,7 +44,13 @@ def write_result(
     result.table(options.table)  # an unknown table is the user's mistake, not the writer's
     result = for_folder(result, file.parent if file else Path())
     with blaming(f"the writer {writer.name}"):
-        writer.write(result, stream, options)
+        numbers = [*writer.explains(result)] if writer.explains else []
+    write_content(result, writer, stream, replace(options, evidence=gather_evidence(result, numbers)))
+
+
+def write_content(content: object, writer: Writer, stream: IO[bytes], options: WriteOptions) -> None:
+    with blaming(f"the writer {writer.name}"):
+        writer.write(content, stream, options)
         if stream.closed:
             raise ContractError("it closed the stream; call detach() on a TextIOWrapper, or write bytes")
 
@@ -55,28 +60,24 @@ def result_text(result: ResultData) -> str:
     return _as_text(lambda stream: write_result(result, registry().writer("table"), stream, options))
 
 
-def result_html(result: ResultData) -> str:
-    return notebook_html(result)
-
-
 @dataclass(frozen=True, repr=False)
 class Writable(ABC):
-    """What `check` or `predict` found. It has a few formats of its own, to which plugins do not add."""
+    """What `check` or `predict` found."""
 
     files: tuple[str, ...] = field(kw_only=True, compare=False)  # what was read, and so is not overwritten
 
-    _formats: ClassVar[Formats[Callable[[Any, IO[bytes]], None]]]
+    _kind: ClassVar[Content]
 
     @abstractmethod
     def _content(self) -> object:
-        """What the writers of `_formats` take."""
+        """What the writers that accept its `_kind` get."""
 
     def write(self, stream: IO[bytes], format: str = "text") -> None:
-        self._formats.named(format)(self._content(), stream)
+        write_content(self._content(), registry().writer(format, None, self._kind), stream, WriteOptions())
 
     def save(self, path: PathLike, format: str | None = None) -> None:
         """Write a file, by default in the format that its ending names. An earlier one stays until this is whole."""
-        name = self._formats.choose(format, file := output_path(path))
+        name = registry().writer(format, file := output_path(path), self._kind).name
         with output_file(file, self.files) as stream:
             self.write(stream, name)
 

@@ -3,14 +3,13 @@
 import argparse
 
 from xarframe.api.checking import check
-from xarframe.cli.console import chosen_format, output_stream, print_notes, running, settings_of
-from xarframe.writers.violations import VIOLATION_FORMATS
+from xarframe.cli.console import chosen_writer, output_stream, print_notes, running, settings_of
 
 _VIOLATED = 1
 
 
 def run_command(options: argparse.Namespace) -> int:
-    format_ = chosen_format(VIOLATION_FORMATS, options)
+    format_ = chosen_writer(options, "violations").name
     with running(options) as how:
         outcome = check(
             options.result,

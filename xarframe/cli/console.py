@@ -10,11 +10,10 @@ from typing import IO, Any
 
 from xarframe.api.outputs import output_file
 from xarframe.errors import Note, SpecError, printable
-from xarframe.hookspecs import Writer
+from xarframe.hookspecs import Content, Writer
 from xarframe.registry import registry
 from xarframe.runtime.files import require_folder
 from xarframe.runtime.run import Limits, RunOptions, Settings
-from xarframe.writers.formats import Formats
 
 _QUIET_SECONDS = 0.5
 
@@ -42,24 +41,13 @@ def running(options: argparse.Namespace) -> Iterator[RunOptions]:
         bar.close()
 
 
-def chosen_writer(options: argparse.Namespace) -> Writer:
-    writer = registry().writer(options.format, options.output)
-    if writer.is_binary:
-        _refuse_terminal(options, writer.name, writer.endings[0])
+def chosen_writer(options: argparse.Namespace, content: Content = "result") -> Writer:
+    writer = registry().writer(options.format, options.output, content)
+    if writer.is_binary and not options.output and sys.stdout.isatty():
+        raise SpecError(
+            f"{writer.name} is not for a terminal", hint=f"Write it to a file: -o result{writer.endings[0]}"
+        )
     return writer
-
-
-def chosen_format(formats: Formats[Any], options: argparse.Namespace) -> str:
-    """`chosen_writer` for the commands that write no result, and so have formats of their own."""
-    name = formats.choose(options.format, options.output)
-    if name == "parquet":
-        _refuse_terminal(options, name, ".parquet")
-    return name
-
-
-def _refuse_terminal(options: argparse.Namespace, format_: str, ending: str) -> None:
-    if not options.output and sys.stdout.isatty():
-        raise SpecError(f"{format_} is not for a terminal", hint=f"Write it to a file: -o result{ending}")
 
 
 def output_stream(path: Path | None, inputs: Iterable[str] = ()) -> AbstractContextManager[IO[bytes]]:

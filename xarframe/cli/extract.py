@@ -2,17 +2,19 @@
 
 import argparse
 
+from xarframe.api.classes import Dataset
 from xarframe.api.extracting import load_located, require_records
-from xarframe.cli.console import chosen_format, output_stream, print_notes, running
+from xarframe.api.saving import write_content
+from xarframe.cli.console import chosen_writer, output_stream, print_notes, running
 from xarframe.errors import counted
+from xarframe.hookspecs import WriteOptions
 from xarframe.runtime.run import Run
-from xarframe.writers.data.records import RECORD_FORMATS
 
 
 def run_command(options: argparse.Namespace) -> int:
-    name = chosen_format(RECORD_FORMATS, options)
+    writer = chosen_writer(options, "records")
     with running(options) as how, Run.started(how) as run:
-        dataset = load_located(options.spec, options.sources or None, run)
+        dataset = Dataset._of(load_located(options.spec, options.sources or None, run))
     require_records(dataset)
     # A progress bar would run into records that go to the same terminal.
     with (
@@ -20,7 +22,7 @@ def run_command(options: argparse.Namespace) -> int:
         Run.started(how if options.output else how | {"progress": None}) as run,
         output_stream(options.output, dataset.files) as stream,
     ):
-        RECORD_FORMATS.named(name)(dataset, stream, run)
+        write_content(dataset, writer, stream, WriteOptions(run=run))
     summary = f"{counted(len(dataset), 'record')} with {counted(len(dataset.items), 'distinct item')}"
     print_notes([*dataset.notes, *run.notes, summary], options.quiet)
     return 0

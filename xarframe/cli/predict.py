@@ -3,12 +3,11 @@
 import argparse
 
 from xarframe.api.classes import predict
-from xarframe.cli.console import chosen_format, output_stream, print_notes, running, settings_of
-from xarframe.writers.predictions import PREDICTION_FORMATS
+from xarframe.cli.console import chosen_writer, output_stream, print_notes, running, settings_of
 
 
 def run_command(options: argparse.Namespace) -> int:
-    format_ = chosen_format(PREDICTION_FORMATS, options)
+    format_ = chosen_writer(options, "predictions").name
     with running(options) as how:
         predictions = predict(
             options.result,

@@ -9,16 +9,15 @@ from typing import Any, NamedTuple
 
 from xarframe import writers
 from xarframe.errors import Place, PluginError, SpecError, did_you_mean, nearest, quoted
-from xarframe.hookspecs import Command, Descriptor, Miner, Writer
+from xarframe.hookspecs import Command, Content, Descriptor, Miner, Writer
 from xarframe.query.xpath.functions import Function
 from xarframe.registry.guards import guarded
-from xarframe.registry.offers import claims, kind_of, offers_of
+from xarframe.registry.offers import claims, key_of, kind_of, offers_of
 from xarframe.result.blame import ContractError, failure
 from xarframe.result.conditions import ConditionKind
 from xarframe.result.measures import Measure
 from xarframe.runtime.plugged import Owned, Owner, supply
 from xarframe.sources.types import SourceType
-from xarframe.writers.formats import Formats
 
 
 class Plugin(NamedTuple):
@@ -74,7 +73,7 @@ class Registry:
         self.plugins[plugin.name] = plugin
         self.owners |= dict.fromkeys(claimed, plugin.name)
         for descriptor in plugin.offers:
-            self._shelf(descriptor)[descriptor.name] = (
+            self._shelf(descriptor)[key_of(descriptor)] = (
                 descriptor.owned_by(Owner(plugin.name, plugin.version()))
                 if isinstance(descriptor, Owned)
                 else guarded(descriptor)
@@ -84,7 +83,7 @@ class Registry:
         """What is about to be `renewed` keeps its place in the order, which is that of columns and of drafts."""
         for descriptor in self.plugins.pop(name).offers if name in self.plugins else ():
             if claims(descriptor)[0] not in renewed:
-                del self._shelf(descriptor)[descriptor.name]
+                del self._shelf(descriptor)[key_of(descriptor)]
             for claim in claims(descriptor):
                 del self.owners[claim]
 
@@ -96,13 +95,18 @@ class Registry:
             raise SpecError(f"unknown miner {quoted(name)}", place, self._hint(advice))
         return self.miners[name]
 
-    def writer(self, name: str | None, path: Path | None = None) -> Writer:
-        """The writer of this name, or else the one for the file's ending, or else the terminal's."""
-        endings = {ending: writer.name for writer in self.writers.values() for ending in writer.endings}
-        try:
-            return self.writers[Formats(self.writers, endings).choose(name, path)]
-        except SpecError as error:
-            raise SpecError(error.message, hint=self._hint(error.hint)) from None
+    def writer(self, name: str | None, path: Path | None = None, content: Content = "result") -> Writer:
+        """The writer of this name, or else the one for the file's ending, or else the first, which is for people."""
+        writers = {writer.name: writer for writer in self.writers.values() if writer.accepts == content}
+        if name is None and path is not None:
+            endings = {ending: writer for writer in writers.values() for ending in writer.endings}
+            if matches := [ending for ending in endings if path.name.lower().endswith(ending)]:
+                return endings[max(matches, key=len)]
+            hint = f"Use one of {', '.join(endings)}, or name the format with --format."
+            raise SpecError(f"the ending of {quoted(path.name)} names no format", hint=self._hint(hint))
+        if name is not None and name not in writers:
+            raise SpecError(f"unknown format {quoted(name)}", hint=self._hint(did_you_mean(name, writers)))
+        return writers[name or next(iter(writers))]
 
     def _hint(self, advice: str) -> str:
         """What the user misses may be in a broken plugin."""

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ImportString
 from xarframe import hookspecs
 from xarframe.commands import BUILT_IN_COMMANDS
 from xarframe.errors import did_you_mean, quoted
-from xarframe.hookspecs import Command, Descriptor, Miner, View, Writer
+from xarframe.hookspecs import Command, Content, Descriptor, Miner, View, Writer
 from xarframe.mining.options import Options
 from xarframe.query.xpath.functions import Function
 from xarframe.registry.input_faults import faults_of_function, faults_of_source
@@ -68,7 +68,14 @@ def claims(descriptor: Descriptor) -> list[tuple[str, str]]:
         endings_read = [("ending of sources", ending) for ending in descriptor.endings]
         return [("source", descriptor.name), *endings_read, *(("scheme", scheme) for scheme in descriptor.schemes)]
     endings = descriptor.endings if isinstance(descriptor, Writer) else ()
-    return [(kind_of(descriptor), descriptor.name), *(("file ending", ending) for ending in endings)]
+    taken = [("file ending", key_of(descriptor, ending)) for ending in endings]
+    return [(kind_of(descriptor), key_of(descriptor)), *taken]
+
+
+def key_of(descriptor: Descriptor, name: str = "") -> str:
+    """Writers of different things may share a name or an ending."""
+    content = descriptor.accepts if isinstance(descriptor, Writer) else "result"
+    return (name or descriptor.name) + ("" if content == "result" else f" of {content}")
 
 
 def _answers(plugin: object) -> Iterator[Any]:
@@ -109,7 +116,7 @@ def _faults(descriptor: Descriptor) -> Iterator[str]:
     elif isinstance(descriptor, ConditionKind):
         yield from _faults_of_condition(descriptor)
     elif isinstance(descriptor, Writer):
-        yield from _faults_of_endings(descriptor)
+        yield from _faults_of_writer(descriptor)
     elif isinstance(descriptor, Measure) and descriptor.name in RULE_COLUMNS:
         yield "has the name of a column that all rules have"
     elif isinstance(descriptor, Command) and descriptor.name in BUILT_IN_COMMANDS:
@@ -148,7 +155,9 @@ def _loads_code(model: type[BaseModel]) -> bool:
     return any(part is ImportString or type(part) is ImportString for part in parts_of(model))
 
 
-def _faults_of_endings(writer: Writer) -> Iterator[str]:
+def _faults_of_writer(writer: Writer) -> Iterator[str]:
+    if writer.accepts not in get_args(Content):
+        yield f"must accept one of {', '.join(get_args(Content))}"
     endings: object = writer.endings
     if not isinstance(endings, tuple | list) or not all(
         re.fullmatch(r"\.[^A-Z\s/]+", str(ending)) for ending in endings

@@ -2,11 +2,13 @@
 
 import io
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from xarframe.api.classes import Dataset, Result, load_result
 from xarframe.api.mining import load
-from xarframe.api.saving import write_result
+from xarframe.api.saved_query import mined_sources
+from xarframe.api.saving import write_content, write_result
 from xarframe.hookspecs import Miner, WriteOptions, Writer
 from xarframe.mining.findings import Findings
 from xarframe.mining.itemsets.frequent import frequent_itemsets
@@ -25,6 +27,8 @@ def any_result(writer: Writer, folder: Path) -> None:
     usual = _mined(dataset)
     if not _written(writer, usual):
         raise ConformanceError("it writes nothing to the stream that it is given")
+    if writer.accepts != "result":
+        return
     usual.save(folder / "result.json")
     cases = {
         "with a result that was loaded": load_result(folder / "result.json"),
@@ -46,7 +50,13 @@ def repeatability(writer: Writer, folder: Path) -> None:
 
 def _written(writer: Writer, result: Result) -> bytes:
     stream = io.BytesIO()
-    write_result(result, writer, stream, WriteOptions())
+    if writer.accepts == "result":
+        write_result(result, writer, stream, WriteOptions())
+    elif writer.accepts == "records":
+        write_content(result.dataset, writer, stream, WriteOptions())
+    else:
+        apply = partial(result.check, tolerate=0) if writer.accepts == "violations" else result.predict
+        write_content(apply(mined_sources(result))._content(), writer, stream, WriteOptions())
     return stream.getvalue()
 
 

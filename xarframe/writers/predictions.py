@@ -1,6 +1,6 @@
 """Predictions as text, JSON, CSV and Parquet."""
 
-from collections.abc import Callable
+from functools import partial
 from typing import IO
 
 import numpy as np
@@ -8,12 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from xarframe.columns.arrays import to_arrow, to_numpy, to_texts
+from xarframe.hookspecs import WriteOptions, Writer
 from xarframe.writers.data.tables import write_csv_table, write_json_object, write_parquet_table
 from xarframe.writers.display.lines import formatted, in_blocks
-from xarframe.writers.formats import Formats
 
 
-def _write_text(predictions: pa.Table, stream: IO[bytes]) -> None:
+def _write_text(predictions: pa.Table, stream: IO[bytes], _options: WriteOptions) -> None:
     stream.writelines(in_blocks(_lines, predictions))
 
 
@@ -32,11 +32,14 @@ def _lines(rows: pa.Table) -> pa.LargeStringArray:
     )
 
 
-def _write_json(predictions: pa.Table, stream: IO[bytes]) -> None:
+def _write_json(predictions: pa.Table, stream: IO[bytes], _options: WriteOptions) -> None:
     write_json_object({}, {"predictions": predictions}, stream)
 
 
-PREDICTION_FORMATS = Formats[Callable[[pa.Table, IO[bytes]], None]](
-    {"text": _write_text, "json": _write_json, "csv": write_csv_table, "parquet": write_parquet_table},
-    {".txt": "text", ".json": "json", ".csv": "csv", ".parquet": "parquet"},
+_writer = partial(Writer, accepts="predictions")
+PREDICTION_WRITERS = (
+    _writer("text", "A line for each prediction.", (".txt",), _write_text),
+    _writer("json", "An object with the list `predictions`.", (".json",), _write_json),
+    _writer("csv", "The table, with lists as JSON arrays.", (".csv",), write_csv_table),
+    _writer("parquet", "The table.", (".parquet",), write_parquet_table, is_binary=True),
 )

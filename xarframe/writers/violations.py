@@ -1,6 +1,7 @@
 """The formats of a check's outcome: text, JSON and JUnit XML."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from typing import IO
 
 import numpy as np
@@ -8,17 +9,17 @@ import pyarrow as pa
 
 from xarframe.columns.arrays import to_arrow, to_numpy, to_texts
 from xarframe.errors import printable
+from xarframe.hookspecs import WriteOptions, Writer
 from xarframe.writers.data.junit import write_junit
 from xarframe.writers.data.tables import write_json_object
 from xarframe.writers.display.grid import GridColumn, grid_lines
 from xarframe.writers.display.lines import in_blocks
 from xarframe.writers.display.outcome import Outcome
-from xarframe.writers.formats import Formats
 
 _MOST_RULES_SHOWN = 20
 
 
-def _write_text(outcome: Outcome, stream: IO[bytes]) -> None:
+def _write_text(outcome: Outcome, stream: IO[bytes], _options: WriteOptions) -> None:
     stream.writelines(in_blocks(outcome.lines, outcome.violations))
     lines = [*_failed_rules(outcome), outcome.summary()]
     stream.write("".join(f"{printable(line)}\n" for line in lines).encode())
@@ -46,13 +47,15 @@ def _failed_rules(outcome: Outcome) -> Iterator[str]:
     yield ""
 
 
-def _write_json(outcome: Outcome, stream: IO[bytes]) -> None:
+def _write_json(outcome: Outcome, stream: IO[bytes], _options: WriteOptions) -> None:
     members = {"passed": not len(outcome.violations), "records": outcome.records, "notes": outcome.notes}
     skipped = pa.table({"file": to_texts([*outcome.skipped]), "error": to_texts([*outcome.skipped.values()])})
     write_json_object(members, {"violations": outcome.violations, "rules": outcome.rules, "skipped": skipped}, stream)
 
 
-VIOLATION_FORMATS = Formats[Callable[[Outcome, IO[bytes]], None]](
-    {"text": _write_text, "json": _write_json, "junit": write_junit},
-    {".txt": "text", ".json": "json", ".xml": "junit"},
+_writer = partial(Writer, accepts="violations")
+VIOLATION_WRITERS = (
+    _writer("text", "A line for each violation, and the rules that failed.", (".txt",), _write_text),
+    _writer("json", "The verdict, the violations and every rule.", (".json",), _write_json),
+    _writer("junit", "A test report for CI.", (".xml",), lambda outcome, stream, _: write_junit(outcome, stream)),
 )

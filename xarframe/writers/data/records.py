@@ -1,6 +1,7 @@
 """A dataset's records as a table, and the formats of `extract`."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import IO
 
 import numpy as np
@@ -10,13 +11,13 @@ import pyarrow.compute as pc
 from xarframe.columns.arrays import Ints, joined, to_arrow
 from xarframe.columns.ragged import Ragged
 from xarframe.dataset.dataset import DatasetData
+from xarframe.hookspecs import WriteOptions, Writer
 from xarframe.result.arrow_types import label_column
 from xarframe.runtime.run import Run
 from xarframe.writers.data.cells import json_formatter, write_rows
 from xarframe.writers.data.spmf import write_spmf, write_spmf_items
 from xarframe.writers.data.tables import write_csv_table, write_parquet_table
 from xarframe.writers.display.lines import formatted, in_blocks
-from xarframe.writers.formats import Formats
 
 
 def table_of(dataset: DatasetData, run: Run, with_utilities: bool = True) -> pa.Table:
@@ -43,28 +44,30 @@ def _utility_of_each_entry(dataset: DatasetData, run: Run) -> pa.Array:
     return utilities.amounts.to_arrow().take(to_arrow(places, np.append(known, -1)[places] != wanted))
 
 
-def _write_text(dataset: DatasetData, stream: IO[bytes], run: Run) -> None:
+def _write_text(dataset: DatasetData, stream: IO[bytes], options: WriteOptions) -> None:
     def lines(rows: pa.Table) -> pa.LargeStringArray:
         place = (rows["file"], ":", rows["line"], "  ", rows["path"], "  ") if dataset.source else ()
         return joined(pc.ascii_rtrim(formatted(*place, rows["items"]), " "), "\n")
 
-    stream.writelines(in_blocks(lines, table_of(dataset, run, with_utilities=False)))
+    stream.writelines(in_blocks(lines, table_of(dataset, options.run, with_utilities=False)))
 
 
-def _write_json_lines(dataset: DatasetData, stream: IO[bytes], run: Run) -> None:
-    table = table_of(dataset, run, with_utilities=False)
+def _write_json_lines(dataset: DatasetData, stream: IO[bytes], options: WriteOptions) -> None:
+    table = table_of(dataset, options.run, with_utilities=False)
     first, *others = table.column_names
     write_rows(table, stream, json_formatter, [f'{{"{first}": ', *(f', "{name}": ' for name in others), "}\n"])
 
 
-RECORD_FORMATS = Formats[Callable[[DatasetData, IO[bytes], Run], None]](
-    {
-        "table": _write_text,
-        "jsonl": _write_json_lines,
-        "csv": lambda dataset, stream, run: write_csv_table(table_of(dataset, run), stream),
-        "parquet": lambda dataset, stream, run: write_parquet_table(table_of(dataset, run), stream),
-        "spmf": write_spmf,
-        "spmf-items": write_spmf_items,
-    },
-    {".txt": "table", ".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".parquet": "parquet", ".spmf": "spmf"},
+def _as_table(write: Callable[[pa.Table, IO[bytes]], None]) -> Callable[[DatasetData, IO[bytes], WriteOptions], None]:
+    return lambda dataset, stream, options: write(table_of(dataset, options.run), stream)
+
+
+_writer = partial(Writer, accepts="records")
+RECORD_WRITERS = (
+    _writer("table", "A line for each record.", (".txt",), _write_text),
+    _writer("jsonl", "An object for each record.", (".jsonl", ".ndjson"), _write_json_lines),
+    _writer("csv", "A row for each record, with lists as JSON arrays.", (".csv",), _as_table(write_csv_table)),
+    _writer("parquet", "A row for each record.", (".parquet",), _as_table(write_parquet_table), is_binary=True),
+    _writer("spmf", "Transactions for SPMF, with their utilities if any.", (".spmf",), write_spmf),
+    _writer("spmf-items", "Transactions for SPMF, without utilities.", (), write_spmf_items),
 )

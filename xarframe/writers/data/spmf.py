@@ -13,6 +13,7 @@ from xarframe.columns.ragged import Ragged
 from xarframe.dataset.dataset import DatasetData
 from xarframe.dataset.utilities import Utilities
 from xarframe.errors import SpecError, counted, quoted
+from xarframe.hookspecs import WriteOptions
 from xarframe.runtime.run import Run
 from xarframe.writers.data.cells import Piece, as_it_is, between, listed, plain_cells, write_pieces
 
@@ -20,11 +21,12 @@ _LARGEST = (1 << 31) - 1  # SPMF reads utilities as Java's int
 _ONLY_ITEMS = "--format spmf-items writes all items, without utilities."
 
 
-def write_spmf(dataset: DatasetData, stream: IO[bytes], run: Run) -> None:
+def write_spmf(dataset: DatasetData, stream: IO[bytes], options: WriteOptions) -> None:
     """The utility format if any field has a utility."""
     if not any(field.has_utility for field in dataset.fields):
-        write_spmf_items(dataset, stream, run)
+        write_spmf_items(dataset, stream, options)
         return
+    run = options.run
     utilities = dataset.utilities(run)
     baskets, (units, scale) = utilities.baskets, _whole_numbers(utilities)
     totals = Ragged(baskets.offsets, np.arange(len(units)), len(units)).sums(np.maximum(units, 0))
@@ -43,8 +45,8 @@ def write_spmf(dataset: DatasetData, stream: IO[bytes], run: Run) -> None:
     _write(dataset, baskets, [total, _spaced(baskets.offsets, units)], remarks, stream, run)
 
 
-def write_spmf_items(dataset: DatasetData, stream: IO[bytes], run: Run) -> None:
-    _write(dataset, dataset.baskets, [], [], stream, run)
+def write_spmf_items(dataset: DatasetData, stream: IO[bytes], options: WriteOptions) -> None:
+    _write(dataset, dataset.baskets, [], [], stream, options.run)
 
 
 def _write(

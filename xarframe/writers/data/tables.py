@@ -36,7 +36,7 @@ def write_csv(result: ResultData, stream: IO[bytes], options: WriteOptions) -> N
     write_csv_table(result.table(options.table), stream)
 
 
-def write_csv_table(table: pa.Table, stream: IO[bytes]) -> None:
+def write_csv_table(table: pa.Table, stream: IO[bytes], _options: WriteOptions | None = None) -> None:
     names = to_texts(table.column_names)
     in_quotes = zip(table.column_names, csv_formatter(names)(names).to_pylist(), strict=True)
     stream.write((",".join(name if name.isidentifier() else safe for name, safe in in_quotes) + "\n").encode())
@@ -47,7 +47,7 @@ def write_parquet(result: ResultData, stream: IO[bytes], options: WriteOptions) 
     write_parquet_table(result.table(options.table), stream)
 
 
-def write_parquet_table(table: pa.Table, stream: IO[bytes]) -> None:
+def write_parquet_table(table: pa.Table, stream: IO[bytes], _options: WriteOptions | None = None) -> None:
     """Without Arrow's own schema, labels read back as plain strings, which every reader can take in a list."""
     import pyarrow.parquet as pq
 

@@ -1,16 +1,16 @@
 """All that the report's page shows, as plain data."""
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
 import yaml
 
-from xarframe.applying.evaluator import Evidence, unit_names
+from xarframe.applying.evaluator import Evidence, Explanation, unit_names
 from xarframe.columns.arrays import Ints, to_numpy
-from xarframe.errors import XarframeError, printable
-from xarframe.hookspecs import Result
+from xarframe.errors import printable
 from xarframe.result.ranking import best_rules
 from xarframe.result.result import ResultData
 from xarframe.writers.display.terminal import ROWS
@@ -18,18 +18,20 @@ from xarframe.writers.display.wording import query_lines, shown_labels
 from xarframe.writers.report.columns import column_content
 
 _EXPLAINED_RULES = 200
-_EXAMPLES = 3
 _TREE_COLUMNS = {"id", "parent", "condition"}
 
 
-def report_content(result: ResultData) -> dict[str, Any]:
-    tables = {name: _table(result, name) for name in result.tables}
+def explained_rules(result: ResultData) -> list[int]:
+    return [int(row) + 1 for row in best_rules(result, _EXPLAINED_RULES, ROWS).rows]
+
+
+def report_content(result: ResultData, evidence: Mapping[int, Explanation | str]) -> dict[str, Any]:
     return {
         "summary": _summary(result),
         "labels": [*map(printable, shown_labels(result).values())],
-        "tables": [*tables.values()],
+        "tables": [_table(result, name) for name in result.tables],
         "units": _units(result),
-        "evidence": _evidence(result, tables["rules"]["order"][:_EXPLAINED_RULES]) if len(result.rules) else {},
+        "evidence": _evidence(evidence),
     }
 
 
@@ -82,12 +84,8 @@ def _order(result: ResultData, name: str) -> tuple[Ints, str]:
     return np.arange(len(table)), ""
 
 
-def _evidence(result: Result, rows: Ints) -> dict[str, Any]:
+def _evidence(evidence: Mapping[int, Explanation | str]) -> dict[str, Any]:
     """Examples for some rules. They point into one list of records, since many rules share them."""
-    try:
-        explanations = result.explanations((rows + 1).tolist(), _EXAMPLES)
-    except XarframeError as error:
-        return {"problem": str(error)}
     numbers: dict[Evidence, int] = {}
 
     def examples(count: int, records: list[Evidence]) -> dict[str, Any]:
@@ -98,13 +96,15 @@ def _evidence(result: Result, rows: Ints) -> dict[str, Any]:
         }
 
     rules = {
-        str(found.rule): {
+        str(rule): {
             "supporting": examples(found.supporting_count, found.supporting),
             "exceptions": examples(found.exception_count, found.exceptions),
         }
-        for found in explanations
+        for rule, found in evidence.items()
+        if isinstance(found, Explanation)
     }
-    return {"rules": rules, "records": [*map(_record, numbers)]}
+    problems = {str(rule): found for rule, found in evidence.items() if isinstance(found, str)}
+    return {"rules": rules, "problems": problems, "records": [*map(_record, numbers)]}
 
 
 def _record(record: Evidence) -> dict[str, Any]:

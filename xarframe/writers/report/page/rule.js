@@ -34,10 +34,12 @@ function confidenceMeter(confidence) {
 }
 
 function evidenceOf(number) {
-  const { problem, rules } = content.evidence;
+  const { problems, rules } = content.evidence;
+  const problem = problems[number];
   if (problem) return [element("h4", {}, "No example records"), element("pre", { className: "problem" }, problem)];
   const command = element("pre", {}, `xarframe explain RESULT --rule ${number}`);
   const found = rules[number];
+  if (!found && !Object.keys(rules).length) return evidenceOf(Object.keys(problems)[0]);
   if (!found) {
     const held = counted(Object.keys(rules).length, "rule");
     return [caption(`This file has example records for the best ${held}. For this one, save the result as JSON and run:`), command];
