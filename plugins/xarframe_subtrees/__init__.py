@@ -1,7 +1,6 @@
 """Subtrees: frequent trees below the records and the rules between them, with no fields to name."""
 
 from xarframe.plugin import Dataset, Findings, Miner, Presentation, Run, counted, hookimpl
-from xarframe_subtrees.circular import only_grows_a_branch
 from xarframe_subtrees.findings import Tables, closed_trees, confident_steps
 from xarframe_subtrees.options import SubtreesOptions
 from xarframe_subtrees.paths import Forest
@@ -41,5 +40,5 @@ def _why_no_rules(trees: int, min_count: int, records: int, is_bare: bool) -> st
 @hookimpl
 def xarframe_miners() -> list[Miner[SubtreesOptions]]:
     summary = "Frequent subtrees of the records and rules between them, with no fields to name."
-    presentation = Presentation(is_circular=only_grows_a_branch)
+    presentation = Presentation(hidden=("circular",), trivial="circular")
     return [Miner("subtrees", summary, SubtreesOptions, mine, "nodes", presentation=presentation)]

@@ -6,6 +6,7 @@ from fractions import Fraction
 import numpy as np
 
 from xarframe.plugin import Ints, Itemsets, Label, Ragged, Rules, Run
+from xarframe_subtrees.circular import only_grows_a_branch
 from xarframe_subtrees.trees import Branch, Tree
 
 _TREES_BETWEEN_REPORTS = 500
@@ -64,7 +65,12 @@ class Tables:
             root.with_branches(tuple(branch for branch in tree.branches if branch not in part.branches))
             for part, tree in steps
         ]
-        return Rules(self._rows(smaller), self._rows(added), _counts(larger), _counts(smaller), _counts(added))
+        circular = [
+            only_grows_a_branch(_texts(part.branches), _texts(more.branches), tree.count == more.count)
+            for part, more, tree in zip(smaller, added, larger, strict=True)
+        ]
+        counts = _counts(larger), _counts(smaller), _counts(added)
+        return Rules(self._rows(smaller), self._rows(added), *counts, {"circular": np.array(circular, bool)})
 
     def _rows(self, trees: Sequence[Tree]) -> Ragged:
         rows = (sorted(self._numbers[branch.text] for branch in tree.branches) for tree in trees)

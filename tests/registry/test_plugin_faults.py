@@ -34,6 +34,10 @@ def itemsets(**changes):
     return findings(itemsets=replace(ITEMSETS, **changes))
 
 
+def labelled(*cells):
+    return replace(rules(consequents=Ragged.from_lists([[2]], 3)), labels=[Label(*cells)])
+
+
 def returning(found, **more):
     return Miner("shaky", "", Options, lambda *_: found, **more)
 
@@ -55,38 +59,36 @@ MALFORMED = {
     "a number that is neither": rules(consequents=Ragged.from_lists([[-1]], 2)),
     "Itemsets.counts has the length 2, and its table has 1 row": itemsets(counts=np.array([1, 1])),
     "Itemsets.counts must be a NumPy array of whole numbers, not list": itemsets(counts=[3]),
-    "Itemsets.counts[0] is 4, more than the 3 records": itemsets(counts=np.array([4], np.uint8)),
-    "Itemsets.counts[0] is -1, below 0": replace(itemsets(counts=np.array([-1], np.int32)), records=None),
+    "row 1 of `itemsets`: `count` is above the 3 records": itemsets(counts=np.array([4], np.uint8)),
+    "`itemsets`: `count` is negative": replace(itemsets(counts=np.array([-1], np.int32)), records=None),
     "Rules.counts must be a NumPy array of whole numbers, not an array of float64": rules(counts=np.array([0.5])),
-    "Rules.counts[0] is -2, below 0": rules(counts=np.array([-2])),
+    "`rules`: `count` is negative": rules(counts=np.array([-2])),
     "Rules.consequents has the length 0": rules(consequents=Ragged.from_lists([], 2)),
-    "row 0 of Rules.consequents is empty": rules(consequents=Ragged.from_lists([[]], 2)),
-    "Rules.antecedent_counts[0] is 1, less than the count of both sides, 2": rules(antecedent_counts=np.array([1])),
-    "Rules.consequent_counts[0] is 1, less than": rules(consequent_counts=np.array([1])),
-    "Rules.antecedent_counts[0] is 9, more than the 3 records": rules(antecedent_counts=np.array([9])),
+    "`consequent` is empty": rules(consequents=Ragged.from_lists([[]], 2)),
+    "`count` is above `antecedent_count`": rules(antecedent_counts=np.array([1])),
+    "`count` is above `consequent_count`": rules(consequent_counts=np.array([1])),
+    "`antecedent_count` is above the 3 records": rules(antecedent_counts=np.array([9])),
     'the column "count" of rules needs another name': rules(columns={"count": np.array([1])}),
     'the column "items" of itemsets needs another name': itemsets(columns={"items": B}),
     'the column "x" of rules has the length 2': rules(columns={"x": np.ones(2)}),
     "or a Ragged, not an array of <U2": rules(columns={"x": np.array(["no"])}),
     "or a Ragged, not an array of object": rules(columns={"x": np.array([print])}),
     '"x" of rules is of the type binary': rules(columns={"x": pa.array([b"no"])}),
-    '"lift" of rules replaces the measure': rules(columns={"lift": pa.array(["high"])}),
+    "needs a column `lift` of the type double": rules(columns={"lift": pa.array(["high"])}),
     'the table "rules" needs another name': findings(tables={"rules": pa.table({"x": [1]})}),
     'the table "spec" needs another name': findings(tables={"spec": pa.table({"x": [1]})}),
     "must be a pyarrow.Table, not dict": findings(tables={"own": {"x": [1]}}),
     "each with a name of its own": findings(tables={"own": pa.table([[1], [2]], ["x", "x"])}),
     'of the table "own" is of the type struct': findings(tables={"own": pa.table({"x": [{"y": 1}]})}),
-    'the label "no" names the unknown field "itme". Did you mean "item"?': findings(
-        labels=[Label("no", "absent", "itme")]
-    ),
-    'the label "no" names the unknown field "None"': findings(labels=[Label("no", "absent")]),
-    "needs an `expression`": findings(labels=[Label("no", "expression")]),
-    'no pattern is called "no"': findings(labels=[Label("no", "pattern")]),
-    'unknown kind "item"': findings(labels=[Label("no", "item")]),
+    '"itme" is not a field. Did you mean "item"?': labelled("no", "absent", "itme"),
+    "a label of the kind absent needs its `field`": labelled("no", "absent"),
+    "needs its `expression`": labelled("no", "expression"),
+    '"no" is not a pattern of the spec': labelled("no", "pattern"),
+    'unknown kind "absnt". Did you mean "absent"?': labelled("no", "absnt"),
     "must each be a Label": findings(labels=["no"]),
-    'have the text "a"': replace(rules(consequents=Ragged.from_lists([[2]], 3)), labels=[Label("a", "absent", "item")]),
-    'required_field is the unknown field "class"': findings(required_field="class"),
-    "the scope must be": findings(scope="rows"),
+    '"a" is repeated': labelled("a", "absent", "item"),
+    '`required_field` "class" is not a field': findings(required_field="class"),
+    "`scope` must be": findings(scope="rows"),
 }
 
 

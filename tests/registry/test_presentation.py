@@ -27,7 +27,7 @@ def mined(miner):
     return Dataset.from_transactions([["a", "b"], []]).mine(miner)
 
 
-def test_columns_show_as_the_miner_says_and_plainly_without_it(write):
+def test_columns_show_as_the_miner_says_also_without_it(write):
     (result := mined(OWN)).save("r.json")
     with xarframe.register(OWN):
         assert str(xarframe.load_result("r.json")) == str(result)
@@ -36,7 +36,7 @@ def test_columns_show_as_the_miner_says_and_plainly_without_it(write):
     assert [column["style"] for column in rules["columns"][-3:-1]] == ["share", "measure"]
     result.save("r.dot")
     assert "reach 12.5%" in Path("r.dot").read_text()
-    assert str(xarframe.load_result("r.json")).split()[-3:] == ["0.125", "0.375", "4,321"]
+    assert str(xarframe.load_result("r.json")) == str(result)
 
 
 def test_a_result_of_format_1_shows_as_its_miner_says():
@@ -60,8 +60,6 @@ def test_a_fault_in_what_a_miner_declares_is_put_down_to_it(write):
     broken = replace(OWN, find_damage=lambda _: ["broken"])
     with xarframe.register(broken), pytest.raises(PluginError, match="find_damage of the miner own"):
         xarframe.load_result("r.json")
-    with pytest.raises(PluginError, match="is_circular of the miner own"):
-        str(mined(replace(OWN, presentation=Presentation(is_circular=lambda *_: 1 / 0))))
     for presentation in ({"shares": ["reach"]}, Presentation(shares="reach")):
         with pytest.raises(PluginError, match="needs a Presentation"):
             mined(replace(OWN, presentation=presentation))

@@ -16,12 +16,13 @@ from jsonschema import Draft202012Validator
 
 import xarframe
 from xarframe import InputError, SpecError
-from xarframe.result.saved import layout
+from xarframe.result.saved import rows
 
 ROOT = Path(__file__).parents[2]
 SAMPLES = Path(__file__).parent / "format1"
 SCHEMAS = {own: json.loads((files("xarframe") / f"result-{own}.schema.json").read_text()) for own in (1, 2)}
 SCHEMA = SCHEMAS[2]
+CLAY = {"label": "soil=clay", "kind": "item", "field": "soil", "value": "clay", "variable": None, "expression": None}
 each_sample = pytest.mark.parametrize("path", sorted(SAMPLES.glob("*.json")), ids=lambda path: path.stem)
 
 
@@ -92,14 +93,6 @@ def test_the_manual_has_every_key_of_the_schema():
 
 
 @each_sample
-def test_our_own_layout_loads_block_by_block_without_the_slow_way(monkeypatch, path):
-    whole = xarframe.load_result(path)
-    monkeypatch.setattr(layout, "_BYTES_AT_ONCE", 400)
-    monkeypatch.setattr("xarframe.result.saved.parts_of_any_layout", None)
-    assert xarframe.load_result(path) == whole
-
-
-@each_sample
 @pytest.mark.parametrize(
     "resave",
     [
@@ -115,8 +108,21 @@ def test_our_own_layout_loads_block_by_block_without_the_slow_way(monkeypatch, p
     ],
 )
 def test_a_file_that_another_program_saved_again_opens_the_same(write, monkeypatch, path, resave):
-    monkeypatch.setattr(layout, "_ROWS_AT_ONCE", 5)
+    monkeypatch.setattr(rows, "_ROWS_AT_ONCE", 5)
     assert xarframe.load_result(write("r.json", resave(path.read_text("utf-8")))) == xarframe.load_result(path)
+
+
+def test_damage_is_named_with_its_line_in_any_layout(write):
+    text = json.dumps(changed(json.loads(sample("id3")), ("rules", 2, "count"), "lost"), indent=2)
+    line = text.count("\n", 0, text.rindex("{", 0, text.index('"lost"'))) + 1
+    assert refusal(write, text).startswith(f"r.json:{line}: this result is damaged: row 3 of `rules`: `count` must")
+
+
+def test_a_note_may_name_a_file_whose_name_is_not_utf8(write):
+    notes = ["skipped caf\udce9.xml", "\N{SKULL}"]
+    assert [
+        *xarframe.load_result(write("r.json", json.dumps({**json.loads(sample("id3")), "notes": notes}))).notes
+    ] == notes
 
 
 def test_sorted_keys_are_refused_only_where_the_order_of_variables_is_lost(write):
@@ -145,13 +151,13 @@ def test_a_file_that_is_cut_anywhere_is_refused_as_cut_off(write):
     ("content", "problem"),
     [
         ("", "not a saved result: it is empty"),
-        ("<shop/>", "not a saved result: it is not JSON"),
-        (b"PAR1\xff\x00\x15", "not a saved result: it is not JSON"),
-        ("[]", "no `format`"),
+        ("<shop/>", "not a saved result: it is not a JSON object"),
+        (b"PAR1\xff\x00\x15", "not a saved result: it is not a JSON object"),
+        ("{}", "no `format`"),
         ('{"a": ' * 100_000, "nested too deeply"),
         ('{"format": 3, "all": "else"}', "has format 3; this version reads up to 2\nUpgrade"),
         (sample("id3").replace('"format": 1', '"format": 3'), "Upgrade"),
-        (sample("id3") * 2, "not JSON here (Extra data)"),
+        (sample("id3") * 2, "not JSON here (trailing characters)"),
         (sample("transactions").encode("latin-1"), "its text is not Unicode"),
     ],
     ids=lambda value: str(value)[:30],
@@ -170,13 +176,13 @@ def test_another_kind_of_file_is_refused(write, content, problem):
         ('"checksum"', '"sum"', "`provenance` is wrong: it lacks `checksum`"),
         ('["100", "200"]', '["200", "100"]', "the edges must rise"),
         ('["100", "200"]', "2", "must be a list of edges"),
-        ('"required_field": "harvest"', '"required_field": "x"', "not a field of the spec"),
+        ('"required_field": "harvest"', '"required_field": "x"', '"x" is not a field'),
         ('"node": "int64"', '"node": "int65"', 'cannot have the type "int65"'),
-        ('"lift": "double"', '"lift": "string"', "a column `lift` of the type double"),
-        ('"label": "soil=sand"', '"label": "soil=clay"', '"soil=clay" is repeated'),
-        ('"kind": "absent"', '"kind": "gone"', '"gone" is not one of item, absent'),
-        ('"value": "sand"', '"value": null', "needs a `value`"),
-        ('"field": "soil", "value": "sand"', '"field": "oil", "value": "sand"', '"oil" is not a field of the spec'),
+        ('"lift": "double"', '"lift": "float"', "a column `lift` of the type double"),
+        ('{"label": "soil=sand"', f'{json.dumps(CLAY)}, {{"label": "soil=sand"', '"soil=clay" is repeated'),
+        ('"kind": "absent"', '"kind": "gone"', '"gone" is not a built-in kind'),
+        ('"value": "sand"', '"value": null', "needs its `value`"),
+        ('"field": "soil", "value": "sand"', '"field": "oil", "value": "sand"', '"oil" is not a field'),
         ('"soil=sand"], ', '"soil=silt"], ', '`labels` does not explain "soil=silt"'),
         ('"count": 16, "ante', '"count": 1.5, "ante', "`count` must be a whole number, not 1.5"),
         ('"count": 16, "ante', '"count": 17, "ante', "`count` is above `antecedent_count`"),
@@ -192,7 +198,7 @@ def test_another_kind_of_file_is_refused(write, content, problem):
     ],
 )
 def test_damage_is_named_with_its_line(write, monkeypatch, old, new, problem):
-    monkeypatch.setattr(layout, "_ROWS_AT_ONCE", 3)
+    monkeypatch.setattr(rows, "_ROWS_AT_ONCE", 3)
     text = sample("id3")
     message = refusal(write, text.replace(old, new, 1))
     assert problem in message
@@ -223,7 +229,7 @@ def test_a_tree_needs_the_whole_rule_of_every_leaf(write):
 @pytest.mark.parametrize("name", ["subtrees", "xar-written"])
 def test_a_label_of_any_kind_can_only_name_a_field_of_the_spec(write, name):
     damaged = changed(json.loads(sample(name)), ("labels", 0, "field"), "zz")
-    assert 'damaged: row 1 of `labels`: "zz" is not a field of the spec' in refusal(write, json.dumps(damaged))
+    assert 'damaged: row 1 of `labels`: "zz" is not a field' in refusal(write, json.dumps(damaged))
 
 
 @pytest.mark.parametrize("keys", [("spec", "order by"), ("spec", "return", "soil", "trim")])

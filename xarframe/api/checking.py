@@ -16,10 +16,10 @@ from xarframe.applying.coverage import checked_records, require_matches, require
 from xarframe.applying.evaluator import evaluators
 from xarframe.applying.selection import RuleChoice, choose_rules
 from xarframe.applying.violations import find_violations
-from xarframe.applying.written import written_rules
 from xarframe.loading.inspection import Inspection
 from xarframe.mining.options import Share
 from xarframe.result.result import ResultData
+from xarframe.result.written import written_rules
 from xarframe.runtime.run import Run, RunOptions
 from xarframe.sources.forms import Sources
 from xarframe.spec import SpecLike, load_spec

@@ -39,8 +39,8 @@ class Choice:
             options = self.options.model_dump(mode="json", by_alias=True, exclude_none=True)
             measures, kinds = list(registry().measures.values()), registry().conditions
             plugins = {kind: registry().owners["condition", kind] for kind in kinds}
-            result = assemble(name, options, findings, dataset, measures, kinds, plugins, run)
-        return replace(result, describe=self.miner.describe, presentation=self.miner.presentation)
+            result = assemble(name, options, self.miner.presentation, findings, dataset, measures, kinds, plugins, run)
+        return replace(result, describe=self.miner.describe)
 
 
 def choose_miner(

@@ -86,7 +86,7 @@ def _classes(
         classes = classify(result, dataset)
         for name in classes.column_names:
             table = table.append_column(name, classes[name])
-        notes = list(dataset.notes)
+        notes: list[str] = [*dataset.notes]
         if unruled := classes["rule"].null_count:
             notes.append(f"no rule fits {counted(unruled, 'record')}; each has the class of most records like it")
     return Predictions(table, tuple(map(Note, notes)), files=dataset.files)

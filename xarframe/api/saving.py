@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import IO, ClassVar
+from typing import IO, Any, ClassVar
 
 from xarframe.api.explain import gather_evidence
 from xarframe.api.outputs import inputs_of, output_file, output_path
@@ -15,18 +15,21 @@ from xarframe.hookspecs import Content, WriteOptions, Writer
 from xarframe.registry import registry
 from xarframe.result.blame import ContractError, blaming
 from xarframe.result.folders import for_folder
+from xarframe.result.presentation import Presentation
 from xarframe.result.result import ResultData
-from xarframe.result.saved import Fault, read_result
+from xarframe.result.saved import read_result
 from xarframe.sources.forms import PathLike
 
 
 def saved_result(path: PathLike) -> ResultData:
     result = read_result(Path(path), _ask_its_miner)
-    miner = registry().miners.get(result.miner)
-    return replace(result, describe=miner.describe, presentation=miner.presentation) if miner else result
+    if (miner := registry().miners.get(result.miner)) is None:
+        return result
+    shown = miner.presentation if result.presentation == Presentation() else result.presentation  # as in format 1
+    return replace(result, describe=miner.describe, presentation=shown)
 
 
-def _ask_its_miner(result: ResultData) -> Iterable[Fault]:
+def _ask_its_miner(result: ResultData) -> Iterable[Any]:
     miner = registry().miners.get(result.miner)
     return miner.find_damage(result) if miner and miner.find_damage else ()
 

@@ -28,7 +28,7 @@ from xarframe.query.xpath.meaning import (
 from xarframe.query.xpath.parser import fill
 from xarframe.query.xpath.paths import is_positional
 from xarframe.query.xpath.syntax import ANY_DEPTH, CONTEXT, ROOT, Expr, Kind, Op, call
-from xarframe.result.node_table import TreeNode, holds_tree, tree_nodes
+from xarframe.result.trees import TreeNode, holds_tree, tree_nodes
 from xarframe.spec import load_spec
 from xarframe.writers.data.cells import (
     Piece,

@@ -13,8 +13,8 @@ from xarframe.dataset.dataset import DatasetData
 from xarframe.dataset.locations import Location
 from xarframe.hookspecs import Descriptor, Drawing, Miner
 from xarframe.result.blame import ContractError, blaming
+from xarframe.result.faults import Fault
 from xarframe.result.result import ResultData
-from xarframe.result.saved import Fault
 
 Guarded = TypeVar("Guarded", bound=Descriptor)
 
@@ -27,27 +27,19 @@ def guarded(descriptor: Guarded) -> Guarded:
         describe = Drawing(describe.table, partial(_lines, name, describe.draw))
     elif describe:
         describe = partial(_lines, name, describe)
-    is_circular = descriptor.presentation.is_circular
     return replace(
         descriptor,
         describe=describe,
         draft_options=descriptor.draft_options and partial(_draft, name, descriptor.draft_options),
         classify=descriptor.classify and partial(_classes, name, descriptor.classify),
-        presentation=replace(
-            descriptor.presentation, is_circular=is_circular and partial(_circular, name, is_circular)
-        ),
         find_damage=descriptor.find_damage and partial(_first_fault, name, descriptor.find_damage),
     )
 
 
-def _circular(miner: str, is_circular: Callable[..., bool], *arguments: object) -> bool:
-    with blaming(f"is_circular of the miner {miner}"):
-        return bool(is_circular(*arguments))
-
-
-def _first_fault(miner: str, find_damage: Callable[[ResultData], Iterable[Fault]], result: ResultData) -> list[Fault]:
+def _first_fault(miner: str, find_damage: Callable[[ResultData], Iterable[Any]], result: ResultData) -> list[Fault]:
     with blaming(f"find_damage of the miner {miner}"):
-        return [(str(key), row and int(row), str(problem)) for key, row, problem in islice(find_damage(result), 1)]
+        faults = islice(find_damage(result), 1)
+        return [Fault(str(key), row and int(row), str(problem)) for key, row, problem in faults]
 
 
 def _lines(miner: str, describe: Callable[..., Iterable[str]], *arguments: object) -> Iterator[str]:

@@ -18,7 +18,7 @@ from xarframe.result.blame import ContractError
 from xarframe.result.conditions import Condition, ConditionKind
 from xarframe.result.measures import Measure
 from xarframe.result.presentation import Presentation
-from xarframe.result.soundness import RULE_COLUMNS
+from xarframe.result.shapes import RULE_COLUMNS
 from xarframe.runtime.run import RunOptions
 from xarframe.sources.types import SourceType
 from xarframe.spec.typed_fields import parts_of

@@ -7,13 +7,12 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from xarframe.columns.arrays import Floats, Ints, in_one_piece, to_arrow, to_numpy, to_texts
 from xarframe.columns.ragged import Ragged
 from xarframe.dataset.dataset import DatasetData
 from xarframe.dataset.units import Unit
-from xarframe.errors import Note, quoted
+from xarframe.errors import Note
 from xarframe.mining.findings import Columns, Findings, Itemsets, Label, Rules
 from xarframe.query.xpath.syntax import prefixes_in
 from xarframe.result.blame import ContractError, blaming
@@ -22,8 +21,10 @@ from xarframe.result.folders import without_folders
 from xarframe.result.labels import LabelCoder
 from xarframe.result.meanings import Kinds
 from xarframe.result.measures import Counts, Measure
+from xarframe.result.presentation import Presentation
 from xarframe.result.result import ResultData
-from xarframe.result.soundness import require_sound, units_in
+from xarframe.result.shapes import require_shapes
+from xarframe.result.soundness import faults_of
 from xarframe.runtime.run import Run
 
 _NO_ROWS = Ragged.from_lists([], 0)
@@ -33,6 +34,7 @@ _NO_COUNTS = np.empty(0, np.int64)
 def assemble(
     miner: str,
     options: dict[str, Any],
+    presentation: Presentation,
     findings: Findings,
     dataset: DatasetData,
     measures: Sequence[Measure],
@@ -41,11 +43,12 @@ def assemble(
     run: Run,
 ) -> ResultData:
     """`plugins` has the owner of each of the `kinds`."""
-    sizes = {unit: len(Unit.of(dataset, unit, run)) for unit in units_in(findings, dataset)}
-    require_sound(findings, dataset, sizes, [measure.name for measure in measures], kinds)
+    require_shapes(findings, dataset)
     records = np.nan if findings.records is None else float(findings.records)
     itemsets = Itemsets(_NO_ROWS, _NO_COUNTS) if findings.itemsets is None else findings.itemsets
     rules = Rules(_NO_ROWS, _NO_ROWS, _NO_COUNTS, _NO_COUNTS, _NO_COUNTS) if findings.rules is None else findings.rules
+    units = np.flatnonzero(np.bincount(_whole(_NO_COUNTS if rules.units is None else rules.units)))
+    sizes = {unit: len(Unit.of(dataset, unit, run)) for unit in units.tolist()}
     with np.errstate(divide="ignore", invalid="ignore"):
         columns = {
             "itemsets": {
@@ -57,9 +60,7 @@ def assemble(
             "rules": _rule_columns(rules, records, sizes, dataset, measures),
         }
     sides = [column for table in columns.values() for column in table.values() if isinstance(column, Ragged)]
-    coder = LabelCoder(dataset, findings.labels, sides, kinds, run)
-    if findings.labels:
-        _require_distinct(coder.table["label"])
+    coder = LabelCoder(dataset, findings.labels, sides, kinds)
     tables = {name: _table(table_columns, coder) for name, table_columns in columns.items()}
     tables |= {
         name: _table(dict(zip(miners_table.column_names, map(in_one_piece, miners_table.columns), strict=True)), coder)
@@ -101,8 +102,11 @@ def assemble(
             for label in coder.others
             if label.text in coder.inputs
         },
+        presentation=presentation,
         dataset=dataset if dataset.source or dataset.patterns else None,
     )
+    for fault in faults_of(result, [field.name for field in dataset.fields]):
+        raise ContractError(str(fault))
     return without_folders(result)
 
 
@@ -158,12 +162,6 @@ def measured(measure: Measure, counts: Counts) -> Floats:
         if values.shape != counts.both.shape:
             raise ContractError(f"it must give an array of the shape {counts.both.shape}, not {values.shape}")
         return values
-
-
-def _require_distinct(labels: pa.ChunkedArray) -> None:
-    if len(labels.unique()) < len(labels):
-        text = max(pc.value_counts(labels).to_pylist(), key=lambda entry: entry["counts"])["values"]
-        raise ContractError(f"two of its labels, or a label and an item, have the text {quoted(text)}")
 
 
 def _floats(counts: Ints) -> Floats:

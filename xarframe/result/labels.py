@@ -1,33 +1,24 @@
 """The table that says what each label of a result means."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import reduce
+from collections.abc import Mapping, Sequence
 from itertools import chain
-from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from xarframe.columns.arrays import Ints, Mask, in_one_piece, to_arrow, to_texts
+from xarframe.columns.arrays import Ints, Mask, in_one_piece, to_arrow, to_numpy, to_texts
 from xarframe.columns.ragged import Ragged
 from xarframe.dataset.dataset import DatasetData
-from xarframe.errors import SpecError, quoted
-from xarframe.mining.buffers import empty_column
+from xarframe.errors import SpecError, did_you_mean, quoted
 from xarframe.mining.findings import Label
 from xarframe.query import compile_query
 from xarframe.result.arrow_types import LABELS_SCHEMA, label_column, require_listable
 from xarframe.result.blame import ContractError
-from xarframe.result.conditions import BUILT_IN_KINDS, ITEM, ConditionKind, Input
+from xarframe.result.conditions import BUILT_IN_KINDS, ITEM, Input
 from xarframe.result.meanings import Kinds, inputs_of, parsed_condition
 from xarframe.runtime.kernel import InnerKernel
-from xarframe.runtime.run import Run
 from xarframe.spec import load_spec
-
-Answer = TypeVar("Answer")
-
-_WORTH_KERNELS = 50_000
-_WORTH_THREADS = 1_000_000
 
 
 class LabelCoder:
@@ -36,57 +27,28 @@ class LabelCoder:
     `others` are the labels in use that are not items, and `inputs` has those of each whose kind is a plugin's.
     """
 
-    def __init__(
-        self, dataset: DatasetData, others: Sequence[Label], columns: Sequence[Ragged], kinds: Kinds, run: Run
-    ) -> None:
-        self._run = run
-        used = np.zeros(len(dataset.items) + len(others), bool)
+    def __init__(self, dataset: DatasetData, others: Sequence[Label], columns: Sequence[Ragged], kinds: Kinds) -> None:
+        used = np.zeros(len(dataset.items) + len(others) + 1, bool)
         for column in columns:
             require_listable(column)
-            used |= self._labels_in(column.values, len(used))
-        self._numbers = np.cumsum(used, dtype=np.int32) - 1
-        items, extra = np.split(used, [len(dataset.items)])
+            _mark(column.values, used)
+        if used[-1]:
+            raise ContractError("a row holds a number that is neither an item nor one of the findings' labels")
+        self._numbers = to_arrow(np.cumsum(used[:-1], dtype=np.int32) - 1)
+        items, extra = np.split(used[:-1], [len(dataset.items)])
         self.table = _of_items(dataset, np.flatnonzero(items))
         self.others = [others[index] for index in np.flatnonzero(extra).tolist()]
         self.inputs = {
-            label.text: _inputs(label, kinds[label.kind], dataset)
-            for label in self.others
-            if label.kind not in BUILT_IN_KINDS
+            label.text: _inputs(label, kinds, dataset) for label in self.others if label.kind not in BUILT_IN_KINDS
         }
         if self.others:
             self.table = pa.concat_tables([self.table, _of_others(dataset, self.others, self.inputs)]).combine_chunks()
         self._texts = in_one_piece(self.table["label"])
 
     def column(self, rows: Ragged) -> pa.Array:
-        numbers = self._renumbered(rows.values) if len(self.table) < len(self._numbers) else rows.values
-        return label_column(Ragged(rows.offsets, numbers, len(self._texts)), self._texts)
-
-    def _labels_in(self, values: Ints, labels: int) -> Mask:
-        def mark(part: slice) -> Mask:
-            used = np.zeros(labels + 1, bool)  # the last stands for all numbers that are out of range
-            if len(values) < _WORTH_KERNELS:
-                used[np.minimum(values.astype(np.uint32), labels)] = True
-            else:
-                _mark(values[part], used)
-            return used
-
-        used: Mask = reduce(np.logical_or, self._in_parts(mark, len(values)))
-        if used[-1]:
-            raise ValueError("a row holds a number that is neither an item nor one of the findings' labels")
-        return used[:-1]
-
-    def _renumbered(self, values: Ints) -> Ints:
-        if len(values) < _WORTH_KERNELS:
-            return self._numbers[values]
-        numbers = empty_column(len(values), np.int32)
-        self._in_parts(lambda part: _renumber(values[part], self._numbers, numbers[part]), len(numbers))
-        return numbers
-
-    def _in_parts(self, work: Callable[[slice], Answer], size: int) -> list[Answer]:
-        if size < _WORTH_THREADS:
-            return [work(slice(None))]
-        step = -(-size // self._run.jobs)
-        return list(self._run.map(work, [slice(start, start + step) for start in range(0, size, step)], ""))
+        if len(self.table) < len(self._numbers):
+            rows = rows._replace(values=to_numpy(pc.take(self._numbers, to_arrow(rows.values), boundscheck=False)))
+        return label_column(rows, self._texts)
 
 
 def _of_items(dataset: DatasetData, items: Ints) -> pa.Table:
@@ -103,7 +65,9 @@ def _of_items(dataset: DatasetData, items: Ints) -> pa.Table:
     return pa.Table.from_arrays([column.cast(pa.string()) for column in columns], schema=LABELS_SCHEMA)
 
 
-def _inputs(label: Label, kind: ConditionKind[Any], dataset: DatasetData) -> tuple[Input, ...]:
+def _inputs(label: Label, kinds: Kinds, dataset: DatasetData) -> tuple[Input, ...]:
+    if (kind := kinds.get(label.kind)) is None:
+        raise ContractError(f"a label is of the unknown kind {quoted(label.kind)}. {did_you_mean(label.kind, kinds)}")
     try:
         condition = parsed_condition(kind, label.parameters)
     except ValueError as error:
@@ -117,7 +81,7 @@ def _of_others(dataset: DatasetData, labels: Sequence[Label], inputs: Mapping[st
     rows = []
     for label in labels:
         columns = inputs.get(label.text, [Input(label.field)])
-        read = {variables[column.field] if column.field else of_expression.get(column.expression) for column in columns}
+        read = {variables.get(column.field or "") or of_expression.get(column.expression) for column in columns}
         if len(read) > 1:
             raise ContractError(f"the inputs of the label {quoted(label.text)} must all belong to one variable")
         field = next((column.field for column in columns if column.field), None)
@@ -144,10 +108,3 @@ def _mark(values: Ints, used: Mask) -> None:
     last = np.uint32(len(used) - 1)
     for entry in range(len(values)):
         used[min(np.uint32(values[entry]), last)] = True
-
-
-@InnerKernel
-def _renumber(values: Ints, numbers: Ints, renumbered: Ints) -> None:
-    """Every value is within `numbers`: `_labels_in` has refused any other."""
-    for entry in range(len(values)):
-        renumbered[entry] = numbers[np.uint32(values[entry])]

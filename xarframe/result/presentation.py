@@ -1,6 +1,5 @@
-"""What only a miner knows about how its results are best shown."""
+"""What only a miner knows about how its results are best shown. A saved result keeps it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 
@@ -8,10 +7,11 @@ from dataclasses import dataclass
 class Presentation:
     """`shares` are columns to show in per cent, and `hidden` those of the rules that the terminal leaves to files.
 
-    `is_circular` gets a rule's sides, and whether all records with the consequent have the antecedent. It says whether
-    the rule holds by its very form, so that it gives way to others.
+    `trivial` names a column of booleans, true for the rules that hold by their very form and so give way to others.
+    `tree` names the table that is a decision tree, if it has the columns of one.
     """
 
     shares: tuple[str, ...] = ()
     hidden: tuple[str, ...] = ()
-    is_circular: Callable[[frozenset[str], frozenset[str], bool], bool] | None = None
+    trivial: str = ""
+    tree: str = "nodes"

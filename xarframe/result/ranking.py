@@ -31,7 +31,7 @@ class _Rule(NamedTuple):
     left: frozenset[str]
     right: frozenset[str]
     lift: float
-    is_circular: bool  # it holds by its very form, so the lift says nothing
+    is_trivial: bool  # it holds by its very form, so the lift says nothing
 
 
 def best_rules(result: ResultData, most: int, most_leading: int | None = None) -> Shortlist:
@@ -78,10 +78,9 @@ def _best_first(rules: pa.Table, leverages: Floats, size: int) -> Ints:
 def _rules_at(result: ResultData, rows: Ints) -> list[_Rule]:
     rules = result.rules.take(to_arrow(rows))
     lefts, rights = (_label_sets(in_one_piece(rules[side])) for side in ("antecedent", "consequent"))
-    are_implied = (_numbers(rules, "count") == _numbers(rules, "consequent_count")).tolist()
-    is_circular = result.presentation.is_circular
-    are_circular = map(is_circular, lefts, rights, are_implied) if is_circular else [False] * len(rules)
-    return [*map(_Rule, lefts, rights, _numbers(rules, "lift").tolist(), are_circular)]
+    trivial = result.presentation.trivial
+    are_trivial = rules[trivial].to_pylist() if trivial in rules.column_names else [False] * len(rules)
+    return [*map(_Rule, lefts, rights, _numbers(rules, "lift").tolist(), are_trivial)]
 
 
 def _label_sets(lists: pa.ListArray) -> list[frozenset[str]]:
@@ -92,13 +91,13 @@ def _label_sets(lists: pa.ListArray) -> list[frozenset[str]]:
 def _not_redundant(ranked: Sequence[_Rule]) -> Iterator[int]:
     """The places of the rules that say something new.
 
-    A rule does not if it is circular, if it lifts hardly more than it does without one of its labels, or if it
+    A rule does not if it is trivial, if it lifts hardly more than it does without one of its labels, or if it
     ties two labels that an earlier rule ties, without a much higher lift.
     """
     lifts = {(rule.left, rule.right): rule.lift for rule in ranked}
     tied: dict[frozenset[str], float] = {}
     for place, rule in enumerate(ranked):
-        if rule.is_circular or any(rule.lift < _WORTH_AN_ITEM * lifts.get(simpler, 0) for simpler in _simpler(rule)):
+        if rule.is_trivial or any(rule.lift < _WORTH_AN_ITEM * lifts.get(simpler, 0) for simpler in _simpler(rule)):
             continue
         ties = [*map(frozenset, product(rule.left, rule.right))]
         if all(rule.lift >= _WORTH_A_REPEAT * tied.get(tie, 0) for tie in ties):

@@ -38,10 +38,10 @@ class ResultData:
     unit_sizes: dict[str, int] = field(default_factory=dict)
     candidate_items: int = 0
     label_parameters: dict[str, dict[str, Any]] = field(default_factory=dict)
+    presentation: Presentation = field(default=Presentation(), compare=False)
     dataset: DatasetData | None = field(default=None, compare=False)
     file: str | None = field(default=None, compare=False)  # where it was loaded from
     describe: Callable[[Any], Iterable[str]] | None = field(default=None, compare=False)
-    presentation: Presentation = field(default=Presentation(), compare=False)
     original: "ResultData | None" = field(default=None, compare=False)  # of a copy without absolute paths, for a writer
 
     def __eq__(self, other: object) -> bool:

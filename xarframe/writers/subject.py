@@ -4,13 +4,13 @@ from typing import Literal
 
 from xarframe.errors import SpecError, quoted
 from xarframe.result.arrow_types import LABEL_LIST
-from xarframe.result.node_table import holds_tree
 from xarframe.result.result import ResultData
+from xarframe.result.trees import holds_tree
 
 
 def subject(result: ResultData, table: str | None, format_name: str) -> Literal["tree", "rules", "itemsets"]:
     """The tree if there is one, or else the main table, unless the user names another."""
-    if table in (None, "nodes") and holds_tree(result):
+    if table in (None, result.presentation.tree) and holds_tree(result):
         return "tree"
     name = table or result.main_table
     hint = f"CSV and Parquet hold any table: -o {name}.csv --table {name}"

@@ -9,9 +9,9 @@ import numpy as np
 from xarframe.columns.arrays import Ints, to_arrow
 from xarframe.errors import printable
 from xarframe.hookspecs import WriteOptions
-from xarframe.result.node_table import tree_nodes
 from xarframe.result.ranking import best_rules
 from xarframe.result.result import ResultData
+from xarframe.result.trees import tree_nodes
 from xarframe.writers.display.wording import cell_text, headline, query_lines, share_text, shown_labels
 from xarframe.writers.subject import subject
 

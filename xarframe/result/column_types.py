@@ -18,7 +18,7 @@ def type_names(name: str, table: pa.Table) -> dict[str, str]:
     names = {}
     for field, column in zip(table.schema, table.columns, strict=True):
         is_unbounded = field.type == pa.float64() and pc.any(pc.is_inf(column)).as_py()
-        names[field.name] = UNBOUNDED if is_unbounded else _type_name(field.type)
+        names[field.name] = UNBOUNDED if is_unbounded else type_name(field.type)
         if stored_type(names[field.name]) is None:
             raise SpecError(
                 f"a saved result cannot hold the column {quoted(field.name)} of {name}, whose type is {field.type}",
@@ -41,9 +41,9 @@ def stored_type(name: str) -> pa.DataType | None:
     return pa.type_for_alias(name) if _PLAIN.fullmatch(name) else None
 
 
-def _type_name(type_: pa.DataType) -> str:
+def type_name(type_: pa.DataType) -> str:
     if type_ == LABEL_LIST:
         return LABELS
     if pa.types.is_list(type_) or pa.types.is_large_list(type_):
-        return f"list of {_type_name(type_.value_type)}"
-    return _type_name(type_.value_type) if pa.types.is_dictionary(type_) else str(type_)
+        return f"list of {type_name(type_.value_type)}"
+    return type_name(type_.value_type) if pa.types.is_dictionary(type_) else str(type_)
