@@ -113,7 +113,7 @@ def test_the_standard_input(spec, python):
 
 @pytest.mark.parametrize(
     ("arguments", "unwanted"),
-    [(["--help"], {"numpy", "lxml", "pydantic"}), (["mine", str(SPECS / "shop.yaml")], {"numba", "pandas"})],
+    [(["mine", "--help"], {"numpy", "lxml", "pydantic"}), (["mine", str(SPECS / "shop.yaml")], {"numba", "pandas"})],
 )
 def test_small_jobs_load_little(python, arguments, unwanted):
     err = python("-X", "importtime", "-m", "xarframe", *arguments).err

@@ -70,3 +70,22 @@ def test_closed_pipes_are_not_a_violation(arguments, status):
     with os.fdopen(writing, "w") as closed:
         done = subprocess.run([sys.executable, "-um", "xarframe", *arguments], stdout=closed, stderr=closed)
     assert done.returncode == status
+
+
+_WITH_RICH = """
+import rich, xarframe.cli, xarframe.plugin
+xarframe.register(xarframe.plugin.Command("shout", "", print, lambda _: rich.print("x")))
+xarframe.cli.program()
+"""
+
+
+@pytest.mark.parametrize(
+    "arguments", [["-m", "xarframe", "plugins"], ["-m", "xarframe", "mine", "--help"], ["-c", _WITH_RICH, "shout"]]
+)
+def test_a_closed_pipe_ends_quietly(arguments):
+    reading, writing = os.pipe()
+    os.close(reading)
+    with os.fdopen(writing, "w") as closed:
+        buffered = {**os.environ, "PYTHONUNBUFFERED": ""}
+        done = subprocess.run([sys.executable, *arguments], stdout=closed, stderr=subprocess.PIPE, env=buffered)
+    assert (done.returncode, done.stderr) == (141, b"")

@@ -31,7 +31,8 @@ def test_a_command_gets_its_arguments_the_limits_and_a_safe_output(cli, write):
         )
         assert cli("count", SPEC, "--max-seconds", 0).status == 3
         assert "a spec" in cli("count", "--help").out and "Count the records." in cli("plugins").out
-        assert "count" in cli("cuont").err
+        assert "count" in cli("cuont").err and "count the records" in cli("--help").out
+        assert " \n" not in cli("plugins").out
     assert cli("count", SPEC).status == 2
 
 

@@ -12,7 +12,7 @@ from importlib import import_module
 
 from xarframe.cli.arguments import parse_arguments
 from xarframe.commands import BUILT_IN_COMMANDS
-from xarframe.errors import LimitError, XarframeError, printable
+from xarframe.errors import LimitError, PluginError, XarframeError, printable
 
 _SIGNALLED, _PIPE_CLOSED = 128, 141
 _OBJECTS_PER_COLLECTION = 500_000
@@ -52,14 +52,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Status 1 comes only from a command's own answer, though Python gives it to any exception."""
     options, words = None, list(sys.argv[1:] if arguments is None else arguments)
     try:
-        if words and not words[0].startswith("-") and words[0] not in BUILT_IN_COMMANDS:
-            from xarframe.cli.plugin_command import parse_plugin_arguments, run_plugin_command
+        try:
+            if words and not words[0].startswith("-") and words[0] not in BUILT_IN_COMMANDS:
+                from xarframe.cli.plugin_command import parse_plugin_arguments, run_plugin_command
 
-            status = run_plugin_command(words[0], options := parse_plugin_arguments(words))
-        else:
-            options = parse_arguments(words)
-            status = import_module(f"xarframe.cli.{options.command}").run_command(options)
-        sys.stdout.flush()
+                status = run_plugin_command(words[0], options := parse_plugin_arguments(words))
+            else:
+                options = parse_arguments(words)
+                status = import_module(f"xarframe.cli.{options.command}").run_command(options)
+        finally:
+            if options is None or not sys.exception():  # a closed pipe may show only now, also after help
+                sys.stdout.flush()
     except BaseException as error:
         if options is None and isinstance(error, SystemExit):  # help, or bad usage
             raise
@@ -69,7 +72,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
                 import_module("traceback").print_exc()
             elif message:
                 print(f"error: {message}", file=sys.stderr)
-        if isinstance(error, OSError):
+        if isinstance(error, OSError) or status == _PIPE_CLOSED:
             # Python would try the standard output once more on its way out, and complain again.
             with suppress(OSError):
                 os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -78,6 +81,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _ending(error: BaseException) -> tuple[str, int]:
     """The message and the exit status."""
+    if _is_closed_pipe(error):
+        return "", _PIPE_CLOSED
     match error:
         case XarframeError():
             return str(error), error.exit_status
@@ -87,12 +92,17 @@ def _ending(error: BaseException) -> tuple[str, int]:
             return f"ended by {error.args[0].name}", _SIGNALLED + error.args[0]
         case KeyboardInterrupt():
             return "interrupted", _SIGNALLED + signal.SIGINT
-        case BrokenPipeError():
-            return "", _PIPE_CLOSED
         case OSError():
             return str(error), XarframeError.exit_status
     problem = printable(f"{type(error).__name__}: {error}")
     return f"unexpected {problem}\nRun again with --debug for the traceback.", XarframeError.exit_status
+
+
+def _is_closed_pipe(error: BaseException | None) -> bool:
+    """A library, such as rich in a plugin's command, may answer a closed pipe with an exit of its own."""
+    if isinstance(error, PluginError):
+        error = error.__cause__
+    return isinstance(error.__context__ if isinstance(error, SystemExit) else error, BrokenPipeError)
 
 
 def _terminate(number: int, _frame: object) -> None:

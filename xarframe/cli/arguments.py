@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import xarframe
+from xarframe.errors import printable
 
 _EXIT_STATUS = "exit status: 0 done, 1 check found violations, 2 bad usage, spec or input, 3 a limit was reached"
 _MOST_NUMBERS = 10_000_000
@@ -28,9 +29,7 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
         prog="xarframe", description="Find exact rules directly in XML.", epilog=_EXIT_STATUS
     )
     parser.add_argument("--version", action="store_true", help="show the version")
-    commands = parser.add_subparsers(
-        dest="command", metavar="COMMAND", help="`xarframe plugins` lists those of plugins"
-    )
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
 
     def command(name: str, summary: str) -> argparse.ArgumentParser:
         return command_parser(partial(commands.add_parser, name, help=summary), name, summary)
@@ -101,6 +100,12 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
 
     if words and words[0] in commands.choices:
         return commands.choices[words[0]].parse_intermixed_args(words[1:], argparse.Namespace(command=words[0]))
+    if "--version" not in words:  # all else shows the commands, for which the plugins must be loaded
+        from xarframe.registry import registry
+
+        for name, offered in registry().commands.items():
+            summary = printable(offered.summary).rstrip(".").replace("%", "%%")
+            command(name, summary[:1].lower() + summary[1:])
     if parser.parse_args(words).version:
         print(f"xarframe {xarframe.__version__}")
         parser.exit()

@@ -1,4 +1,4 @@
-"""The commands that plugins bring. They are sought only for a name that is not built in, so that help stays quick."""
+"""The commands that plugins bring. They are sought only for a name that is not built in."""
 
 import argparse
 from collections.abc import Sequence

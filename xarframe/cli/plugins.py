@@ -1,21 +1,24 @@
 """`xarframe plugins`"""
 
 import argparse
+import shutil
+import sys
+from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, get_origin
 
 from pydantic.fields import FieldInfo
-from rich.console import Console
-from rich.padding import Padding
-from rich.table import Table
 
 from xarframe.api.schema import miners_with_schema
 from xarframe.cli.console import print_notes
 from xarframe.errors import Note
+from xarframe.hookspecs import Miner
+from xarframe.query.xpath.functions import Function
 from xarframe.registry import registry
 from xarframe.sources.types import BUILT_IN_SOURCES
 from xarframe.spec.typed_fields import as_yaml, choices_of, is_model, members_of, nested_fields
+from xarframe.writers.display.grid import GridColumn, grid_lines
 
 _KINDS: dict[Any, str] = {
     **dict.fromkeys((list, tuple, set, frozenset), "list"),
@@ -29,64 +32,40 @@ _KINDS: dict[Any, str] = {
 
 
 def run_command(_options: argparse.Namespace) -> int:
-    found = registry()
     miners, problems = miners_with_schema()
-    console = Console(markup=False, emoji=False, highlight=False)
-    if not console.is_terminal:
-        console.width = 200
+    width = shutil.get_terminal_size().columns - 2 if sys.stdout.isatty() else None
+    for title, rows in _sections(miners):
+        columns = [GridColumn("", [*cells], False) for cells in zip(*rows, strict=True) if any(cells)]
+        lines = [*grid_lines(columns, width)][2:] if columns else []  # without the headings
+        print(title, *(f"  {line}" for line in lines), "", sep="\n")
+    print_notes(map(Note.warning, problems))
+    return 0
 
-    def section(title: str, rows: list[tuple[str, ...]]) -> None:
-        grid = Table.grid(padding=(0, 2))
-        # rich measures an empty column wrongly, and then wraps the others.
-        for row in zip(*filter(any, zip(*rows, strict=True)), strict=True):
-            grid.add_row(*row)
-        console.print(title, style="bold")
-        console.print(Padding(grid, (0, 0, 1, 2), expand=False))
+
+def _sections(miners: list[Miner[Any]]) -> Iterator[tuple[str, list[tuple[str, ...]]]]:
+    found = registry()
 
     def origin(kind: str, name: str) -> str:
         owner = found.owners.get((kind, name), "xarframe")
         return "" if owner == "xarframe" else f" (plugin {owner})"
 
     for miner in miners:
-        section(
-            f"miner {miner.name}{origin('miner', miner.name)}: {miner.summary}",
-            [
-                (".".join(keys), _kind(field), _default(field), _description(field))
-                for keys, field in nested_fields(miner.options)
-            ],
-        )
-    section(
-        "formats",
-        [
-            (name, " ".join(writer.endings), writer.summary + origin("writer", name))
-            for name, writer in found.writers.items()
-        ],
-    )
-    section("measures", [(name, measure.summary + origin("measure", name)) for name, measure in found.measures.items()])
-    section(
-        "sources",
-        [
-            (
-                one.name,
-                " ".join([*(f"{scheme}://" for scheme in one.schemes), *one.endings]),
-                one.summary + origin("source", one.name),
-            )
-            for one in (*BUILT_IN_SOURCES, *found.sources.values())
-        ],
-    )
-    if found.functions:
-        section(
-            "functions",
-            [
-                (f"{name}({', '.join(one.parameters)}) as {one.result}", one.summary + origin("function", name))
-                for name, one in found.functions.items()
-            ],
-        )
-    section("conditions", [(name, one.summary + origin("condition", name)) for name, one in found.conditions.items()])
-    if found.commands:
-        section("commands", [(name, one.summary + origin("command", name)) for name, one in found.commands.items()])
-    print_notes(map(Note.warning, problems))
-    return 0
+        options = nested_fields(miner.options)
+        rows = [(".".join(keys), _kind(field), _default(field), _description(field)) for keys, field in options]
+        yield f"miner {miner.name}{origin('miner', miner.name)}: {miner.summary}", [*rows]
+    sources = {**{source.name: source for source in BUILT_IN_SOURCES}, **found.sources}
+    shelves: dict[str, Any] = {"writer": found.writers, "measure": found.measures, "source": sources}
+    shelves |= {"function": found.functions, "condition": found.conditions, "command": found.commands}
+    for kind, shelf in shelves.items():
+        if listed := [(*_usage(name, one), one.summary + origin(kind, name)) for name, one in shelf.items()]:
+            yield "formats" if kind == "writer" else f"{kind}s", [*listed]
+
+
+def _usage(name: str, descriptor: object) -> tuple[str, str]:
+    if isinstance(descriptor, Function):
+        return f"{name}({', '.join(descriptor.parameters)}) as {descriptor.result}", ""
+    schemes = (f"{scheme}://" for scheme in getattr(descriptor, "schemes", ()))
+    return name, " ".join([*schemes, *getattr(descriptor, "endings", ())])
 
 
 def _kind(field: FieldInfo) -> str:
