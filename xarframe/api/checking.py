@@ -104,7 +104,7 @@ def check(
         spec = spec or saved_spec(result, meanings.values())
         dataset = load_new_records(result, spec, meanings, sources, run, inspection)
         evaluator_of = evaluators(result, meanings, dataset, run)
-        records = checked_records(result, evaluator_of(None), chosen, dataset, run)
+        records = checked_records(result, evaluator_of(None), dataset, run)
         # Only written rules have no records.
         tolerated = Fraction(0) if options.tolerate is None and (is_certain or records is None) else options.tolerate
         found = find_violations(result, chosen, evaluator_of, tolerated, run)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from xarframe.applying.bitsets import count
-from xarframe.applying.evaluator import RuleEvaluator
+from xarframe.applying.evaluator import PatternEvaluator, RuleEvaluator
 from xarframe.applying.selection import ChosenRules
 from xarframe.applying.violations import Violations
 from xarframe.columns.arrays import to_numpy
@@ -13,11 +13,9 @@ from xarframe.result.result import ResultData
 from xarframe.runtime.run import Run
 
 
-def checked_records(
-    result: ResultData, evaluator: RuleEvaluator, chosen: ChosenRules, dataset: DatasetData, run: Run
-) -> int | None:
+def checked_records(result: ResultData, evaluator: RuleEvaluator, dataset: DatasetData, run: Run) -> int | None:
     """The number of records that the rules apply to, or None for written rules, which count their own subtrees."""
-    if evaluator.are_patterns(chosen.table["consequent"][0].as_py()):
+    if isinstance(evaluator, PatternEvaluator):
         return None
     if result.required_field is None or not len(dataset):
         return len(dataset)

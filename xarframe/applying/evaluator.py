@@ -18,9 +18,9 @@ from xarframe.dataset.tables import matching_records
 from xarframe.dataset.units import Unit
 from xarframe.mining.itemsets.database import transposed
 from xarframe.result.blame import ContractError, blaming
-from xarframe.result.conditions import PATTERN
 from xarframe.result.meanings import Meaning, Meanings
 from xarframe.result.result import ResultData
+from xarframe.result.written import patterns_in
 from xarframe.runtime.run import Run
 
 _REMEMBERED_BYTES, _FEWEST_REMEMBERED = 16_000_000, 16  # fresh memory costs more than finding a rare item again
@@ -72,7 +72,6 @@ class RuleEvaluator:
         bytes_each = max(map(len, dataset.tables), default=0) // 8 + 1000
         remember = lru_cache(max(_REMEMBERED_BYTES // bytes_each, _FEWEST_REMEMBERED))
         self._subtrees, self._in_one_row = remember(self._find_subtrees), remember(self._find_in_one_row)
-        self._matches = remember(self._find_matches)
 
     def verdict(self, antecedent: Sequence[str], consequent: Sequence[str]) -> Verdict:
         left, both = self.holding(antecedent), self.holding([*antecedent, *consequent])
@@ -80,8 +79,6 @@ class RuleEvaluator:
 
     def holding(self, labels: Sequence[str]) -> Bits:
         """The records in which the labels hold together. Do not change the answer: it may be remembered."""
-        if self.are_patterns(labels):
-            return self._matches(tuple(labels))
         terms, joined = [self._with_required_field] if self._result.required_field else [], []
         for label in labels:
             if self._meanings[label].kind.is_negated:
@@ -95,9 +92,6 @@ class RuleEvaluator:
         return reduce(np.bitwise_and, terms) if terms else self._everyone
 
     def locator(self, antecedent: Sequence[str]) -> Locator | None:
-        """A written rule counts the subtrees of its own first variable."""
-        if self.are_patterns(antecedent):
-            return self._conjunction(antecedent).locator
         return self.unit.locator
 
     def fields_of(self, labels: Sequence[str]) -> list[int]:
@@ -124,9 +118,6 @@ class RuleEvaluator:
             for name, column in zip(meaning.fields, meaning.inputs, strict=True)
         ]
 
-    def are_patterns(self, labels: Sequence[str]) -> bool:
-        return bool(labels) and self._meanings[labels[0]].is_pattern
-
     @cached_property
     def _everyone(self) -> Bits:
         return all_bits(len(self._dataset))
@@ -136,14 +127,6 @@ class RuleEvaluator:
         name = self._result.required_field or ""
         table = self._field(name).table
         return self._records({table: bits_of(self._rows_with(name), len(self._dataset.tables[table]))})
-
-    def _conjunction(self, names: Sequence[str]) -> Conjunction:
-        assert self._dataset.patterns
-        return self._dataset.patterns.conjunctions[tuple(names)]
-
-    def _find_matches(self, names: tuple[str, ...]) -> Bits:
-        conjunction = self._conjunction(names)
-        return bits_of(conjunction.matches(), conjunction.on_paths[0])
 
     def _field(self, name: str) -> Field:
         return self._dataset.fields[self._field_numbers[name]]
@@ -175,6 +158,21 @@ class RuleEvaluator:
         return covers.values[:0] if (number := items.find(field.prefix + value)) is None else covers.row(number)
 
 
+class PatternEvaluator(RuleEvaluator):
+    """Patterns share variables, so a side of them holds as a whole. It counts the subtrees of its own first variable."""
+
+    def holding(self, labels: Sequence[str]) -> Bits:
+        conjunction = self._conjunction(labels)
+        return bits_of(conjunction.matches(), conjunction.on_paths[0])
+
+    def locator(self, antecedent: Sequence[str]) -> Locator | None:
+        return self._conjunction(antecedent).locator
+
+    def _conjunction(self, labels: Sequence[str]) -> Conjunction:
+        assert self._dataset.patterns
+        return self._dataset.patterns.conjunctions[tuple(labels)]
+
+
 def evaluators(
     result: ResultData, meanings: Meanings, dataset: DatasetData, run: Run
 ) -> Callable[[str | None], RuleEvaluator]:
@@ -183,7 +181,8 @@ def evaluators(
     The dataset must come from the result's spec, with the `added_fields` of these meanings.
     """
     numbers = {table.name: number for number, table in enumerate(dataset.tables)}
-    of_table = cache(lambda table: RuleEvaluator(result, meanings, Unit.of(dataset, table, run)))
+    kind = PatternEvaluator if patterns_in(result) else RuleEvaluator
+    of_table = cache(lambda table: kind(result, meanings, Unit.of(dataset, table, run)))
     return lambda name: of_table(numbers[name] if name else 0)
 
 
@@ -194,11 +193,10 @@ def units_of_rules(result: ResultData, rules: pa.Table) -> list[str | None]:
 
 def unit_names(result: ResultData, rules: pa.Table) -> list[str | None]:
     """As `units_of_rules`, but a written rule has the first variable of its antecedent."""
-    patterns = (result.spec or {}).get("patterns", {})
-    if not patterns or PATTERN.name not in result.labels["kind"].to_pylist():
+    if not patterns_in(result):
         return units_of_rules(result, rules)
-    firsts = (patterns.get(side[0]) if side else None for side in rules["antecedent"].to_pylist())
-    return [pattern and next(iter(pattern["for"])) for pattern in firsts]
+    patterns = (result.spec or {})["patterns"]
+    return [next(iter(patterns[side[0]]["for"])) for side in rules["antecedent"].to_pylist()]
 
 
 def subtrees_holding(meaning: Meaning, columns: Sequence[Any], size: int) -> Bits:

@@ -65,6 +65,5 @@ def faults_of_written_rules(result: ResultData) -> Iterator[Fault]:
     except SpecError as error:
         yield Fault("spec", None, f"`spec` is wrong: {error.message}")
     for row, rule in enumerate(result.rules.select(["antecedent", "consequent"]).to_pylist()):
-        left, right = map(tuple, rule.values())
-        if patterns & {*left, *right} and (left, right) not in written:
+        if tuple(map(tuple, rule.values())) not in written:
             yield Fault("rules", row, "the `spec` has no such rule between its patterns")
