@@ -37,6 +37,7 @@ class Miner(Generic[MinerOptions]):
     With `draft_options`, drafted specs name this miner, with the options that it gives for their number of records.
     With `classify`, `predict` gives classes: a row for each new record, with its `prediction` and its `rule` or null.
     `find_damage` gives the table, the row and the problem of each fault in a saved result that is being loaded.
+    The first miner that `evaluates_patterns` runs for a spec that has `patterns` and names no miner.
     """
 
     name: str
@@ -49,6 +50,7 @@ class Miner(Generic[MinerOptions]):
     classify: Callable[[Result, Dataset], pa.Table] | None = None
     presentation: Presentation = field(default_factory=Presentation)
     find_damage: Callable[[Result], Iterable[tuple[str, int | None, str]]] | None = None
+    evaluates_patterns: bool = False
 
 
 @dataclass(frozen=True)

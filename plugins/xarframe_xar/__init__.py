@@ -18,4 +18,15 @@ def mine(dataset: Dataset, options: XarOptions, run: Run) -> Findings:
 @hookimpl
 def xarframe_miners() -> list[Miner[XarOptions]]:
     summary = "Rules across joined subtrees, whose items hold in one row; or the spec's written rules."
-    return [Miner("xar", summary, XarOptions, mine, "tables", describe_patterns, XarOptions.for_drafts)]
+    return [
+        Miner(
+            "xar",
+            summary,
+            XarOptions,
+            mine,
+            "tables",
+            describe_patterns,
+            XarOptions.for_drafts,
+            evaluates_patterns=True,
+        )
+    ]

@@ -24,9 +24,11 @@ def evaluate_written(patterns: Patterns, first_label: int, options: XarOptions, 
         }
     )
 
+    labels = list(dict.fromkeys(label for side in patterns.conjunctions for label in side))
+
     def labelled(sides: list[tuple[str, ...]]) -> Ragged:
-        numbers = ([first_label + patterns.names.index(name) for name in side] for side in sides)
-        return Ragged.from_lists(numbers, first_label + len(patterns.names))
+        numbers = ([first_label + labels.index(name) for name in side] for side in sides)
+        return Ragged.from_lists(numbers, first_label + len(labels))
 
     antecedents = [rule.antecedent for rule in patterns.rules]
     wholes = [rule.antecedent + rule.consequent for rule in patterns.rules]
@@ -47,7 +49,7 @@ def evaluate_written(patterns: Patterns, first_label: int, options: XarOptions, 
         None,
         rules=rules,
         tables={"patterns": table},
-        labels=[Label(name, "pattern") for name in patterns.names],
+        labels=[Label(label, "pattern") for label in labels],
         scope="row",
         is_ranked=True,
         why_empty="The spec has no `rules`. Write one as `a => b`, or remove `patterns` to discover rules.",

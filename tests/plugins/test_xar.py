@@ -96,6 +96,47 @@ def test_written_rules_match_brute_force(write, shape, documents):
     assert rule["antecedent_count"] == len(answers(["a"]))
     assert (rule["support"], rule["xar_support"]) == (rule["count"] / sizes[0], len(whole) / max(sizes))
 
+    *middle, last = [*mentions][1:]
+    spec["rules"] = ["a => not b", "not(b), a => a", f"a => {' and '.join([f'not {last}', *middle])}"]
+    firsts = [{answer[0] for answer in answers(names)} for names in (["a"], ["a", "b"], ["a", *middle], [*mentions])]
+    lacking = len(firsts[0] - firsts[1])
+    expected = [(lacking, len(firsts[0])), (lacking, lacking), (len(firsts[2] - firsts[3]), len(firsts[0]))]
+    assert [(rule["count"], rule["antecedent_count"]) for rule in xarframe.mine(spec).rules.to_pylist()] == expected
+
+
+RECALLS = {
+    "order": {"for": {"$o": "/r/o"}, "where": "$o/p = $p"},
+    "recalled": {"for": {"$r": "/r/recall"}, "where": "$r/@p = $p"},
+}
+
+
+def test_a_negated_pattern_is_explained_checked_and_saved(write):
+    old = write("old.xml", '<r><recall p="x"/>\n<o><p>a</p></o></r>')
+    new = write("new.xml", '<r><recall p="x"/>\n<o><p>a</p></o>\n<o><p>a</p><p>x</p></o></r>')
+    spec = {"patterns": RECALLS, "rules": "order => not recalled"}
+    xarframe.mine(spec, old).save("r.json")
+    for rules in (spec, "r.json"):
+        assert xarframe.check(rules, old).passed
+        assert str(xarframe.check(rules, new)).startswith(
+            "new.xml:3  /r/o[2]  rule 1: has order; expected not recalled"
+        )
+    found = (result := xarframe.mine(spec, new)).explain(1)
+    assert [[record.line for record in side] for side in (found.supporting, found.exceptions)] == [[2], [3]]
+    assert result.rules["consequent"].to_pylist() == [["not recalled"]]
+
+
+@pytest.mark.parametrize(
+    ("rule", "problem"),
+    [
+        ("not order => recalled", "needs a pattern that is not negated"),
+        ("order => not recaled", 'Did you mean "recalled"'),
+        ("order => not (order and recalled)", "`not` negates one pattern"),
+    ],
+)
+def test_what_a_negation_cannot_mean_is_refused(rule, problem):
+    with pytest.raises(xarframe.SpecError, match=problem):
+        xarframe.mine({"patterns": RECALLS, "rules": rule}, b"<r/>")
+
 
 def test_a_written_rule_can_enter_a_nested_variable_from_outside(write):
     write("d.xml", '<r><p id="1"/><p id="2"/><p id="3"/><o rush="y"><l p="1"/><l p="2"/></o><o><l p="3"/></o></r>')

@@ -172,7 +172,7 @@ def written_rules(write, shape, document):
         for name, own in zip("abc", _PATTERNS[shape], strict=True)
     }
     patterns["b"]["for"] |= {"$n": "$b/n"} if "$n" in patterns["b"]["where"][0] else {}
-    rules = ["a => b", "b => a", "a => b and c", "c and b => a"]
+    rules = ["a => b", "b => a", "a => b and c", "c and b => a", "a => not b", "a => b and not c", "b and not a => c"]
     return xarframe.mine({"source": source, "patterns": patterns, "rules": rules}, miner="xar"), [source]
 
 

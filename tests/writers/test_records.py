@@ -107,3 +107,11 @@ def test_bad_usage(spec, cli, arguments, problem):
     status, out, err = cli("extract", *arguments)
     assert (status, out) == (2, "")
     assert problem in err
+
+
+@pytest.mark.parametrize("format_", ["table", "jsonl", "csv", "spmf", "spmf-items"])
+def test_rows_gives_the_first_records(cli, format_):
+    spec = Path(__file__).parents[2] / "specs/shop.yaml"
+    every, first, more = (cli("extract", spec, "--format", format_, "--rows", rows) for rows in (11, 3, 99))
+    assert first.out.splitlines()[-3:] == every.out.splitlines()[-11:-8] and more == every
+    assert "the first 3 of 11 records" in first.err

@@ -48,6 +48,8 @@ def choose_miner(
 ) -> Choice:
     sections = spec.model.mine if spec else {}
     miners = registry().miners
+    if not wanted and not sections and spec and spec.model.patterns:
+        wanted = next((name for name, miner in miners.items() if miner.evaluates_patterns), None)
     if not wanted and not sections:
         hint = f"Name one under `mine` in the spec, or with --miner. There are: {', '.join(miners)}."
         raise SpecError("no miner is named", spec.places.at("mine") if spec else None, hint)

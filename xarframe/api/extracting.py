@@ -31,7 +31,7 @@ def records_table(dataset: DatasetData) -> pa.Table:
     If a field has a utility, the list `utilities` runs parallel to `items`.
     """
     require_records(dataset)
-    return table_of(dataset, Run.inherited())
+    return table_of(dataset, WriteOptions())
 
 
 def save_records(dataset: DatasetData, path: PathLike, format: str | None = None) -> None:

@@ -7,7 +7,7 @@ from xarframe.columns.arrays import to_texts
 from xarframe.columns.texts import Column
 from xarframe.loading.bins import binned_texts
 from xarframe.query.mentions import Mention, Shown, Verdict, literals_of, mentions_of
-from xarframe.query.model import ColumnRequest, FieldQuery, Query
+from xarframe.query.model import ColumnRequest, FieldQuery, Query, exclusions
 from xarframe.query.xpath.meaning import VALUES
 from xarframe.result.meanings import Meanings
 
@@ -41,7 +41,7 @@ class Disclosure:
 
     def _of_patterns(self, names: tuple[str, ...]) -> Iterator[Shown]:
         """A pattern has no fields, so it selects no values beyond those that it names."""
-        for node in self._query.conjunctions[names]:
+        for node in (node for labels in (names, *exclusions(names)) for node in self._query.conjunctions[labels]):
             for request in (*node.conditions, *node.keys, *node.parent_keys):
                 for mention in self._mentions(request):
                     hidden = None if mention.is_in_predicate else (_ONLY_THE_TAG, HIDDEN)

@@ -159,7 +159,7 @@ class RuleEvaluator:
 
 
 class PatternEvaluator(RuleEvaluator):
-    """Patterns share variables, so a side of them holds as a whole. It counts the subtrees of its own first variable."""
+    """Patterns share variables, so a side holds as a whole. It counts the subtrees of its own first variable."""
 
     def holding(self, labels: Sequence[str]) -> Bits:
         conjunction = self._conjunction(labels)

@@ -48,6 +48,7 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
     extract = command("extract", "show the records and items that a spec gives")
     _add_spec(extract)
     extract.add_argument("--format", metavar="F", help="table, jsonl, csv, parquet, spmf or spmf-items")
+    extract.add_argument("--rows", metavar="N", type=_positive, help="only the first records (default: all)")
     add_run(extract)
 
     plan = command("plan", "show how a spec will be read, what is slow in it, and how to avoid that")

@@ -22,7 +22,9 @@ def run_command(options: argparse.Namespace) -> int:
         Run.started(how if options.output else how | {"progress": None}) as run,
         output_stream(options.output, dataset.files) as stream,
     ):
-        write_content(dataset, writer, stream, WriteOptions(run=run))
+        write_content(dataset, writer, stream, WriteOptions(rows=options.rows, run=run))
     summary = f"{counted(len(dataset), 'record')} with {counted(len(dataset.items), 'distinct item')}"
+    if options.rows and options.rows < len(dataset):
+        summary = f"the first {options.rows:,} of {summary}"
     print_notes([*dataset.notes, *run.notes, summary], options.quiet)
     return 0

@@ -1,7 +1,7 @@
 """Written patterns, read and ready to count."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +40,10 @@ class Conjunction:
     def matches(self) -> Ints:
         """The first variable's subtrees that have an answer."""
         return np.unique(self.subtrees[matching_records(self.links, self.wanted, Ragged.values_in)])
+
+    def without(self, other: "Conjunction") -> "Conjunction":
+        """Only those subtrees of the first variable, which is also the other's, that have no answer there."""
+        return replace(self, wanted=(self.wanted[0] & ~np.isin(self.subtrees, other.matches()), *self.wanted[1:]))
 
     def counts(self, run: Run) -> PatternCounts:
         tuples = TupleCounter(self.links, run).count(dict(enumerate(self.wanted)))

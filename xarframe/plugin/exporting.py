@@ -13,7 +13,7 @@ from xarframe.parsing.names import XML, literal
 from xarframe.parsing.parser import Element
 from xarframe.parsing.values import XSI
 from xarframe.query import compile_query
-from xarframe.query.model import ColumnRequest, Dialect, FieldQuery, JoinTree, Node, Origin, Role, Variable
+from xarframe.query.model import ColumnRequest, Dialect, FieldQuery, JoinTree, Node, Origin, Role, Variable, exclusions
 from xarframe.query.xpath.meaning import (
     AGGREGATES,
     DIVIDE,
@@ -80,6 +80,7 @@ __all__ = [
     "bin_labels",
     "call",
     "compile_query",
+    "exclusions",
     "fill",
     "headline",
     "holds_tree",

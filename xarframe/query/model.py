@@ -96,8 +96,22 @@ class FieldQuery:
 
 @dataclass(frozen=True)
 class WrittenRule:
+    """A side has names of patterns, and after them any that are negated, as `not name`."""
+
     antecedent: tuple[str, ...]
     consequent: tuple[str, ...]
+
+
+NOT = "not "
+
+
+def exclusions(labels: tuple[str, ...]) -> list[tuple[str, ...]]:
+    """What a subtree with these labels may not answer: each negated pattern, with those before it that must hold."""
+    return [
+        (*(name for name in labels[:place] if not name.startswith(NOT)), label.removeprefix(NOT))
+        for place, label in enumerate(labels)
+        if label.startswith(NOT)
+    ]
 
 
 @dataclass(frozen=True)
@@ -111,7 +125,10 @@ class Dialect:
 
 @dataclass(frozen=True)
 class Query:
-    """`conjunctions` has a join tree for each pattern, each rule's antecedent and each whole rule."""
+    """`conjunctions` has a join tree for each pattern, each rule's antecedent and each whole rule.
+
+    A tree leaves out the negated patterns; their `exclusions` have trees of their own.
+    """
 
     dialect: Dialect
     tree: JoinTree = ()
@@ -129,6 +146,10 @@ class Query:
         """The variables whose subtrees are counted: the records, and the first of each written rule."""
         trees = [self.tree, *(self.conjunctions[rule.antecedent] for rule in self.rules)]
         return [tree[0].variable for tree in trees if tree]
+
+    def pattern_labels(self) -> list[str]:
+        """The names of the patterns, and then the negations in use."""
+        return list(dict.fromkeys(label for labels in self.conjunctions for label in labels))
 
     def variables(self) -> list[Variable]:
         """All variables, each after those that it is nested in."""

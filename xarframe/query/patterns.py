@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import reduce
 
 from xarframe.errors import Place, SpecError, did_you_mean, quoted
-from xarframe.query.model import ColumnRequest, JoinTree, Node, Role, Variable, WrittenRule
+from xarframe.query.model import NOT, ColumnRequest, JoinTree, Node, Role, Variable, WrittenRule, exclusions
 from xarframe.query.records import condition_request, join_sides
 from xarframe.query.scope import Scope
 from xarframe.query.xpath.meaning import NUMBERS, numbers, truth
@@ -15,6 +15,7 @@ from xarframe.query.xpath.paths import start_and_steps
 from xarframe.query.xpath.syntax import Expr, Kind, Op
 from xarframe.spec import Spec
 
+_NEGATION = re.compile(r"^not(?:\s*\(\s*(\S+?)\s*\)|\s+(\S+))$")
 _SHARING_HINT = (
     "Patterns are joined by a variable that both mention: write `... = $x` in each.\n"
     'For a shared constant, write `... = $x` in each and add the condition $x = "SB".'
@@ -44,8 +45,10 @@ def compile_patterns(spec: Spec) -> tuple[dict[tuple[str, ...], JoinTree], tuple
     for index, text in enumerate(spec.model.rules):
         place = spec.places.at("rules", index)
         rule = _read_rule(text, place, patterns)
-        for names in (rule.antecedent, rule.antecedent + rule.consequent):
-            trees[names] = _join_tree(_merged((patterns[name] for name in names), place), place)
+        whole = rule.antecedent + rule.consequent
+        for labels in (rule.antecedent, whole, *exclusions(whole)):
+            holding = (patterns[label] for label in labels if not label.startswith(NOT))
+            trees[labels] = _join_tree(_merged(holding, place), place)
         rules.append(rule)
     return trees, tuple(rules)
 
@@ -93,13 +96,19 @@ def _add_value_condition(pattern: _Pattern, condition: Expr, name: str, scope: S
 
 def _read_rule(text: str, place: Place, patterns: Mapping[str, _Pattern]) -> WrittenRule:
     sides = [tuple(re.split(r"\s*[,&]\s*|\s+and\s+", side.strip())) for side in text.split("=>")]
-    if len(sides) != 2 or ("",) in sides:
-        raise SpecError("a rule has the form `pattern => pattern`", place, "Join several on one side with `and`.")
-    for name in sides[0] + sides[1]:
+    if len(sides) != 2 or ("",) in sides or re.search(r"\([^)]*([,&]|\sand\s)", text):
+        hint = "Join several on one side with `and`. `not` negates one pattern."
+        raise SpecError("a rule has the form `pattern => pattern`", place, hint)
+    sides = [tuple(_NEGATION.sub(rf"{NOT}\1\2", label) for label in side) for side in sides]
+    for name in (label.removeprefix(NOT) for label in sides[0] + sides[1]):
         if name not in patterns:
             spot = place.narrowed(text.find(name), len(name))
             raise SpecError(f"unknown pattern {quoted(name)}", spot, did_you_mean(name, patterns))
-    left, right = ({used for name in side for used in patterns[name].names()} for side in sides)
+    sides = [tuple(sorted(side, key=lambda label: label.startswith(NOT))) for side in sides]
+    if sides[0][0].startswith(NOT):
+        hint = f"Add a pattern for the subtrees to count, as in `all and {sides[0][0]} => ...`."
+        raise SpecError("an antecedent needs a pattern that is not negated", place, hint)
+    left, right = ({used for label in side for used in patterns[label.removeprefix(NOT)].names()} for side in sides)
     if not left & right:
         raise SpecError("the sides of this rule share no variable, so it cannot be counted", place, _SHARING_HINT)
     return WrittenRule(*sides)

@@ -8,6 +8,7 @@ from xarframe.columns.arrays import to_arrow, to_texts
 from xarframe.columns.ragged import Ragged
 from xarframe.errors import SpecError, quoted
 from xarframe.query import compile_query
+from xarframe.query.model import NOT
 from xarframe.query.xpath.functions import MissingFunctionError
 from xarframe.result.arrow_types import LABELS_SCHEMA, label_column
 from xarframe.result.conditions import PATTERN
@@ -18,7 +19,8 @@ from xarframe.spec import Spec, load_spec
 
 def written_rules(spec: Spec) -> ResultData:
     """Rules with their two sides and no counts, ready to be checked although they were never mined."""
-    rules, names = compile_query(spec).rules, list(spec.model.patterns)
+    query = compile_query(spec)
+    rules, names = query.rules, query.pattern_labels()
     if not rules:
         hint = "Write `patterns` and `rules`, or mine some: xarframe mine SPEC -o rules.json"
         raise SpecError("this spec has no written rules to check", spec.places.at("rules"), hint)
@@ -56,7 +58,7 @@ def faults_of_written_rules(result: ResultData) -> Iterator[Fault]:
     """Only the rules that the spec writes can be applied to documents."""
     if not (patterns := patterns_in(result)):
         return
-    for label in sorted(patterns - {*(result.spec or {}).get("patterns", ())}):
+    for label in sorted({label.removeprefix(NOT) for label in patterns} - {*(result.spec or {}).get("patterns", ())}):
         yield Fault("labels", None, f"{quoted(label)} is not a pattern of the spec")
     try:
         written = {(rule.antecedent, rule.consequent) for rule in compile_query(load_spec(result.spec or {})).rules}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from xarframe.plugin.exporting import Variable
+from xarframe.plugin.exporting import Variable, exclusions
 from xarframe_queries.refusals import InexpressibleError, part_of
 from xarframe_queries.rules import ExportedRules, Rule, Test, Wanted
 from xarframe_queries.schematron.focus import unused
@@ -62,7 +62,8 @@ class Assertions:
 
     def _answered(self, patterns: tuple[str, ...]) -> str:
         if patterns not in self._names:
-            self._let(patterns, meets(self._rules.answers(patterns), self._focus, self._keys))
+            absences = [negated(self._answered(denied)) for denied in exclusions(patterns)]
+            self._let(patterns, all_of(meets(self._rules.answers(patterns), self._focus, self._keys), *absences))
         return self._names[patterns]
 
     def _holding(self, tests: Sequence[Test]) -> str:

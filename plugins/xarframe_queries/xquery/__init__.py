@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from importlib.resources import files
 
-from xarframe.plugin.exporting import Kind
+from xarframe.plugin.exporting import Kind, exclusions
 from xarframe_queries.refusals import InexpressibleError, part_of
 from xarframe_queries.rules import SPLIT_TEXT, ExportedRules, Rule, Test
 from xarframe_queries.xquery.expressions import literal, literals
@@ -65,10 +65,7 @@ def xquery(rules: ExportedRules) -> str:
             sides = f"{rule.number}, {literals(rule.antecedent)}, {literals(rule.consequent)}"
             if rules.is_written(rule):
                 declarations += _patterns(rules, rule, patterns)
-                answers = (
-                    f"$local:documents ! {patterns[names]}(.)"
-                    for names in (rule.antecedent, rule.antecedent + rule.consequent)
-                )
+                answers = (_answers(names, patterns) for names in (rule.antecedent, rule.antecedent + rule.consequent))
                 calls.append(f"local:written-rule({sides}, {', '.join(answers)})")
             elif rule.unit:
                 if rule.unit.path.kind is not Kind.NODE:
@@ -107,11 +104,17 @@ def _has(test: Test) -> str:
 
 def _patterns(rules: ExportedRules, rule: Rule, functions: dict[tuple[str, ...], str]) -> Iterator[str]:
     """Declares the functions that the rule needs, and adds their names."""
-    for names in (rule.antecedent, rule.antecedent + rule.consequent):
+    whole = rule.antecedent + rule.consequent
+    for names in (rule.antecedent, whole, *exclusions(whole)):
         if names not in functions:
             functions[names] = f"local:answers-{len(functions) + 1}"
             function = DocumentFunction(rules).answers(functions[names], rules.answers(names))
-            yield f"(: {' and '.join(names)} :)\n{function}"
+            yield f"(: {' and '.join(name for name in names if ' ' not in name)} :)\n{function}"
+
+
+def _answers(names: tuple[str, ...], functions: dict[tuple[str, ...], str]) -> str:
+    calls = (f"{functions[part]}(.)" for part in (names, *exclusions(names)))
+    return f"$local:documents ! ({' except '.join(calls)})"
 
 
 def _library(code: str) -> list[str]:

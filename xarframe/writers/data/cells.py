@@ -36,7 +36,7 @@ def write_pieces(stream: IO[bytes], rows: int, pieces: Sequence[Piece]) -> None:
     """Write each row as these pieces: constant texts, and columns with the way to format them."""
 
     def to_text(start: int) -> memoryview:
-        block = slice(start, start + _ROWS_AT_ONCE)
+        block = slice(start, min(start + _ROWS_AT_ONCE, rows))
         lines = joined(*(piece if isinstance(piece, str) else piece[1](piece[0][block]) for piece in pieces))
         assert not lines.null_count, "a cell that is left null would take its row with it"
         return text_parts(lines)[0].data

@@ -20,15 +20,16 @@ from xarframe.writers.data.tables import write_csv_table, write_parquet_table
 from xarframe.writers.display.lines import formatted, in_blocks
 
 
-def table_of(dataset: DatasetData, run: Run, with_utilities: bool = True) -> pa.Table:
+def table_of(dataset: DatasetData, options: WriteOptions, with_utilities: bool = True) -> pa.Table:
+    run, rows = options.run, min(options.rows or len(dataset), len(dataset))
     items = label_column(dataset.baskets, dataset.items.labels)
     columns = {}
     if dataset.source:
-        places = dataset.source.locator.places(np.arange(len(dataset)), run)
+        places = dataset.source.locator.places(np.arange(rows), run)
         columns = dict(zip(places.column_names, places.columns, strict=True))
-    columns["items"] = items
+    columns["items"] = items[:rows]
     if with_utilities and any(field.has_utility for field in dataset.fields):
-        columns["utilities"] = pa.ListArray.from_arrays(items.offsets, _utility_of_each_entry(dataset, run))
+        columns["utilities"] = pa.ListArray.from_arrays(items.offsets, _utility_of_each_entry(dataset, run))[:rows]
     return pa.table(columns)
 
 
@@ -49,17 +50,17 @@ def _write_text(dataset: DatasetData, stream: IO[bytes], options: WriteOptions) 
         place = (rows["file"], ":", rows["line"], "  ", rows["path"], "  ") if dataset.source else ()
         return joined(pc.ascii_rtrim(formatted(*place, rows["items"]), " "), "\n")
 
-    stream.writelines(in_blocks(lines, table_of(dataset, options.run, with_utilities=False)))
+    stream.writelines(in_blocks(lines, table_of(dataset, options, with_utilities=False)))
 
 
 def _write_json_lines(dataset: DatasetData, stream: IO[bytes], options: WriteOptions) -> None:
-    table = table_of(dataset, options.run, with_utilities=False)
+    table = table_of(dataset, options, with_utilities=False)
     first, *others = table.column_names
     write_rows(table, stream, json_formatter, [f'{{"{first}": ', *(f', "{name}": ' for name in others), "}\n"])
 
 
 def _as_table(write: Callable[[pa.Table, IO[bytes]], None]) -> Callable[[DatasetData, IO[bytes], WriteOptions], None]:
-    return lambda dataset, stream, options: write(table_of(dataset, options.run), stream)
+    return lambda dataset, stream, options: write(table_of(dataset, options), stream)
 
 
 _writer = partial(Writer, accepts="records")

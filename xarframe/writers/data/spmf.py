@@ -14,7 +14,6 @@ from xarframe.dataset.dataset import DatasetData
 from xarframe.dataset.utilities import Utilities
 from xarframe.errors import SpecError, counted, quoted
 from xarframe.hookspecs import WriteOptions
-from xarframe.runtime.run import Run
 from xarframe.writers.data.cells import Piece, as_it_is, between, listed, plain_cells, write_pieces
 
 _LARGEST = (1 << 31) - 1  # SPMF reads utilities as Java's int
@@ -42,16 +41,22 @@ def write_spmf(dataset: DatasetData, stream: IO[bytes], options: WriteOptions) -
     # A record without items must be an empty line: SPMF cannot parse one with only the colons.
     is_empty = baskets.lengths() == 0
     total = (to_arrow(totals, is_empty), partial(between, plain_cells, ":", ":"))
-    _write(dataset, baskets, [total, _spaced(baskets.offsets, units)], remarks, stream, run)
+    _write(dataset, baskets, [total, _spaced(baskets.offsets, units)], remarks, stream, options)
 
 
 def write_spmf_items(dataset: DatasetData, stream: IO[bytes], options: WriteOptions) -> None:
-    _write(dataset, dataset.baskets, [], [], stream, options.run)
+    _write(dataset, dataset.baskets, [], [], stream, options)
 
 
 def _write(
-    dataset: DatasetData, baskets: Ragged, more: list[Piece], remarks: list[str], stream: IO[bytes], run: Run
+    dataset: DatasetData,
+    baskets: Ragged,
+    more: list[Piece],
+    remarks: list[str],
+    stream: IO[bytes],
+    options: WriteOptions,
 ) -> None:
+    run, baskets = options.run, baskets.between(0, options.rows or baskets.rows)
     items = np.flatnonzero(baskets.frequencies())
     names = dataset.items.labels.take(to_arrow(items))
     for name in names.filter(pc.match_substring_regex(names, r"[\r\n]|^$"))[:1].to_pylist():

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from xarframe.applying.evaluator import unit_names
 from xarframe.columns.arrays import Ints, in_one_piece, to_arrow, to_numpy, to_texts
 from xarframe.errors import counted
+from xarframe.query.model import NOT
 from xarframe.result.result import ResultData
 from xarframe.writers.display.lines import formatted
 from xarframe.writers.display.wording import share_text
@@ -85,7 +86,8 @@ class Outcome:
         complaints = []
         for rule in self.rules.take(to_arrow(self.failed)).to_pylist():
             has = f"has {', '.join(rule['antecedent'])}; " if rule["antecedent"] else ""
-            conditions = [text for name in rule["consequent"] for text in patterns.get(name, {}).get("where", ())]
+            names = (label.removeprefix(NOT) for label in rule["consequent"])
+            conditions = [text for name in names for text in patterns.get(name, {}).get("where", ())]
             is_elsewhere = is_joined and any(variable_of[label] != rule.get("unit") for label in rule["consequent"])
             detail = f" ({', '.join(conditions)})" if conditions else " in the same row" * is_elsewhere
             complaints.append(f"rule {rule['rule']}: {has}expected {', '.join(rule['consequent'])}{detail}")
