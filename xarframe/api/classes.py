@@ -22,8 +22,8 @@ from xarframe.columns.ragged import Ragged
 from xarframe.dataset.dataset import DatasetData
 from xarframe.dataset.items import Field
 from xarframe.dataset.locations import Location, locations
-from xarframe.dataset.tables import Table
-from xarframe.dataset.transactions import code_transactions
+from xarframe.dataset.tables import Link, Table
+from xarframe.dataset.transactions import code_sequences, code_transactions
 from xarframe.errors import SpecError
 from xarframe.result.result import ResultData
 from xarframe.runtime.run import Run, RunOptions, Settings
@@ -55,6 +55,15 @@ class Dataset(DatasetData, _WithMethods):
         if amounts is not None:
             dataset._utilities = amounts, []
         return dataset
+
+    @staticmethod
+    def from_sequences(sequences: Iterable[Iterable[Any]]) -> "Dataset":
+        """A record for each list of steps. A step is an item, as in `from_transactions`, or a list of items."""
+        items, lengths, steps = code_sequences(sequences)
+        numbers = np.arange(len(lengths))
+        link = Link(0, *(Ragged.from_singles(keys, len(numbers)) for keys in (numbers, numbers.repeat(lengths))), 1)
+        records = Table("$sequence", "", Ragged.empty(len(numbers), len(items)), len(numbers))
+        return Dataset(items, (Field("item", 1, ""),), (records, Table("$step", "", steps, steps.rows, link)))
 
     @staticmethod
     def from_frame(frame: Any, fields: Mapping[Any, Mapping[str, Any]] | None = None) -> "Dataset":

@@ -15,7 +15,7 @@ from xarframe.registry import registry
 from xarframe.spec import Spec, SpecLike, load_spec
 
 _WIDEST_EXPRESSION = 60
-_KEYS_WITH_EXPRESSIONS = ("for", "let", "where", "return", "group by", "latest by", "patterns")
+_KEYS_WITH_EXPRESSIONS = ("for", "let", "where", "return", "group by", "latest by", "order by", "patterns")
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from xarframe.dataset.items import Field, Items
 from xarframe.dataset.locations import Locator
 from xarframe.dataset.nodes import Nodes
 from xarframe.dataset.patterns import Patterns
+from xarframe.dataset.sequences import Order, Sequences, sequences_of, steps_table
 from xarframe.dataset.tables import Table, baskets_of
 from xarframe.dataset.utilities import Utilities
 from xarframe.errors import Note, SpecError, did_you_mean, quoted
@@ -25,6 +26,11 @@ from xarframe.spec import Spec
 
 UTILITY_HINT = """Give a field a utility under `return`, for example:
     product: {value: $line/@sku, utility: $line/@qty * $line/@price}"""
+STEPS_HINT = """Bind the steps under `for`, and take a field from them under `return`, for example:
+    $step: {record}/event
+    activity: $step/@name
+If the records are the steps, gather them:
+    group by: {record}/@case"""
 _ROWS_AT_ONCE = 10_000
 
 
@@ -37,6 +43,8 @@ class Source(Protocol):
     def utilities(self, run: Run) -> Utilities: ...
 
     def nodes(self, run: Run) -> Nodes: ...
+
+    def order(self, run: Run) -> Order | None: ...
 
     def column(self, field: int, type_: ValueType | None) -> FieldValues: ...
 
@@ -59,6 +67,7 @@ class DatasetData:
     _utilities: tuple[Utilities, list[str]] | None = None
     _nodes: Nodes | None = None
     _ranked: dict[tuple[str, ValueType | None], RankedValues] = field(default_factory=dict)
+    _sequences: dict[str | None, tuple[Sequences, list[Note]]] = field(default_factory=dict)
     _settings: Settings = field(default_factory=Settings.current)  # for what is read later
 
     def __len__(self) -> int:
@@ -93,6 +102,22 @@ class DatasetData:
                 raise SpecError("these records have no subtrees, as they do not come from the `for` of a spec")
             self._nodes = self.source.nodes(run)
         return self._nodes
+
+    def sequences(self, run: Run, steps: str | None = None) -> Sequences:
+        """Each record's subtrees of the variable `steps`, or of the only one that fits, in their order."""
+        if steps not in self._sequences:
+            own_run = Run(run.jobs, run.limits)
+            order = self.source.order(own_run) if self.source else None
+            if (table := steps_table(self.tables, {field.table for field in self.fields}, steps, order)) is None:
+                if not self.spec:
+                    raise SpecError("these records have no steps", hint="Use Dataset.from_sequences.")
+                hint = STEPS_HINT.format(record=next(iter(self.spec.model.for_), "$case"))
+                problem = "no variable gives steps: every field belongs to the record itself"
+                raise SpecError(problem, self.spec.places.at("for", key=True), hint)
+            self._sequences[steps] = sequences_of(self.tables, table, self.items, order, run), own_run.notes
+        sequences, notes = self._sequences[steps]
+        run.notes += [note for note in notes if note not in run.notes]
+        return sequences
 
     def column(self, field: str, type: ValueType | None = None) -> FieldValues:
         """A field's values before any bins, as `text`, `decimal`, `date` or `duration`; by default as they are."""

@@ -49,6 +49,18 @@ def code_transactions(
     return items, listed, Utilities.summed(listed.owners(), listed.values, amounts, (listed.rows, listed.width))
 
 
+def code_sequences(sequences: Iterable[Iterable[Any]]) -> tuple[Items, Ints, Ragged]:
+    """The items, each sequence's number of steps, and each step's items. A step is one item, or a list of them."""
+    try:
+        rows = [_members(row, "sequence", False) for row in _rows(sequences, "sequence")]
+    except TypeError as error:
+        raise InputError(f"each sequence must be a list of items, or of lists of items: {error}") from None
+    steps = [*chain.from_iterable(rows)]
+    lists = {kind for kind in {*map(type, steps)} if issubclass(kind, Iterable) and not issubclass(kind, str | bytes)}
+    items, listed, _ = code_transactions([step if type(step) in lists else (step,) for step in steps], None)
+    return items, np.fromiter(map(len, rows), np.int64, len(rows)), Ragged.union([listed])
+
+
 def _amounts(utilities: Iterable[Iterable[Any]], expected: Ints, has_item: Mask) -> Decimals:
     """The utility beside a missing item goes with it, whatever it is."""
     lengths, codes, values = _coded(utilities, "list of utilities")

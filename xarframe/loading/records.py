@@ -13,6 +13,7 @@ from xarframe.dataset.dataset import DatasetData
 from xarframe.dataset.field_values import FieldValues
 from xarframe.dataset.locations import Locator
 from xarframe.dataset.nodes import Nodes
+from xarframe.dataset.sequences import Order
 from xarframe.dataset.tables import Link, Table
 from xarframe.dataset.utilities import Utilities
 from xarframe.errors import counted
@@ -21,10 +22,11 @@ from xarframe.loading.corpus import Corpus
 from xarframe.loading.fields import CodedField, code_fields, typed_values
 from xarframe.loading.joins import Rows, join_rows
 from xarframe.loading.nodes import node_table, read_listings
+from xarframe.loading.ordering import read_order
 from xarframe.loading.reports import report_joins, report_unmet_conditions
 from xarframe.loading.subtrees import RowSubtrees
 from xarframe.loading.utilities import sum_utilities
-from xarframe.query.model import ColumnRequest, FieldQuery, Query
+from xarframe.query.model import ColumnRequest, FieldQuery, OrderKey, Query
 from xarframe.query.xpath.meaning import AGGREGATES
 from xarframe.runtime.run import Run
 
@@ -59,7 +61,9 @@ def load_records(query: Query, corpus: Corpus, run: Run) -> DatasetData:
         groups = Table(GROUPS, query.group_by.expr.text, united([], link.keys.width, len(items)), link.keys.width)
         tables = [groups, replace(tables[0], link=link), *tables[1:]]
     fields = [(field.query, field.field.table) for field in coded]
-    source = _Documents(tables, rows, fields, [field for field in coded if field.query.utility], query.dialect.decimal)
+    source = _Documents(
+        tables, rows, fields, [field for field in coded if field.query.utility], query.dialect.decimal, query.order_by
+    )
     return DatasetData(items, tuple(field.field for field in coded), tuple(tables), source=source)
 
 
@@ -131,6 +135,7 @@ class _Documents:
     fields: list[tuple[FieldQuery, int]]  # each with its table
     fields_with_utility: list[CodedField]
     separator: str
+    order_by: tuple[OrderKey, ...]
 
     def utilities(self, run: Run) -> Utilities:
         return sum_utilities(self.tables, self.rows, self.fields_with_utility, self.separator, run)
@@ -138,6 +143,13 @@ class _Documents:
     def column(self, field: int, type_: ValueType | None) -> FieldValues:
         asked, table = self.fields[field]
         return typed_values(asked, self.rows[table], table, type_, self.separator)
+
+    def order(self, run: Run) -> Order | None:
+        if not self.order_by:
+            return None
+        variable = self.order_by[0].request.variable
+        table = next(table for table, rows in self.rows.items() if rows.node.variable == variable)
+        return read_order(self.order_by, self.rows[table], table, self.separator, run)
 
     def nodes(self, run: Run) -> Nodes:
         number, first = next(iter(self.rows.items()))

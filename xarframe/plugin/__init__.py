@@ -13,6 +13,7 @@ from xarframe.columns.texts import Column, clean
 from xarframe.dataset.field_values import FieldValues, RankedValues
 from xarframe.dataset.nodes import Nodes
 from xarframe.dataset.patterns import PatternCounts, Patterns
+from xarframe.dataset.sequences import Sequences, Times
 from xarframe.dataset.tables import Link, Table
 from xarframe.dataset.transactions import is_missing
 from xarframe.dataset.tuples import TupleCounter
@@ -141,6 +142,8 @@ __all__ = [  # noqa: RUF022 (by topic, the everyday names first)
     "PatternCounts",
     "TupleCounter",
     "Nodes",
+    "Sequences",
+    "Times",
     # Making values as a spec does.
     "Column",
     "Refinement",

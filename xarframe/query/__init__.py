@@ -5,7 +5,7 @@ from dataclasses import replace
 from xarframe.errors import SpecError
 from xarframe.query.model import Dialect, Query
 from xarframe.query.patterns import compile_patterns
-from xarframe.query.records import compile_field, compile_record_key, compile_tree
+from xarframe.query.records import compile_field, compile_order, compile_record_key, compile_tree
 from xarframe.query.scope import Scope
 from xarframe.spec import Spec
 
@@ -31,5 +31,6 @@ def compile_query(spec: Spec) -> Query:
         tree=tree,
         group_by=None if model.group_by is None else compile_record_key(scope, model.group_by, "group by"),
         latest_by=None if model.latest_by is None else compile_record_key(scope, model.latest_by, "latest by"),
+        order_by=compile_order(scope, model.order_by),
         fields=tuple(compile_field(scope, tree, name, field) for name, field in model.return_.items()),
     )

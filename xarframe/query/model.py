@@ -95,6 +95,12 @@ class FieldQuery:
 
 
 @dataclass(frozen=True)
+class OrderKey:
+    request: ColumnRequest
+    is_descending: bool = False
+
+
+@dataclass(frozen=True)
 class WrittenRule:
     """A side has names of patterns, and after them any that are negated, as `not name`."""
 
@@ -137,6 +143,7 @@ class Query:
     conjunctions: dict[tuple[str, ...], JoinTree] = field(default_factory=dict)
     rules: tuple[WrittenRule, ...] = ()
     latest_by: ColumnRequest | None = None
+    order_by: tuple[OrderKey, ...] = ()  # all on one variable
     watched: tuple[ColumnRequest, ...] = ()  # read only to see where they fail, or whether they find anything
     lists_nodes: bool = False  # read the records' nodes in the same pass
     locates: bool = False  # find the records' lines and paths in the same pass
@@ -158,6 +165,7 @@ class Query:
 
     def requests(self) -> list[ColumnRequest]:
         requests = [key for key in (self.latest_by, self.group_by) if key]
+        requests += [key.request for key in self.order_by]
         requests += [nodes_request(self.tree[0].variable)] if self.lists_nodes else []
         for node in self._nodes():
             requests += [*node.conditions, *node.keys, *node.parent_keys]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from xarframe.columns.refinement import Refinement
 from xarframe.errors import SpecError, quoted
-from xarframe.query.model import ColumnRequest, FieldQuery, JoinTree, Node, Role, Utility, Variable
+from xarframe.query.model import ColumnRequest, FieldQuery, JoinTree, Node, OrderKey, Role, Utility, Variable
 from xarframe.query.scope import Scope
 from xarframe.query.xpath.meaning import NUMBERS, numbers, truth, values
 from xarframe.query.xpath.syntax import Expr, Kind, Op, placeholder
@@ -81,6 +81,20 @@ def compile_record_key(scope: Scope, source: str, clause: str) -> ColumnRequest:
     if scope.mentioned(expr) != [scope.first]:
         raise expr.error(f"`{clause}` must mention the first variable, {scope.first.name}, and no other")
     return ColumnRequest(scope.first, expr, Role.KEYS)
+
+
+def compile_order(scope: Scope, sources: list[str]) -> tuple[OrderKey, ...]:
+    """As in XQuery, a key may end in `ascending` or `descending`."""
+    parts = [re.split(r"(?<=[\w)\].*])\s+(ascending|descending)\s*$", source) for source in sources]
+    keys = [values(scope.read(text, "order by", index)) for index, (text, *_) in enumerate(parts)]
+    owners = [scope.single_owner(key, "`order by`") for key in keys]
+    deepest = max(owners, key=lambda owner: len(owner.lineage()), default=scope.first)
+    for key, owner in zip(keys, owners, strict=True):
+        if owner not in deepest.lineage():
+            raise key.error(f"`order by` mentions {owner.name} and {deepest.name}, which are not nested in one another")
+    return tuple(
+        OrderKey(ColumnRequest(deepest, key), "descending" in part[1:]) for key, part in zip(keys, parts, strict=True)
+    )
 
 
 def compile_field(scope: Scope, tree: JoinTree, name: str, model: FieldModel) -> FieldQuery:

@@ -118,6 +118,7 @@ def _documents(origin: Origin) -> str:
 
 def _names(query: Query) -> dict[ColumnRequest, str]:
     named = [(query.group_by, "group by"), (query.latest_by, "latest by")]
+    named += [(key.request, "order by") for key in query.order_by]
     named += [(field.request, field.name) for field in query.fields]
     named += [
         (part, f"utility of {field.name}") for field in query.fields if field.utility for part in field.utility.parts

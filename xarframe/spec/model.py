@@ -157,6 +157,7 @@ class SpecModel(Model):
     where: Texts = Field([], description="Joins (= between two variables) and conditions.")
     latest_by: str | None = Field(None, alias="latest by", description="Keeps the last subtree with each value.")
     group_by: str | None = Field(None, alias="group by", description="Merges subtrees with one value.")
+    order_by: Texts = Field([], alias="order by", description="Times or numbers that put a record's steps in order.")
     return_: dict[
         Annotated[str, AfterValidator(_field_name)],
         Annotated[FieldModel, BeforeValidator(_bare_value, json_schema_input_type=str | FieldModel)],
