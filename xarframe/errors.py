@@ -91,6 +91,15 @@ class InputError(XarframeError):
     """A document or a saved result cannot be read as asked."""
 
 
+class BadFileError(InputError):
+    """A document cannot be read, whatever is asked of it."""
+
+    def among(self, documents: int) -> "BadFileError":
+        """With the advice to skip it, if there are others to read."""
+        advice = "\nTo leave out such files and read the others, give --skip-bad-files." * (documents > 1)
+        return BadFileError(self.message, self.place, (self.hint + advice).strip())
+
+
 class PluginError(XarframeError):
     """A plugin failed or broke its contract."""
 

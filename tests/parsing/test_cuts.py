@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from routes import tiny_pieces
-from xarframe.parsing import pieces
+from xarframe.parsing.cutter import Cutter
 from xarframe.query.reach import Reach
 from xarframe.reading.strategy import Strategy
 from xarframe.runtime.run import Run
@@ -16,7 +16,7 @@ texts = st.sampled_from(["", "", "", "x", "\n", "/>", ">", "<!--<a>-->", "<![CDA
 def cut(text, size):
     document = Document("d.xml", "d.xml", len(text), Held(text.encode()))
     with tiny_pieces(size):
-        return list(pieces.Cutter(Reach((), ()), None, Run(), Strategy.current().sizes).pieces(document))
+        return list(Cutter(Reach((), ()), None, Run(), Strategy.current().sizes).pieces(document))
 
 
 @given(st.lists(st.sampled_from(["1", ">", "/>", "'", "x" * 20]), max_size=4), texts, st.booleans())

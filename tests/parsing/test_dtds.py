@@ -31,10 +31,11 @@ def test_elements_in_an_entity_take_the_namespaces_around_each_use(write, route)
 
 
 @pytest.mark.parametrize("content", ["&e;", "<p:b/>"])
-def test_a_prefix_that_nothing_declares_is_still_an_error(write, content):
+def test_a_prefix_that_nothing_declares_is_a_flaw_there_too(write, content):
     source = write("d.xml", f'<!DOCTYPE r [<!ENTITY e "<p:a/>">]>\n<r\n>\n<o>{content}</o></r>')
-    with pytest.raises(InputError, match=r"d\.xml:4.*prefix p"):
-        values(source, "/r/o", "$r")
+    assert values(source, "/r/o", "count($r/p:*)") == [["1"]]
+    with pytest.raises(InputError, match=r"d\.xml:4.*undeclared prefix"):
+        notes(source, "$r", strict=True)
 
 
 @pytest.mark.parametrize(("first", "expected"), [("#IMPLIED", []), ("#REQUIRED", []), ('""', []), ('"in"', ["in"])])

@@ -338,9 +338,9 @@ def test_only_the_unusual_piece_is_left_to_lxml():
     assert scan.call_count == 1
 
 
-def test_a_prefix_is_refused_outside_the_element_that_declares_it():
+def test_a_prefix_is_a_flaw_outside_the_element_that_declares_it():
     sound, broken = '<r><a xmlns:q="u"><q:z/></a><a/></r>', '<r><a xmlns:q="u"></a><q:z/><a/></r>'
-    assert "prefix q on z is not defined" in outcome(SPEC, [sound.encode(), broken.encode()], True)
+    assert "<bytes 2>:1: an undeclared prefix" in outcome(SPEC, [sound.encode(), broken.encode()], True)[-1][-1]
 
 
 def test_documents_that_spell_a_name_in_different_ways_all_count():
@@ -353,7 +353,7 @@ def test_the_limit_on_shapes_leaves_none_half_made():
     sources = [f"<r><a>{record}</a></r>".encode() for record in records]
     for most in range(100):
         with patch.object(shapes, "_MOST_STATES", most):
-            assert "prefix q on v is not defined" in outcome(SPEC | {"return": {"v": "$r/v"}}, sources, True)
+            assert "an undeclared prefix" in outcome(SPEC | {"return": {"v": "$r/v"}}, sources, True)[-1][-1]
 
 
 @pytest.mark.parametrize(("field", "expected"), [("$r/@*", ["f=2", "f=k"]), ("$r/@xmlns_id", ["f=k"])])

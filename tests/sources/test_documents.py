@@ -154,8 +154,8 @@ def test_entity_expansion_is_bounded(write):
 
 def test_an_error_is_not_hidden_by_a_later_warning(write):
     write("d.xml", b'<d><r><u:x/></r>\n<r xmlns="relative"/></d>')
-    with pytest.raises(InputError, match=r"d\.xml:1.*prefix u"):
-        values("d.xml", "/d/r", "$r")
+    with pytest.raises(InputError, match=r"d\.xml:1.*undeclared prefix"):
+        xarframe.load({"source": "d.xml", "for": {"$r": "/d/r"}}, strict=True)
 
 
 @cuts
@@ -166,8 +166,9 @@ def test_an_error_is_not_hidden_by_a_later_warning(write):
         ("<r><i></r></d>", r"mismatch: i (\(line 304\) )?and r"),
         ("<r>a", "cut off"),
         ('<r a="', "broken XML"),
-        ("<r>&uuml;</r></d>", "'uuml' not defined"),
-        ("<r/></d><d/>", "one root element"),
+        ("<r>&own;</r></d>", "'own' not defined"),
+        ("<r/></d>x", "follow a root element"),
+        ("<r/></d><r/></d>", "follow a root element"),
     ],
 )
 def test_broken_xml_names_its_true_line(write, cut, broken, problem):

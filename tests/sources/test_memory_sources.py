@@ -138,6 +138,5 @@ def test_a_lazy_frame_is_to_be_collected():
             read(LazyFrame())
 
 
-def test_packed_bytes_are_named_as_such():
-    with pytest.raises(InputError, match="It is compressed"):
-        xarframe.load(SPEC, gzip.compress(TEXT.encode()))
+def test_packed_bytes_are_unpacked():
+    assert len(xarframe.load({"for": {"$r": "/d/r"}}, gzip.compress(b"<d><r/><r/></d>"))) == 2

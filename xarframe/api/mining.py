@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 def load(spec: SpecLike, sources: Sources = None, **how: Unpack[RunOptions]) -> Dataset:
     """Read the documents once. `spec` is a YAML file or a dict; `sources` replace the spec's.
 
-    The keywords are `jobs`, `limits`, `progress`, `cache`, `skip_bad_files` and `scheduler`.
+    The keywords are `jobs`, `limits`, `progress`, `cache`, `skip_bad_files`, `strict` and `scheduler`.
     """
     require_run_options("load", how)
     loaded = load_spec(spec)

@@ -11,6 +11,7 @@ from typing import Any
 from xarframe.api.outputs import output_file, output_path
 from xarframe.errors import InputError, Note, SpecError, counted, printable
 from xarframe.hookspecs import Miner
+from xarframe.parsing.repairs import UNDECLARED, repair_warning
 from xarframe.profiling.census.model import Census
 from xarframe.profiling.census.survey import survey
 from xarframe.profiling.draft.draft import Draft, make_draft
@@ -49,6 +50,8 @@ class Profile:
         census = survey(documents, encoding, run)
         read = {document for path_documents in census.documents.values() for document in path_documents}
         notes += [Note.warning(f"skipped {document.name}") for document in documents if document not in read]
+        if repairs := [*census.repairs]:
+            notes.append(repair_warning(repairs))
         if census.unlisted:
             notes.append("the documents have too many different paths, or too deep ones, to list them all")
         return Profile(census, list(sources), documents, encoding, notes)
@@ -70,7 +73,9 @@ class Profile:
         """The notes of a run on the draft."""
         *records, _fields = choices(self._draft)
         advice = "to change these choices, save the draft: xarframe profile SOURCE... -o SPEC"
-        return [*self.notes, *(self.choices if with_fields else records), advice]
+        repairs = [*self._census.repairs]  # reading tells of those again
+        notes = [note for note in self.notes if not (repairs and note == repair_warning(repairs))]
+        return [*notes, *(self.choices if with_fields else records), advice]
 
     @property
     def spec(self) -> dict[str, Any]:
@@ -78,7 +83,8 @@ class Profile:
         records = self._draft.records.count
         mine = {miner.name: dict(miner.draft_options(records)) for miner in self._miners if miner.draft_options}
         encoding = {"encoding": self._encoding} if self._encoding else {}
-        query = spec_data(self._draft, self._census.namespaces)
+        declared = {prefix: uri for prefix, uri in self._census.namespaces.items() if not uri.startswith(UNDECLARED)}
+        query = spec_data(self._draft, declared)
         names = self._record_sources()
         return {**({"source": names} if names else {}), **encoding, **query, "mine": mine}
 
@@ -165,10 +171,10 @@ class Profile:
         if len(names) < len(self._sources):
             return []
         roots = dict.fromkeys(node.lineage()[0] for node in self._draft.records.nodes)
-        own = [document for root in roots for document in self._census.documents[root]]
+        own = dict.fromkeys(document for root in roots for document in self._census.documents[root])
         are_few = len(roots) < len(self._census.documents) and len(own) <= _MOST_NAMED
-        if (are_few or any(document.is_spooled for document in own)) and not any(document.member for document in own):
-            return [document.path if document.is_spooled else document.name for document in own]
+        if any(document.is_spooled for document in own) or (are_few and not any(document.member for document in own)):
+            return [*dict.fromkeys(document.path if document.is_spooled else document.name for document in own)]
         return names
 
 

@@ -150,6 +150,7 @@ def add_run(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     group.add_argument("--cache", metavar="DIR", help="skip the reading while documents and query stay the same")
     group.add_argument("--skip-bad-files", action="store_true", help="leave out unreadable documents, and list them")
+    group.add_argument("--strict", action="store_true", help="refuse XML with flaws that would be read past")
     group.add_argument("--max-rows", metavar="N", type=_positive, help="the most rows in a table (default: 50 million)")
     group.add_argument("--max-memory", metavar="SIZE", type=_size, help="such as 4G (default: 3/4 of the memory)")
     group.add_argument("--max-seconds", metavar="S", type=float, help="the longest that the work may take")

@@ -35,6 +35,7 @@ def running(options: argparse.Namespace) -> Iterator[RunOptions]:
             progress=bar.show if sys.stderr.isatty() and not options.quiet else None,
             cache=options.cache,
             skip_bad_files=options.skip_bad_files,
+            strict=options.strict,
             scheduler=options.scheduler,
         )
     finally:

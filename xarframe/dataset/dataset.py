@@ -21,6 +21,7 @@ from xarframe.dataset.sequences import Order, Sequences, sequences_of, steps_tab
 from xarframe.dataset.tables import Table, baskets_of
 from xarframe.dataset.utilities import Utilities
 from xarframe.errors import Note, SpecError, did_you_mean, quoted
+from xarframe.parsing.repairs import Repair
 from xarframe.runtime.run import Run, Settings
 from xarframe.spec import Spec
 
@@ -60,6 +61,7 @@ class DatasetData:
     spec: Spec | None = None
     notes: tuple[Note, ...] = ()
     skipped: dict[str, str] = field(default_factory=dict)  # why each file that was left out could not be read
+    repairs: tuple[Repair, ...] = ()  # the flaws of their XML that were read past
     provenance: dict[str, str] | None = None  # the folders that paths start at, and a checksum of the documents
     source: Source | None = None
     files: tuple[str, ...] = ()  # the absolute paths of the spec and the documents, which no output may replace

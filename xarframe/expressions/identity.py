@@ -21,7 +21,7 @@ _document_id: ContextVar[str] = ContextVar("document_id")
 
 def enter(document: Document) -> None:
     """From now on, the nodes that this thread sees are in the document. A query that asks for ids never cuts it."""
-    key = (document.name if document.is_spooled else document.path, document.member)
+    key = (document.name if document.is_spooled else document.path, document.member, document.ordinal)
     _document_id.set(xxh3_128_hexdigest(ascii(key).encode()))
 
 

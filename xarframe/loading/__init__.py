@@ -13,6 +13,7 @@ from xarframe.loading.inspection import Inspection
 from xarframe.loading.patterns import load_patterns
 from xarframe.loading.prefixes import agreed_namespaces, used_prefixes
 from xarframe.loading.records import load_records
+from xarframe.parsing.repairs import repair_warning
 from xarframe.query.model import Query
 from xarframe.runtime.run import Run
 from xarframe.sources.documents import Source
@@ -47,6 +48,9 @@ def load_dataset(
     if skipped := corpus.skipped():
         dataset.skipped = skipped
         run.warn(f"skipped {counted(len(skipped), 'bad file')}, such as {next(iter(skipped.values()))}")
+    dataset.repairs = tuple(corpus.repairs())
+    if dataset.repairs:
+        run.notes.append(repair_warning(dataset.repairs))
     dataset.notes = tuple(map(Note, dict.fromkeys(run.notes)))
     run.notes.clear()
     return dataset

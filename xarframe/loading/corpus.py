@@ -15,6 +15,7 @@ from xarframe.errors import InputError, SpecError, counted
 from xarframe.loading.locating import SubtreeLocator
 from xarframe.loading.prefixes import report_prefixes
 from xarframe.parsing.declarations import Declaration
+from xarframe.parsing.repairs import Repair
 from xarframe.query.model import ColumnRequest, Origin, Query, Variable
 from xarframe.query.xpath.syntax import Expr
 from xarframe.reading.document_rows import Reading
@@ -30,7 +31,10 @@ from xarframe.spec import Spec
 
 @dataclass(frozen=True)
 class FileSets:
-    """From source document `d`, an origin reaches the documents `members.row(of_source[d])`."""
+    """From source document `d`, an origin reaches the documents `members.row(of_source[d])`.
+
+    Once they are read, these numbers count roots, of which one of the `documents` can have many.
+    """
 
     documents: list[Document]
     members: Ragged
@@ -74,7 +78,11 @@ class Corpus:
         )
 
     def declarations(self) -> set[Declaration]:
-        return {declaration for reading in self.readings.values() for declaration in reading.declarations}
+        return {declaration for reading in self.readings.values() for declaration in reading.facts.declarations}
+
+    def repairs(self) -> list[Repair]:
+        """A file that is read for two origins counts once."""
+        return list(dict.fromkeys(repair for reading in self.readings.values() for repair in reading.facts.repairs))
 
     def skipped(self) -> dict[str, str]:
         """Why each document that was left out could not be read."""
@@ -104,10 +112,28 @@ def read_corpus(spec: Spec, query: Query, sources: Sequence[Source] | None, run:
             else _file_sets(plan.variables[0], documents, spec.folder, run)
         )
         corpus.readings[origin] = read(plan, with_dtd(files.documents, spec), run)
+    _number_by_roots(corpus, home if home in corpus.readings else Origin())
     report_prefixes(query, corpus.declarations(), run)
     _require_matches(query, corpus, run)
     _report_documents_without_records(variables[0], corpus, run)
     return corpus
+
+
+def _number_by_roots(corpus: Corpus, home: Origin) -> None:
+    """So that a join stays inside each of the documents that share a file."""
+    if not any(len(reading.later_roots) for reading in corpus.readings.values()):
+        return
+    per_source = np.diff(corpus.readings[home].roots_before_documents()) if home in corpus.readings else 1
+    for origin, files in corpus.files.items():
+        before = corpus.readings[origin].roots_before_documents()
+        each = np.arange(before[-1], dtype=np.int32)
+        if origin == home:
+            members, of_source = Ragged.from_singles(each, len(each)), each
+        else:
+            roots = Ragged(before, each, len(each)).take(files.members.values)
+            members = Ragged(roots.offsets[files.members.offsets], roots.values, len(each))
+            of_source = np.repeat(files.of_source, per_source)
+        corpus.files[origin] = FileSets(files.documents, members, of_source)
 
 
 def _find_sources(

@@ -128,9 +128,9 @@ def _scoped_rows(node: Node, origins: set[Origin], corpus: Corpus, run: Run) -> 
         of_source, _ = renumbered(of_source.astype(np.int64) * len(of_source) + corpus.files[origin].of_source)
     sources = np.unique(of_source, return_index=True)[1]
     documents = files.members.take(files.of_source[sources])
-    before = corpus.readings[node.variable.origin].rows_before_documents(node.variable)
+    before = corpus.readings[node.variable.origin].rows_before_roots(node.variable)
     scopes = _Scopes(of_source, sources, documents.sums(np.diff(before)))
-    if np.array_equal(documents.values, np.arange(len(files.documents))):
+    if np.array_equal(documents.values, np.arange(files.members.width)):
         return Rows(node, corpus, None), scopes
     advice = "Its subtrees are needed once for each source document. Reorder the variables, so that it comes last."
     run.check_memory(float(scopes.sizes.sum()) * _BYTES_PER_KEY, f"joining {node.variable.name}", advice)

@@ -55,7 +55,8 @@ class RowSubtrees:
         variable, (start, steps) = self.rows.node.variable, start_and_steps(anchor)
         reading = self.rows.corpus.readings[variable.origin]
         if anchor == ROOT:
-            return np.repeat(np.arange(len(reading.documents)), np.diff(reading.rows_before_documents(variable)))
+            sizes = np.diff(reading.rows_before_roots(variable))
+            return np.repeat(np.arange(len(sizes)), sizes)
         if start.name == variable.name and all(step.axis == "parent" for step in steps):
             addresses = self._addresses(run)  # as a variable, a parent would have to be held whole
             elements = addresses.elements

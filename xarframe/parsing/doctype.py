@@ -12,18 +12,36 @@ from functools import cached_property
 from urllib.parse import unquote
 from xml.parsers import expat
 
-from xarframe.errors import InputError, Place
+from xarframe.errors import BadFileError, Place
+from xarframe.parsing.markup import ASIDE, LITERAL
+from xarframe.parsing.repairs import BROKEN_DTD, LATE_DECLARATION, Flaws, add_flaw
 from xarframe.sources.decoding import ENCODING_HINT, utf8_chunks
 from xarframe.sources.documents import Document
 
-_BEFORE_DOCTYPE = re.compile(rb"(?:\s+|<!--.*?-->|<\?.*?\?>)*+(?=<!DOCTYPE)", re.DOTALL)
-_WITHOUT_SUBSET = re.compile(rb"""<!DOCTYPE(?:[^\[>"']+|"[^"]*"|'[^']*')*+>""")
+_PARTS = {b"aside": ASIDE, b"text": LITERAL}
+_PROLOG = re.compile(
+    rb"(?:\xef\xbb\xbf)*+(?:(?:\s++|%(aside)b)*+(<\?xml\s[^>]*\?>))?(?:(?:\s++|%(aside)b)*+(?=(<!(?i:DOCTYPE))))?"
+    % _PARTS,
+    re.DOTALL,
+)
+_MARKUP = rb"""%(aside)b|<!(?!\[)(?:[^<>"'\]]++|%(text)b)*+>?""" % _PARTS  # a declaration may lack its end
+_DOCTYPE = rb"""((?:[^\[>"']++|%b)*+)(?:\[((?:%b|[^\]]|\](?!\s*+>))*+)\]\s*+)?>""" % (LITERAL, _MARKUP)
+_SOUND_START = rb"<!DOCTYPE\s+[^\s\"']+(?:\s+(?:SYSTEM|PUBLIC\s+(?:%(text)b))\s+(?:%(text)b))?\s*" % _PARTS
+# What a document may need of a DTD: entities, the sections and parts that hold more, and attributes' defaults.
+_NEEDED = b"|".join(
+    [
+        rb"<!ENTITY\s+(?:%%\s+)?[^\s\"']+\s+(?:(?:SYSTEM|PUBLIC\s+(?:%(text)b))\s+)?(?:%(text)b)\s*>" % _PARTS,
+        rb"%[^\s;]+;|<!\[[^\[]*\[|\]\]>",
+        rb"<!ATTLIST[^\"'%]*[\"'%].*",
+        rb"<!ATTLIST\s+\S+(?:\s+\S+\s+(?:CDATA|IDREFS?|ID|NMTOKENS?|\([\s\w|.:-]+\))\s+#(?:IMPLIED|REQUIRED))+\s*>",
+    ]
+)
 _ATTRIBUTE_LIST = re.compile(rb"""<!--.*?-->|<!ATTLIST((?:[^>"']+|"[^"]*"|'[^']*')*+)""", re.DOTALL)
 _REFERENCE = re.compile(r"&([^#;&\s]+);")
 _ESCAPES = {ord(character): f"&#{ord(character)};" for character in '&%"<\n\r'}
 _MOST_DTD_FILES = 500
 _MOST_DTD_BYTES = 20_000_000
-_FIRST_BYTES = 4096
+_MOST_KEPT = 64
 # Expat knows only the letters of Unicode 2 in names. So it sees every byte beyond ASCII as a code in ASCII letters.
 _CODE_START = f"x{secrets.token_hex(5)}"
 _CODES = {byte: f"{_CODE_START}{byte:x}" for byte in range(128, 256)}
@@ -40,6 +58,11 @@ class Doctype:
     entities: tuple[tuple[str, str], ...] = ()  # name and text
     defaults: tuple[tuple[str, str, str], ...] = ()  # element, attribute and value
     settled: tuple[tuple[str, str], ...] = ()  # the elements and attributes that were declared before any such file
+    is_broken: bool = False  # in parts that give no entity and no default
+
+    def standing_for(self, data: bytes, start: int) -> bytes:
+        """The data with this in place of all before `start`, and every line where it was."""
+        return self.text + b"\n" * data.count(b"\n", 0, start) + data[start:] if start or self.text else data
 
     @cached_property
     def has_elements(self) -> bool:
@@ -48,38 +71,47 @@ class Doctype:
 
 
 _NO_DOCTYPE = Doctype()
-DoctypeCache = dict[tuple[str, bytes, Document | None], tuple[Doctype, int]]
 
 
-def split_doctype(head: bytes, document: Document, cache: DoctypeCache, encoding: str | None) -> tuple[Doctype, bytes]:
-    """The DOCTYPE of a document that starts with `head`, and the rest of `head` with its lines in place."""
-    before = _BEFORE_DOCTYPE.match(head)
-    if not before and document.dtd:
-        return split_doctype(b"<!DOCTYPE d>", document, cache, encoding)[0], head
-    if not before:
-        return _NO_DOCTYPE, head
-    start = before.end()
-    lines_before = head.count(b"\n", 0, start)
-    if short := _WITHOUT_SUBSET.match(head, start):
+class PrologReader:
+    """Documents mostly share a few DOCTYPEs, so those are kept."""
+
+    def __init__(self, encoding: str | None) -> None:
+        self._encoding = encoding
+        self._kept: dict[tuple[str, bytes, Document | None], Doctype] = {}
+
+    def read(self, data: bytes, start: int, line: int, document: Document, flaws: Flaws) -> tuple[Doctype, int, bytes]:
+        """For a document from `start`, on `line`: its DOCTYPE, where the rest begins, and its XML declaration."""
+        prolog = _PROLOG.match(data, start)
+        assert prolog is not None
+        end, declaration = prolog.end(), prolog[1] or b""
+        if declaration and not document.ordinal:  # decoding has taken one that comes first
+            add_flaw(flaws, LATE_DECLARATION, line + data.count(b"\n", start, prolog.start(1)))
+        if not prolog[2] and not document.dtd:
+            return _NO_DOCTYPE, end, declaration
+        line, text = line + data.count(b"\n", start, end), b"<!DOCTYPE d>"
+        if prolog[2]:
+            if not (written := re.compile(_DOCTYPE, re.DOTALL).match(data, end)):
+                raise BadFileError("the DOCTYPE does not end", Place(document.name, line))
+            text, end = written[0], written.end()
         folder = document.path + os.path.dirname(document.member) if document.member else document.folder
-        key = (folder, short[0], document.dtd)
-        if key not in cache:
-            cache[key] = _DtdReader(document, encoding).read(short[0], lines_before)
-        doctype, length = cache[key]
-    else:
-        doctype, length = _DtdReader(document, encoding).read(head[start:], lines_before)
-    return doctype, b"\n" * head.count(b"\n", 0, start + length) + head[start + length :]
-
-
-class _EndOfDoctype(Exception):
-    pass
+        if (key := (folder, text, document.dtd)) not in self._kept:
+            if len(self._kept) >= _MOST_KEPT:
+                self._kept.clear()
+            try:
+                self._kept[key] = _DtdReader(document, self._encoding, False).read(text, line - 1)
+            except BadFileError:
+                self._kept[key] = _DtdReader(document, self._encoding, True).read(text, line - 1)
+        if self._kept[key].is_broken:
+            add_flaw(flaws, BROKEN_DTD, line)
+        return self._kept[key], end, declaration
 
 
 class _DtdReader:
     """The first declaration of an entity or an attribute wins. The DTD that the spec names follows the subset."""
 
-    def __init__(self, document: Document, encoding: str | None) -> None:
-        self._document = document
+    def __init__(self, document: Document, encoding: str | None, is_broken: bool) -> None:
+        self._document, self._is_broken = document, is_broken
         self._encoding = encoding
         self._entities: dict[str, str] = {}
         self._attributes: dict[tuple[str, str], str | None] = {}
@@ -92,8 +124,7 @@ class _DtdReader:
         self._anchor = document  # other files are sought in or below its folder
         self._parsers = [expat.ParserCreate("utf-8")]
 
-    def read(self, text: bytes, lines_before: int) -> tuple[Doctype, int]:
-        """The DOCTYPE with which the text starts, and its length."""
+    def read(self, text: bytes, lines_before: int) -> Doctype:
         parser = self._parsers[0]
         parser.SetParamEntityParsing(expat.XML_PARAM_ENTITY_PARSING_ALWAYS)
         parser.UseForeignDTD(self._document.dtd is not None)
@@ -101,16 +132,9 @@ class _DtdReader:
         parser.EntityDeclHandler = self._entity
         parser.AttlistDeclHandler = self._attribute
         parser.ExternalEntityRefHandler = self._outside_part
-        parser.EndDoctypeDeclHandler = self._end
-        try:
-            self._parse(text, self._document.name, lines_before)
-        except _EndOfDoctype as end:
-            coded_length = end.args[0]
-            length = len(_from_codes(_in_codes(text[:coded_length])[:coded_length]))
-            self._texts[0] = (text[:length], *self._texts[0][1:])
-            self._require_entities_of_defaults()
-            return self._doctype(), length
-        raise InputError("the DOCTYPE does not end", Place(self._document.name, lines_before + 1))
+        self._parse(_needed_of_doctype(text) if self._is_broken else text, self._document.name, lines_before, b"<d/>")
+        self._require_entities_of_defaults()
+        return self._doctype()
 
     def _doctype(self) -> Doctype:
         entities = tuple(self._entities.items())
@@ -119,29 +143,24 @@ class _DtdReader:
         flat += "".join(f'<!ATTLIST {tag} {name} CDATA "{value.translate(_ESCAPES)}">' for tag, name, value in defaults)
         text = flat and f"<!DOCTYPE d [{flat}]>"
         settled = tuple(self._settled) if self._unread else ()
-        return Doctype(text.encode(), tuple(self._unread), tuple(self._external), entities, defaults, settled)
+        return Doctype(
+            text.encode(), tuple(self._unread), tuple(self._external), entities, defaults, settled, self._is_broken
+        )
 
-    def _parse(self, text: bytes, name: str, lines_before: int = 0) -> None:
-        """In growing parts, since most of the text may come after the DOCTYPE."""
+    def _parse(self, text: bytes, name: str, lines_before: int = 0, root: bytes = b"") -> None:
         self._texts.append((text, name, lines_before))
-        parser, start = self._parsers[-1], 0
+        parser = self._parsers[-1]
         try:
-            while start <= len(text):
-                stop = 2 * start + _FIRST_BYTES
-                parser.Parse(_in_codes(text[start:stop]), stop > len(text))
-                start = stop
+            parser.Parse(_in_codes(text) + root, True)
         except expat.ExpatError as error:
             place = Place(name, lines_before + error.lineno)
-            raise InputError(f"cannot read the DTD: {expat.ErrorString(error.code)}", place) from None
+            raise BadFileError(f"cannot read the DTD: {expat.ErrorString(error.code)}", place) from None
         except UnicodeDecodeError:
             place = Place(name, lines_before + parser.CurrentLineNumber)
-            raise InputError("cannot read the DTD: this is not valid utf-8 text", place, ENCODING_HINT) from None
+            raise BadFileError("cannot read the DTD: this is not valid utf-8 text", place, ENCODING_HINT) from None
 
     def _start(self, _root: str, target: str | None, *_: object) -> None:
         self._own_dtd = target
-
-    def _end(self) -> None:
-        raise _EndOfDoctype(self._parsers[0].CurrentByteIndex + 1)
 
     def _entity(
         self, name: str, is_parameter: bool, value: str | None, _base: object, target: str | None, *_: object
@@ -179,7 +198,8 @@ class _DtdReader:
     def _parse_part(self, part: Document | None, context: str | None, folder: str) -> None:
         self._parsers.append(self._parsers[-1].ExternalEntityParserCreate(context, "utf-8"))
         self._parsers[-1].SetBase(folder)
-        self._parse(b"".join(utf8_chunks(part, self._encoding)) if part else b"", part.name if part else "")
+        text = b"".join(utf8_chunks(part, self._encoding)) if part else b""
+        self._parse(_needed(text) if self._is_broken else text, part.name if part else "")
         self._parsers.pop()
 
     def _require_entities_of_defaults(self) -> None:
@@ -190,7 +210,26 @@ class _DtdReader:
                 for entity in {*_REFERENCE.findall((attributes[1] or b"").decode(errors="replace"))} - known:
                     place = Place(name, lines_before + text.count(b"\n", 0, attributes.start()) + 1)
                     hint = f"It may be defined in {self._unread[0]}, which was not read." if self._unread else ""
-                    raise InputError(f"the entity {entity} in a default attribute is not defined", place, hint)
+                    raise BadFileError(f"the entity {entity} in a default attribute is not defined", place, hint)
+
+
+def _needed_of_doctype(text: bytes) -> bytes:
+    match = re.match(_DOCTYPE, text, re.DOTALL)
+    assert match is not None
+    start = match[1]
+    if not re.fullmatch(_SOUND_START, start):  # its last literal is likeliest to name the file
+        named = b"".join(b" SYSTEM " + name.replace(b"\n", b" ") for name in re.findall(LITERAL, start)[-1:])
+        start = b"<!DOCTYPE d" + named + b"\n" * start.count(b"\n")
+    return b"%b[%b]>" % (start, _needed(match[2] or b""))
+
+
+def _needed(declarations: bytes) -> bytes:
+    """Only what a document may need of them, on the lines where it was. A broken entity is then not defined."""
+
+    def kept(part: re.Match[bytes]) -> bytes:
+        return part[0] if re.fullmatch(_NEEDED, part[0], re.DOTALL) else b"\n" * part[0].count(b"\n")
+
+    return re.sub(rb"%b|%%[^\s;<]+;|<!\[[^\[<]*\[|\]\]>|.[^<%%\]]*" % _MARKUP, kept, declarations, flags=re.DOTALL)
 
 
 def _in_codes(text: bytes) -> bytes:

@@ -12,6 +12,7 @@ from lxml import etree
 
 from xarframe.parsing.parser import Element
 from xarframe.parsing.pieces import Piece
+from xarframe.parsing.repairs import UNDECLARED
 from xarframe.query.model import Dialect
 from xarframe.sources.documents import Document
 
@@ -30,12 +31,14 @@ class Names(NamedTuple):
     @staticmethod
     def of(root: Element, data: bytes, dialect: Dialect) -> "Names":
         declared = root.nsmap
+        # A prefix that the parser had to declare stands for whatever the spec takes it for.
+        added = [prefix for prefix, uri in declared.items() if uri.startswith(UNDECLARED)]
         return Names(
             declared.get(root.prefix, ""),
             declared.get(None, ""),
             tuple((prefix, uri) for prefix, uri in declared.items() if prefix),
-            (*dialect.namespaces, XML),
-            stringzilla.count(data, b"xmlns") == len(declared),
+            (*(binding for binding in dialect.namespaces if binding[0] not in added), XML),
+            stringzilla.count(data, b"xmlns") == len(declared) - len(added),
         )
 
     def matches(self, prefix: str, uri: str, element: Element) -> bool:

@@ -45,7 +45,7 @@ def stayed_shallow(spans: Ints) -> bool:
 
 @InnerKernel
 def next_start_tag(data: Bytes, position: int, depth: int, spans: Ints, earliest: int, deepest: int) -> Stop:
-    """Go to the first start tag from `earliest` on that has 1 to `deepest` elements around it.
+    """Go to the first start tag from `earliest` on that has 1 to `deepest` elements around it, or the root's end tag.
 
     `spans[d]` gets the extent of the start tag that opens depth `d`. If the data runs out, the search
     stops where it can be taken up again.
@@ -58,6 +58,8 @@ def next_start_tag(data: Bytes, position: int, depth: int, spans: Ints, earliest
             continue
         second = data[position + 1]
         if second == _SLASH:
+            if depth == 1:
+                return Stop(True, position, 0, 0)
             depth = max(depth - 1, 0)
             kept = min(kept, depth)
             end = position + 3

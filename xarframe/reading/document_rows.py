@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice, pairwise
 
 import numpy as np
@@ -10,13 +11,12 @@ from numpy.typing import NDArray
 from xarframe.columns.arrays import Ints, offsets_of
 from xarframe.errors import InputError, Place
 from xarframe.expressions.failures import EvaluationError
-from xarframe.parsing.declarations import Declaration
-from xarframe.parsing.unread_dtds import Gap
 from xarframe.query.mentions import Shown
 from xarframe.query.model import ColumnRequest, Variable
 from xarframe.reading.addresses import Addresses
 from xarframe.reading.excerpts import Excerpter
 from xarframe.reading.extraction import Extractor
+from xarframe.reading.facts import Facts
 from xarframe.reading.plan import Plan
 from xarframe.reading.variable_rows import Selected
 from xarframe.runtime.run import Run
@@ -35,9 +35,20 @@ class Reading:
     checksums: NDArray[np.uint64]
     selected: dict[Variable, Selected]
     skipped: dict[int, str]  # why a document could not be read, by its number
-    declarations: frozenset[Declaration]
-    gaps: frozenset[Gap]
+    facts_by_document: dict[int, Facts]  # without the cache, those of several may stand with the first
+    later_roots: Ints  # the pieces that begin a further document in a file
     addresses: dict[Variable, Addresses] = field(default_factory=dict)
+
+    @cached_property
+    def facts(self) -> Facts:
+        return Facts.united(facts for _, facts in sorted(self.facts_by_document.items()))
+
+    def roots_before_documents(self) -> Ints:
+        """A file that holds many documents is one of `documents`, with many roots."""
+        return np.arange(len(self.pieces)) + np.searchsorted(self.later_roots, self.pieces)
+
+    def rows_before_roots(self, variable: Variable) -> Ints:
+        return self.rows_before_pieces(variable)[np.sort(np.concatenate([self.pieces, self.later_roots]))]
 
     def rows_before_pieces(self, variable: Variable) -> Ints:
         before = offsets_of(self.selected[variable].counts)

@@ -9,13 +9,14 @@ import numpy as np
 import pyarrow as pa
 
 from xarframe.columns.arrays import offsets_of
-from xarframe.errors import InputError, Place
+from xarframe.errors import BadFileError, InputError, Place
 from xarframe.expressions.clock import reads_clock
 from xarframe.parsing.unread_dtds import warnings
 from xarframe.query.model import Variable
 from xarframe.reading.addresses import stitched
-from xarframe.reading.cache import CacheEntry
+from xarframe.reading.cache import Cache
 from xarframe.reading.document_rows import CHANGED, Reading
+from xarframe.reading.facts import Facts
 from xarframe.reading.plan import Plan
 from xarframe.reading.strategy import TASK_BYTES
 from xarframe.reading.tasks import Part, Task, Worker, make_tasks
@@ -32,17 +33,18 @@ _WORTH_RELEASING_BYTES = 10_000_000
 
 
 def read(plan: Plan, documents: Sequence[Document], run: Run) -> Reading:
-    if run.cache is None:
-        reading = _read(plan, documents, run)
-    elif any(map(reads_clock, plan.expressions())):
+    if run.cache is not None and any(map(reads_clock, plan.expressions())):
         run.note("the cache is not used, as the query reads the clock")
-        reading = _read(plan, documents, run)
-    else:
-        entry = CacheEntry(run.cache, plan, documents, run)
-        if (cached := entry.load()) is None:
-            entry.store(cached := _read(plan, documents, run))
-        reading = cached
-    for warning in warnings(reading.gaps):
+    try:
+        if run.cache is None or any(map(reads_clock, plan.expressions())):
+            reading = _read(plan, documents, run)
+        else:
+            reading = Cache(run.cache, plan, documents, run).reading(lambda missing: _read(plan, missing, run))
+    except BadFileError as error:
+        raise error.among(len(documents)) from error.__cause__
+    if len(reading.skipped) == len(documents):
+        raise InputError(f"no document can be read. {reading.skipped[0]}")
+    for warning in warnings(reading.facts.gaps):
         run.warn(warning)
     return reading
 
@@ -65,34 +67,36 @@ def _read(plan: Plan, documents: Sequence[Document], run: Run) -> Reading:
         advice = "Read fewer fields, and leave out those with long or unique values."
         run.check_memory(size * _BYTES_WHEN_LOADED_PER_BYTE, "the values read so far", advice)
     skipped = {part.first: part.failure for part in reversed(parts) if part.failure}
-    if len(skipped) == len(documents):
-        raise InputError(f"no document can be read. {skipped[0]}")
     parts = [part for part in parts if part.first not in skipped]
     piece_counts, checksums = np.zeros(len(documents), np.int64), np.zeros(len(documents), np.uint64)
+    later_roots, facts, before = list[int](), dict[int, list[Facts]](), 0
     for part in parts:
+        later_roots += [before + piece for piece in part.later_roots]
+        before += sum(part.piece_counts)
+        for number, found in part.facts:
+            facts.setdefault(number, []).append(found)
         piece_counts[part.first :][: len(part.piece_counts)] += part.piece_counts
         checksums[part.first :][: len(part.checksums)] = part.checksums
     rows, stretches = (
         [row for part in parts for row in part.rows],
         [stretch for part in parts for stretch in part.stretches],
     )
-    addresses = {variable: stitched([stretch.pop(variable) for stretch in stretches]) for variable in plan.located}
-    selected = {variable: Selected.stacked([row.pop(variable) for row in rows]) for variable in plan.variables}
+    addresses = {
+        variable: stitched([stretch.pop(variable) for stretch in stretches]) for variable in plan.located if rows
+    }
+    selected = {variable: Selected.stacked([row.pop(variable) for row in rows]) for variable in plan.variables if rows}
     if size > _WORTH_RELEASING_BYTES:  # the parts lay in the workers' heaps, where later stages cannot reuse them
         pa.system_memory_pool().release_unused()
-    pieces, declarations = (
-        offsets_of(piece_counts),
-        frozenset(declaration for part in parts for declaration in part.declarations),
-    )
-    gaps, skipped = frozenset(gap for part in parts for gap in part.gaps), dict(sorted(skipped.items()))
-    return Reading(plan, documents, pieces, checksums, selected, skipped, declarations, gaps, addresses)
+    united = {number: Facts.united(found) if len(found) > 1 else found[0] for number, found in facts.items()}
+    pieces, skipped, roots = offsets_of(piece_counts), dict(sorted(skipped.items())), np.array(later_roots, np.int64)
+    return Reading(plan, documents, pieces, checksums, selected, skipped, united, roots, addresses)
 
 
 def _parts(plan: Plan, documents: Sequence[Document], run: Run) -> Iterator[Part]:
     """The first tasks show whether the rest are better done in processes than on threads."""
     size, tasks = sum(map(Document.unpacked_size, documents)), make_tasks(documents, plan, run)
     at_once = 1 if run.client else min(run.jobs, size // TASK_BYTES + 1)
-    worker = Worker(plan, run.limits, run.skip_bad_files, run.stop, at_once)
+    worker = Worker(plan, run.limits, run.skip_bad_files, run.stop, at_once, run.strict, run.cache is not None)
     is_slow = False
     if (
         run.jobs > 1

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from lxml import etree
 
+from xarframe.parsing.cutter import Cutter
 from xarframe.parsing.names import written_name
 from xarframe.parsing.parser import Element, PieceParser
-from xarframe.parsing.pieces import Cutter
 from xarframe.query.model import Variable
 from xarframe.query.reach import Reach
 from xarframe.query.xpath.paths import start_and_steps

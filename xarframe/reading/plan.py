@@ -3,7 +3,7 @@
 import uuid
 from dataclasses import dataclass, field
 
-from xarframe.parsing.pieces import Cutter
+from xarframe.parsing.cutter import Cutter
 from xarframe.query.model import ColumnRequest, Dialect, Origin, Query, Variable
 from xarframe.query.reach import Reach
 from xarframe.query.xpath.syntax import Expr

@@ -3,23 +3,25 @@
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import NamedTuple
 
 from xarframe.columns.arrays import Ints
 from xarframe.errors import InputError, LimitError, XarframeError
-from xarframe.parsing.declarations import Declaration, declarations_in
 from xarframe.parsing.pieces import Piece
-from xarframe.parsing.unread_dtds import Gap, GapFinder
+from xarframe.parsing.repairs import refusal
+from xarframe.parsing.unread_dtds import GapFinder
 from xarframe.query.model import Variable
 from xarframe.reading.addresses import Stretch, find_addresses
 from xarframe.reading.extraction import Extractor
+from xarframe.reading.facts import Facts
 from xarframe.reading.plan import Plan
 from xarframe.reading.variable_rows import Selected
 from xarframe.runtime import budget
 from xarframe.runtime.run import Limits, Run
 from xarframe.sources.documents import Document
 
-_PIECES_OF_A_FULL_TASK = 16
+_PIECES_OF_A_FULL_TASK, _MOST_PIECES = 16, 10_000
 _BYTES_TO_OPEN_A_FILE = 2000  # what opening costs, in bytes that could be parsed in that time
 _per_thread = threading.local()
 _opening = threading.Lock()
@@ -45,8 +47,8 @@ class Part(NamedTuple):
     checksums: list[int]
     rows: list[dict[Variable, Selected]]
     stretches: list[dict[Variable, Stretch]]
-    declarations: set[Declaration]
-    gaps: set[Gap]
+    facts: list[tuple[int, Facts]]  # with the number of the document, or of the first of several
+    later_roots: list[int]  # the pieces that begin a further document in a file
     failure: str = ""
 
 
@@ -57,6 +59,8 @@ class Worker:
     skips_bad_files: bool
     stop: Ints
     at_once: int  # how many tasks share the memory
+    is_strict: bool = False
+    keeps_facts_apart: bool = False  # by document, for the cache
 
     def __call__(self, task: Task) -> list[Part]:
         try:
@@ -65,7 +69,7 @@ class Worker:
             if not self.skips_bad_files or isinstance(error, budget.OverspentError):
                 raise
             if len(task.documents) == 1:
-                return [Part(task.first, [], [], [], [], set(), set(), str(error).partition("\n")[0])]
+                return [Part(task.first, [], [], [], [], [], [], str(error).partition("\n")[0])]
         half = len(task.documents) // 2
         return self(Task(task.first, task.documents[:half])) + self(Task(task.first + half, task.documents[half:]))
 
@@ -78,28 +82,44 @@ class Worker:
             _per_thread.gap_finder = GapFinder(self.plan.reach.attributes)
             _per_thread.name = self.plan.name
         counts, checksums = [0] * len(task.documents), [0] * len(task.documents)
+        part, extractor = Part(task.first, counts, checksums, [], [], [], []), _per_thread.extractor
 
         def pieces() -> Iterator[Piece]:
+            total = 0
             for index, document in enumerate(task.documents):
                 for piece in task.pieces or _per_thread.cutter.pieces(document):
+                    if piece.document.ordinal and not piece.reopened:
+                        part.later_roots.append(total)
+                    total += 1
                     counts[index] += 1
                     checksums[index] = piece.checksum
                     yield piece
 
-        batches = _batches(pieces(), self.plan.strategy.task_bytes)
+        batches = in_batches(pieces(), self.plan.strategy.task_bytes)
         if not task.pieces and not task.documents[0].is_packed:
             batches = _in_turns(batches)
-        part, extractor = Part(task.first, counts, checksums, [], [], set(), set()), _per_thread.extractor
         for batch in batches:
             with budget.limited(Run(self.at_once, self.limits), batch[0].document.name):
                 rows = extractor.read(batch, self.stop)
             part.rows.append(rows)
-            part.gaps.update(_per_thread.gap_finder.gaps(batch))
-            part.declarations.update(declarations_in(batch))
+            for number, facts in self._facts(task, batch):
+                if self.is_strict and facts.repairs:
+                    raise refusal(facts.repairs[0])
+                part.facts.append((number, facts))
             part.stretches.append(
                 {variable: find_addresses(batch, variable, rows[variable], extractor) for variable in self.plan.located}
             )
         return part
+
+    def _facts(self, task: Task, batch: list[Piece]) -> Iterator[tuple[int, Facts]]:
+        if not self.keeps_facts_apart:
+            yield task.first, Facts.of(batch, _per_thread.gap_finder)
+            return
+        numbers = {
+            (document.path, document.member): number for number, document in enumerate(task.documents, task.first)
+        }
+        for key, pieces in groupby(batch, lambda piece: (piece.document.path, piece.document.member)):
+            yield numbers[key], Facts.of([*pieces], GapFinder(self.plan.reach.attributes))
 
 
 def _in_turns(batches: Iterator[list[Piece]]) -> Iterator[list[Piece]]:
@@ -119,13 +139,13 @@ def make_tasks(documents: Sequence[Document], plan: Plan, run: Run) -> Iterator[
     first = size = 0
     for number, document in enumerate(documents):
         unpacked_size = document.unpacked_size()
-        is_large = unpacked_size > task_bytes or document.is_spooled
+        is_large = unpacked_size > task_bytes or (document.is_spooled and bool(run.client))
         if first < number and (is_large or size >= task_bytes):
             run.report("Reading", done / total)
             yield Task(first, documents[first:number])
             first, size = number, 0
         if is_large:
-            batches = _batches(cutter.pieces(document), task_bytes)
+            batches = in_batches(cutter.pieces(document), task_bytes)
             yield from _cut_into_tasks(number, document, batches, run, done, total)
             first = number + 1
         else:
@@ -150,7 +170,7 @@ def _cut_into_tasks(
         yield Task(number, named, failure=error)
 
 
-def _batches(pieces: Iterable[Piece], task_bytes: int) -> Iterator[list[Piece]]:
+def in_batches(pieces: Iterable[Piece], task_bytes: int) -> Iterator[list[Piece]]:
     batch: list[Piece] = []
     size = 0
     try:
@@ -158,7 +178,7 @@ def _batches(pieces: Iterable[Piece], task_bytes: int) -> Iterator[list[Piece]]:
             batch.append(piece)
             size += len(piece.data)
             # Few pieces mean few nodes, which are not worth a task yet.
-            if size >= task_bytes * (1 if len(batch) >= _PIECES_OF_A_FULL_TASK else 2):
+            if size >= task_bytes * (1 if len(batch) >= _PIECES_OF_A_FULL_TASK else 2) or len(batch) >= _MOST_PIECES:
                 yield batch
                 batch, size = [], 0
     except InputError:

@@ -55,6 +55,7 @@ class RunOptions(TypedDict, total=False):
     progress: Progress | None  # called with the current step, and the share of it that is done or None
     cache: str | os.PathLike[str] | None  # a folder that keeps what was read
     skip_bad_files: bool  # leave out the documents that cannot be read, and list them in the result
+    strict: bool  # refuse XML that is not well-formed, even where it has only one sensible reading
     scheduler: Any  # the address of a Dask scheduler, or a distributed.Client
 
 
@@ -94,6 +95,7 @@ class Run:
     cache: Path | None = None
     skip_bad_files: bool = False
     client: Any = None
+    strict: bool = False
     notes: list[str] = field(default_factory=list, init=False)
     stop: Ints = field(default_factory=lambda: np.zeros(1, np.int64), init=False)
     _started: float = field(default_factory=time.monotonic, init=False)
@@ -116,6 +118,7 @@ class Run:
                 None if cache is None else Path(cache),
                 options.get("skip_bad_files", False),
                 client,
+                options.get("strict", False),
             )
             with Settings(jobs, run.limits).in_force():
                 yield run

@@ -3,10 +3,11 @@
 import codecs
 import re
 from collections.abc import Generator, Iterator
+from contextlib import closing, suppress
 from functools import lru_cache
 from itertools import chain
 
-from xarframe.errors import InputError, Place, quoted
+from xarframe.errors import BadFileError, Place, quoted
 from xarframe.sources.documents import Document
 from xarframe.spec.encodings import codec_for
 
@@ -15,7 +16,7 @@ ENCODING_HINT = "Name the file's true encoding, such as windows-1252, under `enc
 CHUNK_BYTES = 1 << 19
 _LONGEST_DECLARATION = 10_000
 _DECLARATION = re.compile(rb"(?:\xef\xbb\xbf)*\s*<\?xml\s[^>]*\?>")
-_LABEL = re.compile(rb"""\s*<\?xml\s[^>]*?encoding\s*=\s*["']([^"']*)""")
+_LABEL = re.compile(rb"""(?:\s|<!--.*?-->)*+<\?xml\s[^>]*?encoding\s*=\s*["']([^"']*)""", re.DOTALL)
 # Appendix F of the XML specification.
 _SIGNATURES = (
     ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
@@ -24,7 +25,7 @@ _SIGNATURES = (
     ((b"<\0",), "utf-16-le"),
     ((b"\0<",), "utf-16-be"),
 )
-# Windows reads the five bytes that cp1252 leaves out as Latin-1 does.
+# Windows reads the few bytes that these code pages leave out as Latin-1 does.
 codecs.register_error("xarframe-latin-1", lambda error: (chr(error.object[error.start]), error.start + 1))  # type: ignore[arg-type]
 
 
@@ -39,7 +40,9 @@ def as_utf8(chunks: Iterator[bytes], document: Document, encoding: str | None) -
     try:
         codec = _codec(_first_tag(head), encoding)
     except LookupError as error:
-        raise InputError(f"unknown encoding {quoted(error.args[0])}", Place(document.name, 1), ENCODING_HINT) from None
+        raise BadFileError(
+            f"unknown encoding {quoted(error.args[0])}", Place(document.name, 1), ENCODING_HINT
+        ) from None
     if codec != "utf-8":
         chunks = _transcoded(chain([head], chunks), codec, document)
         head = next(chunks)
@@ -47,6 +50,15 @@ def as_utf8(chunks: Iterator[bytes], document: Document, encoding: str | None) -
         head, chunks = head.replace(b"\r", b"\n"), (chunk.replace(b"\r", b"\n") for chunk in chunks)
     yield _without_declaration(head)
     yield from chunks
+
+
+def text_of(document: Document, encoding: str) -> str:
+    """All of a file that is not XML."""
+    try:
+        codec = codec_for(encoding)
+    except LookupError:
+        raise BadFileError(f"unknown encoding {quoted(encoding)}", Place(document.name)) from None
+    return b"".join(_transcoded(document.chunks(CHUNK_BYTES), codec, document)).decode("utf-8-sig", "replace")
 
 
 def small_utf8(document: Document, encoding: str | None) -> bytes | None:
@@ -60,13 +72,25 @@ def small_utf8(document: Document, encoding: str | None) -> bytes | None:
         return None
 
 
+def is_decoded_as_declared(declaration: bytes, document: Document, encoding: str | None) -> bool:
+    """Whether a declaration further on in a file agrees with how its start has it read."""
+    if encoding or not _LABEL.match(declaration):
+        return True
+    with closing(document.chunks(_LONGEST_DECLARATION)) as chunks, suppress(LookupError):
+        codec = _codec(_first_tag(next(chunks)), None)
+        return codec.startswith(("utf-16", "utf-32")) or codec == _codec(declaration, None)
+    return False
+
+
 def _has_old_mac_lines(head: bytes) -> bool:
     """XML lets a carriage return alone end a line, but libxml2 does not count such lines."""
     return b"\n" not in head and head.find(b"\r", 0, -1) >= 0
 
 
 def _first_tag(head: bytes) -> bytes:
-    return head[: head.find(b">", 0, _LONGEST_DECLARATION) + 1 or 4]
+    """With the declaration, if comments come before that."""
+    tag = head[: head.find(b">", 0, _LONGEST_DECLARATION) + 1 or 4]
+    return late[0] if b"<!--" in tag and (late := _LABEL.match(head)) else tag
 
 
 def _without_declaration(head: bytes) -> bytes:
@@ -87,12 +111,13 @@ def _codec(start: bytes, encoding: str | None) -> str:
 
 
 def _transcoded(chunks: Iterator[bytes], codec: str, document: Document) -> Iterator[bytes]:
-    decoder, line = codecs.getincrementaldecoder(codec)("xarframe-latin-1" if codec == "cp1252" else "strict"), 1
+    errors = "xarframe-latin-1" if codec in ("cp1252", "cp1254") else "strict"
+    decoder, line = codecs.getincrementaldecoder(codec)(errors), 1
     for chunk in chain(chunks, [b""]):
         try:
             text = decoder.decode(chunk, final=not chunk)
         except UnicodeDecodeError as error:
             line += error.object[: error.start].decode(codec, "replace").count("\n")
-            raise InputError(f"this is not valid {codec} text", Place(document.name, line), ENCODING_HINT) from None
+            raise BadFileError(f"this is not valid {codec} text", Place(document.name, line), ENCODING_HINT) from None
         line += text.count("\n")
         yield text.encode(errors="surrogatepass")

@@ -7,7 +7,9 @@ import shutil
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from fnmatch import fnmatchcase
 from operator import attrgetter, index
 from pathlib import Path
 from typing import IO, Any
@@ -16,9 +18,20 @@ from xarframe.errors import InputError, Place, counted, nearest, quoted
 from xarframe.query.model import Origin
 from xarframe.runtime.paths import relative_path
 from xarframe.runtime.plugged import missing_hint, offers
-from xarframe.sources.documents import READ_ERRORS, STANDARD_INPUT, Document, Source, Spooled
+from xarframe.sources.archives import READ_ERRORS, Member, archive, is_archive
+from xarframe.sources.documents import STANDARD_INPUT, Document, Source, Spooled
+from xarframe.sources.packing import START_BYTES, WORKBOOK
 from xarframe.sources.plugin_streams import ListedOpener
-from xarframe.sources.types import Entry, SourceType, layers_of, scheme_of, type_of_file, type_of_scheme
+from xarframe.sources.types import (
+    ZIP,
+    Entry,
+    SourceType,
+    layers_of,
+    scheme_of,
+    type_of_file,
+    type_of_scheme,
+    unpackers_of,
+)
 from xarframe.spec import Spec
 
 
@@ -26,20 +39,15 @@ def find_documents(source: Source, folder: Path, place: Place | None, note: Call
     """The documents of a file, folder, glob or address, in a fixed order. `-` is the standard input."""
     if isinstance(source, Document):
         return [source]
-    if source == STANDARD_INPUT:
-        return [_spooled("<stdin>", sys.stdin.buffer)]
     if scheme := scheme_of(source):
         return _documents_of_scheme(source, scheme, place)
-    path = folder / os.path.expanduser(source)
-    if os.path.exists(path):
-        matches = [str(path)]
-    else:
-        found = glob.glob(os.path.expanduser(source), root_dir=folder, recursive=True)
-        matches = [str(folder / match) for match in sorted(found)]
-    if not matches:
-        raise _not_found(source, path, place)
     others: list[str] = []
-    documents = [document for match in matches for document in _documents_at(_shortest(match), others)]
+    if source == STANDARD_INPUT:
+        documents = [*_spooled("<stdin>", sys.stdin.buffer, others)]
+    elif matches := _matches(source, folder):
+        documents = [document for match in matches for document in _documents_at(match, others, len(matches) == 1)]
+    elif not (documents := _documents_inside(source, folder, others)) and not others:
+        raise _not_found(source, folder / os.path.expanduser(source), place)
     if not documents:
         hint = _other_ending_hint(source, Path(others[0]).suffix) if others else ""
         raise InputError(
@@ -89,7 +97,7 @@ def find_targets(
 
     confine(folder / origin.target)
     folder = folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder
-    if not origin.is_collection and not os.path.isfile(folder / origin.target):
+    if not origin.is_collection and not any(map(os.path.isfile, (path := folder / origin.target, *path.parents))):
         raise _not_found(origin.target, folder / origin.target, place, "It is sought beside the record's document.")
     documents = find_documents(os.path.join(os.curdir, origin.target), folder, place, note)
     for document in documents:
@@ -110,7 +118,7 @@ def _documents_of_scheme(address: str, scheme: str, place: Place | None) -> list
 def _entries(type_: SourceType, source: str, archive: str) -> list[tuple[str, int, Any]]:
     assert type_.list is not None
     if not type_.owner:
-        return [*type_.list(source)]
+        return [entry[:3] for entry in type_.list(source)]
     try:
         entries = sorted(map(_checked, type_.list(source)), key=attrgetter("name"))
         for name, count in Counter(entry.name for entry in entries).most_common(1):
@@ -120,8 +128,8 @@ def _entries(type_: SourceType, source: str, archive: str) -> list[tuple[str, in
         raise InputError(f"the source {type_.failure(error)}", Place(archive or source)) from error
     start = archive and f"{archive}/"
     return [
-        (name, size, ListedOpener(type_.name, start + name, open_).owned_by(type_.owner))
-        for name, size, open_ in entries
+        (name, size, ListedOpener(type_.name, start + name, open_, str(version or "")).owned_by(type_.owner))
+        for name, size, open_, version in entries
     ]
 
 
@@ -135,25 +143,85 @@ def _file(path: str) -> Document:
     return Document(path, _absolute(path), os.path.getsize(path), None, layers_of(path)[0])
 
 
-def _documents_at(path: str, others: list[str]) -> Iterator[Document]:
-    try:
+def _matches(source: str, folder: Path) -> list[str]:
+    source = os.path.expanduser(source)
+    found = [source] if os.path.exists(folder / source) else glob.glob(source, root_dir=folder, recursive=True)
+    return [_shortest(str(folder / match)) for match in sorted(found)]
+
+
+def _documents_at(path: str, others: list[str], is_alone: bool) -> Iterator[Document]:
+    with _reading(path):
         if Path(path).is_dir():
             yield from _documents_below(path, others, {os.path.realpath(path)})
-        elif (type_ := type_of_file(path)) and type_.list:
-            archive = _absolute(path)
-            for member, size, opener in _entries(type_, archive, path):
-                if (layers := _layers_if_document(member.rpartition("/")[2])) is None:
-                    others.append(member)
-                else:
-                    yield Document(f"{path}/{member}", archive, size, opener, layers, member)
-        elif os.path.isfile(path):
-            yield _file(path)
-        else:
+        elif not os.path.isfile(path):
             with open(path, "rb") as pipe:
-                yield _spooled(path, pipe)
+                yield from _spooled(path, pipe, others)
+        elif type_ := _archive_type(path, is_alone):
+            yield from _documents_in(type_, path, _absolute(path), others)
+        else:
+            yield _file(path)
+
+
+@contextmanager
+def _reading(path: str) -> Iterator[None]:
+    try:
+        yield
     except READ_ERRORS as error:
         problem = getattr(error, "strerror", None) or error
         raise InputError(f"cannot read this: {problem}", Place(getattr(error, "filename", None) or path)) from None
+
+
+def _archive_type(path: str, is_alone: bool) -> SourceType | None:
+    """Of many files, those with the name of a document are not opened to see what they are."""
+    if (type_ := type_of_file(path)) and type_.list:
+        return type_
+    layers, is_document = layers_of(path)
+    may_be_one = (is_alone or not is_document) and not any(layer.owner for layer in layers)
+    return ZIP if may_be_one and is_archive(path) else None
+
+
+def _documents_inside(source: str, folder: Path, others: list[str]) -> list[Document]:
+    """Those of a path or a glob that goes on inside archives."""
+    for outer in (outer for outer in Path(source).parents if outer.name != "**"):
+        files = filter(os.path.isfile, _matches(str(outer), folder))
+        if archives := [(type_, path) for path in files if (type_ := _archive_type(path, True))]:
+            inner = Path(source).relative_to(outer).parts
+            return [
+                found
+                for type_, path in archives
+                for found in _documents_in(type_, path, _absolute(path), others, inner)
+            ]
+    return []
+
+
+def _documents_in(
+    type_: SourceType, name: str, path: str, others: list[str], wanted: Sequence[str] = ()
+) -> Iterator[Document]:
+    """As on a disk, a member that is named is read whatever its ending, and a folder is searched."""
+    with _reading(name):
+        if not wanted and not type_.owner and archive(path).is_workbook():
+            raise InputError(f"this is {WORKBOOK[0]}, whose cells are not records in XML", Place(name), WORKBOOK[1])
+        entries = _entries(type_, path, name)
+    for member, size, opener in entries:
+        if not (depths := _depths(member.split("/"), wanted)):
+            continue
+        file = member.rpartition("/")[2]
+        is_named = 0 in depths and not file.startswith("._")
+        if (layers := layers_of(file)[0] if is_named else _layers_if_document(file)) is None:
+            others.append(member)
+        else:
+            yield Document(f"{name}/{member}", path, size, opener, layers, member)
+
+
+def _depths(steps: Sequence[str], pattern: Sequence[str]) -> set[int]:
+    """For each way in which the pattern matches the first steps of a path, how many steps are left."""
+    used = {0}
+    for part in pattern:
+        if part == "**":
+            used = {*range(min(used, default=len(steps)), len(steps))}
+        else:
+            used = {n + 1 for n in used if n < len(steps) and (steps[n] == part or fnmatchcase(steps[n], part))}
+    return {len(steps) - count for count in used}
 
 
 def _documents_below(folder: str, others: list[str], above: set[str]) -> Iterator[Document]:
@@ -172,12 +240,18 @@ def _documents_below(folder: str, others: list[str], above: set[str]) -> Iterato
             others.append(entry.name)
 
 
-def _spooled(name: str, pipe: IO[bytes]) -> Document:
+def _spooled(name: str, pipe: IO[bytes], others: list[str]) -> Iterator[Document]:
     """A pipe gives its bytes once, but finding a record's line means reading them again."""
     with tempfile.NamedTemporaryFile(prefix="xarframe-", delete=False) as copy:
         atexit.register(Path(copy.name).unlink, missing_ok=True)
+        copy.write(start := pipe.read(START_BYTES))
         shutil.copyfileobj(pipe, copy)
-        return Document(name, copy.name, copy.tell(), Spooled(copy.name), layers_of(name)[0])
+    if is_archive(copy.name):
+        for document in _documents_in(ZIP, name, copy.name, others):
+            yield document._replace(opener=Member(copy.name, document.member, is_spooled=True))
+    else:
+        layers = layers_of(name)[0] or unpackers_of(start)
+        yield Document(name, copy.name, os.path.getsize(copy.name), Spooled(copy.name), layers)
 
 
 def _absolute(path: str) -> str:
@@ -199,8 +273,6 @@ def _layers_if_document(name: str) -> tuple[SourceType, ...] | None:
 
 
 def _other_ending_hint(source: str, ending: str) -> str:
-    if source.lower().endswith(".zip"):
-        return f'For files with another ending, unpack it and use a glob such as "FOLDER/*{ending}".'
     return f'For files with another ending, use a glob such as "{source}/*{ending}".'
 
 
@@ -209,6 +281,10 @@ def _not_found(source: str, path: Path, place: Place | None, hint: str = "") -> 
         return InputError(f"there is no file {quoted(source)}", place, "To read XML from a string, encode it as bytes.")
     if "://" in source:
         return InputError(f"{quoted(source)} is not a local file", place, "Download it first; nothing is fetched.")
-    if similar := nearest(path.name, glob.glob("*", root_dir=path.parent), most=1):
+    if outer := next(filter(os.path.isfile, path.parents), None):
+        members = archive(_absolute(str(outer))).members if is_archive(str(outer)) else ()
+        if similar := nearest(path.relative_to(outer).as_posix(), members, most=1):
+            hint = f"Did you mean its member {quoted(similar[0])}?"
+    elif similar := nearest(path.name, glob.glob("*", root_dir=path.parent), most=1):
         hint = f"Did you mean {quoted(str(Path(source).with_name(similar[0])))}?"
     return InputError(f"there is no file {quoted(str(path))}", place, hint)

@@ -1,11 +1,8 @@
 """A document: a name, a size, and a way to get its bytes."""
 
 import io
-import lzma
 import os
 import posixpath
-import zipfile
-import zlib
 from collections.abc import Callable, Generator
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -13,19 +10,18 @@ from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from xarframe.errors import InputError, Place
+from xarframe.errors import BadFileError, Place
 from xarframe.runtime.paths import relative_path
 from xarframe.runtime.plugged import Owner
-from xarframe.sources.archives import Member, archive
+from xarframe.sources.archives import READ_ERRORS, Member, archive
+from xarframe.sources.packing import PACKED_STARTS
 from xarframe.sources.plugin_streams import ListedOpener, plugin_stream
-from xarframe.sources.types import BUILT_IN_SOURCES, SourceType, layers_of
+from xarframe.sources.types import SourceType, unpackers_of
 
 STANDARD_INPUT = "-"
 
-PACKED_ENDINGS = tuple(type_.endings[0] for type_ in BUILT_IN_SOURCES if type_.is_compression)
-_USUAL_PACKING = 15
+_USUAL_PACKING, _MOST_LAYERS = 15, 3
 _READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)
-READ_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError)
 
 
 @dataclass(frozen=True)
@@ -58,10 +54,11 @@ class Document(NamedTuple):
     layers: tuple[SourceType, ...] = ()  # they turn the stored bytes into XML
     member: str = ""  # its name in an archive, or in the list of a scheme
     dtd: "Document | None" = None  # the one that the spec names
+    ordinal: int = 0  # how many documents come before it in its file; only pieces tell
 
     @property
     def is_spooled(self) -> bool:
-        return isinstance(self.opener, Spooled)
+        return isinstance(self.opener, Spooled) or (isinstance(self.opener, Member) and self.opener.is_spooled)
 
     @property
     def is_held(self) -> bool:
@@ -70,6 +67,11 @@ class Document(NamedTuple):
     @property
     def is_packed(self) -> bool:
         return bool(self.layers)
+
+    @property
+    def version(self) -> str:
+        """What its store says changes with its content, if anything."""
+        return self.opener.version if isinstance(self.opener, ListedOpener) else ""
 
     @property
     def folder(self) -> str:
@@ -91,16 +93,16 @@ class Document(NamedTuple):
             if self.member:
                 folder = posixpath.dirname(self.member)
                 member = archive(self.path).latest(posixpath.normpath(posixpath.join(folder, relative)))
-                size = archive(self.path).members[member].file_size
+                size = archive(self.path).members[member].size
                 is_allowed = not folder or member.startswith(f"{folder}/")
                 name, opener = f"{self.path}/{member}", Member(self.path, member)
-                return Document(name, self.path, size, opener, _unpackers(member), member) if is_allowed else None
+                return Document(name, self.path, size, opener, (), member) if is_allowed else None
             path = Path(self.folder, relative).resolve()
             is_allowed = path.is_relative_to(Path(self.folder).resolve()) and path.is_file()
             if not is_allowed:
                 return None
-            return Document(relative_path(path), str(path), path.stat().st_size, None, _unpackers(path.name))
-        except (KeyError, OSError):
+            return Document(relative_path(path), str(path), path.stat().st_size)
+        except (KeyError, OSError, ValueError):
             return None
 
     def unpacked_size(self) -> int:
@@ -115,10 +117,16 @@ class Document(NamedTuple):
                 stream = stack.enter_context(self._stored(buffering=-1 if layers else 0))
                 for layer in layers:
                     stream = stack.enter_context(self._through(layer, stream))
-                yield from iter(partial(stream.read, size), b"")
+                chunks = iter(partial(stream.read, size), b"")
+                first = next(chunks, b"")
+                if unpacked and len(layers) < _MOST_LAYERS and first.startswith(PACKED_STARTS):  # whatever its name
+                    yield from self._replace(layers=layers + unpackers_of(first)).chunks(size)
+                elif first:
+                    yield first
+                    yield from chunks
         except READ_ERRORS as error:
             problem = getattr(error, "strerror", None) or error
-            raise InputError(f"cannot read this file: {problem}", Place(self.name)) from None
+            raise BadFileError(f"cannot read this file: {problem}", Place(self.name)) from None
 
     def read_at_once(self) -> bytes | None:
         """The bytes of a plain file that has the size it was listed with. A file object would double the cost."""
@@ -132,7 +140,7 @@ class Document(NamedTuple):
                 os.close(descriptor)
         except OSError:
             return None
-        return content if len(content) == self.size else None
+        return content if len(content) == self.size and not content.startswith(PACKED_STARTS) else None
 
     def _stored(self, buffering: int) -> IO[bytes]:
         return self.opener() if self.opener else open(self.path, "rb", buffering)
@@ -141,11 +149,6 @@ class Document(NamedTuple):
         assert layer.open is not None
         open_ = partial(layer.open, stream)
         return plugin_stream(layer, open_, self.name, not layer.is_compression) if layer.owner else open_()
-
-
-def _unpackers(name: str) -> tuple[SourceType, ...]:
-    """A DTD may be packed. Its name comes from a document, which must not choose a plugin."""
-    return layers_of(name)[0][:1] if name.lower().endswith(PACKED_ENDINGS) else ()
 
 
 Source = str | Document

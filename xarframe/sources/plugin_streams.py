@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import IO, Any
 
-from xarframe.errors import InputError, Place
+from xarframe.errors import BadFileError, InputError, Place
 from xarframe.runtime.plugged import Owned
 
 _BUFFER_BYTES = 1 << 16
@@ -20,13 +20,18 @@ class ListedOpener(Owned):
     name: str
     document: str
     open: Callable[[], Any] = field(compare=False)
+    version: str = ""
 
     def __call__(self) -> IO[bytes]:
         return plugin_stream(self, self.open, self.document, keeps_lines=False)
 
 
 def plugin_stream(source: Owned, open_: Callable[[], Any], document: str, keeps_lines: bool) -> IO[bytes]:
-    return io.BufferedReader(_Stream(_chunks(source, open_, document, keeps_lines)), _BUFFER_BYTES)
+    return stream_of(_chunks(source, open_, document, keeps_lines))
+
+
+def stream_of(chunks: Generator[bytes, None, None]) -> IO[bytes]:
+    return io.BufferedReader(_Stream(chunks), _BUFFER_BYTES)
 
 
 def _chunks(source: Owned, open_: Callable[[], Any], document: str, keeps_lines: bool) -> Generator[bytes, None, None]:
@@ -45,7 +50,7 @@ def _chunks(source: Owned, open_: Callable[[], Any], document: str, keeps_lines:
     except (Exception, SystemExit) as error:
         if isinstance(error, MemoryError) or (isinstance(error, InputError) and error.place):
             raise
-        raise InputError(f"the source {source.failure(error)}", Place(document, line * keeps_lines)) from error
+        raise BadFileError(f"the source {source.failure(error)}", Place(document, line * keeps_lines)) from error
 
 
 class _Stream(io.RawIOBase):

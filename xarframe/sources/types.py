@@ -1,8 +1,5 @@
 """The types of source: how a plugin describes one, and those that are built in."""
 
-import bz2
-import gzip
-import lzma
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -10,6 +7,7 @@ from typing import IO, Any, NamedTuple
 
 from xarframe.runtime.plugged import Owned, offers
 from xarframe.sources.archives import Member, archive
+from xarframe.sources.packing import COMPRESSIONS, compression_of
 
 SCHEME = "[a-z][a-z0-9+.-]+"
 _ADDRESS = re.compile(f"({SCHEME})://", re.IGNORECASE)
@@ -18,11 +16,15 @@ Content = IO[bytes] | Iterable[bytes]
 
 
 class Entry(NamedTuple):
-    """A document that a source lists. `size` may be a guess. `open` gives the same bytes on every call."""
+    """A document that a source lists. `size` may be a guess. `open` gives the same bytes on every call.
+
+    With a `version` that changes whenever the bytes do, the cache need not fetch them.
+    """
 
     name: str
     size: int
     open: Callable[[], Content]
+    version: str = ""
 
 
 @dataclass(frozen=True)
@@ -42,19 +44,19 @@ class SourceType(Owned):
 
 
 def _members(path: str) -> Iterator[Entry]:
-    for name, entry in archive(path).members.items():
-        if not entry.is_dir():
-            yield Entry(name, entry.file_size, Member(path, name))
+    return (Entry(name, stored.size, Member(path, name)) for name, stored in archive(path).members.items())
 
 
 XML = SourceType("xml", "Plain files.", endings=(".xml",))
 ZIP = SourceType("zip", "The documents in a zip file.", endings=(".zip",), list=_members)
 BUILT_IN_SOURCES = (
     XML,
-    SourceType("gzip", "Files packed with gzip.", endings=(".gz",), open=gzip.open, is_compression=True),
-    SourceType("bzip2", "Files packed with bzip2.", endings=(".bz2",), open=bz2.open, is_compression=True),
-    SourceType("xz", "Files packed with xz.", endings=(".xz",), open=lzma.open, is_compression=True),
+    *(
+        SourceType(name, f"Files packed with {name}.", endings=(ending,), open=open_, is_compression=True)
+        for name, ending, _, open_ in COMPRESSIONS
+    ),
     ZIP,
+    SourceType("tar", "The documents in a tar file, packed or not.", endings=(".tar", ".tgz"), list=_members),
 )
 _BUILT_IN_ENDINGS = {ending: type_ for type_ in BUILT_IN_SOURCES for ending in type_.endings}
 
@@ -73,6 +75,11 @@ def type_of_file(name: str) -> SourceType | None:
     if ending in _BUILT_IN_ENDINGS or "." not in ending:
         return _BUILT_IN_ENDINGS.get(ending)
     return next((type_ for type_ in offers().sources.values() if ending in type_.endings), None)
+
+
+def unpackers_of(start: bytes) -> tuple[SourceType, ...]:
+    """The compression of a file that starts so, if it has one."""
+    return (_BUILT_IN_ENDINGS[compression.ending],) if (compression := compression_of(start)) else ()
 
 
 def layers_of(name: str) -> tuple[tuple[SourceType, ...], bool]:

@@ -7,6 +7,7 @@ from itertools import compress, islice
 
 import numpy as np
 
+from xarframe.parsing.repairs import RepairTally
 from xarframe.profiling.census.tally import BYTES_PER_VALUE, LONGEST, Tally
 from xarframe.sources.documents import Document
 
@@ -98,4 +99,5 @@ class Census:
     top: Node = field(default_factory=lambda: Node("", count=1))
     documents: dict[Node, list[Document]] = field(default_factory=lambda: defaultdict(list))
     namespaces: dict[str, str] = field(default_factory=dict)
+    repairs: RepairTally = field(default_factory=RepairTally)
     unlisted: int = 0

@@ -6,9 +6,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 
-from xarframe.errors import InputError, LimitError, XarframeError
+from xarframe.errors import BadFileError, InputError, LimitError, XarframeError
+from xarframe.parsing.cutter import Cutter
 from xarframe.parsing.parser import Element, PieceParser
-from xarframe.parsing.pieces import Cutter, Piece
+from xarframe.parsing.pieces import Piece, repairs_in
+from xarframe.parsing.repairs import refusal
 from xarframe.profiling.census.model import Census
 from xarframe.profiling.census.walker import Walker
 from xarframe.query.reach import Reach
@@ -43,9 +45,11 @@ def survey(documents: Sequence[Document], encoding: str | None, run: Run) -> Cen
     for document, piece, root in _trees(_tasks(documents, encoding, run), walker.census, run):
         if document is last_failed:
             continue
+        repairs = repairs_in([piece]) if piece and piece.flaws else []
+        root = refusal(repairs[0]) if repairs and run.strict else root
         if isinstance(root, XarframeError):
             if not run.skip_bad_files:
-                raise root
+                raise root.among(len(documents)) if isinstance(root, BadFileError) else root
             skipped.append(root)
             last_failed = document
             if document is last_walked and len(documents) > 1:
@@ -53,6 +57,7 @@ def survey(documents: Sequence[Document], encoding: str | None, run: Run) -> Cen
                 return survey([other for other in documents if other is not document], encoding, run)
         elif piece:
             walker.add(document, piece, root)
+            walker.census.repairs.add(repairs)
             last_walked = document
             done += len(piece.data)
             run.report("Profiling", min(done / size, 1))

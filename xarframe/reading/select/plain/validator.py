@@ -97,7 +97,7 @@ class Validator:
         parser, options = PieceParser(), re2.Options()
         options.encoding, options.max_mem, options.log_errors = options.Encoding.LATIN1, _PATTERN_MEMORY, False
         try:
-            for piece in sample:
+            for piece in (piece._replace(flaws=None) for piece in sample):  # learn nothing that needs a repair
                 parser.parse(piece)
                 self._shapes.learn(piece.data)
             roots = list(self._shapes.document.children.values())
