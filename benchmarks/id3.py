@@ -1,14 +1,16 @@
-"""Full decision trees."""
+"""Decision trees."""
 
 import tempfile
 from pathlib import Path
 
 import numpy as np
+from sklearn.model_selection import KFold, cross_val_score
 from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier
 
 import xarframe
 from harness import Row, data_file, measure, require_equal
+from tables import dataset_of, read_table
 
 GENERATED_RECORDS = 1_000_000
 GENERATED_VALUES = (2, 3, 3, 4, 4, 5, 6, 8, 10, 12)
@@ -60,3 +62,26 @@ def full_trees(_folder):
     fits faster. That tree splits in two, so it is not the same tree; the shares that both get right must agree."""
     yield compare("king-rook-king", king_rook_king())
     yield compare("generated", generated())
+
+
+def pruned_trees(_folder):
+    """From a loaded dataset with `bins: auto` to a pruned tree and its ten-fold accuracy, against the fit and
+    `cross_val_score` of an entropy tree on ready arrays, with categories as numbers. That tree is not pruned, which
+    would take it longer. The remark has both accuracies."""
+    for name in ("iris", "glass", "diabetes", "credit-g", "adult"):
+        yield _validated(name, read_table(name))
+
+
+def _validated(name, frame):
+    dataset, target = dataset_of(frame), frame.columns[-1]
+    ours, result = measure(lambda: dataset.mine("id3", target=target, prune=True, folds=10), repeats=10, seconds=2)
+    coded = frame.apply(lambda cells: cells if cells.dtype.kind in "if" else cells.factorize()[0])
+    features, classes = np.asfortranarray(coded.iloc[:, :-1], np.float32), coded[target].to_numpy()
+
+    def validate():
+        model = DecisionTreeClassifier(criterion="entropy", random_state=0).fit(features, classes)
+        return cross_val_score(model, features, classes, cv=KFold(10, shuffle=True, random_state=0)).mean()
+
+    theirs, accuracy = measure(validate, repeats=10, seconds=2)
+    remark = f"{result.tables['validation']['accuracy'][0].as_py():.1%} and {accuracy:.1%}"
+    return Row(f"{name}, {len(dataset):,} records", ours, theirs, remark)

@@ -29,6 +29,7 @@ from xarframe_id3.identifiers import fields_to_leave_out, find_suspects, note_le
 from xarframe_id3.options import Id3Options
 from xarframe_id3.packing import packed
 from xarframe_id3.tables import SMALLER_TREE, branch_labels, leaf_rules, node_table
+from xarframe_id3.thresholds import Lists
 from xarframe_id3.tree import Tree
 from xarframe_id3.validation import cross_validate
 
@@ -46,25 +47,25 @@ def mine(dataset: Dataset, options: Id3Options, run: Run) -> Findings:
         return Findings(0, rules=rules, required_field=dataset.fields[target].name, why_empty=why_empty)
     if size < len(dataset):
         run.note(f"left out {counted(len(dataset) - size, 'record')} with no value for the target {name}")
-    scoring = Scoring.up_to(size, options.criterion, options.min_node_size)
+    scoring = Scoring.up_to(size, options.criterion, options.min_node_size, options.prune)
     suspects = find_suspects(dataset, examples, options.keep)
     left_out = fields_to_leave_out(examples, suspects, scoring, options, run)
     note_left_out(dataset, suspects, left_out, run)
-    stream = packed(examples, run)
-    gains = root_gains(dataset, examples, stream, scoring)
+    stream, lists = packed(examples, run), Lists.of(examples)
+    gains = root_gains(dataset, examples, stream, lists, scoring)
     if left_out.any():
         stream = packed(examples.without(left_out), run)
-    nodes = grow_tree(stream, examples.fields, scoring, options, run)
+    nodes = grow_tree(stream, lists, examples.fields, scoring, options, run)
     run.check_rows(len(nodes), "nodes", SMALLER_TREE)
-    conditions, absences = branch_labels(dataset, nodes)
-    tables = {"nodes": node_table(dataset, target, nodes, conditions, absences), "gains": gains}
+    conditions, labels = branch_labels(dataset, examples, nodes)
+    tables = {"nodes": node_table(dataset, target, nodes, conditions, labels), "gains": gains}
     if len(nodes) == 1:
         unused = {field.name for field in compress(dataset.fields, left_out)}
         run.note(f"the tree is a single leaf: {_why_no_split(gains, unused, options)}")
     if options.folds:
         tables |= cross_validate(dataset, examples, suspects, scoring, options, options.folds, run)
-    rules = leaf_rules(examples, nodes, conditions, len(dataset.items) + len(absences), run)
-    return Findings(size, rules=rules, tables=tables, labels=absences, required_field=dataset.fields[target].name)
+    rules = leaf_rules(examples, nodes, conditions, len(dataset.items) + len(labels), run)
+    return Findings(size, rules=rules, tables=tables, labels=labels, required_field=dataset.fields[target].name)
 
 
 def _why_no_split(gains: pa.Table, unused: set[str], options: Id3Options) -> str:

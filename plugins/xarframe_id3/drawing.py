@@ -3,6 +3,7 @@
 import heapq
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from xarframe_id3.nodes import child_offsets
 _NODES = 40
 _WIDEST_CELL = 72
 _DEEPEST_INDENT = 8
-_FIRST_NUMBER = re.compile(r"=[(\[]?(-inf|-?\d+(?:\.\d+)?)(?:,.*\))?$")
+_NUMBER = re.compile(r"=(-?\d+(?:\.\d+)?)$")
 
 
 def draw_tree(result: Result, most: int | None) -> Iterator[str]:
@@ -21,7 +22,9 @@ def draw_tree(result: Result, most: int | None) -> Iterator[str]:
     table = result.tables["nodes"]
     offsets, counts = child_offsets(to_numpy(table["parent"])), to_numpy(table["count"])
     shown = _largest_nodes(offsets, counts, most or _NODES)
-    rows = [("", "node", "count", "prediction", "correct"), *_rows(table.take(to_arrow(shown)).to_pylist(), offsets)]
+    root, *others = table.take(to_arrow(shown)).to_pylist()
+    others.sort(key=partial(_reading_order, (result.spec or {}).get("return", {})))
+    rows = [("", "node", "count", "prediction", "correct"), *_rows([root, *others], offsets)]
     yield ""
     widths = [min(_WIDEST_CELL, max(len(row[column]) for row in rows if row[1])) for column in range(5)]
     for row in rows:
@@ -56,7 +59,7 @@ def _largest_nodes(offsets: Ints, counts: Ints, most: int) -> Ints:
 def _rows(nodes: list[dict[str, Any]], offsets: Ints) -> Iterator[tuple[str, ...]]:
     """Depth first, without recursion: a tree can be thousands of levels deep."""
     children: dict[int, list[dict[str, Any]]] = {}
-    for node in sorted(nodes[1:], key=_reading_order):
+    for node in nodes[1:]:
         children.setdefault(node["parent"], []).append(node)
     stack = [(nodes[0], "", "")]
     while stack:
@@ -74,7 +77,11 @@ def _rows(nodes: list[dict[str, Any]], offsets: Ints) -> Iterator[tuple[str, ...
             stack.append((child, indent + branch, indent + below))
 
 
-def _reading_order(node: dict[str, Any]) -> tuple[float, int]:
+def _reading_order(fields: dict[str, Any], node: dict[str, Any]) -> tuple[float, int]:
     """Bins and numbers rise by value, although their text may not."""
-    number = _FIRST_NUMBER.search(node["condition"])
+    name, _, value = node["condition"].partition("=")
+    if "bins" in fields.get(name, ()):
+        edges, low = fields[name]["bins"], value[1:].partition(",")[0]
+        return edges.index(low) if low in edges else -1, node["id"]
+    number = _NUMBER.search(node["condition"])
     return float(number[1]) if number else np.inf, node["id"]

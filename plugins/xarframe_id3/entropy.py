@@ -19,19 +19,23 @@ _CLEARLY_MORE = 1 + 2e-15
 
 
 class Scoring(NamedTuple):
-    """`terms[k]` is t(k), in units of which `unit` make one bit."""
+    """`terms[k]` is t(k), in units of which `unit` make one bit.
+
+    If it `charges_thresholds`, a threshold's gain is less the bits that it takes to name it among the candidates.
+    """
 
     terms: Ints
     unit: float
     by_ratio: bool
     min_size: int
+    charges_thresholds: bool
 
     @staticmethod
-    def up_to(records: int, criterion: str, min_size: int) -> "Scoring":
+    def up_to(records: int, criterion: str, min_size: int, charges_thresholds: bool = False) -> "Scoring":
         unit = 2.0 ** (61 - (records * records.bit_length()).bit_length())
         terms = np.zeros(records + 1, np.int64)
         _fill_terms(terms, unit)
-        return Scoring(terms, unit, criterion == "gain_ratio", min_size)
+        return Scoring(terms, unit, criterion == "gain_ratio", min_size, charges_thresholds)
 
 
 class Tally(NamedTuple):
@@ -50,16 +54,17 @@ class Tally(NamedTuple):
 
     @staticmethod
     def empty(fields: Fields) -> "Tally":
-        items, count = len(fields.of_item) + 1, len(fields.several)
+        items, count = len(fields.of_item) + 3, len(fields.several)
         in_class, class_items, in_node, node_items = np.zeros((4, items), np.int32)
-        sums, splits = np.zeros((count, 3), np.int64), np.zeros((count, 4), np.int64)
+        sums, splits = np.zeros((count, 3), np.int64), np.zeros((count, 6), np.int64)
         return Tally(in_class, class_items, in_node, node_items, np.zeros(items, np.int64), sums, splits)
 
 
 # The columns of `field_sums`: records with a value, t over (branch, class) pairs, and t over branches.
 _FILLED, _CELL_TERMS, _BRANCH_TERMS = range(3)
 # The columns of `splits`, each field's best. Gain and split information are times the node's size.
-GAIN, SPLIT_INFO, SMALLEST_BRANCH, TESTED_ITEM = range(4)
+# A threshold lies before the entry at CUT_PLACE in the sorted list CUT_LIST, which is -1 for other splits.
+GAIN, SPLIT_INFO, SMALLEST_BRANCH, TESTED_ITEM, CUT_LIST, CUT_PLACE = range(6)
 
 
 @InnerKernel
@@ -165,6 +170,7 @@ def _put_split(splits: Ints, field: int, gain: int, split_info: int, smallest: i
     splits[field, SPLIT_INFO] = split_info
     splits[field, SMALLEST_BRANCH] = smallest
     splits[field, TESTED_ITEM] = item
+    splits[field, CUT_LIST] = -1
 
 
 @InnerKernel

@@ -11,10 +11,12 @@ from xarframe.plugin import (
     Mask,
     OptionError,
     Ragged,
+    RankedValues,
     counted,
     did_you_mean,
     quoted,
 )
+from xarframe_id3.numbers import Numbers
 
 NO_ITEM, SEVERAL_ITEMS = -1, -2
 RECORD_BITS = 32
@@ -41,11 +43,16 @@ class Fields(NamedTuple):
 
 
 class Examples(NamedTuple):
-    """A member is a record's class (an item) above its number. Members rise, so each class is one run."""
+    """A member is a record's class (an item) above its number. Members rise, so each class is one run.
+
+    `columns` has the values of each field whose thresholds are learnt, and `numbers` has them for kernels.
+    """
 
     baskets: Ragged
     fields: Fields
     members: Ints
+    columns: tuple[RankedValues | None, ...]
+    numbers: Numbers
 
     def without(self, fields: Mask) -> "Examples":
         if not fields.any():
@@ -62,7 +69,15 @@ def examples_of(dataset: Dataset, target_name: str | None) -> Examples:
         raise _several_classes(dataset, target, ambiguous)
     members = members[:found]
     members.sort()
-    return Examples(dataset.baskets, fields, members)
+    columns = tuple(
+        dataset.ranked(field.name) if field.learns_cuts and number != target else None
+        for number, field in enumerate(dataset.fields)
+    )
+    numbers = Numbers.of(columns, len(dataset))
+    for field in np.flatnonzero(numbers.slots >= 0):
+        lowest, highest = numbers.keys[2 * numbers.slots[field] :][:2]
+        fields.several[field] = (is_spread := lowest < highest).any() and is_spread[members & RECORD_MASK].any()
+    return Examples(dataset.baskets, fields, members, columns, numbers)
 
 
 def _target_number(dataset: Dataset, name: str | None) -> int:

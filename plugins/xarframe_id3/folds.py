@@ -5,13 +5,16 @@ from collections.abc import Callable
 import numpy as np
 
 from xarframe.plugin import Ints, Run
+from xarframe_id3.cuts import cuts_of
 from xarframe_id3.entropy import Scoring
-from xarframe_id3.examples import NO_ITEM, RECORD_MASK, Examples, Fields
+from xarframe_id3.examples import NO_ITEM, RECORD_MASK, Examples
 from xarframe_id3.growth import grow_tree
 from xarframe_id3.nodes import FIELD, ITEM, PARENT, PREDICTION, TESTED
+from xarframe_id3.numbers import PRESENT
 from xarframe_id3.options import Id3Options
 from xarframe_id3.packing import packed
 from xarframe_id3.routing import Routes
+from xarframe_id3.thresholds import Lists
 
 
 def fold_predictions(
@@ -26,9 +29,10 @@ def fold_predictions(
     members, predicted = examples.members, np.empty_like(examples.members)
     for fold in range(fold_of.max() + 1):
         held_out = fold_of == fold
-        stream = packed(choose_fields(examples._replace(members=members[~held_out])), run)
-        nodes = grow_tree(stream, examples.fields, scoring, options, run)
-        reached = _routes(nodes, examples.fields).follow(examples.baskets, members[held_out] & RECORD_MASK, run)
+        learnt = choose_fields(examples._replace(members=members[~held_out]))
+        nodes = grow_tree(packed(learnt, run), Lists.of(learnt), examples.fields, scoring, options, run)
+        records = members[held_out] & RECORD_MASK
+        reached = _routes(nodes, examples).follow(examples.baskets, examples.numbers, records, run)
         predicted[held_out] = nodes[reached, PREDICTION]
     return predicted
 
@@ -42,8 +46,13 @@ def deal_folds(classes: Ints, keys: Ints, folds: int) -> Ints:
     return fold_of
 
 
-def _routes(nodes: Ints, fields: Fields) -> Routes:
-    field, tested = nodes[:, FIELD], nodes[:, TESTED]
+def _routes(nodes: Ints, examples: Examples) -> Routes:
+    fields, field, tested = examples.fields, nodes[:, FIELD], nodes[:, TESTED]
     starts = np.where(tested == NO_ITEM, fields.starts[field], tested)
     ends = np.where(tested == NO_ITEM, fields.ends[field], tested + 1)
-    return Routes.of(nodes[:, PARENT], nodes[:, ITEM], starts, ends)
+    routes = Routes.of(nodes[:, PARENT], nodes[:, ITEM], starts, ends)
+    present = nodes[nodes[:, ITEM] == PRESENT]
+    routes.add_thresholds(present[:, PARENT], present[:, FIELD], 0)
+    for column, lower, values in cuts_of(nodes, examples.columns):
+        routes.add_thresholds(nodes[lower, PARENT], field[lower], column.ranks_from(values))
+    return routes

@@ -9,15 +9,29 @@ import numpy as np
 import pyarrow as pa
 
 from xarframe.plugin import Dataset, InputError, Ints, to_arrow, to_texts
-from xarframe_id3.entropy import GAIN, SPLIT_INFO, TESTED_ITEM, Scoring, Tally, add_class, rate_fields, rate_node
+from xarframe_id3.cuts import side_label
+from xarframe_id3.entropy import (
+    CUT_LIST,
+    CUT_PLACE,
+    GAIN,
+    SPLIT_INFO,
+    TESTED_ITEM,
+    Scoring,
+    Tally,
+    add_class,
+    rate_fields,
+    rate_node,
+)
 from xarframe_id3.examples import NO_ITEM, RECORD_BITS, RECORD_MASK, Examples, Fields
+from xarframe_id3.numbers import BELOW, FROM, NOT_BELOW, PRESENT
+from xarframe_id3.thresholds import UPPER_SIDE, Lists, Scratch, rate_thresholds
 
 
 @dataclass(frozen=True)
 class NodeCounts:
     """The records at a node, by class and by (class, field, item). Add two to get those of both datasets.
 
-    `several` names the fields that have more than one value in some record of the dataset.
+    `several` names the fields that have more than one value in some record of the dataset. Numbers count by their bins.
     """
 
     fields: tuple[str, ...]
@@ -69,11 +83,22 @@ class NodeCounts:
         return _table(self.fields, to_texts(list(numbers)), fields.target, scoring, tally.splits, entropy, size)
 
 
-def root_gains(dataset: Dataset, examples: Examples, stream: Ints, scoring: Scoring) -> pa.Table:
-    tally, names = Tally.empty(examples.fields), [field.name for field in dataset.fields]
-    entropy = rate_node(stream, examples.fields, scoring._replace(min_size=1), tally)
-    size = len(examples.members)
-    return _table(names, dataset.items.labels, examples.fields.target, scoring, tally.splits, entropy, size)
+def root_gains(dataset: Dataset, examples: Examples, stream: Ints, lists: Lists, scoring: Scoring) -> pa.Table:
+    tally, names, size = Tally.empty(examples.fields), [field.name for field in dataset.fields], len(examples.members)
+    scoring = scoring._replace(min_size=1, charges_thresholds=False)
+    entropy = rate_node(stream, examples.fields, scoring, tally)
+    thresholds: list[str] = []
+    if len(lists.about):
+        rate_thresholds(stream, lists, 0, 0, scoring, Scratch.empty(size), tally.splits)
+    for column, split in zip(examples.columns, tally.splits, strict=True):
+        if column and (cut_list := split[CUT_LIST]) >= 0:
+            ranks = (lists.entries[0, cut_list, split[CUT_PLACE] - 1 :][:2] >> RECORD_BITS) - 1
+            side = BELOW if lists.about[cut_list, UPPER_SIDE] == NOT_BELOW else FROM if ranks[0] >= 0 else PRESENT
+            edge = None if side == PRESENT else column.scale.text(column.cuts(ranks[:1], ranks[1:])[0])
+            split[TESTED_ITEM] = len(dataset.items) + len(thresholds)
+            thresholds.append(side_label(column.field, side, edge).text)
+    labels = pa.concat_arrays([dataset.items.labels, to_texts(thresholds)])
+    return _table(names, labels, examples.fields.target, scoring, tally.splits, entropy, size)
 
 
 def _table(

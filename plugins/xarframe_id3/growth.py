@@ -8,9 +8,10 @@ import numpy as np
 from xarframe.plugin import InnerKernel, Ints, Run, stopped
 from xarframe_id3.entropy import Scoring, Tally, best_field, rate_node
 from xarframe_id3.examples import NO_ITEM, Fields
-from xarframe_id3.nodes import COLUMNS, CORRECT, COUNT, DEPTH, END, ITEM, PARENT, START, TESTED, breadth_first
+from xarframe_id3.nodes import COLUMNS, CORRECT, COUNT, DEPTH, END, FIRST, ITEM, PARENT, START, TESTED, breadth_first
 from xarframe_id3.options import Id3Options
 from xarframe_id3.splitting import find_majority, split_node
+from xarframe_id3.thresholds import Lists, Scratch, rate_thresholds
 
 _LEAST_TASK = 10_000
 _TASKS_PER_JOB = 4
@@ -21,20 +22,21 @@ class _Growth(NamedTuple):
 
     even: Ints
     odd: Ints
+    lists: Lists
     fields: Fields
     scoring: Scoring
     max_depth: int
     small: int
 
 
-def grow_tree(stream: Ints, fields: Fields, scoring: Scoring, options: Id3Options, run: Run) -> Ints:
-    """The nodes in breadth-first order. This overwrites the packed records in `stream`."""
+def grow_tree(stream: Ints, lists: Lists, fields: Fields, scoring: Scoring, options: Id3Options, run: Run) -> Ints:
+    """The nodes in breadth-first order. This overwrites the packed records in `stream`, and the lists."""
     root = np.zeros((1, COLUMNS), np.int32)
     root[0, [PARENT, ITEM, TESTED, END]] = -1, NO_ITEM, NO_ITEM, len(stream)
     find_majority(stream, root, 0)
     size = int(root[0, COUNT])
     small = size if run.jobs == 1 else max(_LEAST_TASK, size // (run.jobs * _TASKS_PER_JOB))
-    growth = _Growth(stream, np.empty_like(stream), fields, scoring, options.max_depth or size, small)
+    growth = _Growth(stream, np.empty_like(stream), lists, fields, scoring, options.max_depth or size, small)
     parts, total = [root], 1
     seeds, numbers = root, np.zeros(1, np.int64)
     while len(seeds):
@@ -64,14 +66,14 @@ def _grow_share(growth: _Growth, stop: Ints, seeds: Ints) -> tuple[Ints, Ints]:
     # Every split has two branches or more, so n records give fewer than 2n nodes.
     nodes = np.empty((len(seeds) + 2 * int(seeds[:, COUNT].sum()), COLUMNS), np.int32)
     nodes[: len(seeds)] = seeds
-    branches, queue = np.empty(seeds[:, COUNT].max(), np.int32), np.array([0, len(seeds)], np.int64)
-    _grow(growth, Tally.empty(growth.fields), branches, nodes, len(seeds), queue, stop)
+    scratch, queue = Scratch.empty(seeds[:, COUNT].max()), np.array([0, len(seeds)], np.int64)
+    _grow(growth, Tally.empty(growth.fields), scratch, nodes, len(seeds), queue, stop)
     grown = nodes[len(seeds) : queue[1]]
     return grown, np.flatnonzero(nodes[:, COUNT][grown[:, PARENT]] > growth.small)
 
 
 @InnerKernel
-def _grow(growth: _Growth, tally: Tally, branches: Ints, nodes: Ints, seeds: int, queue: Ints, stop: Ints) -> None:
+def _grow(growth: _Growth, tally: Tally, scratch: Scratch, nodes: Ints, seeds: int, queue: Ints, stop: Ints) -> None:
     """Splits the nodes from `queue[0]` up to `queue[1]`, where their children join. A second call carries on."""
     while queue[0] < queue[1] and not stopped(stop):
         node = queue[0]
@@ -81,7 +83,12 @@ def _grow(growth: _Growth, tally: Tally, branches: Ints, nodes: Ints, seeds: int
             stream, target = (growth.odd, growth.even) if depth & 1 else (growth.even, growth.odd)
             source = stream[nodes[node, START] : nodes[node, END]]
             rate_node(source, growth.fields, growth.scoring, tally)
+            lists, first = growth.lists, nodes[node, FIRST]
+            if len(lists.about):
+                rate_thresholds(source, lists, depth & 1, first, growth.scoring, scratch, tally.splits)
             field = best_field(growth.scoring, tally.splits)
             if field >= 0:
-                queue[1] = split_node(source, target, growth.fields, field, tally, branches, nodes, node, queue[1])
+                queue[1] = split_node(
+                    source, target, lists, growth.fields, field, tally, scratch, nodes, node, queue[1]
+                )
         queue[0] += 1

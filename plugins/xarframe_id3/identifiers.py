@@ -79,5 +79,5 @@ def note_left_out(dataset: Dataset, suspects: Suspects, left_out: Mask, run: Run
         why = "are nearly unique" if suspects.unique[field] else "do not help to predict unseen records"
         run.note(
             f"left out the field {quoted(name)}: its {values:,} values {why}. "
-            "If they are numbers, give it `bins`; to use it as it is, name it under `keep`."
+            "If they are numbers, give it `bins: auto`; to use it as it is, name it under `keep`."
         )

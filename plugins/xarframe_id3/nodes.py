@@ -6,8 +6,9 @@ from xarframe.plugin import Floats, InnerKernel, Ints, Mask, offsets_of
 
 # A branch leads to the records with ITEM, or with NO_ITEM of those that the parent tests: the items of FIELD,
 # or only TESTED where that is an item. The node's records number COUNT, and are packed from START to END.
-PARENT, FIELD, TESTED, ITEM, START, END, COUNT, DEPTH, PREDICTION, CORRECT = range(10)
-COLUMNS = 10
+# At a threshold, ITEM is a side, and TESTED is the nearest rank on it. The sorted lists have the records from FIRST on.
+PARENT, FIELD, TESTED, ITEM, START, END, COUNT, DEPTH, PREDICTION, CORRECT, FIRST = range(11)
+COLUMNS = 11
 
 _PRUNING_CONFIDENCE = 0.25
 _PRUNING_DEVIATIONS = 0.6744897501960817  # a normal variable passes this with that chance

@@ -5,21 +5,34 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from xarframe.plugin import Dataset, InnerKernel, Ints, Label, Ragged, Rules, Run, offsets_of, to_arrow, to_texts
+from xarframe_id3.cuts import cuts_of, side_label
 from xarframe_id3.examples import NO_ITEM, RECORD_BITS, Examples
 from xarframe_id3.nodes import CORRECT, COUNT, DEPTH, FIELD, ITEM, PARENT, PREDICTION, TESTED
+from xarframe_id3.numbers import PRESENT
 
 SMALLER_TREE = "Raise min_node_size, set max_depth, or set prune: true."
 _BYTES_PER_CONDITION = 8
 
 
-def branch_labels(dataset: Dataset, nodes: Ints) -> tuple[Ints, list[Label]]:
-    """The number of each node's condition, and the labels of the absences, which follow the dataset's items."""
+def branch_labels(dataset: Dataset, examples: Examples, nodes: Ints) -> tuple[Ints, list[Label]]:
+    """The number of each node's condition, and the labels of absences and ranges, which follow the dataset's items."""
     conditions = nodes[:, ITEM].copy()
     absent = np.flatnonzero(conditions == NO_ITEM)[1:]
     tested = nodes[absent, TESTED]
     kinds, places = np.unique(np.where(tested == NO_ITEM, ~nodes[absent, FIELD], tested), return_inverse=True)
     conditions[absent] = len(dataset.items) + places
-    return conditions, [_absence(dataset, kind) for kind in kinds.tolist()]
+    labels = [_absence(dataset, kind) for kind in kinds.tolist()]
+    present = np.flatnonzero(conditions == PRESENT)
+    fields, places = np.unique(nodes[present, FIELD], return_inverse=True)
+    conditions[present] = len(dataset.items) + len(labels) + places
+    labels += [side_label(dataset.fields[field].name, PRESENT, None) for field in fields]
+    for column, lower, values in cuts_of(nodes, examples.columns):
+        children, numbers = np.append(lower, lower + 1), dict[tuple[int, str], int]()
+        tests = zip(nodes[children, ITEM].tolist(), 2 * column.scale.texts(values), strict=True)
+        first = len(dataset.items) + len(labels)
+        conditions[children] = [numbers.setdefault(test, first + len(numbers)) for test in tests]
+        labels += [side_label(column.field, *test) for test in numbers]
+    return conditions, labels
 
 
 def _absence(dataset: Dataset, kind: int) -> Label:
@@ -38,8 +51,8 @@ def class_names(dataset: Dataset, target: int, classes: Ints) -> pa.Array:
     return names.take(to_arrow(classes - items[0]))
 
 
-def node_table(dataset: Dataset, target: int, nodes: Ints, conditions: Ints, absences: list[Label]) -> pa.Table:
-    texts = pa.concat_arrays([dataset.items.labels, to_texts([label.text for label in absences])])
+def node_table(dataset: Dataset, target: int, nodes: Ints, conditions: Ints, labels: list[Label]) -> pa.Table:
+    texts = pa.concat_arrays([dataset.items.labels, to_texts([label.text for label in labels])])
     ids = np.arange(len(nodes))
     return pa.table(
         {

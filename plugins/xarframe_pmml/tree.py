@@ -112,11 +112,11 @@ class _Splits:
         ranges = []
         for label, child in bins.items():
             try:
-                span = Range(name, None, None) if label == "(-inf,inf)" else Range.parse(name, label)
+                span = Range.parse(name, label)
+                ranges.append((_number(span.low), _number(span.high), child))
             except ValueError:
                 problem = f"PMML cannot express node {child.id}: {quoted(label)} is not a bin of {quoted(name)}"
                 raise SpecError(problem) from None
-            ranges.append((_number(span.low), _number(span.high), child))
             self.inputs.number(name, span.edges)
         self.inputs.number(name, self.inputs.specs[name].get("bins", ()))
         reached = None

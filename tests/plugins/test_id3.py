@@ -3,7 +3,6 @@ import math
 import random
 from collections import Counter
 from decimal import Decimal
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import xarframe
+from entropies import classes_of, entropy, gain_and_split_info
 from xarframe import Dataset, InputError, LimitError, Limits
 from xarframe.runtime import kernel
 from xarframe_id3 import NodeCounts, Tree, growth
@@ -48,24 +48,6 @@ def load(write):
         return xarframe.load({"for": {"$r": "/d/r"}, "return": {name: f"$r/{name}" for name in fields}}, source)
 
     return load_records
-
-
-@cache
-def log2(number):
-    return Decimal(number).ln() / Decimal(2).ln()
-
-
-def entropy(sizes):
-    return sum(size * (log2(sum(sizes)) - log2(size)) for size in sizes) / sum(sizes)
-
-
-def classes_of(records):
-    return Counter(record["y"][0] for record in records)
-
-
-def gain_and_split_info(records, branches):
-    after = sum(len(part) * entropy(classes_of(part).values()) for part in branches.values()) / len(records)
-    return entropy(classes_of(records).values()) - after, entropy([len(part) for part in branches.values()])
 
 
 def splits(records, field, several):
@@ -358,7 +340,7 @@ def test_prediction_uses_the_saved_bins_and_field_options(write):
         "fallback": [False, False, True],
     }
     assert tree.predict([{"n": 20.5, "tags": "c; A"}, {"n": "20,5", "tags": ["a"]}, {"n": math.nan}]) == predicted
-    assert tree.predict({"n": 20.4, "tags": "a"})["prediction"].to_pylist() == ["False"]
+    assert tree.predict({"n": 19.9, "tags": "a"})["prediction"].to_pylist() == ["False"]
     assert len(tree.predict([])) == 0
     mistakes = {
         "other bins here": lambda: tree.predict(xarframe.load(spec, other)),

@@ -1,6 +1,6 @@
 """The values that have an order, each as an exact number: numbers, dates, durations and months."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
@@ -24,26 +24,27 @@ Units = NDArray[Any]
 
 
 class _Multiples(NamedTuple):
-    """Round values, numbered in rising order."""
+    """The multiples of each step, numbered in rising order. The steps fall."""
 
-    step: int
+    steps: Units
 
-    def number_at_or_below(self, units: Units) -> Units:
-        return units // self.step
+    def last_numbers(self, limits: Units) -> Units:
+        """For each limit and step, the number of the last multiple that does not pass the limit."""
+        return limits[:, None] // self.steps
 
-    def value(self, numbers: Units) -> Units:
-        return numbers * self.step
+    def values(self, numbers: Units, steps: Units) -> Units:
+        return numbers * steps
 
 
 class _MonthStarts(_Multiples):
     """Counted from the year 0, so that decades and quarters come out."""
 
-    def number_at_or_below(self, units: Units) -> Units:
-        months: Units = units.astype("M8[us]").astype("M8[M]").astype(np.int64)
-        return (months + 12 * _EPOCH.year) // self.step
+    def last_numbers(self, limits: Units) -> Units:
+        return super().last_numbers(limits.astype("M8[us]").astype("M8[M]").astype(np.int64) + 12 * _EPOCH.year)
 
-    def value(self, numbers: Units) -> Units:
-        return (numbers * self.step - 12 * _EPOCH.year).astype("M8[M]").astype("M8[us]").astype(np.int64)
+    def values(self, numbers: Units, steps: Units) -> Units:
+        months: Units = numbers * steps - 12 * _EPOCH.year
+        return months.astype("M8[M]").astype("M8[us]").astype(np.int64)
 
 
 @dataclass(frozen=True)
@@ -74,21 +75,21 @@ class Scale:
         Both have the places that `parse` gave them.
         """
         largest = max(lows.largest_unit(), highs.largest_unit())
-        low, high = (bounds.units.astype(np.int64 if largest < 1 << 61 else object) for bounds in (lows, highs))
-        chosen, waiting = np.where((low < 0) & (high >= 0) & (self.type != "date"), 0, high), np.arange(len(high))
-        waiting = waiting[(chosen != 0) | (self.type == "date")]
-        for grid in self._grids(10**highs.scale, largest):
-            if not len(waiting):
-                break
-            first, last = grid.number_at_or_below(low[waiting]) + 1, grid.number_at_or_below(high[waiting])
-            is_met = first <= last
-            chosen[waiting[is_met]] = grid.value((first[is_met] + last[is_met]) // 2)
-            waiting = waiting[~is_met]
+        low, high = (bounds.units.astype(np.int64 if largest < 1 << 60 else object) for bounds in (lows, highs))
+        chosen, rows = high, np.arange(len(high))
+        for grid in self._grids(10**highs.scale, largest, high.dtype):
+            first, last = grid.last_numbers(low) + 1, grid.last_numbers(high)
+            step = (first <= last).argmax(axis=1)
+            first, last = first[rows, step], last[rows, step]
+            chosen = np.where(first <= last, grid.values((first + last) // 2, grid.steps[step]), chosen)
         return Decimals(chosen, highs.scale)
 
-    def _grids(self, one: int, largest: int) -> Iterator[_Multiples]:
-        """From the roundest down. `one` is the number of units in 1."""
-        return _decimal_grids(1, largest)
+    def _grids(self, one: int, largest: int, dtype: np.dtype[Any]) -> list[_Multiples]:
+        """The roundest last. `one` is the number of units in 1."""
+        return [_Multiples(np.array([largest + 1, *self._steps(one, largest)], dtype))]  # the first only meets 0
+
+    def _steps(self, one: int, largest: int) -> list[int]:
+        return _decimal_steps(1, largest)
 
 
 class _Durations(Scale):
@@ -100,10 +101,9 @@ class _Durations(Scale):
         clock = _parts(H=minutes // 60, M=minutes % 60, S=seconds)
         return f"{'-' * (number < 0)}P{_parts(D=days)}{clock and 'T'}{clock}" if number else "PT0S"
 
-    def _grids(self, one: int, largest: int) -> Iterator[_Multiples]:
-        yield from _decimal_grids(_DAY * one, largest)
-        yield from (_Multiples(seconds * one) for seconds in _CLOCK_STEPS)
-        yield from _decimal_grids(1, one)
+    def _steps(self, one: int, largest: int) -> list[int]:
+        clock = (seconds * one for seconds in _CLOCK_STEPS)
+        return [*_decimal_steps(_DAY * one, largest), *clock, *_decimal_steps(1, one)]
 
 
 class _Dates(_Durations):
@@ -115,18 +115,16 @@ class _Dates(_Durations):
             return moment.date().isoformat()
         return f"{moment.isoformat().rstrip('0') if moment.microsecond else moment.isoformat()}Z"
 
-    def _grids(self, one: int, largest: int) -> Iterator[_Multiples]:
-        yield from map(_MonthStarts, _CALENDAR_STEPS)
-        yield from super()._grids(one, _DAY * one)
+    def _grids(self, one: int, largest: int, dtype: np.dtype[Any]) -> list[_Multiples]:
+        return [_Multiples(np.array(self._steps(one, _DAY * one))), _MonthStarts(np.array(_CALENDAR_STEPS))]
 
 
 class _Months(Scale):
     def text(self, number: Decimal) -> str:
         return f"{'-' * (number < 0)}P{_parts(Y=abs(number) // 12, M=abs(number) % 12) or '0M'}"
 
-    def _grids(self, one: int, largest: int) -> Iterator[_Multiples]:
-        yield from _decimal_grids(12, largest)
-        yield from map(_Multiples, (6, 3, 1))
+    def _steps(self, one: int, largest: int) -> list[int]:
+        return [*_decimal_steps(12, largest), 6, 3, 1]
 
 
 NUMBERS = Scale("decimal", "a number")
@@ -176,10 +174,10 @@ def numbers_of(values: pa.Array) -> Decimals:
     return Decimals.of(list(map(Decimal, values.to_pylist())))
 
 
-def _decimal_grids(least: int, largest: int) -> Iterator[_Multiples]:
+def _decimal_steps(least: int, largest: int) -> list[int]:
     """Such as 100, 50, 10, 5 and 1 times `least`."""
     steps = (least * factor * 10**power for power in reversed(range(len(str(largest // least)))) for factor in (5, 1))
-    return (_Multiples(step) for step in steps if step <= largest)
+    return [step for step in steps if step <= largest]
 
 
 def _parts(**amounts: Decimal) -> str:

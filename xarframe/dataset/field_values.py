@@ -50,8 +50,25 @@ class RankedValues(NamedTuple):
     numbers: Decimals
     scale: Scale
 
-    def cuts(self, below: Ints, above: Ints) -> list[str]:
+    def extremes(self) -> tuple[Ints, Ints]:
+        """Each record's lowest rank and its highest. With no value, the one is beyond all ranks and the other -1."""
+        offsets, ranks, width = self.ranks.offsets, self.ranks.values, self.ranks.width
+        has_value = offsets[1:] > offsets[:-1]
+        if len(ranks) == len(has_value) and has_value.all():
+            return ranks, ranks
+        lowest, highest = np.full(len(has_value), width, np.int32), np.full(len(has_value), -1, np.int32)
+        lowest[has_value], highest[has_value] = ranks[offsets[:-1][has_value]], ranks[offsets[1:][has_value] - 1]
+        return lowest, highest
+
+    def cuts(self, below: Ints, above: Ints) -> Decimals:
         """For pairs of ranks, a round value that parts them, from the middle half of the gap between them."""
         low, high, places = self.numbers.units[below], self.numbers.units[above], self.numbers.scale
         margin = (high - low) // 4
-        return self.scale.texts(self.scale.roundest(Decimals(low + margin, places), Decimals(high - margin, places)))
+        return self.scale.roundest(Decimals(low + margin, places), Decimals(high - margin, places))
+
+    def ranks_from(self, cuts: Decimals) -> Ints:
+        """For each cut, the first rank whose value is not below it."""
+        if cuts.scale == self.numbers.scale:
+            return np.searchsorted(self.numbers.units, cuts.units)
+        places = max(cuts.scale, self.numbers.scale)
+        return np.searchsorted(self.numbers.rescaled(places).units, cuts.rescaled(places).units)

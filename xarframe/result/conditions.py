@@ -109,9 +109,9 @@ ITEM = _built_in("item", "A field has a value.", _Item, **_OF_A_FIELD)
 ABSENT = _built_in(
     "absent", "A record lacks a value of a field.", FieldValue, **_OF_A_FIELD, is_negated=True, is_suggested=False
 )
-_OF_A_RANGE = {
-    "inputs": lambda cells: [Input(cells.field, cells.parsed().scale.type)],
-    "evaluate": lambda cells, column: cells.parsed().rows(column),
+_OF_A_RANGE = {  # with no limits, any item of the field will do
+    "inputs": lambda cells: [Input(cells.field, span.scale.type if (span := cells.parsed()).edges else "items")],
+    "evaluate": lambda cells, column: span.rows(column) if (span := cells.parsed()).edges else column(None),
 }
 RANGE = _built_in(IN_RANGE, "A field has a value in a range.", FieldRange, **_OF_A_RANGE)
 ABSENT_RANGE = _built_in(

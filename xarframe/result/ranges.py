@@ -24,10 +24,9 @@ class Range(NamedTuple):
     @staticmethod
     def parse(field: str, value: str) -> "Range":
         """From the label of a bin, such as `[20,inf)`. Raises `ValueError`."""
-        if not (match := _AS_A_BIN.fullmatch(value)) or not any(match.groups()):
+        if not (match := _AS_A_BIN.fullmatch(value)):
             raise ValueError("a range is written as a bin is, such as [20,100)")
-        parse_edges((parsed := Range(field, match[1], match[2])).edges)
-        return parsed
+        return Range(field, match[1], match[2])
 
     @property
     def edges(self) -> tuple[str, ...]:
@@ -46,7 +45,7 @@ class Range(NamedTuple):
         if self.high:
             text = f"{f'{self.low} <= ' if self.low else ''}{self.field} < {self.high}"
         else:
-            text = f"{self.field} >= {self.low}"
+            text = f"{self.field} >= {self.low}" if self.low else f"has {self.field}"
         return Label("not " * is_negated + text, NOT_IN_RANGE if is_negated else IN_RANGE, self.field, self.as_bin)
 
     def rows(self, column: FieldValues) -> Ints:

@@ -6,12 +6,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from xarframe.columns.arrays import in_one_piece, to_numpy
+from xarframe.columns.arrays import in_one_piece, to_arrow, to_numpy
+from xarframe.columns.scales import parse_edges
 from xarframe.errors import counted, did_you_mean, quoted
 from xarframe.result.arrow_types import LABEL_LIST
 from xarframe.result.column_types import type_name
 from xarframe.result.conditions import BUILT_IN_KINDS, needed_cells
 from xarframe.result.faults import Fault, first_fault, is_among, nulls_in
+from xarframe.result.ranges import IN_RANGE, NOT_IN_RANGE, Range
 from xarframe.result.result import ResultData
 from xarframe.result.trees import faults_of_tree
 from xarframe.result.written import faults_of_written_rules
@@ -63,10 +65,25 @@ def _of_labels(result: ResultData, fields: Collection[str] | None) -> Iterator[F
         for column in needed_cells(BUILT_IN_KINDS[kind]):
             lacks = is_among(labels["kind"], [kind]) & to_numpy(labels[column].is_null())
             yield from first_fault("labels", lacks, f"a label of the kind {kind} needs its `{column}`")
+    yield from _of_ranges(labels)
     for column, known in {"field": fields, "variable": [variable["name"] for variable in result.variables]}.items():
         for name in labels[column].unique().drop_null().to_pylist():
             if known is not None and name not in known:
                 yield from first_fault("labels", is_among(labels[column], [name]), _unknown(name, known, f"a {column}"))
+
+
+def _of_ranges(labels: pa.Table) -> Iterator[Fault]:
+    """The edges of a field are read together, which is quicker and shows that they are of one kind."""
+    rows = np.flatnonzero(is_among(labels["kind"], (IN_RANGE, NOT_IN_RANGE)))
+    by_field: dict[str, list[str]] = {}
+    fields, values = (labels[name].take(to_arrow(rows)).to_pylist() for name in ("field", "value"))
+    for field, value in zip(fields, values, strict=True):
+        by_field.setdefault(field, []).append(value)
+    for field, values in by_field.items():
+        try:
+            parse_edges(tuple({edge: None for value in values for edge in Range.parse(field, value).edges}))
+        except ValueError as error:
+            yield Fault("labels", None, f"a range of {quoted(field)} is wrong: {error}")
 
 
 def _of_counts(result: ResultData) -> Iterator[Fault]:
