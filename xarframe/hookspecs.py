@@ -10,10 +10,10 @@ import pluggy
 import pyarrow as pa
 
 from xarframe.mining.findings import Findings
+from xarframe.mining.measures import Measure
 from xarframe.mining.options import Options
 from xarframe.query.xpath.functions import Function
 from xarframe.result.conditions import ConditionKind
-from xarframe.result.measures import Measure
 from xarframe.result.presentation import Presentation
 from xarframe.runtime.run import Run, RunOptions
 from xarframe.sources.types import SourceType

@@ -17,6 +17,7 @@ from xarframe.plugin import (
     hookimpl,
     selected_rules,
     why_nothing_frequent,
+    without_ancestors,
 )
 from xarframe_apriori.level_wise import search_level_wise
 
@@ -43,11 +44,12 @@ def mine(dataset: Dataset, options: AprioriOptions, run: Run) -> Findings:
         itemsets = closed_itemsets(dataset.baskets, min_count, options.max_length, run, options.find == "maximal")
     else:
         itemsets = frequent_itemsets(dataset.baskets, min_count, options.max_length, run)
-    rules = None
+    rules, used = None, itemsets
     if options.find == "rules":
-        rules = confident_splits(itemsets, options.min_confidence, options.max_consequent, run).rules(itemsets, run)
+        used = without_ancestors(itemsets, dataset, run)
+        rules = confident_splits(used, options.min_confidence, options.max_consequent, run).rules(used, run)
     is_empty = not len(itemsets if rules is None else rules)
-    why_empty = why_nothing_frequent(dataset, options, itemsets, run) if is_empty else ""
+    why_empty = why_nothing_frequent(dataset, options, used, run) if is_empty else ""
     return Findings(len(dataset), itemsets, rules, tables, why_empty=why_empty)
 
 

@@ -13,6 +13,7 @@ from xarframe.plugin import (
     Presentation,
     Ragged,
     Run,
+    ancestors_of,
     hookimpl,
     offsets_of,
     to_arrow,
@@ -27,9 +28,9 @@ from xarframe_constrainarm.subsets import subsets_of
 
 
 def mine(dataset: Dataset, options: ConstrainArmOptions, run: Run) -> Findings:
-    no_items = why_no_items(dataset)
-    constraints = Ragged.from_lists([], len(dataset.items)) if no_items else constraints_of(dataset, options)
-    subsets = subsets_of(dataset.baskets, constraints, run)
+    no_items, ancestors = why_no_items(dataset), ancestors_of(dataset, run)
+    constraints = Ragged.empty(0, len(dataset.items)) if no_items else constraints_of(dataset, options, ancestors)
+    subsets = subsets_of(dataset.baskets, constraints, ancestors, run)
     itemsets, sets_of = search(subsets, options, run)
     mined = Mined(constraints, subsets.sizes, itemsets, offsets_of(sets_of))
     counter = Counter(dataset.baskets, run, prepared=(subsets.database, subsets.items))

@@ -10,7 +10,7 @@ from xarframe.plugin import Dataset, OptionError, Ragged, clean, did_you_mean, q
 from xarframe_constrainarm.options import ConstrainArmOptions
 
 
-def constraints_of(dataset: Dataset, options: ConstrainArmOptions) -> Ragged:
+def constraints_of(dataset: Dataset, options: ConstrainArmOptions, ancestors: Ragged) -> Ragged:
     """The distinct constraints, each with its items in rising order."""
     if options.each is not None:
         return Ragged.from_singles(dataset.items.of_field(_field(dataset, options.each)), len(dataset.items))
@@ -18,6 +18,10 @@ def constraints_of(dataset: Dataset, options: ConstrainArmOptions) -> Ragged:
         raise OptionError("constraints", "constrainarm needs a constraint", _lines_to_add(dataset))
     finder = _ItemFinder(dataset)
     distinct = dict.fromkeys(tuple(sorted({*map(finder.find, texts)})) for texts in options.constraints)
+    for item, above in ((item, above) for items in distinct for item in items for above in items):
+        if above in ancestors.row(item):
+            problem = f"constraints: {quoted(dataset.items[item])} lies within {quoted(dataset.items[above])}"
+            raise OptionError("constraints", problem, "Keep only one of the two in a constraint.")
     return Ragged.from_lists(distinct, len(dataset.items))
 
 

@@ -14,7 +14,8 @@ def why_no_sets(subsets: Subsets, options: ConstrainArmOptions, run: Run) -> str
     commonest, _ = search(subsets, options.model_copy(update={"top_n": 1, "min_count": 1}), run)
     if not len(commonest):
         return (
-            "The records that hold a constraint have no other item. "
+            "The records that hold a constraint have no other item"
+            f"{' but its ancestors and descendants' * bool(len(subsets.ancestors.values))}. "
             "Add fields, take larger subtrees as records, or merge them with `group by`."
         )
     best = int(commonest.counts.max())

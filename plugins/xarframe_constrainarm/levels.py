@@ -7,18 +7,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xarframe.plugin import InnerKernel, Ints, Workspace, intersect, mixed, shared_records, stopped
+from xarframe.plugin import InnerKernel, Ints, Ragged, Workspace, are_related, intersect, mixed, shared_records, stopped
 from xarframe_constrainarm.ranking import KEY, NAME, SCORE, Level, offer, union_name, union_parts
 
 _KEY_BITS = 63
 
 
 class Bitmaps(NamedTuple):
-    """A bitmap over the constraint's subset for each item of the first level, and then a `spare` one."""
+    """A bitmap over the constraint's subset for each item of the first level, and then a `spare` one.
+
+    `ranks` has each item's number in `ancestors`.
+    """
 
     pool: Ints
     weights: Ints
     spare: int
+    ranks: Ints
+    ancestors: Ragged
 
 
 class Groups(NamedTuple):
@@ -67,6 +72,8 @@ def rank_unions(
             key = parent_key | _key_of(item)
             if meetings > 1 or (kept == len(ranking) and most <= ranking[0, SCORE] and key < ranking[0, KEY]):
                 continue
+            if len(bitmaps.ancestors.values) and _has_relative(level, parent, item, bitmaps):
+                continue
             if bitmap < 0:
                 bitmap = _bitmap_of(level, parent, bitmaps)
             count = int(shared_records(bitmaps.pool, bitmap, item, bitmaps.weights))
@@ -87,6 +94,14 @@ def expand_unions(ranking: Ints, level: Level, items: Ints) -> None:
             entry += 1
         items[np.uint64(entry)] = carried
         entry += 1
+
+
+@InnerKernel
+def _has_relative(level: Level, parent: int, item: int, bitmaps: Bitmaps) -> bool:
+    found = False
+    for entry in range(parent * level.size, (parent + 1) * level.size):
+        found |= are_related(bitmaps.ancestors, bitmaps.ranks[item], bitmaps.ranks[level.items[entry]])
+    return found
 
 
 @InnerKernel

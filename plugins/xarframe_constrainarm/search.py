@@ -14,6 +14,7 @@ from xarframe.plugin import (
     Ragged,
     Run,
     Workspace,
+    are_related,
     bitmaps_of,
     empty_hash_table,
     even_spans,
@@ -77,7 +78,9 @@ def _search_span(
         first = found.sets
         projection = project(subsets.database, subsets.covers[constraint], 0)
         found, ranks = _first_level(found, projection, subsets, constraint, space, bounds)
-        bitmaps = Bitmaps(bitmaps_of(projection, ranks, space), projection.weights, len(ranks))
+        bitmaps = Bitmaps(
+            bitmaps_of(projection, ranks, space), projection.weights, len(ranks), ranks, subsets.ancestors
+        )
         found, needed = _later_levels(found, first, bitmaps, space, bounds)
         _renumber(found.items[found.offsets[first] : found.offsets[found.sets]], ranks, subsets.items)
         sets_of[constraint] = found.sets - first
@@ -92,6 +95,9 @@ def _first_level(
     met, no_level = space.met[: tally_items(projection, space)], Level(found.items, found.counts, 0)
     for entry in range(subsets.constraints.offsets[constraint], subsets.constraints.offsets[constraint + 1]):
         space.tally[subsets.constraints.values[entry]] = 0
+        for item in met[: len(met) if len(subsets.ancestors.values) else 0]:
+            if are_related(subsets.ancestors, item, subsets.constraints.values[entry]):
+                space.tally[item] = 0
     ranking = np.empty((min(bounds.top_n, len(met)), 3), np.int64)
     kept = rank_items(ranking, met, space.tally, subsets.items, bounds.min_count, no_level)
     put_best_first(ranking, kept, no_level, bounds.stop)

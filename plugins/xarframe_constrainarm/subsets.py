@@ -11,7 +11,7 @@ from xarframe.plugin import Database, Ints, Ragged, Run, prepare
 class Subsets(NamedTuple):
     """Constraint `c` holds in the rows `database.covers.row(covers[c])`, which stand for `sizes[c]` records.
 
-    `constraints` is in the database's ranks, and `items` has the dataset's number for each rank.
+    `constraints` and `ancestors` are in the database's ranks, and `items` has the dataset's number for each rank.
     """
 
     database: Database
@@ -19,12 +19,13 @@ class Subsets(NamedTuple):
     constraints: Ragged
     covers: Ints
     sizes: Ints
+    ancestors: Ragged
 
 
-def subsets_of(baskets: Ragged, constraints: Ragged, run: Run) -> Subsets:
+def subsets_of(baskets: Ragged, constraints: Ragged, ancestors: Ragged, run: Run) -> Subsets:
     """A lone item's cover is its subset. Longer constraints get covers of their own, after the items'."""
     database, items = run.call(partial(prepare, baskets, 0))
-    ranked = constraints.recoded(np.argsort(items), len(items))
+    ranked, ancestors = (rows.recoded(np.argsort(items), len(items)) for rows in (constraints, ancestors.take(items)))
     covers = ranked.firsts().astype(np.int64)
     sizes = database.counts[covers]
     parts = [database.covers]
@@ -35,7 +36,7 @@ def subsets_of(baskets: Ragged, constraints: Ragged, run: Run) -> Subsets:
         parts.append(Ragged.from_lengths(np.array([len(rows)]), rows, database.covers.width))
     if len(parts) > 1:
         database = database._replace(covers=Ragged.stacked(parts, database.covers.width))
-    return Subsets(database, items, ranked, covers, sizes)
+    return Subsets(database, items, ranked, covers, sizes, ancestors)
 
 
 def _common_rows(fewer: Ints, more: Ints) -> Ints:

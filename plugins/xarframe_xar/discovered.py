@@ -19,6 +19,7 @@ from xarframe.plugin import (
     search_from_each,
     selected_rules,
     why_nothing_frequent,
+    without_ancestors,
 )
 from xarframe_xar.options import XarOptions
 from xarframe_xar.paper import Support, holds, paper_columns, tuple_supports
@@ -43,11 +44,12 @@ def discover(dataset: Dataset, options: XarOptions, run: Run) -> Findings:
 
 def _all_frequent(dataset: Dataset, options: XarOptions, run: Run) -> Findings:
     itemsets = _row_itemsets(dataset, options.itemset_threshold(len(dataset), run), options.max_length, run)
-    rules = None
+    rules, used = None, itemsets
     if options.find == "rules":
-        rules = rules_in_units(dataset, itemsets, options.min_confidence, options.max_consequent, run)
+        used = without_ancestors(itemsets, dataset, run)
+        rules = rules_in_units(dataset, used, options.min_confidence, options.max_consequent, run)
     is_empty = not len(itemsets if rules is None else rules)
-    why_empty = why_nothing_frequent(dataset, options, itemsets, run, in_one_row=True) if is_empty else ""
+    why_empty = why_nothing_frequent(dataset, options, used, run, in_one_row=True) if is_empty else ""
     return Findings(len(dataset), itemsets, rules, why_empty=why_empty)
 
 

@@ -9,11 +9,13 @@ from xarframe.api.settings import locator, settle
 from xarframe.dataset.dataset import UTILITY_HINT, DatasetData
 from xarframe.errors import Note, OptionError, Place, SpecError, did_you_mean, quoted
 from xarframe.hookspecs import Miner
+from xarframe.mining.measure_options import MeasureOptions
 from xarframe.mining.options import Options
 from xarframe.registry import registry
 from xarframe.result.assembly import assemble
 from xarframe.result.blame import blaming
 from xarframe.result.result import ResultData
+from xarframe.result.selection import selected
 from xarframe.runtime.run import Run
 from xarframe.spec import Spec
 from xarframe.spec.validation import PlaceFinder
@@ -31,15 +33,17 @@ class Choice:
     def mine(self, dataset: DatasetData, run: Run) -> ResultData:
         run.notes += self.notes
         name = self.miner.name
-        with blaming(f"the miner {name}"):
-            try:
+        try:
+            with blaming(f"the miner {name}"):
                 findings = self.miner.mine(dataset, self.options, run)
-            except OptionError as error:
-                raise SpecError(error.message, self.locate(*error.option.split(".")), error.hint) from None
-            options = self.options.model_dump(mode="json", by_alias=True, exclude_none=True)
-            measures, kinds = list(registry().measures.values()), registry().conditions
-            plugins = {kind: registry().owners["condition", kind] for kind in kinds}
-            result = assemble(name, options, self.miner.presentation, findings, dataset, measures, kinds, plugins, run)
+                options = self.options.model_dump(mode="json", by_alias=True, exclude_none=True)
+                measures, kinds = list(registry().measures.values()), registry().conditions
+                plugins = {kind: registry().owners["condition", kind] for kind in kinds}
+                shown = self.miner.presentation
+                result = assemble(name, options, shown, findings, dataset, measures, kinds, plugins, run)
+            result = selected(result, self.options) if isinstance(self.options, MeasureOptions) else result
+        except OptionError as error:
+            raise SpecError(error.message, self.locate(*error.option.split(".")), error.hint) from None
         return replace(result, describe=self.miner.describe)
 
 

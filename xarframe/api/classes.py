@@ -13,7 +13,7 @@ from xarframe.api.choice import MinerLike, choose_miner
 from xarframe.api.explain import explain_rules
 from xarframe.api.extracting import records_table, save_records
 from xarframe.api.frames import load_frame
-from xarframe.api.keywords import take_run_options
+from xarframe.api.keywords import checked, take_run_options
 from xarframe.api.predicting import Predictions, predictions
 from xarframe.api.saving import result_text, save_result, saved_result
 from xarframe.applying.evaluator import Explanation
@@ -25,7 +25,9 @@ from xarframe.dataset.locations import Location, locations
 from xarframe.dataset.tables import Link, Table
 from xarframe.dataset.transactions import code_sequences, code_transactions
 from xarframe.errors import SpecError
+from xarframe.mining.measure_options import MeasureOptions
 from xarframe.result.result import ResultData
+from xarframe.result.selection import selected
 from xarframe.runtime.run import Run, RunOptions, Settings
 from xarframe.sources.forms import PathLike, Sources
 from xarframe.writers.display.notebook import notebook_html
@@ -106,6 +108,10 @@ class Result(ResultData, _WithMethods):
         """Write a file in the format that its ending names. An earlier file stays until this one is whole."""
         with self._later().in_force():
             save_result(self, path, format, table)
+
+    def select(self, having: str | Sequence[str] | None = None, sort_by: str | Sequence[str] | None = None) -> "Result":
+        """The rules that meet conditions such as `lift >= 2`, in the order of some measures. They are numbered anew."""
+        return Result._of(selected(self, checked(MeasureOptions, {"having": having, "sort_by": sort_by})))
 
     def explain(self, rule: int, most: int | None = None) -> Explanation:
         """The records that support a rule, counted from 1, and its exceptions: all, or the first `most` of each."""

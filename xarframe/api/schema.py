@@ -1,5 +1,6 @@
 """The JSON Schema of a spec, with the options of the installed miners."""
 
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -7,6 +8,7 @@ from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
 from xarframe.errors import PluginError
 from xarframe.hookspecs import Miner
+from xarframe.mining.measure_options import with_measure_options
 from xarframe.registry import registry
 from xarframe.result.blame import blaming
 from xarframe.spec.model import Model, SpecModel
@@ -21,6 +23,7 @@ class _Generator(GenerateJsonSchema):
 def spec_schema() -> tuple[dict[str, Any], list[str]]:
     """The schema, and the problems of the plugins that it leaves out."""
     miners, problems = miners_with_schema()
+    miners = [replace(miner, options=with_measure_options(miner.options)) for miner in miners]
     models: list[type[Model]] = [SpecModel, *(miner.options for miner in miners)]
     references, shared = models_json_schema([(model, "validation") for model in models], schema_generator=_Generator)
     schema: dict[str, Any] = shared["$defs"].pop(references[SpecModel, "validation"]["$ref"].rpartition("/")[2])

@@ -5,6 +5,7 @@ from typing import Any
 
 from xarframe.errors import Place, SpecError, quoted
 from xarframe.hookspecs import Miner
+from xarframe.mining.measure_options import with_measure_options
 from xarframe.mining.options import Options
 from xarframe.result.blame import blaming
 from xarframe.spec import Spec
@@ -28,7 +29,7 @@ def locator(miner: str, spec: Spec | None, overrides: Mapping[str, Any], places:
 def settle(miner: Miner[Any], written: Mapping[str, Any], overrides: Mapping[str, Any], locate: PlaceFinder) -> Options:
     """An override such as `window.size` sets one option of a nested model, and leaves its others."""
     with blaming(f"the options of the miner {miner.name}"):
-        fields = fields_of(miner.options)
+        fields = fields_of(model := with_measure_options(miner.options))
         replaced = {option for group in miner.options.alternatives if {*group} & {*overrides} for option in group}
         merged = {option: value for option, value in written.items() if option not in replaced}
         for name, value in overrides.items():
@@ -36,7 +37,7 @@ def settle(miner: Miner[Any], written: Mapping[str, Any], overrides: Mapping[str
         given = {option: value for option, value in merged.items() if value is not None or option not in fields}
         if {*given} <= {*fields}:  # or else one is misspelt, which is the more useful finding
             _require(miner, given, locate)
-        options: Options = validate(miner.options, _with_choices(given, miner.options), locate, "option")
+        options: Options = validate(model, _with_choices(given, model), locate, "option")
         return options
 
 

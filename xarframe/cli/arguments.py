@@ -90,6 +90,10 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
     )
     profile.add_argument("-o", "--output", metavar="SPEC", type=Path, help="save the draft here")
     profile.add_argument("--rows", metavar="N", type=_positive, help="the paths to show (default: 150)")
+    for subparser in (mine, export):
+        add = partial(subparser.add_argument, action="append")
+        add("--having", metavar="TEST", help="only the rules that meet this, such as 'lift >= 2'")
+        add("--sort-by", metavar="MEASURE", help="the order of the rules, such as lift, or 'count ascending'")
     for subparser in (mine, profile):
         subparser.add_argument(
             "--encoding", metavar="NAME", help="the true encoding, where the documents' label is wrong"

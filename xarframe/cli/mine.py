@@ -18,6 +18,8 @@ def run_command(options: argparse.Namespace) -> int:
     writer = chosen_writer(options)
     is_terminal = not options.output and sys.stdout.isatty()
     overrides, places = _settings(options.set)
+    for name in (name for name in ("having", "sort_by") if getattr(options, name)):
+        overrides[name], places[name] = getattr(options, name), Place(f"--{name.replace('_', '-')}")
     with running(options) as how:
         result = mine_spec(
             options.spec, options.sources or None, options.miner, overrides, places, how, options.encoding

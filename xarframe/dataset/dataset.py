@@ -68,6 +68,7 @@ class DatasetData:
     held_sources: tuple[Any, ...] = ()  # the sources, if some are in memory and so cannot be named in the spec
     _utilities: tuple[Utilities, list[str]] | None = None
     _nodes: Nodes | None = None
+    _ancestors: Ragged | None = None
     _ranked: dict[tuple[str, ValueType | None], RankedValues] = field(default_factory=dict)
     _sequences: dict[str | None, tuple[Sequences, list[Note]]] = field(default_factory=dict)
     _settings: Settings = field(default_factory=Settings.current)  # for what is read later
@@ -149,6 +150,13 @@ class DatasetData:
             numbers = Decimals(units, column.numbers.scale)
             self._ranked[field, type] = RankedValues(field, baskets_of(tables), numbers, SCALES[column.type])
         return self._ranked[field, type]
+
+    def related_fields(self, field: str) -> list[str]:
+        """The fields that this one lies `within`, and those that lie within it."""
+        if self.spec is None:
+            return []
+        coarser, names = self.spec.model.coarser_fields, (other.name for other in self.fields)
+        return [name for name in names if name in coarser(field) or field in coarser(name)]
 
     def transactions(self) -> Iterator[list[str]]:
         """The labels of each record's items."""

@@ -38,7 +38,7 @@ def why_nothing_frequent(
         return reason
     if itemsets.items.longest() < 2:
         advice = f"Try min_count: {max(1, least // 4)}." if least > 1 else ""
-        return f"No two items occur together in {counted(least, 'record')}. {advice}".rstrip()
+        return f"No two items occur together in {counted(least, 'record')}{_but(dataset)}. {advice}".rstrip()
     best = highest_confidence(itemsets, run, dataset if in_one_row else None)
     which = "the best with one consequent" if in_one_row and len(dataset.tables) > 2 else "the best"
     return (
@@ -51,13 +51,19 @@ def why_none_selected(dataset: DatasetData, options: RuleOptions) -> str:
     """The reason why `selected_rules` found none."""
     if reason := _why_no_pairs(dataset, options):
         return reason
-    constraints = [name for name in ("min_support", "min_count", "min_confidence") if getattr(options, name)]
+    constraints = [name for name in ("min_support", "min_count", "min_confidence", "having") if getattr(options, name)]
     constraints += [name for name in options.selectors if name != "top"]
     if not constraints:
-        return "No two items occur together."
+        return f"No two items occur together{_but(dataset)}."
     chance = " What patterns there are among these fields may be chance." if options.significance else ""
     asked = f"all of {', '.join(constraints)}" if constraints[1:] else constraints[0]
-    return f"No rule passes {asked}.{chance} Try other fields, or ask for less, as with --set {constraints[-1]}=null."
+    advice = f"Try other fields, or ask for less, as with --set {constraints[-1]}=null."
+    return f"No rule passes {asked}{_but(dataset)}.{chance} {advice}"
+
+
+def _but(dataset: DatasetData) -> str:
+    has_hierarchy = any(dataset.related_fields(field.name) for field in dataset.fields)
+    return ", but for values and their own ancestors" * has_hierarchy
 
 
 def _why_no_pairs(dataset: DatasetData, options: FrequencyOptions) -> str:

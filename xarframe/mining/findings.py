@@ -8,7 +8,7 @@ from typing import Any, Literal
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from xarframe.columns.arrays import Ints
+from xarframe.columns.arrays import Ints, to_arrow
 from xarframe.columns.ragged import Ragged
 
 # A Ragged column is a list of labels.
@@ -25,6 +25,9 @@ class Itemsets:
 
     def __len__(self) -> int:
         return self.items.rows
+
+    def take(self, rows: Ints) -> "Itemsets":
+        return Itemsets(self.items.take(rows), self.counts[rows], _taken(self.columns, rows))
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,15 @@ class Rules:
 
     def __len__(self) -> int:
         return self.antecedents.rows
+
+    def take(self, rows: Ints) -> "Rules":
+        return Rules(**{name: _taken(part, rows) for name, part in vars(self).items()})
+
+
+def _taken(part: Any, rows: Ints) -> Any:
+    if isinstance(part, Mapping):
+        return {name: _taken(column, rows) for name, column in part.items()}
+    return None if part is None else part.take(to_arrow(rows) if isinstance(part, pa.Array | pa.ChunkedArray) else rows)
 
 
 @dataclass(frozen=True)

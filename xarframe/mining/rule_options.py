@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from xarframe.errors import counted
+from xarframe.mining.measure_options import MeasureOptions
 from xarframe.mining.options import DEFAULT_SUPPORT, Count, FrequencyOptions, Share, percent
 from xarframe.runtime.run import Run
 
@@ -37,7 +38,7 @@ def _level(share: Fraction) -> Fraction:
 Names = Annotated[list[str], Field(min_length=1), BeforeValidator(_listed, json_schema_input_type=list[str] | str)]
 
 
-class RuleOptions(FrequencyOptions):
+class RuleOptions(MeasureOptions, FrequencyOptions):
     """The options of a miner that lists frequent itemsets and their rules, or else calls `selected_rules`."""
 
     find: str = "rules"

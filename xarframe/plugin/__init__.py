@@ -23,6 +23,7 @@ from xarframe.hookspecs import Command, Drawing, Invocation, Miner, WriteOptions
 from xarframe.loading.bins import binned
 from xarframe.mining.empty import why_no_items, why_nothing_frequent
 from xarframe.mining.findings import Findings, Itemsets, Label, Rules
+from xarframe.mining.hierarchy import ancestors_of, are_related, without_ancestors
 from xarframe.mining.itemsets.bitmaps import (
     Projection,
     Workspace,
@@ -40,6 +41,7 @@ from xarframe.mining.itemsets.index import ItemsetIndex, find_itemset, index_ite
 from xarframe.mining.itemsets.trees import TOO_MANY_ITEMSETS, Bounds, even_spans, put_node, search_from_each, with_room
 from xarframe.mining.joins.graph import Graph, join_graph
 from xarframe.mining.joins.semijoins import climb, count_items, count_with, follow_trail, new_trail, partner_bounds
+from xarframe.mining.measures import Counts, Measure
 from xarframe.mining.options import (
     ConfidenceOptions,
     Count,
@@ -55,7 +57,6 @@ from xarframe.mining.rules import Splits, confident_splits, rules_in_units
 from xarframe.mining.top_rules.best import selected_rules
 from xarframe.query.xpath.functions import Function
 from xarframe.result.conditions import Condition, ConditionKind, Input
-from xarframe.result.measures import Counts, Measure
 from xarframe.result.presentation import Presentation
 from xarframe.result.ranges import Range
 from xarframe.runtime.arrays import bit, empty_hash_table, grown, mixed
@@ -121,6 +122,9 @@ __all__ = [  # noqa: RUF022 (by topic, the everyday names first)
     "selected_rules",
     "Counter",
     "reaches_share",
+    "ancestors_of",
+    "are_related",
+    "without_ancestors",
     # Arrays.
     "Ints",
     "Floats",

@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 from xarframe import writers
 from xarframe.errors import Place, PluginError, SpecError, did_you_mean, nearest, quoted
 from xarframe.hookspecs import Command, Content, Descriptor, Miner, Writer
+from xarframe.mining.measures import Measure
 from xarframe.query.xpath.functions import Function
 from xarframe.registry.guards import guarded
 from xarframe.registry.offers import claims, key_of, kind_of, offers_of
 from xarframe.result.blame import ContractError, failure
 from xarframe.result.conditions import ConditionKind
-from xarframe.result.measures import Measure
 from xarframe.runtime.plugged import Owned, Owner, supply
 from xarframe.sources.types import SourceType
 

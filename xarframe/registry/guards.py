@@ -1,4 +1,4 @@
-"""Makes a miner's callbacks fail in its own name, and not in that of the writer or the draft that calls them."""
+"""Makes the callbacks of a miner or a measure fail in its own name, and not in that of whatever calls them."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -7,11 +7,14 @@ from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
 
+import numpy as np
 import pyarrow as pa
 
+from xarframe.columns.arrays import Floats
 from xarframe.dataset.dataset import DatasetData
 from xarframe.dataset.locations import Location
 from xarframe.hookspecs import Descriptor, Drawing, Miner
+from xarframe.mining.measures import Counts, Measure
 from xarframe.result.blame import ContractError, blaming
 from xarframe.result.faults import Fault
 from xarframe.result.result import ResultData
@@ -20,6 +23,8 @@ Guarded = TypeVar("Guarded", bound=Descriptor)
 
 
 def guarded(descriptor: Guarded) -> Guarded:
+    if isinstance(descriptor, Measure):
+        return replace(descriptor, compute=partial(_values, descriptor))
     if not isinstance(descriptor, Miner):
         return descriptor
     name, describe = descriptor.name, descriptor.describe
@@ -34,6 +39,16 @@ def guarded(descriptor: Guarded) -> Guarded:
         classify=descriptor.classify and partial(_classes, name, descriptor.classify),
         find_damage=descriptor.find_damage and partial(_first_fault, name, descriptor.find_damage),
     )
+
+
+def _values(measure: Measure, counts: Counts) -> Floats:
+    for shared in (counts.both, counts.antecedent, counts.consequent):
+        shared.setflags(write=False)  # or one measure could spoil the next
+    with blaming(f"the measure {measure.name}"):
+        values = np.asarray(measure.compute(counts), np.float64)
+        if values.shape != counts.both.shape:
+            raise ContractError(f"it must give an array of the shape {counts.both.shape}, not {values.shape}")
+        return values
 
 
 def _first_fault(miner: str, find_damage: Callable[[ResultData], Iterable[Any]], result: ResultData) -> list[Fault]:

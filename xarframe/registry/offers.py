@@ -11,12 +11,12 @@ from xarframe import hookspecs
 from xarframe.commands import BUILT_IN_COMMANDS
 from xarframe.errors import did_you_mean, quoted
 from xarframe.hookspecs import Command, Content, Descriptor, Miner, View, Writer
+from xarframe.mining.measures import Measure
 from xarframe.mining.options import Options
 from xarframe.query.xpath.functions import Function
 from xarframe.registry.input_faults import faults_of_function, faults_of_source
 from xarframe.result.blame import ContractError
 from xarframe.result.conditions import Condition, ConditionKind
-from xarframe.result.measures import Measure
 from xarframe.result.presentation import Presentation
 from xarframe.result.shapes import RULE_COLUMNS
 from xarframe.runtime.run import RunOptions

@@ -16,6 +16,10 @@ def is_text(type_: pa.DataType) -> bool:
     return bool(pa.types.is_string(type_) or pa.types.is_large_string(type_))
 
 
+def is_number(type_: pa.DataType) -> bool:
+    return bool(pa.types.is_integer(type_) or pa.types.is_floating(type_) or pa.types.is_decimal(type_))
+
+
 def require_listable(rows: Ragged) -> None:
     if len(rows.values) > _MOST_ENTRIES:
         raise MemoryError

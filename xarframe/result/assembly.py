@@ -1,26 +1,26 @@
 """Makes a result of a miner's findings."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from itertools import chain
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from xarframe.columns.arrays import Floats, Ints, in_one_piece, to_arrow, to_numpy, to_texts
+from xarframe.columns.arrays import Ints, in_one_piece, to_arrow, to_numpy, to_texts
 from xarframe.columns.ragged import Ragged
 from xarframe.dataset.dataset import DatasetData
 from xarframe.dataset.units import Unit
 from xarframe.errors import Note
 from xarframe.mining.findings import Columns, Findings, Itemsets, Label, Rules
+from xarframe.mining.hierarchy import rules_without_ancestors
+from xarframe.mining.measures import Measure, measured
 from xarframe.query.xpath.syntax import prefixes_in
-from xarframe.result.blame import ContractError, blaming
+from xarframe.result.blame import ContractError
 from xarframe.result.conditions import Input
 from xarframe.result.folders import without_folders
 from xarframe.result.labels import LabelCoder
 from xarframe.result.meanings import Kinds
-from xarframe.result.measures import Counts, Measure
 from xarframe.result.presentation import Presentation
 from xarframe.result.result import ResultData
 from xarframe.result.shapes import require_shapes
@@ -47,6 +47,10 @@ def assemble(
     records = np.nan if findings.records is None else float(findings.records)
     itemsets = Itemsets(_NO_ROWS, _NO_COUNTS) if findings.itemsets is None else findings.itemsets
     rules = Rules(_NO_ROWS, _NO_ROWS, _NO_COUNTS, _NO_COUNTS, _NO_COUNTS) if findings.rules is None else findings.rules
+    why_empty = findings.why_empty
+    if len(rules) and presentation.tree not in findings.tables:  # a tree may ask for a country, and then for a city
+        rules = rules_without_ancestors(rules, dataset, run)
+        why_empty = "Each rule would tie a value to its own ancestor, which `within` rules out."
     units = np.flatnonzero(np.bincount(_whole(_NO_COUNTS if rules.units is None else rules.units)))
     sizes = {unit: len(Unit.of(dataset, unit, run)) for unit in units.tolist()}
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -73,7 +77,7 @@ def assemble(
     main_table = "itemsets" if findings.rules is None else "rules"
     notes = [*dataset.notes, *map(str, run.notes)]
     if not len(tables[main_table]):
-        notes.append(f"no {main_table} found. {findings.why_empty}".rstrip())
+        notes.append(f"no {main_table} found. {why_empty}".rstrip())
     variables = [
         {"name": table.name, "path": table.path, "join": table.link.text if table.link else ""}
         for table in dataset.tables
@@ -114,8 +118,6 @@ def _rule_columns(
     rules: Rules, records: float, sizes: Mapping[int, int], dataset: DatasetData, measures: Sequence[Measure]
 ) -> Columns:
     known = rules.consequent_counts
-    consequent = np.full(len(rules), np.nan) if known is None else _floats(known)
-    counts = Counts(_floats(rules.counts), _floats(rules.antecedent_counts), consequent, records)
     units: Columns = {}
     if rules.units is not None and rules.record_counts is not None:
         names = to_texts([table.name for table in dataset.tables]).cast(pa.string())
@@ -126,22 +128,10 @@ def _rule_columns(
         "count": _whole(rules.counts),
         "antecedent_count": _whole(rules.antecedent_counts),
         "consequent_count": pa.nulls(len(rules), pa.int64()) if known is None else _whole(known),
-        **{measure.name: _measured_by_unit(measure, counts, rules.units, sizes) for measure in measures},
+        **measured(rules, measures, records, sizes),
         **units,
         **rules.columns,
     }
-
-
-def _measured_by_unit(measure: Measure, counts: Counts, units: Ints | None, sizes: Mapping[int, int]) -> Floats:
-    if len(sizes) < 2:
-        return measured(measure, replace(counts, records=float(*sizes.values())) if sizes else counts)
-    values = np.empty(len(counts.both))
-    for unit, size in sizes.items():
-        rows = np.flatnonzero(units == unit)
-        values[rows] = measured(
-            measure, Counts(counts.both[rows], counts.antecedent[rows], counts.consequent[rows], float(size))
-        )
-    return values
 
 
 def _candidate_items(dataset: DatasetData, rules: Rules) -> int:
@@ -152,21 +142,6 @@ def _candidate_items(dataset: DatasetData, rules: Rules) -> int:
     return sum(
         int(np.count_nonzero(table.items.frequencies() >= (1 if table.link else least))) for table in dataset.tables
     )
-
-
-def measured(measure: Measure, counts: Counts) -> Floats:
-    for shared in (counts.both, counts.antecedent, counts.consequent):
-        shared.setflags(write=False)  # or one measure could spoil the next
-    with blaming(f"the measure {measure.name}"):
-        values = np.asarray(measure.compute(counts), np.float64)
-        if values.shape != counts.both.shape:
-            raise ContractError(f"it must give an array of the shape {counts.both.shape}, not {values.shape}")
-        return values
-
-
-def _floats(counts: Ints) -> Floats:
-    """Arrow's pool keeps its pages between runs, where NumPy would fault in fresh ones."""
-    return to_numpy(to_arrow(counts).cast(pa.float64(), safe=False))
 
 
 def _whole(counts: Ints) -> Ints:

@@ -9,9 +9,11 @@ class Presentation:
 
     `trivial` names a column of booleans, true for the rules that hold by their very form and so give way to others.
     `tree` names the table that is a decision tree, if it has the columns of one.
+    `main` are the columns that the rows were chosen or ranked by, which are always in view.
     """
 
     shares: tuple[str, ...] = ()
     hidden: tuple[str, ...] = ()
     trivial: str = ""
     tree: str = "nodes"
+    main: tuple[str, ...] = ()

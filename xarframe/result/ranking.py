@@ -40,7 +40,7 @@ def best_rules(result: ResultData, most: int, most_leading: int | None = None) -
     leverages = _surpluses(result) if len(result.unit_sizes) > 1 else _numbers(rules, "leverage")
     size = min(len(rules), max(most, _MOST_COMPARED))
     order = np.arange(size) if result.is_ranked else _best_first(rules, leverages, size)
-    if not size or not _is_by_leverage(leverages[order]):
+    if not size or result.options.get("sort_by") or not _is_by_leverage(leverages[order]):
         return Shortlist(order[:most])
     ranked = _rules_at(result, order[:_MOST_COMPARED])
     places = _varied(ranked, _not_redundant(ranked), result)[:most_leading]

@@ -56,6 +56,9 @@ class Offers(Protocol):
     def functions(self) -> Mapping[str, Any]: ...
 
     @property
+    def measures(self) -> Mapping[str, Any]: ...
+
+    @property
     def problems(self) -> Sequence[str]: ...
 
 

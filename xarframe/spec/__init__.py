@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from xarframe.errors import SpecError, did_you_mean, quoted
 from xarframe.runtime.paths import relative_path
 from xarframe.spec.model import SpecModel
 from xarframe.spec.places import Places
@@ -67,4 +68,12 @@ def load_spec(spec: SpecLike) -> Spec:
     else:
         data, places = read_yaml_file(Path(spec))
         folder, file = Path(spec).parent, Path(spec).absolute()
-    return Spec(validate(SpecModel, data, places.at, "key"), places, folder, file)
+    model = validate(SpecModel, data, places.at, "key")
+    for name, above in ((name, own.within) for name, own in model.return_.items() if own.within is not None):
+        if above not in model.return_:
+            hint = did_you_mean(above, (other for other in model.return_ if other != name))
+            raise SpecError(f"there is no field {quoted(above)}", places.at("return", name, "within"), hint)
+        if name in model.coarser_fields(name):
+            hint = "Put `within` only on the finer field, as on a city and not on its country."
+            raise SpecError(f"the field {quoted(name)} lies within itself", places.at("return", name, "within"), hint)
+    return Spec(model, places, folder, file)

@@ -113,6 +113,7 @@ class FieldModel(Model):
     )
     bins: Bins = Field(None, description="A list of edges, a number of equal-frequency bins, or auto.")
     learn_cuts: bool = Field(False, description="A miner that learns cuts ignores the bins, as under `bins: auto`.")
+    within: str | None = Field(None, description="The field that this one refines, as a city does a country.")
     fold_case: bool = Field(False, description="Treat Milk and milk as one value, in lower case.")
     exclude: Annotated[Values, BeforeValidator(_written)] = Field([], description="Values to leave out.")
     # The validator changes nothing. It only lets the schema accept a bare number.
@@ -165,3 +166,10 @@ class SpecModel(Model):
     patterns: dict[PlainName, PatternModel] = Field({}, description="Written query patterns, by name.")
     rules: Texts = Field([], description="Written rules between patterns: `a => b`.")
     mine: dict[str, dict[str, Any] | None] = Field({}, description="Options by miner. The first miner runs.")
+
+    def coarser_fields(self, name: str) -> list[str]:
+        """The fields that this one lies `within`, the nearest first. A circle is followed once."""
+        found: list[str] = []
+        while name in self.return_ and (above := self.return_[name].within) and above not in found:
+            found.append(name := above)
+        return found

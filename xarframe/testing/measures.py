@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from xarframe.columns.arrays import Floats
-from xarframe.result.assembly import measured
-from xarframe.result.measures import Counts, Measure
+from xarframe.mining.measures import Counts, Measure
+from xarframe.registry.guards import guarded
 from xarframe.testing.faults import ConformanceError, allowing_refusal
 
 _RECORDS = 6
@@ -56,7 +56,7 @@ def _some(counts: Counts, rows: slice) -> Counts:
 
 def _values(measure: Measure, counts: Counts) -> Floats:
     with np.errstate(divide="ignore", invalid="ignore"):
-        return measured(measure, counts)
+        return guarded(measure).compute(counts)
 
 
 MEASURE_CHECKS = (any_counts, rule_by_rule)

@@ -3,8 +3,8 @@
 from typing import Any
 
 from xarframe.hookspecs import Writer, hookimpl
+from xarframe.mining.measures import BUILT_IN_MEASURES, Measure
 from xarframe.result.conditions import BUILT_IN_KINDS, ConditionKind
-from xarframe.result.measures import BUILT_IN_MEASURES, Measure
 from xarframe.writers.data.records import RECORD_WRITERS
 from xarframe.writers.data.tables import write_csv, write_json, write_parquet
 from xarframe.writers.display.dot import write_dot

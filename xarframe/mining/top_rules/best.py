@@ -11,21 +11,27 @@ from xarframe.columns.arrays import Floats, examples_of
 from xarframe.columns.ragged import Ragged
 from xarframe.dataset.dataset import DatasetData
 from xarframe.dataset.units import Unit
+from xarframe.errors import LimitError, OptionError, counted, did_you_mean, quoted
 from xarframe.mining.caps import ANY_LENGTH
 from xarframe.mining.empty import why_no_items, why_none_selected
 from xarframe.mining.findings import Findings, Itemsets, Rules
 from xarframe.mining.joins.units import Meeting, count_in_one_row, stacked_rules, surplus, units_of
+from xarframe.mining.measures import measured
 from xarframe.mining.rule_options import DEFAULT_TOP, RuleOptions
 from xarframe.mining.top_rules.bounds import Border
 from xarframe.mining.top_rules.space import TOO_MANY, RuleSpace
 from xarframe.mining.top_rules.task_results import Ranking
 from xarframe.mining.top_rules.templates import template_of
+from xarframe.runtime.plugged import offers
 from xarframe.runtime.run import Run
 
 _SHORT_LENGTHS = (2, 4)
 _GENTLEST, _STEEPEST = 0.85, 0.2  # the factors by which an aim is lowered
 _LEAST_EFFORT = 300  # what it costs to start a search
 _HARD_EFFORT = 10  # for each rule that is wanted
+_GROWTH, _MOST_SIFTED = 8, 2_000_000
+
+_Units = list[tuple[Unit, Meeting | None]]
 
 
 def selected_rules(dataset: DatasetData, options: RuleOptions, run: Run, in_one_row: bool = False) -> Findings:
@@ -37,10 +43,51 @@ def selected_rules(dataset: DatasetData, options: RuleOptions, run: Run, in_one_
     if top and not options.top:
         run.note(f"no min_support or min_count is set, so this finds the rules of highest leverage, with top: {top}")
     records, reason = Unit.of(dataset, 0, run), why_no_items(dataset)
-    units: list[tuple[Unit, Meeting | None]] = []
+    units: _Units = []
     if not reason:
         template_of(dataset, options)  # a wrong name is an error even where no rule is possible
         units += units_of(dataset, run) if in_one_row else [(records, None)]
+    rules = _passing(units, top, options, len(dataset.items), run)
+    if options.sort_by and len(rules) == top:
+        advice = "To sort all rules, set min_count or min_support, and no `top`."
+        run.note(f"`sort_by` orders the {counted(top, 'rule')} of highest leverage. {advice}")
+    places, items = Ragged.union([rules.antecedents, rules.consequents]).distinct_rows()
+    if np.any(rules.units):
+        counts = count_in_one_row(records, items, run)
+    else:
+        counts = rules.counts[examples_of(places, items.rows)]
+    rules = (
+        replace(rules, record_counts=counts[places]) if in_one_row else replace(rules, units=None, record_counts=None)
+    )
+    why_empty = "" if len(rules) else reason or why_none_selected(dataset, options)
+    scope: Literal["row", "record"] = "row" if in_one_row else "record"
+    return Findings(len(dataset), Itemsets(items, counts), rules, scope=scope, is_ranked=True, why_empty=why_empty)
+
+
+def _passing(units: _Units, top: int, options: RuleOptions, width: int, run: Run) -> Rules:
+    """No bound is known for an arbitrary measure, so the list grows until enough of it meets `having`."""
+    sizes, wanted = {unit.table: len(unit) for unit, _ in units}, top
+    while True:
+        rules = _searched(units, wanted, options, width, run)
+        if not options.having:
+            return rules
+        counts = {name: getattr(rules, f"{name}s") for name in ("count", "antecedent_count", "consequent_count")}
+        columns = {**counts, **measured(rules, offers().measures.values(), 0, sizes), **rules.columns}
+        passes = np.ones(len(rules), bool)
+        for comparison in options.comparisons:
+            if comparison.column in columns:
+                passes &= comparison.holds(columns[comparison.column])
+            elif top:  # or else the core tests it, once the miner has added its columns
+                problem = f"the search for the top rules knows no measure {quoted(comparison.column)}"
+                raise OptionError("having", problem, did_you_mean(comparison.column, columns))
+        if not top or len(rules) < wanted or passes.sum() >= top:
+            return rules.take(np.flatnonzero(passes)[: top or None])
+        if (wanted := _GROWTH * wanted) > max(_MOST_SIFTED, _GROWTH * top) and not options.has_threshold:
+            problem = f"only {passes.sum():,} of the {len(rules):,} rules of highest leverage meet `having`"
+            raise LimitError(problem, hint="Set min_count or min_support, lower `top`, or ask for less.")
+
+
+def _searched(units: _Units, top: int, options: RuleOptions, width: int, run: Run) -> Rules:
     parts: list[tuple[Unit, Rules]] = []
     for unit, meeting in sorted(units, key=lambda pair: -len(pair[0])):
         # Both filters ask for more confidence than the consequent has alone, which is a positive leverage.
@@ -54,21 +101,9 @@ def selected_rules(dataset: DatasetData, options: RuleOptions, run: Run, in_one_
         else:
             ranking = space.search(0, Border(lowest, ANY_LENGTH), lowest, space.constraints.max_length).ranking
         parts.append((unit, ranking.rules(bool(options.significance))))
-    rules = _merged(parts, top, len(dataset.items))
+    rules = _merged(parts, top, width)
     run.check_rows(len(rules), "rules", TOO_MANY)
-    if options.significance and not parts:
-        rules = replace(rules, columns={"p_value": np.empty(0)})
-    places, items = Ragged.union([rules.antecedents, rules.consequents]).distinct_rows()
-    if any(unit.table for unit, _ in parts):
-        counts = count_in_one_row(records, items, run)
-    else:
-        counts = rules.counts[examples_of(places, items.rows)]
-    rules = (
-        replace(rules, record_counts=counts[places]) if in_one_row else replace(rules, units=None, record_counts=None)
-    )
-    why_empty = "" if len(rules) else reason or why_none_selected(dataset, options)
-    scope: Literal["row", "record"] = "row" if in_one_row else "record"
-    return Findings(len(dataset), Itemsets(items, counts), rules, scope=scope, is_ranked=True, why_empty=why_empty)
+    return replace(rules, columns={"p_value": np.empty(0)}) if options.significance and not parts else rules
 
 
 def _surpluses(parts: Sequence[tuple[Unit, Rules]]) -> Floats:
@@ -83,21 +118,12 @@ def _least_to_place(parts: Sequence[tuple[Unit, Rules]], top: int, subtrees: int
 
 
 def _merged(parts: Sequence[tuple[Unit, Rules]], top: int, width: int) -> Rules:
-    rules = stacked_rules(parts, width)
+    rules = replace(stacked_rules(parts, width), record_counts=None)
     if len(parts) < 2:
         return rules
-    assert rules.consequent_counts is not None and rules.units is not None
     lengths = rules.antecedents.lengths() + rules.consequents.lengths()
     order = np.lexsort((-rules.counts / rules.antecedent_counts, lengths, -_surpluses(parts)))[: top or None]
-    return Rules(
-        rules.antecedents.take(order),
-        rules.consequents.take(order),
-        rules.counts[order],
-        rules.antecedent_counts[order],
-        rules.consequent_counts[order],
-        columns={name: np.asarray(column)[order] for name, column in rules.columns.items()},
-        units=rules.units[order],
-    )
+    return rules.take(order)
 
 
 def _best(space: RuleSpace, top: int, lowest: int) -> Ranking:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xarframe.columns.arrays import Floats, Ints
+from xarframe.columns.ragged import Ragged
 from xarframe.mining.joins.graph import Graph
 from xarframe.mining.joins.semijoins import Trail, count_within, narrow
 from xarframe.mining.joins.units import Meeting
@@ -45,6 +46,7 @@ class Constraints(NamedTuple):
     apart: int
     record_table: int
     min_records: int
+    ancestors: Ragged
 
 
 class Border(NamedTuple):

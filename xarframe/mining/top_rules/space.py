@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xarframe.columns.arrays import Ints, Mask
+from xarframe.columns.arrays import Ints, Mask, places_in
 from xarframe.dataset.dataset import DatasetData
 from xarframe.dataset.groupings import groupings_of
 from xarframe.dataset.tables import lineage
 from xarframe.dataset.units import Unit
 from xarframe.errors import LimitError
 from xarframe.mining.caps import ANY_ROWS, most_rows
+from xarframe.mining.hierarchy import ancestors_of
 from xarframe.mining.joins.graph import Graph, basket_graph, join_graph
 from xarframe.mining.joins.semijoins import count_items
 from xarframe.mining.joins.units import INSIDE, Meeting
@@ -71,6 +72,7 @@ class RuleSpace:
             max_length=max_length,
             marks=np.ascontiguousarray(self.constraints.marks[:, items]),
             meeting=self.constraints.meeting._replace(branches=self.constraints.meeting.branches[items]),
+            ancestors=self.constraints.ancestors.take(items).recoded(places_in(items, len(self._counts)), len(items)),
         )
         firsts = _first_steps(constraints, self._counts[items], least)
         is_brief = patience < _ENDLESS and len(graph.items.values) < _FEWEST_ENTRIES_TO_SHARE
@@ -154,6 +156,7 @@ def _constraints(unit: Unit, meeting: Meeting | None, options: RuleOptions, run:
         meeting.beside | (0 if may_share_two else meeting.below),
         record_table,
         min_records,
+        ancestors_of(dataset, run),
     )
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xarframe.columns.arrays import Ints
+from xarframe.mining.hierarchy import are_related
 from xarframe.mining.joins.graph import Graph
 from xarframe.mining.joins.semijoins import Trail, count_with, narrow, partner_bounds
 from xarframe.mining.top_rules.bounds import (
@@ -68,6 +69,8 @@ def list_steps(
         if (side == CONSEQUENT and rule[CONSEQUENT_LENGTH] == constraints.max_consequent) or stopped(scratch.stop):
             continue
         if constraints.meeting.branches[item] & rule[BRANCHES + 1 - side] & constraints.apart:
+            continue
+        if len(constraints.ancestors.values) and are_related(constraints.ancestors, item, taken):
             continue
         if item != counted:
             counted, count = item, count_with(graph, item, states[BOTH], trail)

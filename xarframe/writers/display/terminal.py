@@ -6,14 +6,13 @@ from itertools import groupby
 from typing import IO, Any
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from xarframe.applying.evaluator import unit_names
 from xarframe.columns.arrays import to_arrow, to_numpy
 from xarframe.errors import counted, printable
 from xarframe.hookspecs import Drawing, WriteOptions
-from xarframe.result.arrow_types import LABEL_LIST
+from xarframe.result.arrow_types import LABEL_LIST, is_number
 from xarframe.result.ranking import best_rules
 from xarframe.result.result import ResultData
 from xarframe.writers.display.grid import GridColumn, grid_lines
@@ -84,18 +83,16 @@ def _columns(result: ResultData, name: str, order: np.ndarray, abridge: bool) ->
     columns = [GridColumn("#", [str(row + 1) for row in order.tolist()], is_number=True)] if name == "rules" else []
     units = unit_names(result, rows) if name == "rules" else []
     hidden = [*_LEFT_TO_FILES, *result.presentation.hidden, *(["unit", "record_count"] if result.unit_sizes else [])]
+    hidden = [column for column in hidden if name == "rules" and column not in result.presentation.main]
     for field in rows.schema:
-        if (name == "rules" and field.name in hidden) or rows[field.name].null_count == len(rows):
+        if field.name in hidden or rows[field.name].null_count == len(rows):
             continue
         values = rows[field.name].to_pylist()
         cells = _sides(result, values) if field.type == LABEL_LIST else _cells(result, field.name, values)
         if field.name == "count" and any(units):
             cells = [*map(share_text, values, rows["antecedent_count"].to_pylist(), units)]
-        is_number = (
-            pa.types.is_integer(field.type) or pa.types.is_floating(field.type) or pa.types.is_decimal(field.type)
-        )
         shown = [printable(_abridged(cell) if abridge else cell) for cell in cells]
-        columns.append(GridColumn(printable(HEADINGS.get(field.name, field.name)), shown, is_number))
+        columns.append(GridColumn(printable(HEADINGS.get(field.name, field.name)), shown, is_number(field.type)))
     return columns
 
 

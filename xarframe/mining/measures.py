@@ -1,12 +1,14 @@
 """Measures of a rule, worked out from its counts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 
-from xarframe.columns.arrays import Floats
+from xarframe.columns.arrays import Floats, Ints, to_arrow, to_numpy
 from xarframe.mining.buffers import empty_column
+from xarframe.mining.findings import Rules
 
 _BLOCK = 16_384
 
@@ -31,6 +33,31 @@ class Measure:
     name: str
     summary: str
     compute: Callable[[Counts], Floats]
+
+
+def measured(
+    rules: Rules, measures: Collection[Measure], records: float, sizes: Mapping[int, int]
+) -> dict[str, Floats]:
+    """`sizes` has the subtrees of each of the rules' units, if they name them."""
+    known = rules.consequent_counts
+    consequent = np.full(len(rules), np.nan) if known is None else _floats(known)
+    counts = [_floats(rules.counts), _floats(rules.antecedent_counts), consequent]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        if len(sizes) < 2:
+            whole = Counts(counts[0], counts[1], counts[2], float(*sizes.values()) if sizes else records)
+            return {measure.name: measure.compute(whole) for measure in measures}
+        values = {measure.name: np.empty(len(rules)) for measure in measures}
+        for unit, size in sizes.items():
+            rows = np.flatnonzero(rules.units == unit)
+            part = Counts(counts[0][rows], counts[1][rows], counts[2][rows], float(size))
+            for measure in measures:
+                values[measure.name][rows] = measure.compute(part)
+        return values
+
+
+def _floats(counts: Ints) -> Floats:
+    """Arrow's pool keeps its pages between runs, where NumPy would fault in fresh ones."""
+    return to_numpy(to_arrow(counts).cast(pa.float64(), safe=False))
 
 
 def _conviction(n: Counts) -> Floats:
