@@ -8,6 +8,9 @@ from typing import Literal
 
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _LONGEST_QUOTE = 80
+# A password may hold a slash. In Azure's addresses, the name before @ is a container.
+_LOGIN = re.compile(r"(?i)(://)[^\s/:@]*:(?!\d+/)\S*@|(https?://)[^\s/]*@")
+_QUERY = re.compile(r"""(://[^\s?]*)\?[^\s/"']*=[^\s"']*""")
 _WARNING = "warning: "
 
 
@@ -71,7 +74,7 @@ class XarframeError(Exception):
         if place and place.excerpt:
             indent = len(printable(place.excerpt[: place.column - 1]))
             lines += [f"    {place.excerpt}", f"    {' ' * indent}{'^' * place.width}"]
-        return "\n".join(map(printable, lines + self.hint.splitlines()))
+        return "\n".join(printable(without_secrets(line)) for line in lines + self.hint.splitlines())
 
 
 class SpecError(XarframeError):
@@ -113,6 +116,15 @@ class LimitError(XarframeError):
 def printable(text: str) -> str:
     """The text with its control characters escaped, so that a terminal shows them."""
     return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def without_secrets(text: str) -> str:
+    """The text without the login and the query of each URL in it."""
+    return _QUERY.sub(r"\1", _LOGIN.sub(r"\1\2", text)) if "://" in text else text
+
+
+def without_login(url: str) -> str:
+    return _LOGIN.sub(r"\1\2", url)
 
 
 def quoted(text: str) -> str:

@@ -101,7 +101,7 @@ MISTAKES = [
     ("where:", "group by: $order/line/@sku\nwhere:", "shop.xml:2", "several values"),
     ("where:", "decimal: ;\nwhere:", "s.yaml:6:10", "'.' or ','"),
     ("shop.xml", "shp.xml", "s.yaml:1:9", 'Did you mean "shop.xml"?'),
-    ("shop.xml", "https://example.invalid/shop.xml", "s.yaml:1:9", "nothing is fetched"),
+    ("shop.xml", "nowhere://host/shop.xml", "s.yaml:1:9", "nowhere"),
     ("source: shop.xml\n", "", "s.yaml:1:1", "names no documents"),
     ("apriori:", "apriory:", "s.yaml:12:3", 'Did you mean "apriori"?'),
     ("min_count: 1", "min_suport: 0.1", "s.yaml:12:13", 'Did you mean "min_support"?'),

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from xarframe.api.outputs import output_file, output_path
-from xarframe.errors import InputError, Note, SpecError, counted, printable
+from xarframe.errors import InputError, Note, SpecError, counted, printable, without_secrets
 from xarframe.hookspecs import Miner
 from xarframe.parsing.repairs import UNDECLARED, repair_warning
 from xarframe.profiling.census.model import Census
@@ -91,7 +91,7 @@ class Profile:
     def spec_text(self, folder: str | os.PathLike[str] = ".") -> str:
         """The draft in YAML with its reasons, for a file in `folder`."""
         spec = self.spec
-        is_piped = any(document.is_spooled for document in self._documents)
+        is_piped = any(document.is_spooled and not scheme_of(document.name) for document in self._documents)
         if "source" in spec:
             spec["source"] = ["-"] if is_piped else [_seen_from(Path(folder), source) for source in spec["source"]]
         return "".join(f"{line}\n" for line in spec_lines(self._draft, spec))
@@ -173,6 +173,8 @@ class Profile:
         roots = dict.fromkeys(node.lineage()[0] for node in self._draft.records.nodes)
         own = dict.fromkeys(document for root in roots for document in self._census.documents[root])
         are_few = len(roots) < len(self._census.documents) and len(own) <= _MOST_NAMED
+        if any(map(scheme_of, names)):
+            return names
         if any(document.is_spooled for document in own) or (are_few and not any(document.member for document in own)):
             return [*dict.fromkeys(document.path if document.is_spooled else document.name for document in own)]
         return names
@@ -180,7 +182,7 @@ class Profile:
 
 def _seen_from(folder: Path, source: str) -> str:
     if scheme_of(source) or Path(source).expanduser().is_absolute():
-        return source
+        return without_secrets(source)
     return re.sub(r"^\./", "", str(Path(relative_path(Path.cwd(), folder.resolve()), source)))
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from xarframe.dataset.dataset import DatasetData
 from xarframe.dataset.items import Items
-from xarframe.errors import Note, counted
+from xarframe.errors import Note, counted, without_secrets
 from xarframe.expressions.clock import at_instant
 from xarframe.loading.corpus import read_corpus
 from xarframe.loading.inspection import Inspection
@@ -34,7 +34,7 @@ def load_dataset(
     if query.conjunctions:
         dataset.patterns = load_patterns(tuple(spec.model.patterns), query, corpus, run)
     edges = {field.name: field.edges for field in dataset.fields}
-    resolved = spec.resolved(corpus.sources, edges, agreed_namespaces(corpus.declarations()))
+    resolved = spec.resolved([*map(without_secrets, corpus.sources)], edges, agreed_namespaces(corpus.declarations()))
     dataset.spec = resolved.with_prefixes(used_prefixes(query))
     if sources and not all(isinstance(source, str) for source in sources):
         dataset.held_sources = tuple(sources)

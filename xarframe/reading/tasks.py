@@ -20,6 +20,7 @@ from xarframe.reading.variable_rows import Selected
 from xarframe.runtime import budget
 from xarframe.runtime.run import Limits, Run
 from xarframe.sources.documents import Document
+from xarframe.sources.prefetching import prefetched
 
 _PIECES_OF_A_FULL_TASK, _MOST_PIECES = 16, 10_000
 _BYTES_TO_OPEN_A_FILE = 2000  # what opening costs, in bytes that could be parsed in that time
@@ -84,9 +85,11 @@ class Worker:
         counts, checksums = [0] * len(task.documents), [0] * len(task.documents)
         part, extractor = Part(task.first, counts, checksums, [], [], [], []), _per_thread.extractor
 
+        is_remote = not task.pieces and task.documents[0].is_remote
+
         def pieces() -> Iterator[Piece]:
             total = 0
-            for index, document in enumerate(task.documents):
+            for index, document in enumerate(prefetched(task.documents) if is_remote else task.documents):
                 for piece in task.pieces or _per_thread.cutter.pieces(document):
                     if piece.document.ordinal and not piece.reopened:
                         part.later_roots.append(total)
@@ -96,7 +99,7 @@ class Worker:
                     yield piece
 
         batches = in_batches(pieces(), self.plan.strategy.task_bytes)
-        if not task.pieces and not task.documents[0].is_packed:
+        if not task.pieces and not task.documents[0].is_packed and not is_remote:
             batches = _in_turns(batches)
         for batch in batches:
             with budget.limited(Run(self.at_once, self.limits), batch[0].document.name):

@@ -12,7 +12,7 @@ _ENDINGS_OF_SPECS = (".yaml", ".yml")
 def faults_of_source(source: SourceType) -> Iterator[str]:
     if not _all_match(r"\.[^A-Z\s/.]+", source.endings):
         yield f'needs a tuple of endings in lower case with one dot, such as (".jsonl",), not {source.endings!r}'
-    elif not _all_match(SCHEME, source.schemes):
+    elif not _all_match(rf"{SCHEME}|\*", source.schemes):
         yield f'needs a tuple of schemes in lower case, such as ("s3",), not {source.schemes!r}'
     elif not source.schemes and not source.endings:
         yield "needs `schemes` or `endings`"

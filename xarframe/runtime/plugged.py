@@ -3,9 +3,10 @@
 import pickle
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from traceback import format_exception
 from typing import Any, NamedTuple, Protocol, TypeVar
 
-from xarframe.errors import PluginError, XarframeError
+from xarframe.errors import PluginError, XarframeError, without_secrets
 
 _Owned = TypeVar("_Owned", bound="Owned")
 
@@ -32,7 +33,12 @@ class Owned:
 
     def failure(self, error: BaseException) -> str:
         problem = error.message if isinstance(error, XarframeError) else f"{type(error).__name__}: {error}"
-        return f"{self.title} failed: {' '.join(problem.split())}"
+        return f"{self.title} failed: {' '.join(without_secrets(problem).split())}"
+
+    @staticmethod
+    def cause(error: BaseException) -> BaseException | None:
+        """The error, for a traceback, unless that would show a secret."""
+        return error if without_secrets(told := "".join(format_exception(error))) == told else None
 
     def __reduce__(self) -> tuple[Any, ...]:
         import cloudpickle  # pickle refuses a lambda, and a worker cannot import from a script or a notebook

@@ -3,6 +3,7 @@
 import atexit
 import glob
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -12,17 +13,19 @@ from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from operator import attrgetter, index
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, cast
 
-from xarframe.errors import InputError, Place, counted, nearest, quoted
+from xarframe.errors import InputError, Place, counted, nearest, quoted, without_login, without_secrets
 from xarframe.query.model import Origin
 from xarframe.runtime.paths import relative_path
 from xarframe.runtime.plugged import missing_hint, offers
 from xarframe.sources.archives import READ_ERRORS, Member, archive, is_archive
+from xarframe.sources.decoding import CHUNK_BYTES
 from xarframe.sources.documents import STANDARD_INPUT, Document, Source, Spooled
 from xarframe.sources.packing import START_BYTES, WORKBOOK
-from xarframe.sources.plugin_streams import ListedOpener
+from xarframe.sources.plugin_streams import ListedOpener, stream_of
 from xarframe.sources.types import (
+    ANY_SCHEME,
     ZIP,
     Entry,
     SourceType,
@@ -34,15 +37,17 @@ from xarframe.sources.types import (
 )
 from xarframe.spec import Spec
 
+_ARCHIVE_NAME = re.compile(r"\.(zip|tgz|tar(\.\w+)?)$", re.IGNORECASE)
+
 
 def find_documents(source: Source, folder: Path, place: Place | None, note: Callable[[str], None]) -> list[Document]:
     """The documents of a file, folder, glob or address, in a fixed order. `-` is the standard input."""
     if isinstance(source, Document):
         return [source]
-    if scheme := scheme_of(source):
-        return _documents_of_scheme(source, scheme, place)
     others: list[str] = []
-    if source == STANDARD_INPUT:
+    if scheme_of(source):
+        documents, source = [*_documents_of_scheme(source, place, others)], without_secrets(source)
+    elif source == STANDARD_INPUT:
         documents = [*_spooled("<stdin>", sys.stdin.buffer, others)]
     elif matches := _matches(source, folder):
         documents = [document for match in matches for document in _documents_at(match, others, len(matches) == 1)]
@@ -105,32 +110,46 @@ def find_targets(
     return documents
 
 
-def _documents_of_scheme(address: str, scheme: str, place: Place | None) -> list[Document]:
+def _documents_of_scheme(address: str, place: Place | None, others: list[str]) -> Iterator[Document]:
+    scheme, shown = scheme_of(address), quoted(without_secrets(address))
     if (type_ := type_of_scheme(scheme)) is None:
         hint = missing_hint(f"Download it first; nothing is fetched without a plugin that reads {scheme}://.")
-        raise InputError(f"{quoted(address)} is not a local file", place, hint)
-    entries = _entries(type_, address, "")
-    if not entries:
-        raise InputError(f"there is no document at {quoted(address)}", place)
-    return [Document(name, f"{scheme}://", size, opener, layers_of(name)[0], name) for name, size, opener in entries]
+        raise InputError(f"{shown} is not a local file", place, hint)
+    if not (entries := _entries(type_, address, "", place)):
+        raise InputError(f"there is no document at {shown}", place)
+    for entry in entries:
+        name = without_secrets(entry.name)
+        file, layers = name.rpartition("/")[2], layers_of(name)[0]
+        document = Document(
+            name, f"{scheme}://", entry.size, cast(ListedOpener, entry.open), layers, without_login(entry.name)
+        )
+        if entry.is_in_folder and _layers_if_document(file) is None:
+            others.append(name)
+        elif _ARCHIVE_NAME.search(file):  # its index is at the end, or it has none
+            yield from _spooled(name, stream_of(document.chunks(CHUNK_BYTES, unpacked=False)), others)
+        else:
+            yield document
 
 
-def _entries(type_: SourceType, source: str, archive: str) -> list[tuple[str, int, Any]]:
+def _entries(type_: SourceType, source: str, archive: str, place: Place | None = None) -> list[Entry]:
     assert type_.list is not None
     if not type_.owner:
-        return [entry[:3] for entry in type_.list(source)]
+        return [*type_.list(source)]
     try:
         entries = sorted(map(_checked, type_.list(source)), key=attrgetter("name"))
         for name, count in Counter(entry.name for entry in entries).most_common(1):
             if count > 1:
                 raise ValueError(f"it lists {name} twice")
     except (Exception, SystemExit) as error:
-        raise InputError(f"the source {type_.failure(error)}", Place(archive or source)) from error
-    start = archive and f"{archive}/"
-    return [
-        (name, size, ListedOpener(type_.name, start + name, open_, str(version or "")).owned_by(type_.owner))
-        for name, size, open_, version in entries
-    ]
+        hint = "\n".join(offers().problems) if ANY_SCHEME in type_.schemes else ""
+        problem, name = f"the source {type_.failure(error)}", archive or without_secrets(source)
+        raise InputError(f"{name}: {problem}" if place else problem, place or Place(name), hint) from type_.cause(error)
+
+    def opener(entry: Entry) -> ListedOpener:
+        name = f"{archive}/{entry.name}" if archive else without_secrets(entry.name)
+        return ListedOpener(type_.name, name, entry.open, str(entry.version or "")).owned_by(type_.owner)
+
+    return [entry._replace(open=opener(entry)) for entry in entries]
 
 
 def _checked(entry: Entry) -> Entry:
@@ -202,7 +221,7 @@ def _documents_in(
         if not wanted and not type_.owner and archive(path).is_workbook():
             raise InputError(f"this is {WORKBOOK[0]}, whose cells are not records in XML", Place(name), WORKBOOK[1])
         entries = _entries(type_, path, name)
-    for member, size, opener in entries:
+    for member, size, opener, *_ in entries:
         if not (depths := _depths(member.split("/"), wanted)):
             continue
         file = member.rpartition("/")[2]
@@ -210,7 +229,7 @@ def _documents_in(
         if (layers := layers_of(file)[0] if is_named else _layers_if_document(file)) is None:
             others.append(member)
         else:
-            yield Document(f"{name}/{member}", path, size, opener, layers, member)
+            yield Document(f"{name}/{member}", path, size, cast(Member, opener), layers, member)
 
 
 def _depths(steps: Sequence[str], pattern: Sequence[str]) -> set[int]:
@@ -280,7 +299,9 @@ def _not_found(source: str, path: Path, place: Place | None, hint: str = "") -> 
     if source.lstrip().startswith("<"):
         return InputError(f"there is no file {quoted(source)}", place, "To read XML from a string, encode it as bytes.")
     if "://" in source:
-        return InputError(f"{quoted(source)} is not a local file", place, "Download it first; nothing is fetched.")
+        return InputError(
+            f"{quoted(without_secrets(source))} is not a local file", place, "Download it first; nothing is fetched."
+        )
     if outer := next(filter(os.path.isfile, path.parents), None):
         members = archive(_absolute(str(outer))).members if is_archive(str(outer)) else ()
         if similar := nearest(path.relative_to(outer).as_posix(), members, most=1):

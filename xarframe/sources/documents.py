@@ -65,6 +65,10 @@ class Document(NamedTuple):
         return isinstance(self.opener, Held)
 
     @property
+    def is_remote(self) -> bool:
+        return self.path.endswith("://")
+
+    @property
     def is_packed(self) -> bool:
         return bool(self.layers)
 

@@ -50,7 +50,9 @@ def _chunks(source: Owned, open_: Callable[[], Any], document: str, keeps_lines:
     except (Exception, SystemExit) as error:
         if isinstance(error, MemoryError) or (isinstance(error, InputError) and error.place):
             raise
-        raise BadFileError(f"the source {source.failure(error)}", Place(document, line * keeps_lines)) from error
+        raise BadFileError(
+            f"the source {source.failure(error)}", Place(document, line * keeps_lines)
+        ) from source.cause(error)
 
 
 class _Stream(io.RawIOBase):

@@ -10,6 +10,7 @@ from xarframe.sources.archives import Member, archive
 from xarframe.sources.packing import COMPRESSIONS, compression_of
 
 SCHEME = "[a-z][a-z0-9+.-]+"
+ANY_SCHEME = "*"  # that no other source has
 _ADDRESS = re.compile(f"({SCHEME})://", re.IGNORECASE)
 
 Content = IO[bytes] | Iterable[bytes]
@@ -25,6 +26,7 @@ class Entry(NamedTuple):
     size: int
     open: Callable[[], Content]
     version: str = ""
+    is_in_folder: bool = False  # and so is read only if it has the name of a document
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,8 @@ def scheme_of(source: str) -> str:
 
 
 def type_of_scheme(scheme: str) -> SourceType | None:
-    return next((type_ for type_ in offers().sources.values() if scheme in type_.schemes), None)
+    types = offers().sources.values()
+    return next((type_ for claim in (scheme, ANY_SCHEME) for type_ in types if claim in type_.schemes), None)
 
 
 def type_of_file(name: str) -> SourceType | None:

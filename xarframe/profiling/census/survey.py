@@ -17,6 +17,7 @@ from xarframe.query.reach import Reach
 from xarframe.reading.strategy import Strategy
 from xarframe.runtime.run import Run
 from xarframe.sources.documents import Document
+from xarframe.sources.prefetching import prefetched
 
 _BYTES_PER_TURN = 1 << 21
 _per_thread = threading.local()
@@ -85,9 +86,9 @@ def _trees(tasks: Iterator[_Task], census: Census, run: Run) -> Iterator[_Parsed
 def _tasks(documents: Sequence[Document], encoding: str | None, run: Run) -> Iterator[_Task]:
     """A task for each piece. A failure in cutting travels as a task too, to keep errors in the documents' order."""
     cutter = Cutter(Reach((), ()), encoding, run, Strategy.current().sizes)
-    for document in documents:
+    for document, fetched in zip(documents, prefetched(documents), strict=True):
         try:
-            for piece in cutter.pieces(document):
+            for piece in cutter.pieces(fetched):
                 yield document, piece
         except InputError as error:
             yield document, error
