@@ -18,6 +18,7 @@ PARTS = {
         "latin-1"
     ),
     "in/parts/b.xml": f'<g {XI}><o xml:id="x">b1</o>\n<o>b2</o><xi:include href="a.xml"/></g>',
+    "in/parts/c.xml": f'<g {XI}><o xml:id="c">c</o><xi:include xpointer="c"/></g>',
     "in/t.txt": "1 < 2\n& ü",
 }
 
@@ -31,6 +32,8 @@ PARTS = {
         '<xi:include href="parts/b.xml" xpointer="x"/>',
         '<xi:include href="parts/b.xml" xpointer="element(/1/2)"/>',
         '<xi:include href="parts/b.xml" xpointer="xpointer(/g/o)"/>',
+        '<xi:include xpointer="xpointer(/r/s/o[1])"/>',
+        '<xi:include href="parts/c.xml"/>',
         '<o>[<xi:include href="t.txt" parse="text"/>]</o>',
         '<g xml:base="parts/"><xi:include href="a.xml"/></g>',
         '<xi:include href="no.xml"><xi:fallback>\n<o>f</o><xi:include href="parts/a.xml"/></xi:fallback></xi:include>',

@@ -8,9 +8,9 @@ import stringzilla
 from xxhash import xxh3_64_intdigest
 
 from xarframe.errors import BadFileError, Place, quoted
-from xarframe.parsing.doctype import Doctype, PrologReader
+from xarframe.parsing.doctype import NO_DOCTYPE, Doctype, PrologReader
 from xarframe.parsing.includes import XINCLUDE, Includer
-from xarframe.parsing.markup import after_start_tags, element_end, is_blank_from
+from xarframe.parsing.markup import after_start_tags, element_end, is_blank_from, is_one_element
 from xarframe.parsing.pieces import TREE_BYTES_PER_BYTE, Piece, Sizes
 from xarframe.parsing.repairs import ANOTHER_ROOT, Flaws, add_flaw
 from xarframe.parsing.stream import Stream, read_on
@@ -39,11 +39,13 @@ class Cutter:
         if head is None:
             chunks = utf8_chunks(document, self._encoding, self._sizes.chunk)
             head = read_on(b"", chunks, self._sizes.uncut)
-        if not chunks or len(head) < self._sizes.uncut:
+        if (not chunks or len(head) < self._sizes.uncut) and not stringzilla.contains(head, XINCLUDE):
+            if is_one_element(head) and not document.dtd:
+                yield Piece(document, NO_DOCTYPE, head, 1, 0, 0, xxh3_64_intdigest(head), False, {})
+                return
             flaws = Flaws()
             doctype, start, _ = self._prologs.read(head, 0, 1, document, flaws)
-            end = element_end(head, start, len(head))
-            if (end < 0 or is_blank_from(head, end)) and not stringzilla.contains(head, XINCLUDE):
+            if (end := element_end(head, start, len(head))) < 0 or is_blank_from(head, end):
                 data = doctype.standing_for(head, start)
                 yield Piece(document, doctype, data, 1, 0, 0, xxh3_64_intdigest(data), False, flaws)
                 return

@@ -70,7 +70,7 @@ class Doctype:
         return any("<" in text for _, text in self.entities)
 
 
-_NO_DOCTYPE = Doctype()
+NO_DOCTYPE = Doctype()
 
 
 class PrologReader:
@@ -88,7 +88,7 @@ class PrologReader:
         if declaration and not document.ordinal:  # decoding has taken one that comes first
             add_flaw(flaws, LATE_DECLARATION, line + data.count(b"\n", start, prolog.start(1)))
         if not prolog[2] and not document.dtd:
-            return _NO_DOCTYPE, end, declaration
+            return NO_DOCTYPE, end, declaration
         line, text = line + data.count(b"\n", start, end), b"<!DOCTYPE d>"
         if prolog[2]:
             if not (written := re.compile(_DOCTYPE, re.DOTALL).match(data, end)):

@@ -3,7 +3,9 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from html import escape
+from pathlib import PurePath
 from urllib.parse import unquote
 
 import stringzilla
@@ -38,6 +40,8 @@ class Includer:
         self._document, self._prologs, self._encoding, self._run = document, prologs, encoding, run
         self._parser: PieceParser | None = None
         self._kept: dict[_Target, bytes] = {}
+        self._own_name = PurePath(document.member or document.path).name
+        self._root_of = lru_cache(maxsize=4)(self._parsed_file)
         self._files: set[str] = set()
         self._allowed_bytes = _FREE_BYTES
         self._kept_bytes = 0
@@ -88,9 +92,11 @@ class Includer:
         href = include.get("href", "")
         folders = (posixpath.dirname(path) for path in (chain[-1][0] if chain else "", include.base or ""))
         path = posixpath.normpath(posixpath.join(*folders, unquote(href).replace("\\", "/")))
+        if not href:  # a part of the same file
+            path = chain[-1][0] if chain else self._own_name
         target = (path, include.get("parse", "xml"), include.get("xpointer", ""), include.get("encoding", "utf-8"))
-        if not href or target in chain or len(chain) > _DEEPEST:
-            raise BadFileError("this include leads back to itself" if href else "an include needs an href", place)
+        if target in chain or len(chain) > _DEEPEST:
+            raise BadFileError("this include leads back to itself", place)
         has_no_folder = self._document.is_held or self._document.is_spooled
         if has_no_folder or re.match(r"/|\.\./|[\w+.-]+:", path) or re.match(r"[\w+.-]+:", href):
             raise BadFileError(f"the include {quoted(href)} is out of reach", place, _REACH)
@@ -114,16 +120,24 @@ class Includer:
         self._files.add(path)
         if parse == "text":
             return _escaped(text_of(file, encoding))
+        root = self._root_of(file)
+        # An id is in the file as it stands, or in what that includes. A path counts on the includes being in place.
+        is_within = path in (self._own_name, *(target[0] for target in chain[:-1]))
+        elements = _pointed(root, pointer, place) if pointer and (is_within or "(" not in pointer) else []
+        if not elements and not (pointer and is_within):
+            whole = self._serialised(root, chain, Place(file.name))
+            if not pointer:
+                return whole
+            elements = _pointed(self._parse(Piece(file, Doctype(), whole)), pointer, place)
+        return b"".join(self._serialised(element, chain, Place(file.name)) for element in elements) or None
+
+    def _parsed_file(self, file: Document) -> Element:
         text, flaws = b"".join(utf8_chunks(file, self._encoding)), Flaws()
         doctype, start, _ = self._prologs.read(text, 0, 1, file._replace(dtd=self._document.dtd), flaws)
         root = self._parse(Piece(file, doctype, doctype.standing_for(text, start), flaws=flaws))
         for kind, count in flaws.items():
             add_flaw(self._flaws, kind, *count)
-        whole = self._serialised(root, chain, Place(file.name))
-        if not pointer:
-            return whole
-        elements = _pointed(self._parse(Piece(file, Doctype(), whole)), pointer, place)
-        return b"".join(self._serialised(element, chain, place) for element in elements) or None
+        return root
 
     def _serialised(self, element: Element, chain: tuple[_Target, ...], place: Place) -> bytes:
         """On one line, with its own includes in place."""

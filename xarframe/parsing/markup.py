@@ -12,6 +12,8 @@ UNPARSED = rb"%b|<!\[CDATA\[.*?(?:\]\]>|\Z)" % ASIDE
 REST_OF_TAG = rb"""(?:[^>"']++|%b)*+>""" % LITERAL
 
 _START_TAG = re.compile(rb"(?:\s++|%b)*+<([^\s/>!?]++)%b" % (ASIDE, REST_OF_TAG), re.DOTALL)
+_PLAIN_START = re.compile(rb"\s*+<([^\s/>!?]++)%b(?<!/>)" % REST_OF_TAG)
+_ENDS = (b">\n", b">", b">\r\n")
 _SHORT_TAIL = 16
 
 
@@ -33,6 +35,12 @@ def element_end(data: bytes, start: int, stop: int) -> int:
         if not depth:
             return other.end()
     return -1
+
+
+def is_one_element(data: bytes) -> bool:
+    """A quick test that most documents pass: the first end tag like the root's is the last thing in the data."""
+    tag = _PLAIN_START.match(data)
+    return tag is not None and data[(at := stringzilla.find(data, b"</" + tag[1]) + len(tag[1])) + 2 : at + 6] in _ENDS
 
 
 def is_blank_from(data: bytes, start: int) -> bool:

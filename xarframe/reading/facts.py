@@ -18,12 +18,13 @@ class Facts(NamedTuple):
     @staticmethod
     def of(pieces: Sequence[Piece], gap_finder: GapFinder) -> "Facts":
         """Of pieces that have been read."""
+        unusual = [piece for piece in pieces if piece.flaws or piece.has_includes]
         needs_other_files = any(
             piece.has_includes or (piece.document.ordinal and (piece.doctype.text or piece.doctype.unread))
-            for piece in pieces
+            for piece in unusual
         )
         gaps = frozenset(gap_finder.gaps(pieces))
-        return Facts(frozenset(declarations_in(pieces)), gaps, tuple(repairs_in(pieces)), needs_other_files)
+        return Facts(frozenset(declarations_in(pieces)), gaps, tuple(repairs_in(unusual)), needs_other_files)
 
     @staticmethod
     def united(parts: Iterable["Facts"]) -> "Facts":

@@ -9,6 +9,7 @@ from itertools import chain
 
 from xarframe.errors import BadFileError, Place, quoted
 from xarframe.sources.documents import Document
+from xarframe.sources.packing import PACKED_STARTS
 from xarframe.spec.encodings import codec_for
 
 ENCODING_HINT = "Name the file's true encoding, such as windows-1252, under `encoding` in the spec or with --encoding."
@@ -66,10 +67,18 @@ def small_utf8(document: Document, encoding: str | None) -> bytes | None:
     content = document.read_at_once() if document.size < CHUNK_BYTES else None
     if not content or _has_old_mac_lines(content):
         return None
-    try:
-        return _without_declaration(content) if _codec(_first_tag(content), encoding) == "utf-8" else None
-    except LookupError:
-        return None
+    start = _first_tag(content)
+    left = _left_of_utf8_start(start, encoding)
+    return None if left is None else left + content[len(start) :]
+
+
+@lru_cache(maxsize=64)
+def _left_of_utf8_start(start: bytes, encoding: str | None) -> bytes | None:
+    """Many files start alike. None unless this is the start of one in UTF-8."""
+    with suppress(LookupError):
+        if _codec(start, encoding) == "utf-8" and not start.startswith(PACKED_STARTS):
+            return _without_declaration(start)
+    return None
 
 
 def is_decoded_as_declared(declaration: bytes, document: Document, encoding: str | None) -> bool:

@@ -144,7 +144,7 @@ class Document(NamedTuple):
                 os.close(descriptor)
         except OSError:
             return None
-        return content if len(content) == self.size and not content.startswith(PACKED_STARTS) else None
+        return content if len(content) == self.size else None
 
     def _stored(self, buffering: int) -> IO[bytes]:
         return self.opener() if self.opener else open(self.path, "rb", buffering)

@@ -63,7 +63,7 @@ def _open_zstd(stream: IO[bytes]) -> IO[bytes]:
 COMPRESSIONS = (
     Compression("gzip", ".gz", (b"\x1f\x8b",), gzip.open),
     Compression("bzip2", ".bz2", (b"BZh",), bz2.open),
-    Compression("xz", ".xz", (b"\xfd7zXZ",), lzma.open),
+    Compression("xz", ".xz", (b"\xfd7zX",), lzma.open),
     Compression("zstd", ".zst", (b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18"), _open_zstd),  # the second is pzstd's
 )
 PACKED_STARTS = tuple(signature for compression in COMPRESSIONS for signature in compression.signatures)
