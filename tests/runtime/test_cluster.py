@@ -1,10 +1,13 @@
 """A real Dask cluster on the loopback address gives the local answers."""
 
+import gzip
 import json
 import os
 import random
 import signal
 import socket
+from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from distributed import Client, LocalCluster
@@ -12,6 +15,7 @@ from distributed import Client, LocalCluster
 import xarframe
 from routes import tiny_pieces
 from xarframe import InputError, LimitError, Limits, SpecError
+from xarframe.sources.documents import Document
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("cluster")]
 
@@ -61,6 +65,30 @@ def test_reading_and_searching_run_on_the_cluster(client, miner):
     assert dataset.mine(miner, scheduler=client) == expected
     assert start + 5 < after_reading < tasks_done(client) - 5
     assert len(expected.rules)
+
+
+STORED = {
+    "plain": str.encode,
+    "declared": lambda text: f'\ufeff\n<?xml version="1.0"\n?><!DOCTYPE shop [\n<!ENTITY e "é">]>{text}'.encode(),
+    "several": lambda text: f'<?xml version="1.0"?>{text}\n'.encode() * 3,
+    "flawed": lambda text: text.replace("day='1'", "day='&eacute;'").encode(),
+    "utf-16": lambda text: text.encode("utf-16"),
+    "packed": lambda text: gzip.compress(text.encode()) + bytes(9000),
+}
+
+
+@pytest.mark.parametrize("form", STORED)
+def test_workers_open_a_large_file_themselves(client, write, form):
+    write("large.xml", STORED[form](Path("large.xml").read_text().replace("<order", "\n<order")))
+    expected, start = xarframe.load(SPEC, "large.xml"), tasks_done(client)
+    with (
+        tiny_pieces(300, task=2000),
+        patch.object(Document, "chunks", side_effect=AssertionError("read by the client")),
+    ):
+        dataset = xarframe.load(SPEC, "large.xml", scheduler=client)
+    assert (tasks_done(client) > start + 6) == (form not in ("utf-16", "packed"))
+    assert (list(dataset.transactions()), dataset.notes) == (list(expected.transactions()), expected.notes)
+    assert (list(dataset.locate()), dataset.provenance) == (list(expected.locate()), expected.provenance)
 
 
 def test_nodes_are_listed_on_the_cluster(client):

@@ -11,7 +11,7 @@ from xarframe.errors import BadFileError, Place, quoted
 from xarframe.parsing.doctype import NO_DOCTYPE, Doctype, PrologReader
 from xarframe.parsing.includes import XINCLUDE, Includer
 from xarframe.parsing.markup import after_start_tags, element_end, is_blank_from, is_one_element
-from xarframe.parsing.pieces import TREE_BYTES_PER_BYTE, Piece, Sizes
+from xarframe.parsing.pieces import TREE_BYTES_PER_BYTE, Piece, Sizes, Span
 from xarframe.parsing.repairs import ANOTHER_ROOT, Flaws, add_flaw
 from xarframe.parsing.stream import Stream, read_on
 from xarframe.parsing.tags import DEEPEST, stayed_shallow
@@ -87,17 +87,19 @@ class Cutter:
         end = element_end(stream.buffer, stream.position, stream.position + self._sizes.uncut)
         is_small = 0 <= end <= stream.position + self._sizes.uncut or stream.buffer.endswith(b"/>", 0, max(end, 0))
         while True:
-            opening, line = doctype.text + b"".join(stream.open_tags), stream.line
+            opening, line, offset = doctype.text + b"".join(stream.open_tags), stream.line, stream.offset
             if is_small:
                 stream.end_document(end)
             else:
                 size = max(self._sizes.piece * stream.sparseness(), self._sizes.body_per_wrapper * len(opening))
                 self._find_cut(stream, size + least, document)
             names = stream.open_names()
-            data = b"".join([opening, *stream.take(), *(b"</%b>" % name for name in reversed(names))])
+            closing = b"".join(b"</%b>" % name for name in reversed(names))
+            data, length = b"".join([opening, *stream.take(), closing]), stream.offset - offset
+            span = Span(len(data) - len(closing) - length, offset, length)
             whole = stream.checksum.intdigest() if stream.ended else 0
             is_shallow = not is_small and stayed_shallow(stream.spans)
-            yield Piece(document, doctype, data, line, reopened, len(names), whole, is_shallow, flaws)
+            yield Piece(document, doctype, data, line, reopened, len(names), whole, is_shallow, flaws, span=span)
             if not names:
                 return
             flaws, reopened, least = Flaws(), len(names), 0
@@ -111,7 +113,7 @@ class Cutter:
         for part in parts:
             checksum = piece.checksum and piece.checksum ^ includer.checksum
             last = part._replace(left_open=piece.left_open, checksum=checksum, has_includes=includer.has_included)
-            yield last if stream.ended else part
+            yield (last if stream.ended else part)._replace(span=None)
 
     def _find_cut(self, stream: Stream, size: int, document: Document) -> None:
         """Go on by at least `size` bytes, and then out of every element that is needed whole."""

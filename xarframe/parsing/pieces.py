@@ -13,6 +13,14 @@ UNCUT_BYTES = 1 << 22  # a smaller document is parsed before the cutter would ha
 TREE_BYTES_PER_BYTE = 12
 
 
+class Span(NamedTuple):
+    """From `start` on, a piece's data has `length` bytes of the file's text, from `offset`."""
+
+    start: int
+    offset: int
+    length: int
+
+
 class Piece(NamedTuple):
     """`data` starts on `line` of the document. It reopens `reopened` elements and closes `left_open` early."""
 
@@ -26,6 +34,7 @@ class Piece(NamedTuple):
     is_shallow: bool = False  # known to stay well within the limit on depth
     flaws: Flaws | None = None  # the parser adds those that it repairs; with None, it repairs nothing
     has_includes: bool = False
+    span: Span | None = None  # if it was cut from a larger text
 
 
 class Sizes(NamedTuple):

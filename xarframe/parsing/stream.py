@@ -23,6 +23,7 @@ class Stream:
     def __init__(self, head: bytes, chunks: Iterator[bytes], line: int = 1) -> None:
         self.open_tags: list[bytes] = []
         self.buffer, self.position, self.line = head, 0, line
+        self.offset = 0  # how many bytes have gone into pieces, or were left out
         self.checksum = xxh3_64()
         self.spans = empty_spans()
         self.is_exhausted = False  # the buffer holds all that is left
@@ -48,6 +49,7 @@ class Stream:
     def skip_to(self, position: int) -> None:
         """Leave out all but the line ends of what lies between the last cut and there."""
         self._passed = [b"\n" * self.buffer.count(b"\n", self.position, position)]
+        self.offset += position - self.position
         self._start = self.position = position
 
     def find_start_tag(self, size: int, deepest: int) -> bool:
@@ -83,6 +85,7 @@ class Stream:
 
     def take(self) -> list[bytes | memoryview]:
         self._pass_on()
+        self.offset += self._passed_bytes
         body, self._passed, self._passed_bytes = self._passed, [], 0
         for part in body:
             self.checksum.update(part)

@@ -20,9 +20,7 @@ from xarframe.reading.facts import Facts
 from xarframe.reading.plan import Plan
 from xarframe.reading.variable_rows import Selected
 from xarframe.runtime.run import Run
-from xarframe.sources.documents import Document
-
-CHANGED = "this file has changed since it was read"
+from xarframe.sources.documents import CHANGED, Document
 
 
 @dataclass(frozen=True)

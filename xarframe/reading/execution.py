@@ -15,14 +15,14 @@ from xarframe.parsing.unread_dtds import warnings
 from xarframe.query.model import Variable
 from xarframe.reading.addresses import stitched
 from xarframe.reading.cache import Cache
-from xarframe.reading.document_rows import CHANGED, Reading
+from xarframe.reading.document_rows import Reading
 from xarframe.reading.facts import Facts
 from xarframe.reading.plan import Plan
 from xarframe.reading.strategy import TASK_BYTES
 from xarframe.reading.tasks import Part, Task, Worker, make_tasks
 from xarframe.reading.variable_rows import Selected
 from xarframe.runtime.run import Run
-from xarframe.sources.documents import Document
+from xarframe.sources.documents import CHANGED, Document
 
 # A task that lxml does alone takes a small part of this. A slower one spends its time in Python,
 # where threads only take turns.

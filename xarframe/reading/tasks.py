@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
@@ -13,16 +14,17 @@ from xarframe.parsing.repairs import refusal
 from xarframe.parsing.unread_dtds import GapFinder
 from xarframe.query.model import Variable
 from xarframe.reading.addresses import Stretch, find_addresses
+from xarframe.reading.batches import in_batches
 from xarframe.reading.extraction import Extractor
 from xarframe.reading.facts import Facts
 from xarframe.reading.plan import Plan
+from xarframe.reading.ranges import find_ranges
 from xarframe.reading.variable_rows import Selected
 from xarframe.runtime import budget
 from xarframe.runtime.run import Limits, Run
 from xarframe.sources.documents import Document
 from xarframe.sources.prefetching import prefetched
 
-_PIECES_OF_A_FULL_TASK, _MOST_PIECES = 16, 10_000
 _BYTES_TO_OPEN_A_FILE = 2000  # what opening costs, in bytes that could be parsed in that time
 _per_thread = threading.local()
 _opening = threading.Lock()
@@ -36,7 +38,7 @@ class Task(NamedTuple):
 
     first: int
     documents: Sequence[Document]
-    pieces: Sequence[Piece] | None = None
+    pieces: Iterable[Piece] | None = None
     failure: XarframeError | None = None
 
 
@@ -136,10 +138,18 @@ def _in_turns(batches: Iterator[list[Piece]]) -> Iterator[list[Piece]]:
 
 
 def make_tasks(documents: Sequence[Document], plan: Plan, run: Run) -> Iterator[Task]:
-    """Large documents are cut here, as the tasks are needed. Small ones are opened by the workers."""
+    """Large documents are cut here, as the tasks are needed, or else on the cluster. Workers open the small ones."""
     total, done = sum(document.size for document in documents) or 1, 0
     cutter, task_bytes = plan.cutter(run), plan.strategy.task_bytes
     first = size = 0
+
+    def is_cut_by_a_worker(document: Document) -> bool:
+        return (
+            bool(run.client) and document.unpacked_size() > task_bytes and not (document.is_spooled or document.is_held)
+        )
+
+    large = filter(is_cut_by_a_worker, documents)
+    found_ranges = run.map(partial(find_ranges, plan, run.limits, run.stop), large, "", portable=True)
     for number, document in enumerate(documents):
         unpacked_size = document.unpacked_size()
         is_large = unpacked_size > task_bytes or (document.is_spooled and bool(run.client))
@@ -147,7 +157,14 @@ def make_tasks(documents: Sequence[Document], plan: Plan, run: Run) -> Iterator[
             run.report("Reading", done / total)
             yield Task(first, documents[first:number])
             first, size = number, 0
-        if is_large:
+        if is_large and is_cut_by_a_worker(document):
+            batches_found, notes = next(found_ranges)
+            run.notes += notes
+            for index, ranges in enumerate(batches_found or [None]):
+                run.report("Reading", (done + document.size * index / max(len(batches_found), 1)) / total)
+                yield Task(number, [document], ranges)
+            first = number + 1
+        elif is_large:
             batches = in_batches(cutter.pieces(document), task_bytes)
             yield from _cut_into_tasks(number, document, batches, run, done, total)
             first = number + 1
@@ -171,22 +188,3 @@ def _cut_into_tasks(
             yield Task(number, named, batch)
     except InputError as error:
         yield Task(number, named, failure=error)
-
-
-def in_batches(pieces: Iterable[Piece], task_bytes: int) -> Iterator[list[Piece]]:
-    batch: list[Piece] = []
-    size = 0
-    try:
-        for piece in pieces:
-            batch.append(piece)
-            size += len(piece.data)
-            # Few pieces mean few nodes, which are not worth a task yet.
-            if size >= task_bytes * (1 if len(batch) >= _PIECES_OF_A_FULL_TASK else 2) or len(batch) >= _MOST_PIECES:
-                yield batch
-                batch, size = [], 0
-    except InputError:
-        if batch:  # an error in these comes first
-            yield batch
-        raise
-    if batch:
-        yield batch

@@ -170,7 +170,7 @@ def _raise_stop_flag(name: str) -> None:
     _stop_flag(name)[0] = 1
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=4)
 def _unpacked(work: bytes) -> Any:
     return _Unpacker(io.BytesIO(work)).load()
 

@@ -72,6 +72,19 @@ def small_utf8(document: Document, encoding: str | None) -> bytes | None:
     return None if left is None else left + content[len(start) :]
 
 
+def stored_as_text(document: Document, encoding: str | None) -> tuple[int, int] | None:
+    """Where the bytes of a local file begin to be those of its `utf8_chunks`: in the file, and in the chunks."""
+    if document.opener or document.layers:
+        return None
+    with closing(document.chunks(CHUNK_BYTES, unpacked=False)) as chunks:
+        head = next(chunks, b"")
+    if _has_old_mac_lines(head) or _left_of_utf8_start(_first_tag(head), encoding) is None:
+        return None
+    declaration = _DECLARATION.match(head)
+    stored = declaration.end() if declaration else len(codecs.BOM_UTF8) * head.startswith(codecs.BOM_UTF8)
+    return stored, head.count(b"\n", 0, stored)
+
+
 @lru_cache(maxsize=64)
 def _left_of_utf8_start(start: bytes, encoding: str | None) -> bytes | None:
     """Many files start alike. None unless this is the start of one in UTF-8."""

@@ -19,6 +19,7 @@ from xarframe.sources.plugin_streams import ListedOpener, plugin_stream
 from xarframe.sources.types import SourceType, unpackers_of
 
 STANDARD_INPUT = "-"
+CHANGED = "this file has changed since it was read"
 
 _USUAL_PACKING, _MOST_LAYERS = 15, 3
 _READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)
