@@ -1,9 +1,11 @@
-# XES event logs: which activities and groups meet in one case.
+# XES event logs: which activities follow which, and after how long.
 source: ../examples/permits.xes  # on your own data: xarframe mine specs/xes.yaml log.xes.gz
 for:
   $case: /log/trace
+  $event: $case/event
+order by: $event/date[@key = "time:timestamp"]/@value
 return:
-  activity: $case/event/string[@key = "concept:name"]/@value
-  group: $case/event/string[@key = "org:group"]/@value
+  activity: $event/string[@key = "concept:name"]/@value
 mine:
+  sequences: {}
   apriori: {min_support: 2%, max_length: 2}

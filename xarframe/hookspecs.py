@@ -9,7 +9,7 @@ from typing import IO, Any, Generic, Literal, TypeAlias, TypeVar
 import pluggy
 import pyarrow as pa
 
-from xarframe.mining.findings import Findings
+from xarframe.mining.findings import Findings, Label
 from xarframe.mining.measures import Measure
 from xarframe.mining.options import Options
 from xarframe.query.xpath.functions import Function
@@ -36,6 +36,8 @@ class Miner(Generic[MinerOptions]):
     `describe` gives lines of text that the terminal shows above the result's tables.
     With `draft_options`, drafted specs name this miner, with the options that it gives for their number of records.
     With `classify`, `predict` gives classes: a row for each new record, with its `prediction` and its `rule` or null.
+    With `predict`, that command gives what the miner expects of each new record instead, at most so many rows for one.
+    `as_rule` gives the two sides of a row of the miner's own main table, so that `explain` can list its records.
     `find_damage` gives the table, the row and the problem of each fault in a saved result that is being loaded.
     The first miner that `evaluates_patterns` runs for a spec that has `patterns` and names no miner.
     """
@@ -51,20 +53,22 @@ class Miner(Generic[MinerOptions]):
     presentation: Presentation = field(default_factory=Presentation)
     find_damage: Callable[[Result], Iterable[tuple[str, int | None, str]]] | None = None
     evaluates_patterns: bool = False
+    predict: Callable[[Result, Dataset, int, Run], pa.Table] | None = None
+    as_rule: Callable[[Result, int], tuple[Sequence[Label], Sequence[Label]]] | None = None
 
 
 @dataclass(frozen=True)
 class Drawing:
-    """A miner's `describe` that the terminal shows in place of one of its tables.
+    """A miner's `describe` that the terminal shows in place of one of its tables, or with None of its main table.
 
     `draw` also gets the number of rows that the user asked for, or None.
     """
 
-    table: str
+    table: str | None
     draw: Callable[[Result, int | None], Iterable[str]]
 
     def __call__(self, result: Result, rows: int | None = None) -> Iterable[str]:
-        return self.draw(result, rows) if self.table in result.tables else ()
+        return self.draw(result, rows) if self.table in (None, *result.tables) else ()
 
 
 @dataclass(frozen=True)

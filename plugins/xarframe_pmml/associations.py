@@ -91,6 +91,7 @@ def _require_baskets(result: Result, name: str, sides: list[Ragged]) -> None:
             label = next(number for side in sides for number in side.row(row).tolist() if kinds[number] == kind)
             what = f"{words} {quoted(str(result.labels['label'][label]))} in {name[:-1]} {row + 1}"
             hint = "Without --table, it gets the tree, which can." if holds_tree(result) else _FOR_XML
+            hint = hint if kind in _BEYOND_ITEMS else "`xarframe check` applies every rule."
             raise SpecError(f"PMML's association rules cannot express {what}", hint=hint)
     if result.records is None:
         raise SpecError("PMML cannot express rules that are not counted on one set of records")

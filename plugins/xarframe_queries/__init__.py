@@ -9,7 +9,9 @@ def _write_schematron(result: Result, stream: IO[bytes], options: WriteOptions) 
     from xarframe_queries.rules import exporting
     from xarframe_queries.schematron import schematron
 
-    with exporting(result, options, "Schematron", "Export to XQuery (.xq), or use `xarframe check`.") as rules:
+    with exporting(
+        result, options, "Schematron", "XQuery (.xq) can say more, and `xarframe check` applies every rule."
+    ) as rules:
         stream.write(schematron(rules))
 
 

@@ -5,6 +5,7 @@ import pytest
 import xarframe_apriori
 import xarframe_constrainarm
 import xarframe_id3
+import xarframe_sequences
 import xarframe_subtrees
 import xarframe_tku
 import xarframe_xar
@@ -22,6 +23,11 @@ test_constrainarm = conformance_tests(
     xarframe_constrainarm, {"constrainarm": {"each": "channel", "top_n": 4, "side": "both"}}
 )
 test_id3 = conformance_tests(xarframe_id3, {"id3": {"target": "channel"}})
+test_sequences = conformance_tests(
+    xarframe_sequences,
+    {"sequences": [{"min_count": 10, "fields": "product"}, {"find": "closed", "min_count": 10, "max_gap": 2}]},
+    skip=["declare-any_result", "declare-repeatability"],  # the kit has no rules of order for it
+)
 test_subtrees = conformance_tests(xarframe_subtrees, {"subtrees": {"min_count": 25, "max_nodes": 4}})
 test_tku = conformance_tests(xarframe_tku)
 test_xar = conformance_tests(xarframe_xar, {"xar": {"min_count": 7}})

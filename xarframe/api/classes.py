@@ -63,7 +63,8 @@ class Dataset(DatasetData, _WithMethods):
         """A record for each list of steps. A step is an item, as in `from_transactions`, or a list of items."""
         items, lengths, steps = code_sequences(sequences)
         numbers = np.arange(len(lengths))
-        link = Link(0, *(Ragged.from_singles(keys, len(numbers)) for keys in (numbers, numbers.repeat(lengths))), 1)
+        own_keys, keys = (Ragged.from_singles(keys, len(numbers)) for keys in (numbers, numbers.repeat(lengths)))
+        link = Link(0, own_keys, keys, 1)
         records = Table("$sequence", "", Ragged.empty(len(numbers), len(items)), len(numbers))
         return Dataset(items, (Field("item", 1, ""),), (records, Table("$step", "", steps, steps.rows, link)))
 

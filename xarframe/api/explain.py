@@ -12,10 +12,9 @@ from pydantic import NonNegativeInt
 
 from xarframe.api.keywords import checked
 from xarframe.api.saved_query import label_meanings, mined_sources, require_spec, saved_spec
+from xarframe.api.stated_rules import stated_rules
 from xarframe.applying.disclosure import Disclosure
 from xarframe.applying.evaluator import Evidence, Explanation, evaluators, unit_names, units_of_rules
-from xarframe.applying.selection import require_rules
-from xarframe.columns.arrays import to_arrow
 from xarframe.dataset.dataset import DatasetData
 from xarframe.dataset.locations import Locator, locations
 from xarframe.errors import InputError, PluginError, XarframeError
@@ -54,9 +53,8 @@ def explain_rules(
         return _without_folders(result.original, numbers, most, sources, how)
     options = checked(_ExplainOptions, {"rules": numbers, "most": most})
     numbers, most = options.rules, options.most
-    require_rules(result, numbers)
+    result, table = stated_rules(result, numbers)
     require_spec(result)
-    table = result.rules.take(to_arrow(np.array(numbers, np.int64) - 1))
     rules = table.select(["antecedent", "consequent"]).to_pylist()
     meanings = label_meanings(result, {label for rule in rules for side in rule.values() for label in side})
     disclosure = Disclosure(compile_query(saved_spec(result, meanings.values())), meanings)

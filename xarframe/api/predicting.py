@@ -10,6 +10,7 @@ import pyarrow as pa
 from xarframe.api.keywords import checked, require_run_options
 from xarframe.api.saved_query import label_meanings, load_new_records, require_spec, saved_spec
 from xarframe.api.saving import Writable
+from xarframe.applying.hits import repeated_places
 from xarframe.applying.missing_items import missing_items
 from xarframe.applying.selection import ChosenRules, RuleChoice, choose_rules
 from xarframe.columns.arrays import in_one_piece, to_numpy
@@ -17,7 +18,7 @@ from xarframe.dataset.dataset import DatasetData
 from xarframe.errors import Note, SpecError, counted, did_you_mean, quoted
 from xarframe.mining.options import Count
 from xarframe.registry import registry
-from xarframe.result.blame import blaming
+from xarframe.result.blame import ContractError, blaming
 from xarframe.result.result import ResultData
 from xarframe.runtime.run import Run, RunOptions
 from xarframe.sources.forms import Sources
@@ -58,15 +59,43 @@ def predictions(
     require_run_options("predict", how)
     options = checked(_PredictOptions, given)
     require_spec(result)
-    chosen = choose_rules(result, options)
     miner = registry().miners.get(result.miner)
     with Run.started(how) as run:
+        if miner and (predict := miner.predict):
+            for name in (name for name, value in given.items() if value is not None and name != "top"):
+                raise SpecError(f"the option {name} is for missing items; a result of {result.miner} takes only top")
+            top = options.top or 1
+            return _from_miner(result, lambda records: predict(result, for_plugin(records), top, run), sources, run)
+        chosen = choose_rules(result, options)
         if miner is None or miner.classify is None:
             return _missing_items(result, chosen, options, sources, run)
         for name in (name for name, value in given.items() if value is not None):
             raise SpecError(f"the option {name} is for missing items; a result of {result.miner} gives classes")
         classify = miner.classify
         return _classes(result, chosen, lambda tree, records: classify(tree, for_plugin(records)), sources, run)
+
+
+def _from_miner(
+    result: ResultData, predict: Callable[[DatasetData], pa.Table], sources: Sources, run: Run
+) -> Predictions:
+    dataset = load_new_records(result, saved_spec(result), None, sources, run)
+    assert dataset.source is not None
+    with blaming(f"predict of the miner {result.miner}"):
+        rows = predict(dataset)
+        records, numbers = np.unique(to_numpy(rows["record"]), return_inverse=True)
+        if (
+            not {"prediction", "confidence", "reason"} <= {*rows.column_names}
+            or (records % len(dataset) != records).any()
+        ):
+            raise ContractError("it must give a `prediction`, a `confidence` and a `reason` for some records' numbers")
+    table = repeated_places(dataset.source.locator.places(records, run), numbers)
+    for name in rows.drop_columns("record").column_names:
+        table = table.append_column(name, rows[name])
+    if unknown := len(dataset) - len(records):
+        run.note(
+            f"nothing is predicted for {unknown:,} of {counted(len(dataset), 'record')}, as none like them was mined"
+        )
+    return Predictions(table, (*dataset.notes, *map(Note, run.notes)), files=dataset.files)
 
 
 def _classes(

@@ -52,17 +52,17 @@ def mined_sources(result: ResultData) -> list[str]:
 def load_new_records(
     result: ResultData,
     spec: Spec,
-    meanings: Meanings,
+    meanings: Meanings | None,
     sources: Sources,
     run: Run,
     inspection: Inspection | None = None,
 ) -> DatasetData:
-    """Only the fields behind the labels are read, so the others cost nothing and cannot fail."""
+    """Only the fields behind the labels are read, so the others cost nothing and cannot fail. None reads all."""
     if sources is None:
         raise SpecError("name the documents to apply the rules to")
-    needed = {*(name for meaning in meanings.values() for name in meaning.fields), result.required_field}
+    needed = {*(name for meaning in (meanings or {}).values() for name in meaning.fields), result.required_field}
     query = compile_query(spec)
-    fields = tuple(replace(field, utility=None) for field in query.fields if field.name in needed)
+    fields = tuple(replace(field, utility=None) for field in query.fields if meanings is None or field.name in needed)
     query = replace(query, fields=fields, locates=True, applies_rules=True)
     dataset = load_dataset(spec, query, listed(sources), run, inspection)
     dataset.files += (result.file,) if result.file else ()

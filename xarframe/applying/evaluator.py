@@ -14,10 +14,12 @@ from xarframe.dataset.dataset import DatasetData
 from xarframe.dataset.items import Field
 from xarframe.dataset.locations import Locator
 from xarframe.dataset.patterns import Conjunction
+from xarframe.dataset.sequences import Sequences
 from xarframe.dataset.tables import matching_records
 from xarframe.dataset.units import Unit
 from xarframe.mining.itemsets.database import transposed
 from xarframe.result.blame import ContractError, blaming
+from xarframe.result.conditions import Faults, Input
 from xarframe.result.meanings import Meaning, Meanings
 from xarframe.result.result import ResultData
 from xarframe.result.written import patterns_in
@@ -62,13 +64,13 @@ class Verdict(NamedTuple):
 class RuleEvaluator:
     """Evaluates the rules of one unit, whose subtrees are its records. See `evaluators`."""
 
-    def __init__(self, result: ResultData, meanings: Meanings, unit: Unit) -> None:
+    def __init__(self, result: ResultData, meanings: Meanings, unit: Unit, run: Run) -> None:
         self.unit, dataset = unit, unit.view
         self._result, self._dataset = result, dataset
         self._meanings = meanings
         self._field_numbers = {field.name: number for number, field in enumerate(dataset.fields)}
         self._covers = cache(lambda table: transposed(dataset.tables[table].items))
-        self._column = cache(unit.dataset.column)
+        self._column, self._sequences = cache(unit.dataset.column), cache(partial(unit.dataset.sequences, run))
         bytes_each = max(map(len, dataset.tables), default=0) // 8 + 1000
         remember = lru_cache(max(_REMEMBERED_BYTES // bytes_each, _FEWEST_REMEMBERED))
         self._subtrees, self._in_one_row = remember(self._find_subtrees), remember(self._find_in_one_row)
@@ -99,24 +101,46 @@ class RuleEvaluator:
         return [self._field_numbers[name] for label in labels for name in self._meanings[label].own_fields]
 
     def items_for(self, record: int, labels: Sequence[str]) -> tuple[str, ...]:
-        """A record's items in the fields that the labels speak of."""
+        """A record's items in the fields that the labels speak of; step by step, if they speak of steps."""
         if not (fields := self.fields_of(labels)):
             return ()
-        items = self._dataset.baskets.row(record)
+        if steps := next((self.columns(label)[0] for label in labels if self._meanings[label].is_on_steps), None):
+            items = steps.items.between(*steps.offsets[record : record + 2]).values
+        else:
+            items = self._dataset.baskets.row(record)
         wanted = np.isin(self._dataset.items.fields[items], fields)
         return tuple(self._dataset.items.labels.take(to_arrow(items[wanted])).to_pylist())
 
     def table_of(self, label: str) -> int:
         """The table whose subtrees hold the label's condition, or do not."""
-        return self._field(self._meanings[label].fields[0]).table
+        meaning = self._meanings[label]
+        return 0 if meaning.is_on_steps else self._field(meaning.fields[0]).table
 
     def columns(self, label: str) -> list[Any]:
         """What `evaluate` gets for the label's inputs."""
         meaning = self._meanings[label]
-        return [
-            partial(self._rows_with, name) if column.type == "items" else self._column(name, column.type)
-            for name, column in zip(meaning.fields, meaning.inputs, strict=True)
-        ]
+        return [*map(self._input, meaning.fields, meaning.inputs)]
+
+    def faults(self, labels: Sequence[str]) -> tuple[Sequences, Faults] | None:
+        """The steps at which records break a consequent, if it is one label whose kind can tell."""
+        meaning, *others = (self._meanings[label] for label in labels)
+        if others or not meaning.is_on_steps or meaning.kind.find_faults is None:
+            return None
+        columns = self.columns(meaning.label)
+        with blaming(f"find_faults of the condition {meaning.kind.name}"):
+            faults, records, steps = (
+                meaning.kind.find_faults(meaning.condition, *columns),
+                len(columns[0]),
+                columns[0].rows,
+            )
+            if not all(part.shape == (records,) and ((part >= -1) & (part < len(steps))).all() for part in faults):
+                raise ContractError("it must give two arrays with a step, or -1, for each record")
+        return columns[0], faults
+
+    def _input(self, name: str, column: Input) -> Any:
+        if column.type == "steps":
+            return self._sequences(column.variable)
+        return partial(self._rows_with, name) if column.type == "items" else self._column(name, column.type)
 
     @cached_property
     def _everyone(self) -> Bits:
@@ -182,7 +206,7 @@ def evaluators(
     """
     numbers = {table.name: number for number, table in enumerate(dataset.tables)}
     kind = PatternEvaluator if patterns_in(result) else RuleEvaluator
-    of_table = cache(lambda table: kind(result, meanings, Unit.of(dataset, table, run)))
+    of_table = cache(lambda table: kind(result, meanings, Unit.of(dataset, table, run), run))
     return lambda name: of_table(numbers[name] if name else 0)
 
 

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from xarframe.applying.bitsets import Bits, count, mask_of
 from xarframe.applying.decay import effective_counts, have_decayed, log_levels
 from xarframe.applying.evaluator import RuleEvaluator, units_of_rules
+from xarframe.applying.faulty_steps import at_faulty_steps
 from xarframe.applying.hits import Hits, Listing
 from xarframe.applying.selection import ChosenRules
 from xarframe.columns.arrays import Ints, Mask, to_arrow, to_numpy
@@ -66,7 +67,13 @@ def find_violations(
     for place in np.flatnonzero(failed).tolist():
         rule = rules[place]
         hits.add(rule.evaluator.locator(rule.antecedent), rule.matching_and_breaking()[1], place)
-    listing = hits.listing()
+    listing, dataset = hits.listing(), rules[0].evaluator.unit.dataset
+    faults = (
+        (place, rules[place].evaluator.faults(rules[place].consequent)) for place in np.flatnonzero(failed).tolist()
+    )
+    instead = _found_instead(listing, rules, failed, run)
+    places, instead = at_faulty_steps(listing, instead, ((place, *of) for place, of in faults if of), dataset, run)
+    found = Column(instead, dataset.items.labels).compacted()
     summary = {
         "rule": to_arrow(chosen.numbers),
         "antecedent": chosen.table["antecedent"],
@@ -78,9 +85,9 @@ def find_violations(
     }
     violations = {
         "rule": to_arrow(chosen.numbers[listing.causes]),
-        **{name: listing.places[name] for name in listing.places.column_names},
+        **{name: places[name] for name in places.column_names},
         "expected": chosen.table["consequent"].take(to_arrow(listing.causes)),
-        "found": _found_instead(listing, rules, failed, run),
+        "found": label_column(found.cells, found.texts),
     }
     return Violations(pa.table(summary), pa.table(violations))
 
@@ -104,7 +111,7 @@ def _decayed(result: ResultData, chosen: ChosenRules, rules: Sequence[_Rule], ne
     return have_decayed(mined, new, levels)
 
 
-def _found_instead(listing: Listing, rules: Sequence[_Rule], failed: Mask, run: Run) -> pa.Array:
+def _found_instead(listing: Listing, rules: Sequence[_Rule], failed: Mask, run: Run) -> Ragged:
     """Each violation's items in the fields of its consequent."""
     dataset = rules[0].evaluator.unit.dataset
     expected_fields, tables = np.zeros((len(rules), len(dataset.fields)), bool), np.zeros(len(rules), np.int8)
@@ -128,5 +135,4 @@ def _found_instead(listing: Listing, rules: Sequence[_Rule], failed: Mask, run: 
     if expected_fields.any():
         starts = range(0, len(listing.records), _ROWS_AT_ONCE)
         found = Ragged.stacked(list(run.map(in_block, starts, "")), found.width)
-    used = Column(found, dataset.items.labels).compacted()
-    return label_column(used.cells, used.texts)
+    return found

@@ -9,9 +9,11 @@ from typing import Any
 from xarframe.api.classes import load_result
 from xarframe.api.explain import explain_rules
 from xarframe.api.outputs import inputs_of
+from xarframe.api.stated_rules import stated_rules
 from xarframe.applying.evaluator import Evidence, Explanation
 from xarframe.cli.console import output_stream, running
 from xarframe.errors import counted, printable
+from xarframe.result.result import ResultData
 from xarframe.writers.display.wording import share_text
 
 _ROWS = 10
@@ -23,8 +25,8 @@ def run_command(options: argparse.Namespace) -> int:
     most = options.rows or (None if is_json or options.output else _ROWS)
     with running(options) as how:
         (explanation,) = explain_rules(result, [options.rule], most, options.sources or None, how)
-    rule = result.rules.slice(options.rule - 1, 1).to_pylist()[0]
-    text = _json(explanation, rule) if is_json else "\n".join(map(printable, _lines(explanation, rule)))
+    rule = stated_rules(result, [options.rule])[1].to_pylist()[0]
+    text = _json(explanation, rule) if is_json else "\n".join(map(printable, _lines(explanation, rule, result)))
     with output_stream(options.output, chain([options.result], inputs_of(result, options.sources))) as stream:
         stream.write(f"{text}\n".encode())
     return 0
@@ -38,8 +40,9 @@ def _json(explanation: Explanation, rule: dict[str, Any]) -> str:
     return json.dumps({"rule": explanation.rule, **sides, **vars(explanation), **records}, indent=1)
 
 
-def _lines(explanation: Explanation, rule: dict[str, Any]) -> Iterator[str]:
-    yield f"rule {explanation.rule}: {', '.join(rule['antecedent']) or 'any record'} => {', '.join(rule['consequent'])}"
+def _lines(explanation: Explanation, rule: dict[str, Any], result: ResultData) -> Iterator[str]:
+    condition = "" if result.presentation.states_rules else f"{', '.join(rule['antecedent']) or 'any record'} => "
+    yield f"rule {explanation.rule}: {condition}{', '.join(rule['consequent'])}"
     supporting, exceptions, unit = explanation.supporting_count, explanation.exception_count, explanation.unit
     heading = counted(supporting, "supporting record")
     heading = f"{share_text(supporting, supporting + exceptions, unit)} support it" if unit else heading

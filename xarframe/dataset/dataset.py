@@ -70,7 +70,7 @@ class DatasetData:
     _nodes: Nodes | None = None
     _ancestors: Ragged | None = None
     _ranked: dict[tuple[str, ValueType | None], RankedValues] = field(default_factory=dict)
-    _sequences: dict[str | None, tuple[Sequences, list[Note]]] = field(default_factory=dict)
+    _sequences: dict[str | None, tuple[Sequences, list[str]]] = field(default_factory=dict)
     _settings: Settings = field(default_factory=Settings.current)  # for what is read later
 
     def __len__(self) -> int:

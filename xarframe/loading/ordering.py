@@ -53,12 +53,12 @@ def _ranked(key: OrderKey, rows: Rows, separator: str, run: Run) -> tuple[Ints, 
         return codes, None
     reading = _best_reading(column.texts, separator_for(request.expr.kind, separator))
     if request.expr.is_call("string") and not reading.valid.all():
-        units, reading = to_numpy(pc.rank(column.texts)).astype(np.int64), None
+        units, times = to_numpy(pc.rank(column.texts)).astype(np.int64), None
     else:
         _require_one_kind(reading, column, codes, request, rows)
         units, codes = reading.numbers.units, np.where(np.append(reading.valid, False)[codes], codes, -1)
-    ranks = np.append(np.unique(-units if key.is_descending else units, return_inverse=True)[1], -1)[codes]
-    return ranks, reading and _times(reading, key.is_descending).take(codes)
+        times = _times(reading, key.is_descending).take(codes)
+    return np.append(np.unique(-units if key.is_descending else units, return_inverse=True)[1], -1)[codes], times
 
 
 def _times(reading: _Reading, is_descending: bool) -> Times:
@@ -114,7 +114,7 @@ def _require_one_kind(reading: _Reading, column: Column, codes: Ints, request: C
             "Say which zone is meant where there is none, here one hour ahead of UTC:\n"
             f"    order by: adjust-dateTime-to-timezone(xs:dateTime({key}), xs:dayTimeDuration('PT1H'))"
         )
-        raise InputError(problem, rows.error(request, bare, EvaluationError(problem, one[1:-1])).place, hint)
+        raise InputError(problem, rows.error(request, int(bare), EvaluationError(problem, one[1:-1])).place, hint)
 
 
 def _warn_of_absent_keys(request: ColumnRequest, rows: Rows, codes: Ints, run: Run) -> None:

@@ -85,6 +85,8 @@ class Findings:
     `records` is the number of records that the counts refer to, or None if there is no one number.
     With a `required_field`, records that have no value in it were left out.
     `is_ranked` says that the rows are best first already. `why_empty` explains an empty main table.
+    `main_table` names one of the `tables`, if that is what was asked for. `settled` has options that were left to the
+    miner, as it chose them; the result keeps them.
     """
 
     records: int | None
@@ -96,3 +98,5 @@ class Findings:
     required_field: str | None = None
     is_ranked: bool = False
     why_empty: str = ""
+    main_table: str | None = None
+    settled: Mapping[str, Any] = field(default_factory=dict)

@@ -56,13 +56,14 @@ from xarframe.mining.rule_options import RuleOptions
 from xarframe.mining.rules import Splits, confident_splits, rules_in_units
 from xarframe.mining.top_rules.best import selected_rules
 from xarframe.query.xpath.functions import Function
-from xarframe.result.conditions import Condition, ConditionKind, Input
+from xarframe.result.conditions import Condition, ConditionKind, Faults, Input
 from xarframe.result.presentation import Presentation
 from xarframe.result.ranges import Range
 from xarframe.runtime.arrays import bit, empty_hash_table, grown, mixed
 from xarframe.runtime.kernel import InnerKernel, Kernel, lowest_bit, popcount, stopped
 from xarframe.runtime.run import Run
 from xarframe.sources.types import Entry, SourceType
+from xarframe.writers.display.wording import duration_text, percent_text, steps_text
 
 __all__ = [  # noqa: RUF022 (by topic, the everyday names first)
     # Every plugin: the hooks' marker, and what they return.
@@ -72,6 +73,7 @@ __all__ = [  # noqa: RUF022 (by topic, the everyday names first)
     "ConditionKind",
     "Condition",
     "Input",
+    "Faults",
     "Writer",
     "Command",
     "Invocation",
@@ -110,6 +112,9 @@ __all__ = [  # noqa: RUF022 (by topic, the everyday names first)
     "counted",
     "quoted",
     "printable",
+    "percent_text",
+    "duration_text",
+    "steps_text",
     "did_you_mean",
     "why_no_items",
     "why_nothing_frequent",

@@ -44,6 +44,7 @@ def assemble(
 ) -> ResultData:
     """`plugins` has the owner of each of the `kinds`."""
     require_shapes(findings, dataset)
+    options = options | dict(findings.settled)
     records = np.nan if findings.records is None else float(findings.records)
     itemsets = Itemsets(_NO_ROWS, _NO_COUNTS) if findings.itemsets is None else findings.itemsets
     rules = Rules(_NO_ROWS, _NO_ROWS, _NO_COUNTS, _NO_COUNTS, _NO_COUNTS) if findings.rules is None else findings.rules
@@ -74,7 +75,7 @@ def assemble(
         tables["skipped"] = pa.table(
             {"file": to_texts([*dataset.skipped]), "error": to_texts([*dataset.skipped.values()])}
         )
-    main_table = "itemsets" if findings.rules is None else "rules"
+    main_table = findings.main_table or ("itemsets" if findings.rules is None else "rules")
     notes = [*dataset.notes, *map(str, run.notes)]
     if not len(tables[main_table]):
         notes.append(f"no {main_table} found. {why_empty}".rstrip())

@@ -13,7 +13,7 @@ from xarframe.mining.findings import Label
 from xarframe.result.blame import ContractError, blaming
 from xarframe.result.ranges import IN_RANGE, NOT_IN_RANGE, Range
 
-InputType = Literal[ValueType, "items"]
+InputType = Literal[ValueType, "items", "steps"]
 
 
 class Condition(BaseModel):
@@ -26,11 +26,22 @@ ConditionModel = TypeVar("ConditionModel", bound=Condition)
 
 
 class Input(NamedTuple):
-    """A column that a condition reads: a `field` of the spec, or else an `expression` on the spec's variables."""
+    """A column that a condition reads: a `field` of the spec, or else an `expression` on the spec's variables.
+
+    With the type `steps` it reads the subtrees of `variable` in their order, and judges whole records.
+    """
 
     field: str | None = None
     type: InputType = "text"
     expression: str | None = None
+    variable: str | None = None
+
+
+class Faults(NamedTuple):
+    """For each record, the step `at` which it breaks a condition, and one that was `found` instead; or -1."""
+
+    at: Ints
+    found: Ints
 
 
 @dataclass(frozen=True)
@@ -40,6 +51,7 @@ class ConditionKind(Generic[ConditionModel]):
     `to_xpath` gets it and the expression of each input, and says the same as an expression of a spec.
     If it `is_negated`, a record holds the label where none of its subtrees holds the condition.
     If it `is_suggested`, `predict` offers the label to the records that lack it.
+    For a condition on steps, `find_faults` gets what `evaluate` gets, and tells `check` which step to point at.
     """
 
     name: str
@@ -51,6 +63,7 @@ class ConditionKind(Generic[ConditionModel]):
     to_xpath: Callable[..., str] | None = None
     is_negated: bool = False
     is_suggested: bool = True
+    find_faults: Callable[..., Faults] | None = None
 
     def label(self, condition: ConditionModel) -> Label:
         """The entry of `Findings.labels` for a condition."""

@@ -82,6 +82,8 @@ def _of_others(dataset: DatasetData, labels: Sequence[Label], inputs: Mapping[st
     for label in labels:
         columns = inputs.get(label.text, [Input(label.field)])
         read = {variables.get(column.field or "") or of_expression.get(column.expression) for column in columns}
+        if steps := {column.variable for column in columns if column.type == "steps"}:
+            read = steps | {column.type for column in columns} - {"steps"}
         if len(read) > 1:
             raise ContractError(f"the inputs of the label {quoted(label.text)} must all belong to one variable")
         field = next((column.field for column in columns if column.field), None)

@@ -47,6 +47,10 @@ class Meaning(NamedTuple):
         return self.condition.parsed() if isinstance(self.condition, FieldRange) else None
 
     @property
+    def is_on_steps(self) -> bool:
+        return any(column.type == "steps" for column in self.inputs)
+
+    @property
     def own_fields(self) -> list[str]:
         """Those that the spec itself selects, and whose values may therefore be shown."""
         return [column.field for column in self.inputs if column.field]

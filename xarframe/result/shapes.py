@@ -36,6 +36,8 @@ def require_shapes(findings: object, dataset: DatasetData) -> None:
             raise ContractError("Rules.units must be numbers of the dataset's tables, and need `record_counts`")
     for name, table in findings.tables.items():
         _check_table(name, table)
+    if findings.main_table not in (None, *findings.tables):
+        raise ContractError(f"its main_table, {quoted(str(findings.main_table))}, is not among its tables")
     for label in findings.labels:
         if not isinstance(label, Label) or not isinstance(label.text, str):
             raise ContractError(f"its labels must each be a Label with a text, not {label!r}")

@@ -35,6 +35,8 @@ def faults_of(result: ResultData, fields: Collection[str] | None) -> Iterator[Fa
         for column, type_ in (types | ({"unit": pa.string()} if name == "rules" and result.unit_sizes else {})).items():
             if found.get(column) != type_:
                 yield Fault("columns", None, f"`{name}` needs a column `{column}` of the type {type_name(type_)}")
+    if result.main_table not in result.tables:
+        yield Fault("main_table", None, f"`main_table` {_unknown(result.main_table, result.tables, 'a table')}")
     if result.scope not in ("record", "row"):
         yield Fault("scope", None, "`scope` must be 'record' or 'row'")
     if fields is not None and result.required_field not in (None, *fields):

@@ -93,7 +93,9 @@ def conformance_checks(
         [*miners, *(offer.name for offer in offers if kind_of(offer) in INPUT_CHECKS)],
         "the plugin has no miner",
     )
-    _require_known(skip, [*dict.fromkeys(known), light_imports.__name__], "there is no check")
+    _require_known(
+        [name.rpartition("-")[2] for name in skip], [*dict.fromkeys(known), light_imports.__name__], "there is no check"
+    )
     module = module_name(plugin)
     checks = (
         [ConformanceCheck(module, light_imports.__name__, plugin, partial(light_imports, module))] if module else []
@@ -110,7 +112,7 @@ def conformance_checks(
         else:
             of_kind = _CHECKS[kind_of(offer)]
             checks += [ConformanceCheck(offer.name, check.__name__, plugin, partial(check, offer)) for check in of_kind]
-    return [check for check in checks if check.name not in skip]
+    return [check for check in checks if check.name not in skip and repr(check) not in skip]
 
 
 def conformance_tests(

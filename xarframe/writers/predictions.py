@@ -19,17 +19,24 @@ def _write_text(predictions: pa.Table, stream: IO[bytes], _options: WriteOptions
 
 def _lines(rows: pa.Table) -> pa.LargeStringArray:
     confidences, places = np.unique(to_numpy(rows["confidence"]), return_inverse=True)
-    has_rule = to_numpy(rows["rule"].is_valid()).view(np.int8)
-    has_antecedent = (to_numpy(pc.list_value_length(rows["antecedent"])) > 0).view(np.int8)
     return formatted(
         *(rows["file"], ":", rows["line"], "  ", rows["path"], "  "),
         rows["item" if "item" in rows.column_names else "prediction"],
         to_texts([f"  {share:.1%}  " for share in confidences.tolist()]).take(to_arrow(places)),
+        *([rows["reason"]] if "reason" in rows.column_names else _rules(rows)),
+        "\n",
+    )
+
+
+def _rules(rows: pa.Table) -> list[pa.Array]:
+    has_rule = to_numpy(rows["rule"].is_valid()).view(np.int8)
+    has_antecedent = (to_numpy(pc.list_value_length(rows["antecedent"])) > 0).view(np.int8)
+    return [
         to_texts(["no rule; the majority", "rule "]).take(to_arrow(has_rule)),
         rows["rule"],
         to_texts(["", " with ", "", ": "]).take(to_arrow(2 * has_rule + has_antecedent)),
-        *(rows["antecedent"], "\n"),
-    )
+        rows["antecedent"],
+    ]
 
 
 def _write_json(predictions: pa.Table, stream: IO[bytes], _options: WriteOptions) -> None:

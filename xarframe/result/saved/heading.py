@@ -1,6 +1,6 @@
 """The keys that stand before the tables of a saved result, and what each must hold."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainValidator, TypeAdapter, ValidationError
 
@@ -49,7 +49,7 @@ class Heading(BaseModel):
     miner: str
     options: dict[str, Any]
     records: _Count | None
-    main_table: Literal["rules", "itemsets"]
+    main_table: str
     scope: str
     required_field: str | None
     provenance: Annotated[dict[str, str], _having("working_folder", "spec_folder", "checksum")] | None

@@ -9,6 +9,7 @@ import numpy as np
 from xarframe.columns.arrays import Ints, to_arrow
 from xarframe.errors import printable
 from xarframe.hookspecs import WriteOptions
+from xarframe.result.flows import holds_flow
 from xarframe.result.ranking import best_rules
 from xarframe.result.result import ResultData
 from xarframe.result.trees import tree_nodes
@@ -29,10 +30,13 @@ _QUIET_NODE = 'color="#9a9a9a", fillcolor="#ffffff"'
 
 
 def write_dot(result: ResultData, stream: IO[bytes], options: WriteOptions) -> None:
-    chosen = subject(result, options.table, "Graphviz")
+    is_flow = holds_flow(result) and options.table in (None, result.presentation.flow)
+    chosen = "flow" if is_flow else subject(result, options.table, "Graphviz")
     caption = [headline(result), *filter(None, query_lines(result))]
     if chosen == "tree":
         statements = _tree(result)
+    elif chosen == "flow":
+        statements = _flow(result, options.rows)
     else:
         rows = np.arange(len(result.tables[chosen]))
         if chosen == "rules" and (most := options.rows or sys.maxsize) < len(rows):
@@ -50,6 +54,18 @@ def _tree(result: ResultData) -> Iterator[str]:
         yield f"node{node.id} [label={label}{f', {_QUIET_NODE}' if node.children else ''}]"
         if node.id:
             yield f"node{node.parent} -> node{node.id} [label={_text(node.condition or '')}]"
+
+
+def _flow(result: ResultData, most: int | None) -> Iterator[str]:
+    """The commonest moves first, each as thick as it is common."""
+    moves, numbers = result.tables[result.presentation.flow].sort_by([("count", "descending")]), dict[str, int]()
+    for move in moves[:most].to_pylist():
+        source, target = (numbers.setdefault(move.pop(end), len(numbers)) for end in ("source", "target"))
+        facts = {name: cell_text(result, name, value) for name, value in move.items() if value is not None}
+        shown = (facts[name] for name in ("count", *result.presentation.durations[:1]) if name in facts)
+        width = 1 + 5 * move["count"] / max(moves["count"][0].as_py(), 1)
+        yield f"node{source} -> node{target} [label={_text(*shown)}, penwidth={width:.1f}]"
+    yield from (f"node{number} [label={_text(name)}]" for name, number in numbers.items())
 
 
 def _graph(result: ResultData, name: str, rows: Ints) -> Iterator[str]:

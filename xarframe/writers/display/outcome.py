@@ -86,9 +86,10 @@ class Outcome:
         complaints = []
         for rule in self.rules.take(to_arrow(self.failed)).to_pylist():
             has = f"has {', '.join(rule['antecedent'])}; " if rule["antecedent"] else ""
+            start = "expected that" if self.result.presentation.states_rules else f"{has}expected"
             names = (label.removeprefix(NOT) for label in rule["consequent"])
             conditions = [text for name in names for text in patterns.get(name, {}).get("where", ())]
             is_elsewhere = is_joined and any(variable_of[label] != rule.get("unit") for label in rule["consequent"])
             detail = f" ({', '.join(conditions)})" if conditions else " in the same row" * is_elsewhere
-            complaints.append(f"rule {rule['rule']}: {has}expected {', '.join(rule['consequent'])}{detail}")
+            complaints.append(f"rule {rule['rule']}: {start} {', '.join(rule['consequent'])}{detail}")
         return to_texts([*complaints, "expected "])

@@ -32,13 +32,14 @@ def write_text(result: ResultData, stream: IO[bytes], options: WriteOptions) -> 
 
 
 def _lines(result: ResultData, options: WriteOptions) -> Iterator[tuple[str, bool]]:
-    drawn = result.describe.table if isinstance(result.describe, Drawing) else None
-    own_tables = [name for name in result.tables if name not in ("itemsets", "rules", drawn)]
+    drawn = (result.describe.table or result.main_table) if isinstance(result.describe, Drawing) else None
+    not_above = ("itemsets", "rules", result.main_table, drawn, *result.presentation.hidden)
+    own_tables = [name for name in result.tables if name not in not_above]
     if result.main_table == "rules" and result.is_ranked and result.itemsets.num_columns > len(_ITEMSET_COLUMNS):
         own_tables.append("itemsets")  # the miner ranks them by a column of its own
     yield headline(result), True
     yield from ((line, False) for line in [*query_lines(result), *_description(result, options)])
-    for name in [options.table] if options.table else [*own_tables, result.main_table]:
+    for name in [options.table] if options.table else [*own_tables, *{result.main_table} - {drawn}]:
         if size := len(result.tables[name]):
             order, basis = _first_rows(result, name, options.rows or ROWS, fills=bool(options.rows))
             yield from [("", False), (name, True)]
@@ -80,7 +81,8 @@ def _be(count: int) -> str:
 
 def _columns(result: ResultData, name: str, order: np.ndarray, abridge: bool) -> list[GridColumn]:
     rows = result.tables[name].take(to_arrow(order))
-    columns = [GridColumn("#", [str(row + 1) for row in order.tolist()], is_number=True)] if name == "rules" else []
+    is_numbered = name in ("rules", result.main_table) and name != "itemsets"
+    columns = [GridColumn("#", [str(row + 1) for row in order.tolist()], is_number=True)] if is_numbered else []
     units = unit_names(result, rows) if name == "rules" else []
     hidden = [*_LEFT_TO_FILES, *result.presentation.hidden, *(["unit", "record_count"] if result.unit_sizes else [])]
     hidden = [column for column in hidden if name == "rules" and column not in result.presentation.main]

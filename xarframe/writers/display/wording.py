@@ -1,6 +1,6 @@
 """The words and numbers that all formats for people share: the headline, the query, labels and cells."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -9,12 +9,13 @@ from xarframe.errors import counted
 from xarframe.result.result import ResultData
 
 HEADINGS = {"antecedent": "if", "consequent": "then"}
+_TIME_UNITS = (("d", 86_400, 2), ("h", 3_600, 1.5), ("min", 60, 1.5))  # each from so many of it
 
 
 def headline(result: ResultData) -> str:
     sizes = [
-        counted(len(result.tables[name]), name[:-1])
-        for name in ("rules", "itemsets")
+        counted(len(result.tables[name]), name.removesuffix("s"))
+        for name in dict.fromkeys(["rules", "itemsets", result.main_table])
         if len(result.tables[name]) or name == result.main_table
     ]
     records = "" if result.records is None else f" in {counted(result.records, 'record')}"
@@ -60,15 +61,32 @@ def cell_text(result: ResultData, column: str, value: Any) -> str:
     if column == "p_value" and value == 0:
         return "<1e-300"  # too small for a float
     if isinstance(value, float):
+        if column in result.presentation.durations:
+            return duration_text(value)
         if is_share(result, column):
-            return _share(value)
+            return percent_text(value)
         return f"{value:,.2f}" if abs(value) >= 1 or not value else f"{value:#.3g}"
     if isinstance(value, int | Decimal):
         return f"{Decimal(number_text(Decimal(value))):,f}"
+    if isinstance(value, list) and value and isinstance(value[0], list):
+        return steps_text(value)
     return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
 
 
-def _share(share: float) -> str:
+def steps_text(steps: Iterable[Sequence[object] | None]) -> str:
+    """A list of lists is a sequence: `a → (b, c)`."""
+    return " → ".join(
+        str(step[0]) if step and len(step) == 1 else f"({', '.join(map(str, step or ()))})" for step in steps
+    )
+
+
+def duration_text(seconds: float) -> str:
+    unit, size = next(((unit, size) for unit, size, least in _TIME_UNITS if abs(seconds) >= size * least), ("s", 1))
+    amount = seconds / size
+    return f"{amount:,.0f} {unit}" if abs(amount) >= 10 else f"{amount:.2g} {unit}"
+
+
+def percent_text(share: float) -> str:
     """Never 0% or 100% unless it is exactly that."""
     if 0.9995 <= share < 1:
         return ">99.9%"

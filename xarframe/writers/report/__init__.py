@@ -17,7 +17,21 @@ from xarframe.result.result import ResultData
 from xarframe.writers.display.wording import headline
 from xarframe.writers.report.content import explained_rules, report_content
 
-_SCRIPTS = ("wording", "elements", "columns", "listing", "charts", "plot", "bars", "graph", "tree", "rule", "main")
+_SCRIPTS = (
+    "wording",
+    "elements",
+    "columns",
+    "listing",
+    "charts",
+    "plot",
+    "bars",
+    "graph",
+    "tree",
+    "layers",
+    "flow",
+    "rule",
+    "main",
+)
 _LONGEST_CONTENT = 500_000_000  # Chromium has no string longer than 2 ** 29
 
 

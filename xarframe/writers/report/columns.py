@@ -26,6 +26,10 @@ def _values(result: ResultData, name: str, column: pa.Array) -> dict[str, Any]:
         return {"kind": "labels", "offsets": offsets - offsets[0], "members": to_numpy(column.flatten().indices)}
     if pa.types.is_decimal(column.type):
         return _exact_numbers(column)
+    if name in result.presentation.durations and pa.types.is_floating(column.type):
+        return _numbers(column, "duration") | {
+            "exact": [cell_text(result, name, value) for value in column.to_pylist()]
+        }
     if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
         return _numbers(column, "share" if is_share(result, name) else "measure")
     return {"kind": "text", "values": [printable(cell_text(result, name, value)) for value in column.to_pylist()]}

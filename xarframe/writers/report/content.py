@@ -11,6 +11,7 @@ import yaml
 from xarframe.applying.evaluator import Evidence, Explanation, unit_names
 from xarframe.columns.arrays import Ints, to_numpy
 from xarframe.errors import printable
+from xarframe.result.flows import holds_flow
 from xarframe.result.ranking import best_rules
 from xarframe.result.result import ResultData
 from xarframe.writers.display.terminal import ROWS
@@ -63,6 +64,7 @@ def _table(result: ResultData, name: str) -> dict[str, Any]:
         "size": len(table),
         "order": order,
         "basis": basis,
+        "is_flow": name == result.presentation.flow and holds_flow(result),
         "is_tree": {*table.column_names} >= _TREE_COLUMNS,
         "columns": [
             column_content(result, heading, column)

@@ -41,6 +41,7 @@ class NumberColumn extends Column {
   text(row) {
     const value = this.values[row];
     if (value === null) return "";
+    if (this.style === "duration") return this.exact[row];
     if (this.exact) return this.exact[row].replace(/\d+/, (digits) => grouped(BigInt(digits)));
     if (this.name === "p_value" && !value) return "<1e-300";
     if (this.style === "whole") return grouped(value);

@@ -68,6 +68,7 @@ function showReport() {
   showSummary(content.summary);
   // Sections are listed in the order in which they are shown, so `pick` is not there yet.
   if (nodes) showTree(new Tree(nodes, rules), (row) => pick(row));
+  tables.filter((table) => table.size && table.is_flow).forEach(showFlow);
   if (barMeasure) drawBars(itemsets, barMeasure);
   const pick = rules.size ? showRules(rules) : null;
   tables.filter((table) => table !== rules && table.size).forEach(showTable);

@@ -1,0 +1,1 @@
+"""Rules of order between two items, in the templates of Declare."""

@@ -1,0 +1,156 @@
+"""The depth-first search, in the manner of PrefixSpan (Pei and others, 2001)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from xarframe.plugin import InnerKernel, Ints, Kernel, grown, mixed, stopped
+from xarframe_sequences.patterns.closure import has_room
+from xarframe_sequences.patterns.database import Constraints, Database
+from xarframe_sequences.patterns.projection import (
+    CODE,
+    COUNT,
+    DEPTH,
+    END,
+    START,
+    TASK,
+    TOP,
+    first_rows,
+    inherited_rows,
+    most_room,
+    push_extensions,
+    windowed_rows,
+    workspace,
+)
+
+# A node: its last item, its numbers of items and steps, its count if it is reported, and a note in two halves.
+ITEM, ITEMS, STEPS, REPORTED, NOTE, NODE = 0, 1, 2, 3, 4, 6
+WORK, NODES, ROWS, POOL = range(4)  # what a search spends
+_WORK_BETWEEN_CHECKS = 1 << 16
+_WORK_OF_A_NODE = 32
+
+
+class Root(NamedTuple):
+    """The rows and buckets of the single items, and a task for each."""
+
+    pool: Ints
+    origins: Ints
+    tasks: Ints
+
+
+@Kernel
+def plant(database: Database, limits: Constraints) -> Root:
+    space, pool = workspace(database), np.empty(most_room(database), np.int32)
+    origins = np.empty(len(pool) if limits.within >= 0 else 0, np.int32)
+    stack = np.empty(TASK * database.width, np.int32)
+    end, met = first_rows(database, limits.is_windowed, space, pool, origins)
+    pushed = push_extensions(database, limits.min_count, space, pool, origins, (0, end, met), stack, 0)
+    return Root(pool, origins, stack[: pushed * TASK])
+
+
+@Kernel
+def grow(
+    database: Database,
+    limits: Constraints,
+    root: Root,
+    spent: Ints,
+    slot: int,
+    budget: Ints,
+    is_probe: bool,
+    stop: Ints,
+) -> tuple[Ints, bool]:
+    """The tree below the root's tasks, depth first, and whether it is whole.
+
+    It keeps its own row of `spent`, and gives up when all rows together pass the `budget`. A probe follows only one
+    extension of each node, at random, and notes how many there were. Otherwise the note is a hash of the records.
+    """
+    space, room, used = workspace(database), most_room(database), root.tasks[TOP]
+    pool = grown(root.pool[:used], used, used + 2 * room)
+    origins = grown(root.origins[:used], used, len(pool)) if len(root.origins) else root.origins
+    stack, waiting = grown(root.tasks, len(root.tasks), 4 * TASK * database.width), len(root.tasks)
+    tree, size, lengths = np.empty(1024 * NODE, np.int32), 0, np.zeros(database.longest + 2, np.int32)
+    task, work, rows, next_check = np.empty(TASK, np.int64), 0, 0, 0
+    tests_closure = limits.is_closed and not limits.is_windowed
+    while waiting:
+        if work >= next_check:
+            next_check = work + _WORK_BETWEEN_CHECKS
+            if _is_over(spent, slot, (work, size // NODE, rows, used), budget) or stopped(stop):
+                return tree[:size], False
+        waiting -= TASK
+        for index in range(TASK):
+            task[index] = stack[waiting + index]
+        if task[TOP] > used:
+            used = task[TOP]
+            if used + room > budget[POOL]:
+                spent[slot, POOL] = used + room
+                return tree[:size], False
+            if used + room > len(pool):
+                pool = grown(pool, used, used + room)
+                origins = grown(origins, used, len(pool)) if len(origins) else origins
+        if waiting + 2 * TASK * database.width > len(stack):
+            stack = grown(stack, waiting, waiting + 2 * TASK * database.width)
+        if size == len(tree):
+            tree = grown(tree, size, size + NODE)
+
+        depth, is_new_step = task[DEPTH], task[CODE] < database.width
+        length = lengths[depth + 1] = lengths[depth] + is_new_step
+        space.items[depth] = task[CODE] if is_new_step else task[CODE] - database.width
+        space.starts[length] = depth + 1
+        if is_new_step:
+            space.starts[length - 1] = depth
+        work += _WORK_OF_A_NODE + (task[END] - task[START]) * (1 + tests_closure * length)
+        if tests_closure and has_room(database, limits, space, pool, task, length, False):
+            continue
+        is_reported = length >= limits.min_length and (
+            limits.last < 0 or limits.last in space.items[space.starts[length - 1] : depth + 1]
+        )
+        is_reported = is_reported and not (
+            tests_closure and has_room(database, limits, space, pool, task, length, True)
+        )
+
+        may_grow, pushed = length < limits.max_length, 0
+        if may_grow or len(database.codes) > database.size:
+            if limits.is_windowed:
+                end, met = windowed_rows(database, limits, space, pool, origins, task, may_grow)
+            else:
+                end, met = inherited_rows(database, space, pool, task, length, may_grow)
+            found = (task[TOP], end, met)
+            pushed = push_extensions(
+                database, limits.min_count, space, pool, origins, found, stack[waiting:], depth + 1
+            )
+            work += end - task[TOP]
+        note = _hash_of_records(pool, task) if limits.is_closed and limits.is_windowed else np.int64(0)
+        if is_probe and pushed:
+            chosen = waiting + TASK * (mixed(size) % pushed)
+            for index in range(TASK):
+                stack[waiting + index] = stack[chosen + index]
+            note, pushed = np.int64(pushed), 1
+        waiting += TASK * pushed
+        tree[size + ITEM], tree[size + ITEMS], tree[size + STEPS] = space.items[depth], depth + 1, length
+        tree[size + REPORTED] = task[COUNT] * is_reported
+        tree[size + NOTE], tree[size + NOTE + 1] = note & 0x7FFF_FFFF, note >> 32
+        size += NODE
+        rows += is_reported
+    _is_over(spent, slot, (work, size // NODE, rows, 0), budget)
+    return tree[:size], True
+
+
+@InnerKernel
+def _is_over(spent: Ints, slot: int, own: tuple[int, int, int, int], budget: Ints) -> bool:
+    spent[slot, WORK], spent[slot, NODES], spent[slot, ROWS], spent[slot, POOL] = own
+    for column in range(POOL):
+        total = 0
+        for other in range(len(spent)):
+            total += spent[other, column]
+        if total > budget[column]:
+            return True
+    return False
+
+
+@InnerKernel
+def _hash_of_records(pool: Ints, task: Ints) -> np.int64:
+    total = np.int64(0)
+    for occurrence in range(task[START], task[END], 2):
+        if occurrence == task[START] or pool[occurrence] != pool[occurrence - 2]:
+            total += mixed(pool[pool[occurrence]])
+    return total

@@ -1,0 +1,143 @@
+"""Shares a search among the workers, and stops one early that could never end."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from xarframe.plugin import Ints, LimitError, Run, Sequences
+from xarframe_sequences.patterns.database import UNBOUNDED, Constraints, prepare
+from xarframe_sequences.patterns.growth import ITEMS, NODE, NODES, NOTE, POOL, ROWS, Root, grow, plant
+from xarframe_sequences.patterns.projection import CODE, COUNT, TASK, most_room
+from xarframe_sequences.patterns.trees import Tree
+
+ADVICE = "Raise min_support or min_count, or set max_length or max_gap. With no threshold you get the best few."
+_ANY = 1 << 62
+_MOST_TRIED = 50_000_000
+_WORK_BEFORE_FORECAST = 300_000_000  # about a second
+_WORK_PER_ENTRY = 300  # so that the probes cost less than the search so far
+_PARTS_PER_JOB = 8
+_GROUPS, _PROBES, _MARGIN = 5, 40, 4
+_BYTES_PER_NODE = 4 * NODE * 3
+
+
+class _Part(NamedTuple):
+    nodes: Ints
+    is_whole: bool
+
+
+class Search:
+    def __init__(self, sequences: Sequences, constraints: Constraints, run: Run) -> None:
+        self._database, self._limits, self._items = prepare(sequences, constraints)
+        self._run, self._room = run, most_room.function(self._database)
+        self._require_pool(3 * self._room)
+        self._root = plant(self._database, self._limits)
+        tasks = self._root.tasks.reshape(-1, TASK)
+        if constraints.first >= 0:
+            tasks = tasks[tasks[:, CODE] == self._limits.first]
+        self._tasks = tasks[np.lexsort((tasks[:, CODE], -tasks[:, COUNT]))]
+        self._parts = (
+            np.array_split(self._tasks, max(min(len(tasks), _PARTS_PER_JOB * run.jobs), 1)) if len(tasks) else []
+        )
+        self._grown: dict[int, _Part] = {}
+        self._spent = np.zeros((len(self._parts), POOL + 1), np.int64)
+
+    def whole(self) -> Tree:
+        most = max(self._run.limits.rows, _MOST_TRIED)
+        if not self._advance(_WORK_BEFORE_FORECAST + _WORK_PER_ENTRY * self._database.size, most):
+            self._require_limits(most)
+            if (forecast := self._forecast()) > most:
+                raise _too_many(f"about {forecast:.0e}".replace("e+", "e") if forecast < 1e300 else "countless", most)
+            self._advance(_ANY, most)
+        self._require_limits(most)
+        return self._tree()
+
+    def if_small(self, work: int, nodes: int) -> Tree | None:
+        """The tree, unless it takes more than this. That does not depend on the workers."""
+        is_whole = self._advance(work + _WORK_PER_ENTRY * self._database.size, nodes, counts_rows=False)
+        return self._tree() if is_whole else None
+
+    def _advance(self, work: int, nodes: int, counts_rows: bool = True) -> bool:
+        """Grows the parts that are not whole yet, and says whether all now are, within the budget."""
+        run, memory = self._run, self._run.limits.bytes
+        rows, pool = run.limits.rows if counts_rows else _ANY, min(UNBOUNDED // 2, memory // (16 * run.jobs))
+        budget = np.array([work, min(nodes, memory // _BYTES_PER_NODE), rows, pool])
+        waiting = [
+            slot for slot in range(len(self._parts)) if slot not in self._grown or not self._grown[slot].is_whole
+        ]
+        self._spent[waiting] = 0
+
+        def part(slot: int) -> _Part:
+            return self._grow(self._parts[slot], self._spent, slot, budget, False)
+
+        self._grown |= zip(waiting, run.map(part, waiting), strict=True)
+        self._require_pool(int(self._spent[:, POOL].max(initial=0)))
+        return all(part.is_whole for part in self._grown.values()) and all(
+            self._spent.sum(axis=0)[:POOL] <= budget[:POOL]
+        )
+
+    def _grow(self, tasks: Ints, spent: Ints, slot: int, budget: Ints, is_probe: bool) -> _Part:
+        root = Root(self._root.pool, self._root.origins, tasks[::-1].flatten())
+        nodes, is_whole = grow(self._database, self._limits, root, spent, slot, budget, is_probe, self._run.stop)
+        return _Part(nodes.reshape(-1, NODE), is_whole)
+
+    def _tree(self) -> Tree:
+        nodes = np.concatenate([np.empty((0, NODE), np.int32), *(part.nodes for part in self._grown.values())])
+        tree = Tree(nodes, self._items)
+        if self._limits.is_closed and self._limits.is_windowed:
+            tree.keep_closed(self._run)
+        return tree
+
+    def _require_pool(self, size: int) -> None:
+        purpose = "the occurrences of the sequences"
+        self._run.check_memory(16 * self._run.jobs * (size + 1), purpose, ADVICE)
+        if size > UNBOUNDED // 2:
+            raise LimitError(f"{purpose} are more than a search can number", hint=ADVICE)
+
+    def _require_limits(self, most: int) -> None:
+        spent = self._spent.sum(axis=0)
+        if spent[NODES] > most:
+            raise _too_many("too many", most)
+        self._run.check_memory(int(spent[NODES]) * _BYTES_PER_NODE, "the sequences", ADVICE)
+        if not (self._limits.is_closed and self._limits.is_windowed):
+            self._run.check_rows(int(spent[ROWS]), "sequences", ADVICE)
+
+    def _forecast(self) -> float:
+        """A number of nodes that the tree is all but sure to have."""
+        return max(self._parts_of_the_longest(), self._estimate() / _MARGIN)
+
+    def _estimate(self) -> float:
+        """Knuth's estimate from random paths. It is right on average, so a median of means is seldom far too high."""
+        tasks = self._tasks[np.random.default_rng(0).integers(len(self._tasks), size=_GROUPS * _PROBES)]
+        spent, budget = np.zeros((1, POOL + 1), np.int64), np.array([_ANY, _ANY, _ANY, UNBOUNDED // 2])
+        means = []
+        for group in np.split(tasks, _GROUPS):
+            nodes = self._run.call(lambda group=group: self._grow(group, spent, 0, budget, True)).nodes  # type: ignore[misc]
+            total = weight = 0.0
+            for items, extensions in nodes[:, [ITEMS, NOTE]].tolist():
+                weight = float(len(self._tasks)) if items == 1 else weight
+                total, weight = total + weight, weight * extensions
+            means.append(total / _PROBES)
+        return float(np.median(means))
+
+    def _parts_of_the_longest(self) -> float:
+        """Whatever is part of a frequent sequence is frequent. Random paths seldom meet a long one that few share."""
+        limits, longest = self._limits, max((part.nodes for part in self._grown.values()), key=_most_items)
+        if limits.is_closed or limits.max_gap < UNBOUNDED or not len(longest):
+            return 0
+        row = longest[:, ITEMS].argmax()
+        steps = Tree(longest, self._items).patterns(np.array([row])).steps
+        total, before = 1.0, dict[bytes, float]()
+        for step in map(
+            steps.row, range(1, len(steps))
+        ):  # each doubles them, but for those that ended in the same step already
+            total, before[step.tobytes()] = min(2 * total - before.get(step.tobytes(), 0), 1e300), total
+        return max(total, 2.0 ** min(steps.longest() - 1, 990))
+
+
+def _most_items(nodes: Ints) -> int:
+    return int(nodes[:, ITEMS].max(initial=0))
+
+
+def _too_many(number: str, most: int) -> LimitError:
+    hint = f"{ADVICE}\nIf you do want them all, raise the limit with --max-rows."
+    return LimitError(f"the search would go through {number} sequences; the limit is {most:,}", hint=hint)

@@ -1,0 +1,78 @@
+"""From the tree of a search to lists of steps."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from xarframe.plugin import Ints, Kernel, Ragged, Run, offsets_of, renumbered, to_arrow
+from xarframe_sequences.patterns.closure import are_maximal
+from xarframe_sequences.patterns.growth import ITEM, ITEMS, NOTE, REPORTED, STEPS
+
+
+class Patterns(NamedTuple):
+    """Sequence `p` has the rows of `steps` from `offsets[p]` up to `offsets[p + 1]`."""
+
+    offsets: Ints
+    steps: Ragged
+    counts: Ints
+
+    def lists(self, labels: pa.Array) -> pa.Array:
+        members = labels.take(to_arrow(self.steps.values))
+        steps = pa.ListArray.from_arrays(to_arrow(self.steps.offsets.astype(np.int32)), members)
+        return pa.ListArray.from_arrays(to_arrow(self.offsets.astype(np.int32)), steps)
+
+
+class Tree(NamedTuple):
+    """A row for each node, depth first. `items` has the dataset's item for each of the search's."""
+
+    nodes: Ints
+    items: Ints
+
+    def reported(self) -> Ints:
+        return np.flatnonzero(self.nodes[:, REPORTED])
+
+    def heaviest_first(self) -> Ints:
+        """The reported nodes, by count times the items after the first, and then by count."""
+        rows = self.reported()
+        counts, sizes = self.nodes[rows, REPORTED].astype(np.int64), self.nodes[rows, ITEMS]
+        most = int(counts.max(initial=0))
+        weights = np.where(sizes > 1, counts * (sizes - 1) + most, counts)
+        shift = len(self.nodes).bit_length()
+        ordered: Ints = np.sort((-weights << shift) + rows)  # several times as fast as argsort
+        return ordered & ((1 << shift) - 1)
+
+    def patterns(self, rows: Ints) -> Patterns:
+        """Those of some nodes, in this order."""
+        places = np.full(len(self.nodes), -1)
+        places[rows] = np.arange(len(rows))
+        offsets, entries = (offsets_of(self.nodes[rows, column]) for column in (STEPS, ITEMS))
+        steps = Ragged(np.full(offsets[-1] + 1, entries[-1]), np.empty(entries[-1], np.int32), 0)
+        _unfold(self.nodes, self.items, places, offsets, entries, steps)
+        return Patterns(offsets, steps, self.nodes[rows, REPORTED].astype(np.int64))
+
+    def keep_closed(self, run: Run) -> None:
+        """Stops reporting the nodes that are part of another in the same records, as the notes' hashes tell."""
+        rows = self.reported()
+        groups = renumbered(np.ascontiguousarray(self.nodes[rows, NOTE:]).view(np.int64).ravel())[0]
+        order = np.lexsort((-self.nodes[rows, ITEMS], groups))
+        offsets, steps, _ = self.patterns(rows[order])
+        is_closed = run.call(lambda: are_maximal(offsets, steps, groups[order], run.stop))
+        self.nodes[rows[order][~is_closed], REPORTED] = 0
+
+
+@Kernel
+def _unfold(nodes: Ints, items: Ints, places: Ints, offsets: Ints, entries: Ints, steps: Ragged) -> None:
+    deepest = nodes[:, ITEMS].max() if len(nodes) else 0
+    path, starts, lengths = np.empty(deepest, np.int32), np.empty(deepest, np.int32), np.zeros(deepest + 1, np.int32)
+    for node in range(len(nodes)):
+        size, length, place = nodes[node, ITEMS], nodes[node, STEPS], places[node]
+        path[size - 1], lengths[size] = items[nodes[node, ITEM]], length
+        if length > lengths[size - 1]:
+            starts[length - 1] = size - 1
+        if place >= 0:
+            entry, step = entries[place], offsets[place]
+            for index in range(size):
+                steps.values[np.uint64(entry + index)] = path[index]
+            for index in range(length):
+                steps.offsets[np.uint64(step + index)] = entry + starts[index]
