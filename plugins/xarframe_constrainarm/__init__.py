@@ -26,6 +26,11 @@ from xarframe_constrainarm.rules import Mined, best_rules
 from xarframe_constrainarm.search import search
 from xarframe_constrainarm.subsets import subsets_of
 
+_ABOUT = (
+    "Each constraint picks out the records that hold it. Its itemsets are the commonest other items among those, "
+    "and its rules say what to expect, or to recommend, with it."
+)
+
 
 def mine(dataset: Dataset, options: ConstrainArmOptions, run: Run) -> Findings:
     no_items, ancestors = why_no_items(dataset), ancestors_of(dataset, run)
@@ -73,5 +78,11 @@ def _subsets_table(mined: Mined, dataset: Dataset) -> pa.Table:
 @hookimpl
 def xarframe_miners() -> list[Miner[ConstrainArmOptions]]:
     summary = "The top sets and rules among the records that hold given items."
-    presentation = Presentation(shares=("subset_support", "subset_confidence"), hidden=("constraint", "subset_size"))
+    presentation = Presentation(
+        shares=("subset_support", "subset_confidence"),
+        hidden=("constraint", "subset_size"),
+        main=("subset_support",),
+        group="constraint",
+        about=_ABOUT,
+    )
     return [Miner("constrainarm", summary, ConstrainArmOptions, mine, presentation=presentation)]

@@ -40,5 +40,9 @@ def _why_no_rules(trees: int, min_count: int, records: int, is_bare: bool) -> st
 @hookimpl
 def xarframe_miners() -> list[Miner[SubtreesOptions]]:
     summary = "Frequent subtrees of the records and rules between them, with no fields to name."
-    presentation = Presentation(hidden=("circular",), trivial="circular")
+    about = (
+        "Each itemset is a tree of elements, attributes and values that so many records contain. "
+        "A rule says how often the records with one tree also have the branches that make it the next larger one."
+    )
+    presentation = Presentation(hidden=("circular",), trivial="circular", about=about)
     return [Miner("subtrees", summary, SubtreesOptions, mine, "nodes", presentation=presentation)]

@@ -12,6 +12,7 @@ from xarframe.plugin import (
     Findings,
     Miner,
     OptionError,
+    Presentation,
     Run,
     Utilities,
     hookimpl,
@@ -73,4 +74,9 @@ def _refuse_losses(dataset: Dataset, utilities: Utilities) -> None:
 @hookimpl
 def xarframe_miners() -> list[Miner[TkuOptions]]:
     summary = "The k itemsets of the highest utility, such as profit, and their rules."
-    return [Miner("tku", summary, TkuOptions, mine, view="utilities")]
+    about = (
+        "An itemset's utility adds up the utilities of its items, in every record that holds them all. "
+        "The rules are splits of the itemsets of the highest utility."
+    )
+    presentation = Presentation(main=("utility",), about=about)
+    return [Miner("tku", summary, TkuOptions, mine, view="utilities", presentation=presentation)]

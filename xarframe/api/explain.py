@@ -1,11 +1,10 @@
 """Finds the records for and against a result's rules in the documents."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from pydantic import NonNegativeInt
@@ -15,6 +14,7 @@ from xarframe.api.saved_query import label_meanings, mined_sources, require_spec
 from xarframe.api.stated_rules import stated_rules
 from xarframe.applying.disclosure import Disclosure
 from xarframe.applying.evaluator import Evidence, Explanation, evaluators, unit_names, units_of_rules
+from xarframe.applying.rows import Subtree
 from xarframe.dataset.dataset import DatasetData
 from xarframe.dataset.locations import Locator, locations
 from xarframe.errors import InputError, PluginError, XarframeError
@@ -29,7 +29,8 @@ from xarframe.runtime.run import Run, RunOptions, Settings
 from xarframe.sources.documents import STANDARD_INPUT, Source
 from xarframe.sources.types import scheme_of
 
-_EXAMPLES = 3
+_EXAMPLES, _MANY_RULES = 3, 2_000
+_WITH_ROWS = 10  # records of each kind
 
 
 class _ExplainOptions(Options):
@@ -37,13 +38,29 @@ class _ExplainOptions(Options):
     most: NonNegativeInt | None
 
 
-class _Request(NamedTuple):
-    """A record that is to be added to a list of `evidence`."""
+class _Finder:
+    """Collects the subtrees to show, and finds those of one variable in one search."""
 
-    record: int
-    items: tuple[str, ...]
-    shown: list[Shown]
-    evidence: list[Evidence]
+    def __init__(self, disclosure: Disclosure) -> None:
+        self._disclosure = disclosure
+        self._wanted = defaultdict[Locator, list[tuple[Subtree, list[Shown]]]](list)
+        self._found: dict[Locator, list[Evidence]] = {}
+
+    def ask(self, subtree: Subtree, labels: list[str]) -> Callable[[], Evidence]:
+        """The answer is there after `search`."""
+        (wanted := self._wanted[subtree.locator]).append((subtree, self._disclosure.shown(labels, subtree.items)))
+        place = len(wanted) - 1
+        return lambda: self._found[subtree.locator][place]
+
+    def search(self, run: Run) -> None:
+        for locator, wanted in self._wanted.items():
+            numbers = np.array([subtree.number for subtree, _ in wanted])
+            excerpts = locator.excerpts(numbers, [shown for _, shown in wanted])
+            found = zip(wanted, locations(locator.places(numbers, run)), excerpts, strict=True)
+            self._found[locator] = [
+                Evidence(*place, excerpt, subtree.items, variable=subtree.variable)
+                for (subtree, _), place, excerpt in found
+            ]
 
 
 def explain_rules(
@@ -57,31 +74,35 @@ def explain_rules(
     require_spec(result)
     rules = table.select(["antecedent", "consequent"]).to_pylist()
     meanings = label_meanings(result, {label for rule in rules for side in rule.values() for label in side})
-    disclosure = Disclosure(compile_query(saved_spec(result, meanings.values())), meanings)
-    explanations, requests = [], defaultdict[Locator | None, list[_Request]](list)
+    finder = _Finder(Disclosure(compile_query(saved_spec(result, meanings.values())), meanings))
+    explanations, asked = [], []
     with Run.started(how) as run:
         evaluator_of = evaluators(result, meanings, _dataset_of(result, meanings, sources, run), run)
         for number, rule, unit, noun in zip(
             numbers, rules, units_of_rules(result, table), unit_names(result, table), strict=True
         ):
-            evaluator, labels = evaluator_of(unit), rule["antecedent"] + rule["consequent"]
-            supporting, exceptions, locator = evaluator.verdict(rule["antecedent"], rule["consequent"])
+            evaluator, left, right = evaluator_of(unit), rule["antecedent"], rule["consequent"]
+            supporting, exceptions, locator = evaluator.verdict(left, right)
             explanations.append(found := Explanation(number, len(supporting), len(exceptions), [], [], noun))
+            assert locator is not None  # the result has a spec
             for records, evidence in ((supporting, found.supporting), (exceptions, found.exceptions)):
-                for record in records[:most].tolist():
-                    items = evaluator.items_for(record, labels)
-                    requests[locator].append(_Request(record, items, disclosure.shown(labels, items), evidence))
-        for locator, locator_requests in requests.items():
-            if locator:
-                _add_evidence(locator, locator_requests, run)
+                for place, record in enumerate(records[:most].tolist()):
+                    whole = Subtree(noun or "", locator, record, evaluator.items_for(record, left + right))
+                    rows = evaluator.rows_for(record, left, right, records is supporting) if place < _WITH_ROWS else []
+                    parts = [[finder.ask(subtree, left + right) for subtree in row] for row in rows]
+                    asked.append((evidence, finder.ask(whole, left + right), parts))
+        finder.search(run)
+    for evidence, answer, parts in asked:
+        evidence.append(answer()._replace(rows=tuple(tuple(part() for part in row) for row in parts)))
     return explanations
 
 
 def gather_evidence(result: ResultData, numbers: Sequence[int]) -> dict[int, Explanation | str]:
     """A few records for each rule, or why there are none. A kind of condition that fails costs only its own rules."""
     jobs, limits = Settings.current()
+    most = _EXAMPLES if len(numbers) <= _MANY_RULES else 1
     try:
-        found = explain_rules(result, numbers, _EXAMPLES, None, {"jobs": jobs, "limits": limits}) if numbers else []
+        found = explain_rules(result, numbers, most, None, {"jobs": jobs, "limits": limits}) if numbers else []
     except XarframeError as error:
         groups = _by_kinds(result, numbers) if isinstance(error, PluginError | InputError) else []
         if len(groups) < 2:
@@ -99,26 +120,21 @@ def _by_kinds(result: ResultData, numbers: Sequence[int]) -> list[list[int]]:
     return [*groups.values()]
 
 
-def _add_evidence(locator: Locator, requests: list[_Request], run: Run) -> None:
-    """One search for all rules that count the same subtrees."""
-    records = np.array([request.record for request in requests])
-    places = locations(locator.places(records, run))
-    excerpts = locator.excerpts(records, [request.shown for request in requests])
-    for request, place, excerpt in zip(requests, places, excerpts, strict=True):
-        request.evidence.append(Evidence(*place, excerpt, request.items))
-
-
 def _without_folders(
     result: ResultData, numbers: Sequence[int], most: int | None, sources: list[str] | None, how: RunOptions
 ) -> list[Explanation]:
     """For a writer, which must not learn where the documents lie."""
     hide = cache(hiding(result))
+
+    def hidden(record: Evidence) -> Evidence:
+        return record._replace(file=hide(record.file), rows=tuple(tuple(map(hidden, row)) for row in record.rows))
+
     try:
         explanations = explain_rules(result, numbers, most, sources, how)
     except InputError as error:
         raise InputError(hide(str(error))) from None
     for evidence in (side for explanation in explanations for side in (explanation.supporting, explanation.exceptions)):
-        evidence[:] = [record._replace(file=hide(record.file)) for record in evidence]
+        evidence[:] = map(hidden, evidence)
     return explanations
 
 

@@ -27,6 +27,10 @@ def mask_of(bits: Bits, size: int) -> Mask:
     return np.unpackbits(bits.view(np.uint8), count=size, bitorder="little").view(bool)
 
 
+def are_in(bits: Bits, rows: Ints) -> Mask:
+    return np.asarray(bits[rows >> 6] >> (rows & 63) & 1, bool)
+
+
 def members(bits: Bits) -> Ints:
     """The rows of a set, in rising order."""
     rows = np.empty(count(bits), np.int32)

@@ -22,6 +22,7 @@ class Disclosure:
         self._fields, self._meanings = {field.name: field for field in query.fields}, meanings
         self._query = query
         self._mentions = cache(lambda request: [*dict.fromkeys(mentions_of(request))])
+        self._mentions_in = cache(lambda name: self._mentions(self._fields[name].request))  # a name hashes faster
         self._literals = cache(literals_of)
         self._items = lru_cache(100_000)(self._find_items)
 
@@ -31,7 +32,7 @@ class Disclosure:
             return list(self._of_patterns(tuple(labels)))
         shown = []
         for field in {name: self._fields[name] for label in labels for name in self._meanings[label].fields}.values():
-            for mention in self._mentions(field.request):
+            for mention in self._mentions_in(field.name):
                 if mention.is_in_predicate:
                     shown.append(Shown(mention.nodes, mention.is_read, self._if_literal(field.request, mention)))
                 else:

@@ -3,13 +3,15 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache, partial, reduce
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from xarframe.applying.bitsets import Bits, all_bits, bits_of, members, values_in
-from xarframe.columns.arrays import Ints, to_arrow
+from xarframe.applying.bitsets import Bits, all_bits, are_in, bits_of, members, values_in
+from xarframe.applying.rows import MOST_ROWS, Row, RowFinder, Subtree
+from xarframe.columns.arrays import Ints, Mask
 from xarframe.dataset.dataset import DatasetData
 from xarframe.dataset.items import Field
 from xarframe.dataset.locations import Locator
@@ -18,6 +20,7 @@ from xarframe.dataset.sequences import Sequences
 from xarframe.dataset.tables import matching_records
 from xarframe.dataset.units import Unit
 from xarframe.mining.itemsets.database import transposed
+from xarframe.query.model import exclusions
 from xarframe.result.blame import ContractError, blaming
 from xarframe.result.conditions import Faults, Input
 from xarframe.result.meanings import Meaning, Meanings
@@ -29,13 +32,18 @@ _REMEMBERED_BYTES, _FEWEST_REMEMBERED = 16_000_000, 16  # fresh memory costs mor
 
 
 class Evidence(NamedTuple):
-    """A record. `items` are those that it has in the fields of the rule, from joined subtrees too."""
+    """A record. `items` are those that it has in the fields of the rule, from joined subtrees too.
+
+    Where a rule speaks of other subtrees, `rows` has a few choices of one for each `variable`, each with its own items.
+    """
 
     file: str
     line: int
     path: str
     excerpt: str
     items: tuple[str, ...] = ()
+    rows: tuple[tuple["Evidence", ...], ...] = ()
+    variable: str = ""
 
 
 @dataclass(frozen=True)
@@ -71,6 +79,7 @@ class RuleEvaluator:
         self._field_numbers = {field.name: number for number, field in enumerate(dataset.fields)}
         self._covers = cache(lambda table: transposed(dataset.tables[table].items))
         self._column, self._sequences = cache(unit.dataset.column), cache(partial(unit.dataset.sequences, run))
+        self._locator_of: Callable[[Any], Locator] = cache(lambda subtrees: subtrees.locator())
         bytes_each = max(map(len, dataset.tables), default=0) // 8 + 1000
         remember = lru_cache(max(_REMEMBERED_BYTES // bytes_each, _FEWEST_REMEMBERED))
         self._subtrees, self._in_one_row = remember(self._find_subtrees), remember(self._find_in_one_row)
@@ -102,14 +111,48 @@ class RuleEvaluator:
 
     def items_for(self, record: int, labels: Sequence[str]) -> tuple[str, ...]:
         """A record's items in the fields that the labels speak of; step by step, if they speak of steps."""
-        if not (fields := self.fields_of(labels)):
+        if not self.fields_of(labels):
             return ()
         if steps := next((self.columns(label)[0] for label in labels if self._meanings[label].is_on_steps), None):
             items = steps.items.between(*steps.offsets[record : record + 2]).values
         else:
             items = self._dataset.baskets.row(record)
-        wanted = np.isin(self._dataset.items.fields[items], fields)
-        return tuple(self._dataset.items.labels.take(to_arrow(items[wanted])).to_pylist())
+        return self._in_fields(items, labels)
+
+    def rows_for(
+        self, record: int, antecedent: list[str], consequent: list[str], supports: bool
+    ) -> list[list[Subtree]]:
+        """The rows that hold what the record holds of the rule. An exception also gets what it has instead."""
+        labels, tables = antecedent + consequent, self._dataset.tables
+        if not any(map(self.table_of, labels)):
+            return []
+        held = [label for label in (labels if supports else antecedent) if not self._meanings[label].kind.is_negated]
+        missed = [] if supports else consequent
+
+        def rows(wanted: list[str], shown: list[str], most: int) -> list[Row]:
+            by_table = {self.table_of(label): partial(self._hold_all, wanted, self.table_of(label)) for label in wanted}
+            finder = RowFinder([table.link for table in tables], by_table, [*map(self.table_of, shown)])
+            return finder.rows(record, most)
+
+        if self._result.scope == "row":
+            found = [
+                rows(held, labels, MOST_ROWS),
+                *(rows([label], labels, 1) for label in missed if self.table_of(label)),
+            ]
+        else:
+            found = [*(rows([label], [], 1) for label in held + missed), rows([], missed, MOST_ROWS)]
+        subtrees = (
+            [
+                Subtree(
+                    table.name, self._locator_of(table.subtrees), row, self._in_fields(table.items.row(row), labels)
+                )
+                for number, row in choice
+                if (table := tables[number]).subtrees
+            ]
+            for choice in dict.fromkeys(chain(*found))
+            if len(choice) > 1
+        )
+        return [row for row in subtrees if len(row) > 1 or not self.unit.table]
 
     def table_of(self, label: str) -> int:
         """The table whose subtrees hold the label's condition, or do not."""
@@ -152,6 +195,14 @@ class RuleEvaluator:
         table = self._field(name).table
         return self._records({table: bits_of(self._rows_with(name), len(self._dataset.tables[table]))})
 
+    def _in_fields(self, items: Ints, labels: Sequence[str]) -> tuple[str, ...]:
+        fields = self.fields_of(labels)
+        return tuple(self._dataset.items[item] for item in items.tolist() if self._dataset.items.fields[item] in fields)
+
+    def _hold_all(self, labels: Sequence[str], table: int, rows: Ints) -> Mask:
+        each = (are_in(self._subtrees(label), rows) for label in labels if self.table_of(label) == table)
+        return reduce(np.logical_and, each)
+
     def _field(self, name: str) -> Field:
         return self._dataset.fields[self._field_numbers[name]]
 
@@ -191,6 +242,19 @@ class PatternEvaluator(RuleEvaluator):
 
     def locator(self, antecedent: Sequence[str]) -> Locator | None:
         return self._conjunction(antecedent).locator
+
+    def rows_for(
+        self, record: int, antecedent: list[str], consequent: list[str], supports: bool
+    ) -> list[list[Subtree]]:
+        """An exception gets the answers that the rule denies, or else those to its antecedent."""
+        whole = (*antecedent, *consequent)
+        for conjunction in map(self._conjunction, [whole] if supports else [*exclusions(whole), antecedent]):
+            finder = RowFinder(conjunction.links, dict(enumerate(mask.take for mask in conjunction.wanted)), ())
+            if rows := [
+                row for first in np.flatnonzero(conjunction.subtrees == record)[:1] for row in finder.rows(first)
+            ]:
+                return [[Subtree(*conjunction.partners[table], row) for table, row in one] for one in rows if one[1:]]
+        return []
 
     def _conjunction(self, labels: Sequence[str]) -> Conjunction:
         assert self._dataset.patterns

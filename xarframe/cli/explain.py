@@ -33,11 +33,14 @@ def run_command(options: argparse.Namespace) -> int:
 
 
 def _json(explanation: Explanation, rule: dict[str, Any]) -> str:
-    records = {
-        side: [evidence._asdict() for evidence in getattr(explanation, side)] for side in ("supporting", "exceptions")
-    }
+    records = {side: [*map(_plain, getattr(explanation, side))] for side in ("supporting", "exceptions")}
     sides = {side: rule[side] for side in ("antecedent", "consequent")}
     return json.dumps({"rule": explanation.rule, **sides, **vars(explanation), **records}, indent=1)
+
+
+def _plain(record: Evidence) -> dict[str, Any]:
+    cells = record._asdict() | {"rows": [[*map(_plain, row)] for row in record.rows]}
+    return {name: cell for name, cell in cells.items() if cell or name not in ("rows", "variable")}
 
 
 def _lines(explanation: Explanation, rule: dict[str, Any], result: ResultData) -> Iterator[str]:
@@ -53,7 +56,15 @@ def _lines(explanation: Explanation, rule: dict[str, Any], result: ResultData) -
 def _section(heading: str, count: int, shown: list[Evidence]) -> Iterator[str]:
     yield from ("", heading)
     for record in shown:
-        yield f"{record.file}:{record.line}  {record.path}  {', '.join(record.items)}".rstrip()
+        items = "" if record.rows else ", ".join(record.items)  # merged, an exception's items look like support
+        yield f"{record.file}:{record.line}  {record.path}  {items}".rstrip()
         yield f"    {record.excerpt}"
+        yield from (f"    row: {'  '.join(_part(subtree, record) for subtree in row)}" for row in record.rows)
     if len(shown) < count:
         yield f"... and {count - len(shown):,} more. --rows N shows more; --format json lists all."
+
+
+def _part(subtree: Evidence, record: Evidence) -> str:
+    place = f"line {subtree.line}" if subtree.file == record.file else f"{subtree.file}:{subtree.line}"
+    items = f"({', '.join(subtree.items)})" if subtree.items else ""
+    return subtree.variable + items + f" at {place}" * (subtree[:3] != record[:3])

@@ -28,7 +28,8 @@ class PatternCounts(NamedTuple):
 class Conjunction:
     """Some patterns that must hold together: per variable, its link and the rows that meet its conditions.
 
-    `subtrees[r]` is the subtree that row `r` of the first variable stands for.
+    `subtrees[r]` is the subtree that row `r` of the first variable stands for. `partners` has each variable's name,
+    and the way to its rows.
     """
 
     links: tuple[Link | None, ...]
@@ -36,6 +37,7 @@ class Conjunction:
     on_paths: tuple[int, ...]
     subtrees: Ints
     locator: Locator
+    partners: tuple[tuple[str, Locator], ...]
 
     def matches(self) -> Ints:
         """The first variable's subtrees that have an answer."""

@@ -31,6 +31,10 @@ class Link:
     def parents_by_key(self) -> Ragged:
         return self.parent_keys.transposed()
 
+    @cached_property
+    def rows_by_key(self) -> Ragged:
+        return self.keys.transposed()
+
     def parents_of(self, rows: Mask) -> Mask:
         return self.parent_keys.rows_with(self.keys.values_in(rows))
 

@@ -43,4 +43,5 @@ def _conjunction(tree: JoinTree, locator: Locator, may_be_empty: bool, corpus: C
         on_paths,
         rows[0].subtree_numbers(),
         locator,
+        tuple((row.node.variable.name, corpus.locator(row.node.variable, row.subtrees)) for row in rows),
     )

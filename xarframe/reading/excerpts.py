@@ -53,8 +53,10 @@ class Excerpter:
                         found.setdefault(row, []).append(element)
             return found
 
+        variables = {id(shown.nodes): shown.nodes for _, paths in wanted for shown in paths}  # their hash is slow
+        within = {key: within_rows(variable) for key, variable in variables.items()}
         for row, paths in wanted:
-            found = ((shown, element) for shown in paths for element in within_rows(shown.nodes).get(row, ()))
+            found = ((shown, element) for shown in paths for element in within[id(shown.nodes)].get(row, ()))
             yield _excerpt(row, [node for shown, element in found for node in _nodes(element, shown)])
 
 

@@ -12,6 +12,8 @@ class Presentation:
     `main` are the columns that the rows were chosen or ranked by, which are always in view.
     `flow` names a table to draw as a graph, if it has the columns `source`, `target` and `count`.
     `durations` are columns of seconds. If it `states_rules`, each consequent says its whole rule in words.
+    `group` names a column of labels, if the rules are ranked only among those that are equal in it.
+    `about` tells a reader of the report what the tables mean.
     """
 
     shares: tuple[str, ...] = ()
@@ -22,3 +24,5 @@ class Presentation:
     flow: str = "flow"
     durations: tuple[str, ...] = ()
     states_rules: bool = False
+    group: str = ""
+    about: str = ""

@@ -41,7 +41,11 @@ def selected(result: ResultData, options: MeasureOptions) -> ResultData:
         tables=tables | {"rules": rules.combine_chunks()},
         is_ranked=result.is_ranked or bool(options.sort_keys),
         notes=tuple(notes),
-        presentation=replace(result.presentation, main=tuple(dict.fromkeys([*result.presentation.main, *named]))),
+        presentation=replace(
+            result.presentation,
+            main=tuple(dict.fromkeys([*named, *result.presentation.main])),
+            group="" if options.sort_keys else result.presentation.group,
+        ),
     )
 
 

@@ -3,6 +3,7 @@
 import random
 import re
 from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
 from xml.sax.saxutils import escape
 
@@ -135,7 +136,7 @@ def test_every_miner_has_a_report(report, miner):
     assert page.is_visible("#tree") == (miner == "id3")
     assert page.is_visible("#bars") == (miner == "tku")
     others = [name for name, table in result.tables.items() if len(table) and name != "rules"]
-    expect(page.locator("[id^=table-] h2")).to_have_text(others)
+    expect(page.locator("[id^=table-]:not(#table-groups) h2")).to_have_text(others)
 
 
 def test_written_rules_have_no_lift(report):
@@ -143,6 +144,8 @@ def test_written_rules_have_no_lift(report):
     expect(page.locator("#plot .point")).to_have_count(1)
     expect(page.locator("#rule .exceptions h4")).to_have_text("1 exception")
     expect(page.locator("[name=lift]")).to_be_hidden()
+    expect(page.locator("#rule .pattern").last).to_contain_text('where $o//Item = "Fuel"')
+    expect(page.locator("#rule .supporting .row pre").first).to_contain_text("<Item>Fuel</Item>")
 
 
 def test_an_undefined_confidence_is_not_zero(report, write):
@@ -183,7 +186,7 @@ def test_any_miners_tables_give_the_tree_and_the_bars_by_their_shape(report):
         "family": pa.table({"id": ["top", *leaves], "parent": [None] + ["top"] * 300, "condition": ["all", *leaves]}),
     }
     page = report(replace(result, miner="other", tables={**result.tables, **tables}))
-    expect(page.locator("#bars .bartext")).to_have_text([f"{2**60 + 1:,}", "-5"])
+    expect(page.locator("#bars .figure")).to_have_text([f"{2**60 + 1:,}", "-5"])
     expect(page.locator("#tree > .caption")).to_contain_text("of 301 nodes")
     page.click("text=200 more")
     page.click("text=100 more")
@@ -201,10 +204,10 @@ def test_markup_stays_text(report, write):
     tables = {**tree.tables, "itemsets": itemsets, "<b>": tree.table("nodes")}
     page = report(replace(tree, miner="<b>m", notes=tuple(MARKUP), options={"<b>": MARKUP[0]}, tables=tables))
 
-    for part in ("#notes", "#rule-table", "#graph svg", "#bars svg", "#tree svg", "#tree .outline"):
+    for part in ("#notes", "#rule-table", "#graph svg", "#bars ol", "#tree svg", "#tree .outline"):
         shown = "".join(page.locator(part).all_text_contents())
         assert [text for text in MARKUP if text[:30] not in shown] == [], part
-    for mark in ("#plot .point", "#graph .sankey-link", "#graph .node-rect", "#bars .point", "#tree .slice"):
+    for mark in ("#plot .point", "#graph .sankey-link", "#graph .node-rect", "#tree .slice"):
         point_at(page, mark)
         shown = page.locator(f"{mark.split()[0]} .hovertext").last.text_content()
         assert any(text in shown for text in MARKUP), shown
@@ -250,3 +253,77 @@ def test_changed_documents_give_the_reason_in_place_of_records(report, write):
     page = report(xarframe.load_result("result.json"))
     expect(page.locator("#rule .problem")).to_contain_text("the documents have changed")
     expect(page.locator(NUMBERS)).to_have_count(2)
+
+
+def test_a_group_shows_the_members_that_make_a_rule_true(report, write):
+    orders = '<o><l a="1" b="1"/></o><o><l a="1" b="2"/><l a="2" b="1"/></o>'
+    spec = {"for": {"$l": "/d/o/l"}, "group by": "generate-id($l/..)", "return": {"a": "$l/@a", "b": "$l/@b"}}
+    options = {"antecedent_only": "a=1", "consequent_only": "b=1", "min_confidence": 0}
+    page = report(xarframe.mine(spec, write("d.xml", f"<d>{orders}</d>"), "apriori", **options))
+    second = page.locator("#rule .supporting details").last
+    expect(second.locator(".row pre")).to_have_text(['<l a="1" b="2"/>', '<l a="2" b="1"/>'])
+
+
+def test_every_leaf_of_a_large_tree_has_its_records(report, write):
+    records = "".join(f'<r a="{n % 20}" b="{n // 20}" c="{n * n // 7 % 5}"/>' for n in range(400))
+    spec = {"for": {"$r": "/d/r"}, "return": {name: f"$r/@{name}" for name in "abc"}}
+    result = xarframe.mine(spec, write("d.xml", f"<d>{records}</d>"), "id3", target="c")
+    page = report(result)
+    assert len(result.rules) > 300
+    page.click("#rule-table >> text=Last")
+    expect(page.locator("#rule-table button:focus")).to_have_text("Previous")
+    page.locator(NUMBERS).last.click()
+    expect(page.locator("#rule .supporting pre").first).to_contain_text("<r a=")
+
+
+def test_miners_explain_their_tables(report):
+    page = report(xarframe.mine(SPECS / "shop.yaml", miner="tku"))
+    expect(page.locator("#about")).to_contain_text("is the sum of $line/@qty * $product/price")
+    expect(page.locator("#rule-table th").nth(3)).to_have_text("utility")
+
+    page = report(xarframe.mine(SPECS / "shop-subtrees.yaml"))
+    page.fill("[name=words]", 'line[@qty="1"][@sku="M1"]')
+    line = page.locator("#rule .branches > ul > li", has_text='@sku="M1"').last
+    expect(line.locator("li")).to_have_text(['@qty="1"', '@sku="M1"'])
+
+    result = xarframe.mine(SPECS / "shop.yaml", miner="constrainarm", each="product")
+    page, best = report(result), max(result.rules.to_pylist(), key=lambda rule: rule["leverage"])
+    expect(page.locator("#rule-table tbody td").nth(2).locator(".label")).to_have_text(best["consequent"])
+    mug = page.locator("#table-groups tr", has=page.get_by_text("product=Mug", exact=True))
+    mug.get_by_role("button").first.click()
+    expect(page.locator("#rule > p").first).to_have_text("if product=Mug")
+
+
+def test_a_phrase_filters_and_still_does_after_back(report):
+    result = Dataset.from_transactions([["green tea", "milk"], ["green", "tea"]]).mine("apriori", min_count=1)
+    page = report(result)
+    page.fill("[name=words]", '"green tea"')
+    expect(page.locator(NUMBERS)).to_have_count(2)
+    page.goto("about:blank")
+    page.go_back()
+    expect(page.locator("[name=words]")).to_have_value('"green tea"')
+    expect(page.locator(NUMBERS)).to_have_count(2)
+
+
+def test_a_narrow_screen_clips_nothing_and_shows_the_tapped_rule(report):
+    names = [f"{'a long name of a product ' * 2}{number}" for number in range(3)]
+    page = report(Dataset.from_transactions([names], [["144728.735", 1, 2]]).mine("tku", k=7))
+    page.set_viewport_size({"width": 390, "height": 700})
+    page.reload()
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    assert page.locator("#bars .figure").evaluate_all("all => all.every(one => one.scrollWidth <= one.clientWidth)")
+    boxes = [label.bounding_box() for label in page.locator("#graph .node-label").all()]
+    spans = (("x", "width"), ("y", "height"))
+    assert len(boxes) > 6 and not any(
+        all(one[at] < other[at] + other[size] - 2 and other[at] < one[at] + one[size] - 2 for at, size in spans)
+        for one, other in combinations(boxes, 2)
+    )
+    page.locator(NUMBERS).nth(1).click()
+    expect(page.locator("#rule h3")).to_be_in_viewport()
+
+
+def test_charts_follow_a_change_of_theme(report):
+    page = report(xarframe.mine(SPECS / "garden.yaml"))
+    page.emulate_media(color_scheme="dark")
+    for text in ("#plot .xtick text", "#graph .node-label"):
+        expect(page.locator(text).first).to_have_css("fill", "rgb(228, 233, 240)")

@@ -20,6 +20,7 @@ from xarframe.writers.report.content import explained_rules, report_content
 _SCRIPTS = (
     "wording",
     "elements",
+    "branches",
     "columns",
     "listing",
     "charts",
@@ -29,6 +30,7 @@ _SCRIPTS = (
     "tree",
     "layers",
     "flow",
+    "groups",
     "rule",
     "main",
 )

@@ -2,6 +2,9 @@
 
 const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 
+/** A chart keeps the colours that it was drawn with. */
+const onNewTheme = (draw) => matchMedia("(prefers-color-scheme: dark)").addEventListener("change", draw);
+
 /** Plotly reads tags and entities in every text that it draws. */
 function chartText(text, most = 90) {
   return shortened(text, most).replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");

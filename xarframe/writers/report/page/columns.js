@@ -81,6 +81,7 @@ class LabelColumn extends Column {
 
   cell(row, most = MOST_LABELS_IN_CELL, longest = LONGEST_CELL) {
     const labels = this.labels(row);
+    if (this.name === "items" && areBranches(labels)) return [drawBranches({ items: labels })];
     const chips = labels
       .slice(0, most)
       .map((label) => chip(this.name, ...foldable(shortened(content.labels[label], longest))));
@@ -122,9 +123,18 @@ class Table {
     return names.map((name) => this.column(name)).filter(Boolean);
   }
 
-  /** The tests that a row must pass to hold every word. The word #7 means row 7. */
+  /** The columns for a listing: the main ones come right after the labels, so that they are in view. */
+  listed(hidden = []) {
+    const { main } = content.presentation;
+    const rank = ({ name }) => ([...SIDES, "items"].includes(name) ? 0 : main.includes(name) ? 1 : 2);
+    const shown = this.columns.filter(({ name }) => main.includes(name) || !hidden.includes(name));
+    return shown.sort((one, other) => rank(one) - rank(other));
+  }
+
+  /** The tests that a row must pass to hold every word, and every phrase in quotes. The word #7 means row 7. */
   search(words, columns = this.columns) {
-    return (words.toLowerCase().match(/\S+/g) ?? []).map((word) => {
+    return [...words.toLowerCase().matchAll(/["“„]([^"“”]*)["“”]?|\S+/g)].map(([whole, phrase]) => {
+      const word = phrase ?? whole;
       const tests = columns.map((column) => column.holds(word));
       const named = /^#\d+$/.test(word) ? Number(word.slice(1)) - 1 : -1;
       return (row) => row === named || tests.some((test) => test(row));

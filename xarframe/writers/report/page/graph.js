@@ -2,6 +2,8 @@
 
 const MOST_GRAPH_LINES = 15;
 const MOST_LINES_OF_FIRST_RULE = 60; // a tall graph is better than none
+const NARROWEST_GRAPH = 620; // pixels, as in the style sheet; a narrower screen scrolls
+const WIDTH_OF_LETTER = 6.8;
 
 /** The first rules whose labels fit, one to a line. */
 function rulesThatFit(rules, rows) {
@@ -45,13 +47,14 @@ function drawGraph(rules, rows, onPick) {
   const fitting = rulesThatFit(rules, rows);
   const { nodes, links } = graphOf(rules, fitting);
   if (!links.length) return hideChart(card, rows.length ? "The first rule has too many labels to draw." : "No rules to draw.");
+  const longest = Math.floor((Math.max(find(".scroller", card).clientWidth, NARROWEST_GRAPH) / 2 - 50) / WIDTH_OF_LETTER);
   const shades = (parts) => parts.map((part) => colour(part.shade));
   const trace = {
     type: "sankey",
     arrangement: "fixed",
     textfont: { shadow: "none" },
     node: {
-      label: nodes.map(({ text }) => chartText(text, 44)),
+      label: nodes.map(({ text }) => chartText(text, longest)),
       color: shades(nodes),
       customdata: nodes.map(({ lines }) => tooltip(...lines)),
       hovertemplate: "%{customdata}<extra></extra>",

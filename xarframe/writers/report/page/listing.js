@@ -3,9 +3,9 @@
 const PAGE_SIZE = 20;
 
 class Listing {
-  /** `onChange` gets the rows that pass, in order. With `onChoose`, a row can be chosen. */
-  constructor(table, parent, { columns = table.columns, onChange, onChoose } = {}) {
-    Object.assign(this, { table, onChange, onChoose, tests: [], chosen: null });
+  /** `onChange` gets the rows that pass, in order. With `onChoose` a row can be chosen, by the reader through `onPick`. */
+  constructor(table, parent, { columns = table.listed(), onChange, onChoose, onPick } = {}) {
+    Object.assign(this, { table, onChange, onChoose, onPick, tests: [], chosen: null });
     this.columns = [new RowNumberColumn(table.size), ...columns];
     this.sorted = table.order;
     this.basis = table.basis;
@@ -63,8 +63,8 @@ class Listing {
     const line = element("tr", { className: row === this.chosen ? "chosen" : "" }, ...cells);
     if (this.onChoose) {
       line.tabIndex = 0;
-      line.onclick = () => this.choose(row);
-      line.onkeydown = (event) => void (event.key === "Enter" && this.choose(row));
+      line.onclick = () => this.onPick(row);
+      line.onkeydown = (event) => void (event.key === "Enter" && this.onPick(row));
     }
     return line;
   }
@@ -83,7 +83,9 @@ class Listing {
     return Object.entries(targets).map(([name, page], index) => {
       const onclick = () => {
         this.turnTo(page);
-        this.pager.querySelectorAll("button")[index].focus();
+        const buttons = this.pager.querySelectorAll("button");
+        // At either end the button is disabled, and the one that leads back takes the focus.
+        (buttons[index].disabled ? buttons[index < 2 ? 2 : 1] : buttons[index]).focus();
       };
       return element("button", { type: "button", disabled: page < 0 || page > last || page === this.page, onclick }, name);
     });

@@ -2,7 +2,8 @@
 
 const ONLY_IN_CHOSEN_RULE = ["antecedent_count", "consequent_count"];
 
-function showSummary({ facts, notes, spec }) {
+function showSummary({ about, facts, notes, spec }) {
+  Object.assign(find("#about"), { textContent: about, hidden: !about });
   find("#facts").append(...facts.map(([name, value]) => fact(name, value)));
   for (const note of notes) find("#notes").append(element("li", {}, note));
   find("#spec").hidden = !spec;
@@ -11,6 +12,7 @@ function showSummary({ facts, notes, spec }) {
 
 function showTree(tree, onPick) {
   drawTreeChart(tree, reveal(find("#tree"), "tree"));
+  onNewTheme(() => drawTreeChart(tree, find("#tree")));
   new Outline(tree, onPick).fill(find(".outline"), tree.roots);
 }
 
@@ -32,18 +34,23 @@ function showRules(rules) {
     listing.choose(row);
     find("#rule").scrollIntoView({ block: "nearest" });
   };
+  const drawCharts = () => [drawPlot, drawGraph].forEach((draw) => draw(rules, listing.rows, pick));
   const listing = new Listing(rules, find("#rule-table"), {
-    columns: rules.columns.filter(({ name }) => !ONLY_IN_CHOSEN_RULE.includes(name)),
+    columns: rules.listed([...ONLY_IN_CHOSEN_RULE, ...content.presentation.hidden]),
     onChoose: (row) => showRule(rules, row),
+    onPick: pick,
     onChange: (rows) => {
-      drawPlot(rules, rows, pick);
-      drawGraph(rules, rows, pick);
+      drawCharts();
       if (rows.length) listing.choose(rows[0]);
       else find("#rule").replaceChildren(caption("No rule matches."));
     },
   });
   for (const input of form.querySelectorAll("[type=number]")) input.parentElement.hidden = !rules.column(input.name);
   form.oninput = form.onreset = afterTyping(() => listing.filter(ruleTests(rules, form.elements)));
+  // After Back, a browser fills the fields in again, and tells no one.
+  const catchUp = () => ruleTests(rules, form.elements).length > listing.tests.length && form.oninput();
+  addEventListener("pageshow", afterTyping(catchUp));
+  onNewTheme(drawCharts);
   form.onsubmit = (event) => event.preventDefault();
   reveal(find("#rules"), "rules");
   listing.filter([]);
@@ -57,7 +64,7 @@ function showTable(table, number) {
   const listing = new Listing(table, card);
   search.oninput = afterTyping(() => listing.filter(table.search(search.value)));
   listing.filter([]);
-  find("main").append(reveal(card, table.name));
+  return reveal(card, table.name);
 }
 
 function showReport() {
@@ -70,8 +77,10 @@ function showReport() {
   if (nodes) showTree(new Tree(nodes, rules), (row) => pick(row));
   tables.filter((table) => table.size && table.is_flow).forEach(showFlow);
   if (barMeasure) drawBars(itemsets, barMeasure);
+  const group = rules.column(content.presentation.group, "labels");
+  if (group) find("#rules").before(showTable(groupTable(rules, group, (row) => pick(row)), "groups"));
   const pick = rules.size ? showRules(rules) : null;
-  tables.filter((table) => table !== rules && table.size).forEach(showTable);
+  find("main").append(...tables.filter((table) => table !== rules && table.size).map(showTable));
 }
 
 showReport();

@@ -12,11 +12,21 @@ function showRule(rules, row) {
   find("#rule").replaceChildren(
     element("h3", {}, `Rule ${row + 1}`),
     ...SIDES.map(side),
+    ...meaningOf(rules, row),
     countedIn(rules, row),
     confidenceMeter(rules.column("confidence")?.values[row]),
     element("dl", {}, ...measures.map((column) => fact(column.heading, column.text(row)))),
     ...evidenceOf(row + 1),
   );
+}
+
+/** The tree that the labels make, or the patterns that they name. */
+function meaningOf(rules, row) {
+  const [antecedent, consequent] = SIDES.map((side) => rules.column(side).labels(row));
+  const labels = [...antecedent, ...consequent];
+  if (areBranches(labels)) return [drawBranches({ antecedent, consequent })];
+  const names = labels.map((label) => content.labels[label]).filter((name) => Object.hasOwn(content.patterns, name));
+  return names.map((name) => element("div", { className: "pattern" }, caption(name), element("pre", {}, content.patterns[name])));
 }
 
 /** Says what was counted. */
@@ -52,13 +62,31 @@ function evidenceOf(number) {
   ];
 }
 
-function examples(className, noun, { count, records, items }) {
-  const some = records.length < count ? caption(` (${records.length} shown)`, "span") : "";
-  const listed = records.map((number, index) => {
-    const { file, line, path, excerpt } = content.evidence.records[number];
-    const place = element("summary", {}, element("code", {}, line ? `${file}:${line}` : file));
-    const held = caption(shortened(items[index].join(", "), LONGEST_CELL));
-    return element("details", { open: index === 0 }, place, caption(path), held, element("pre", {}, excerpt));
+function examples(className, noun, { count, entries }) {
+  const some = entries.length < count ? caption(` (${entries.length} shown)`, "span") : "";
+  const listed = entries.map(({ record, items, rows }, index) => {
+    const { path, excerpt } = content.evidence.records[record];
+    // Merged over several rows, the items of an exception can look like support.
+    const held = rows ? rows.map((row) => joinedRow(row, record)) : [caption(shortened(items, LONGEST_CELL))];
+    const summary = element("summary", {}, placeOf(record));
+    return element("details", { open: index === 0 }, summary, caption(path), element("pre", {}, excerpt), ...held);
   });
   return element("div", { className }, element("h4", {}, counted(count, noun), some), ...listed);
+}
+
+function placeOf(record) {
+  const { file, line, path } = content.evidence.records[record];
+  return element("code", { title: path }, line ? `${file}:${line}` : file);
+}
+
+/** One subtree for each variable. That of the example itself is shown above, so only its items are. */
+function joinedRow(subtrees, example) {
+  const { file, path } = content.evidence.records[example];
+  const parts = subtrees.map(({ variable, record, items }) => {
+    const found = content.evidence.records[record];
+    const isExample = subtrees.length > 1 && found.file === file && found.path === path;
+    const title = element("p", {}, element("code", {}, variable), ` ${shortened(items, LONGEST_CELL)}`);
+    return element("li", {}, title, ...(isExample ? [] : [placeOf(record), element("pre", {}, found.excerpt)]));
+  });
+  return element("ol", { className: "row", ariaLabel: "A row" }, ...parts);
 }
