@@ -47,6 +47,8 @@ def mine(dataset: Dataset, options: Id3Options, run: Run) -> Findings:
         return Findings(0, rules=rules, required_field=dataset.fields[target].name, why_empty=why_empty)
     if size < len(dataset):
         run.note(f"left out {counted(len(dataset) - size, 'record')} with no value for the target {name}")
+    if related := dataset.related_fields(dataset.fields[target].name):
+        run.note(f"left out {', '.join(map(quoted, related))}, which `within` ties to the target")
     scoring = Scoring.up_to(size, options.criterion, options.min_node_size, options.prune)
     suspects = find_suspects(dataset, examples, options.keep)
     left_out = fields_to_leave_out(examples, suspects, scoring, options, run)

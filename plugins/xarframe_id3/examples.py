@@ -63,21 +63,25 @@ class Examples(NamedTuple):
 def examples_of(dataset: Dataset, target_name: str | None) -> Examples:
     target = _target_number(dataset, target_name)
     fields = Fields.of(dataset.items.fields, np.zeros(len(dataset.fields), bool), target)
+    related, baskets = dataset.related_fields(dataset.fields[target].name), dataset.baskets
+    if related:  # a city would only restate its country
+        is_related = np.array([field.name in related for field in dataset.fields])
+        baskets = baskets.only_entries(~is_related[fields.of_item][baskets.values])
     members = np.empty(len(dataset), np.int64)
-    found, ambiguous = _find_members(dataset.baskets, fields, members)
+    found, ambiguous = _find_members(baskets, fields, members)
     if ambiguous >= 0:
         raise _several_classes(dataset, target, ambiguous)
     members = members[:found]
     members.sort()
     columns = tuple(
-        dataset.ranked(field.name) if field.learns_cuts and number != target else None
+        dataset.ranked(field.name) if field.learns_cuts and number != target and field.name not in related else None
         for number, field in enumerate(dataset.fields)
     )
     numbers = Numbers.of(columns, len(dataset))
     for field in np.flatnonzero(numbers.slots >= 0):
         lowest, highest = numbers.keys[2 * numbers.slots[field] :][:2]
         fields.several[field] = (is_spread := lowest < highest).any() and is_spread[members & RECORD_MASK].any()
-    return Examples(dataset.baskets, fields, members, columns, numbers)
+    return Examples(baskets, fields, members, columns, numbers)
 
 
 def _target_number(dataset: Dataset, name: str | None) -> int:

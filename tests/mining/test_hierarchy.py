@@ -98,6 +98,12 @@ def test_the_core_leaves_the_ties_out_of_any_miners_rules():
     assert {} != found == {sides: own for sides, own in every.items() if not is_tied(sides[0] | sides[1])} != every
 
 
+@pytest.mark.parametrize("target", [*CHAIN])
+def test_a_tree_does_not_predict_its_target_from_the_same_hierarchy(target):
+    result = load([["b1x"], ["a1x"], ["b1x"]]).mine("id3", target=target, folds=2)
+    assert result.rules["antecedent"].to_pylist() == [["n=0"], ["n=1"]]
+
+
 @pytest.mark.parametrize(
     ("fields", "problem"),
     [
