@@ -13,6 +13,7 @@ from xarframe.plugin import (
     Presentation,
     Run,
     Writer,
+    ancestors_of,
     hookimpl,
 )
 from xarframe_sequences.damage import find_damage
@@ -34,7 +35,7 @@ def mine(dataset: Dataset, options: SequencesOptions, run: Run) -> Findings:
     steps.report_fields(dataset, run)
     tables = {"flow": flow_table(steps.sequences)}
     if options.find == "rules":
-        findings = find_rules(steps, options, run)
+        findings = find_rules(steps, ancestors_of(dataset, run), options, run)
         tables["next_steps"] = next_steps_table(steps.sequences)
     else:
         findings = find_sequences(steps, options, run)

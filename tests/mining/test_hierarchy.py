@@ -98,6 +98,16 @@ def test_the_core_leaves_the_ties_out_of_any_miners_rules():
     assert {} != found == {sides: own for sides, own in every.items() if not is_tied(sides[0] | sides[1])} != every
 
 
+def test_no_rule_of_order_ties_a_step_to_its_own_kind():
+    def pairs(fields):
+        dataset = load([["a1x", "b1x", "a1x"], ["a1x", "a1y"]], fields)
+        rules = dataset.mine("sequences", min_count=1, fields=[*CHAIN]).rules.to_pylist()
+        return {(rule["template"], rule["a"], rule["b"]) for rule in rules if rule["b"]}
+
+    every = pairs(unaware(CHAIN))
+    assert every != pairs(CHAIN) == {rule for rule in every if not is_tied(rule[1:])}
+
+
 @pytest.mark.parametrize("target", [*CHAIN])
 def test_a_tree_does_not_predict_its_target_from_the_same_hierarchy(target):
     result = load([["b1x"], ["a1x"], ["b1x"]]).mine("id3", target=target, folds=2)

@@ -22,12 +22,12 @@ _STRENGTHS = np.array([template.strength for template in TEMPLATES])
 _LOOKS_BACK = np.array([template.looks_back for template in TEMPLATES])
 
 
-def find_rules(steps: Steps, options: SequencesOptions, run: Run) -> Findings:
+def find_rules(steps: Steps, ancestors: Ragged, options: SequencesOptions, run: Run) -> Findings:
     records = len(steps.sequences)
     named = options.least_count(records)
     min_count = named or max(min(records, 2), -(-records // _RAREST), 1)
     top = options.top or (None if named else _BEST_FEW)
-    rules, items = _counted_rules(steps, options, min_count, top is not None, run)
+    rules, items = _counted_rules(steps, ancestors, options, min_count, top is not None, run)
     order, tiers = ranked(rules, items)
     if top and len(order):
         is_best = tiers <= (Tier.REDUNDANT if options.implied else max(Tier.FURTHER, tiers[0]))
@@ -41,17 +41,19 @@ def find_rules(steps: Steps, options: SequencesOptions, run: Run) -> Findings:
 
 
 def _counted_rules(
-    steps: Steps, options: SequencesOptions, min_count: int, is_few: bool, run: Run
+    steps: Steps, ancestors: Ragged, options: SequencesOptions, min_count: int, is_few: bool, run: Run
 ) -> tuple[Counted, int]:
     """The rules that meet the thresholds, and the number of items that could be in one."""
     counters = [Counter(steps.sequences, looks_back) for looks_back in (False, True)]
     is_frequent = counters[0].frequencies >= min_count
     partners = is_frequent if is_few else counters[0].frequencies > 0
     is_wanted = np.array([template.name in (options.templates or NUMBERS) for template in TEMPLATES])
+    descendants = ancestors.transposed()
 
     def rules_of(item: int) -> Counted:
         rules = Counted.stacked([counter.rules_of(item, min_count, partners) for counter in counters])
-        rules = rules.take(is_wanted[rules.templates])
+        relatives = np.append(ancestors.row(item), descendants.row(item))
+        rules = rules.take(is_wanted[rules.templates] & ~np.isin(rules.partners, relatives))
         if options.within:
             rules = _in_time(rules, steps, options)
         rules = rules.take(
