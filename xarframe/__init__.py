@@ -51,9 +51,14 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name == "__version__":
         return import_module("importlib.metadata").version("xarframe")
-    if name not in __all__:
-        raise AttributeError(f"module 'xarframe' has no attribute {name!r}")
-    return getattr(import_module(f"xarframe.{_HOMES[name]}"), name)
+    if name in __all__:
+        return getattr(import_module(f"xarframe.{_HOMES[name]}"), name)
+    # `from xarframe import cli` asks here before it looks for the package.
+    if not name.startswith("_") and not import_module("importlib.util").find_spec(f"xarframe.{name}"):
+        command = import_module("xarframe.registry").registry().commands.get(name)
+        if command and command.function:
+            return command.function
+    raise AttributeError(f"module 'xarframe' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

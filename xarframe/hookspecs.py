@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import IO, Any, Generic, Literal, TypeAlias, TypeVar
 
 import pluggy
@@ -16,12 +17,16 @@ from xarframe.query.xpath.functions import Function
 from xarframe.result.conditions import ConditionKind
 from xarframe.result.presentation import Presentation
 from xarframe.runtime.run import Run, RunOptions
+from xarframe.sources.forms import Sources
 from xarframe.sources.types import SourceType
+from xarframe.spec import Spec
+from xarframe.spec.model import SpecModel
 
 MinerOptions = TypeVar("MinerOptions", bound=Options)
 # Plugins get the classes that users hold, which stand above this module.
 Dataset: TypeAlias = Any
 Result: TypeAlias = Any
+Check: TypeAlias = Any
 View = Literal["baskets", "utilities", "tables", "nodes"]
 Content = Literal["result", "records", "violations", "predictions"]
 
@@ -107,26 +112,47 @@ class Invocation:
     """One call of a command. `how` has the keywords for `xarframe.load` and its kin that the user's arguments ask for.
 
     `output` opens the file of `-o`, or else the standard output; it refuses to replace the inputs that it is given.
-    `tell` writes notes to the standard error.
+    `tell` writes notes to the standard error. `show` writes a `Check` as the command `check` does.
     """
 
     arguments: Namespace
     how: RunOptions
     output: Callable[[Iterable[str]], AbstractContextManager[IO[bytes]]]
     tell: Callable[[Iterable[str]], None]
+    show: Callable[[Check], None]
 
 
 @dataclass(frozen=True)
 class Command:
-    """`xarframe NAME`. It has `-o` and the arguments for running already. `run` may return 1, for violations."""
+    """`xarframe NAME`. It has `-o` and the arguments for running already. `run` may return 1, for violations.
+
+    `function` is its form in Python, which users call as `xarframe.NAME`.
+    """
 
     name: str
     summary: str
     add_arguments: Callable[[ArgumentParser], object]
     run: Callable[[Invocation], int | None]
+    function: Callable[..., Any] | None = None
 
 
-Descriptor = Miner[Any] | ConditionKind[Any] | Measure | Writer | Command | SourceType | Function
+@dataclass(frozen=True)
+class Checker:
+    """Makes `check` and `export` take the specs that have a `key`. `model` extends `SpecModel` by that key and others.
+
+    `check` gets the spec, the sources, the share of exceptions that the user tolerates or None, and the run.
+    `export` gets the spec and the name of a format, and gives the file's content.
+    """
+
+    name: str
+    summary: str
+    key: str
+    model: type[SpecModel]
+    check: Callable[[Spec, Sources, Fraction | None, Run], Check]
+    export: Callable[[Spec, str], bytes] | None = None
+
+
+Descriptor = Miner[Any] | ConditionKind[Any] | Measure | Writer | Command | Checker | SourceType | Function
 
 
 @hookspec
@@ -156,6 +182,12 @@ def xarframe_conditions() -> Sequence[ConditionKind[Any]]:
 @hookspec
 def xarframe_commands() -> Sequence[Command]:
     """The plugin's subcommands."""
+    return ()
+
+
+@hookspec
+def xarframe_checkers() -> Sequence[Checker]:
+    """The plugin's kinds of spec for `check`."""
     return ()
 
 

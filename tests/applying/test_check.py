@@ -140,7 +140,7 @@ def test_documents_without_records_never_pass(saved, write):
         ("r.json new.xml --rule 2-1", "not a range"),
         ("r.json new.xml --min-count 9", "choose none of the 2 rules"),
         ("r.json new.xml --tolerate 5", "for per cent write 5%"),
-        ("r.json new.xml --format html", "unknown format"),
+        ("r.json new.xml --format pdf", "unknown format"),
         ("r.json new.xml -o new.xml", "is an input"),
         ("new.xml r.json", "not a saved result"),
         (f"{ROOT}/specs/shop.yaml new.xml", "no written rules"),

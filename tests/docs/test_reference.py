@@ -10,8 +10,10 @@ import pytest
 import xarframe
 import xarframe.plugin
 import xarframe.plugin.exporting
+import xarframe.plugin.nodes
 import xarframe.testing
 import xarframe_apriori
+import xarframe_expectations
 from xarframe import hookspecs, writers
 
 FOLDER = Path(__file__).parents[2] / "docs/reference"
@@ -20,11 +22,11 @@ FIRST_CELLS = " ".join(re.findall(r"^\| (`.*?) \|", PAGE, re.M))
 ENTRIES = dict(re.findall(r"`([\w.]+)(\(.*?\))?`", FIRST_CELLS))
 PUBLIC = {
     name: getattr(module, name)
-    for module in (xarframe, xarframe.plugin, xarframe.plugin.exporting, xarframe.testing)
+    for module in (xarframe, xarframe.plugin, xarframe.plugin.exporting, xarframe.plugin.nodes, xarframe.testing)
     for name in module.__all__
 }
 HOOKS = [name for name in vars(hookspecs) if name.startswith("xarframe_")]
-PLUGINS = (xarframe_apriori, writers, xarframe.plugin.Command("own", "", print, print))
+PLUGINS = (xarframe_apriori, xarframe_expectations, writers, xarframe.plugin.Command("own", "", print, print))
 PLUGINS += (
     xarframe.plugin.SourceType("own", "", endings=(".own",), open=print),
     xarframe.plugin.Function("own:f", "", ("xs:string",), "xs:string", str),

@@ -70,6 +70,7 @@ def test_built_in_plugins_use_only_the_public_names():
     assert {module for module in modules if module.split(".")[0] == "xarframe"} == {
         "xarframe.plugin",
         "xarframe.plugin.exporting",
+        "xarframe.plugin.nodes",
     }
 
 

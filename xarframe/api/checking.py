@@ -1,10 +1,10 @@
 """`xarframe.check`"""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Unpack
+from typing import Self, Unpack
 
 import pyarrow as pa
 
@@ -16,14 +16,21 @@ from xarframe.applying.coverage import checked_records, require_matches, require
 from xarframe.applying.evaluator import evaluators
 from xarframe.applying.selection import RuleChoice, choose_rules
 from xarframe.applying.violations import find_violations
+from xarframe.errors import SpecError, nearest
+from xarframe.hookspecs import Checker
 from xarframe.loading.inspection import Inspection
 from xarframe.mining.options import Share
+from xarframe.registry import registry
+from xarframe.result.blame import ContractError, blaming
 from xarframe.result.result import ResultData
 from xarframe.result.written import written_rules
 from xarframe.runtime.run import Run, RunOptions
-from xarframe.sources.forms import Sources
-from xarframe.spec import SpecLike, load_spec
-from xarframe.writers.display.outcome import Outcome
+from xarframe.sources.forms import PathLike, Sources
+from xarframe.spec import Spec, SpecLike, load_spec
+from xarframe.spec.model import SpecModel
+from xarframe.spec.typed_fields import fields_of
+from xarframe.writers.display.outcome import Outcome, StatedOutcome
+from xarframe.writers.display.rule_outcome import RuleOutcome
 
 
 class _CheckOptions(RuleChoice):
@@ -32,12 +39,30 @@ class _CheckOptions(RuleChoice):
 
 @dataclass(frozen=True, repr=False)
 class Check(Writable):
-    """How some documents fared. It is true if they passed. Its formats are `text`, `json` and `junit`."""
+    """How some documents fared. It is true if they passed."""
 
     _outcome: Outcome
     notes: tuple[str, ...]
 
     _kind = "violations"
+
+    @classmethod
+    def of(
+        cls,
+        violations: pa.Table,
+        rules: pa.Table,
+        summary: str,
+        files: Sequence[str],
+        notes: Sequence[str] = (),
+        skipped: Mapping[str, str] = {},
+        called: str = "violations",
+    ) -> Self:
+        """For plugins. A violation has `rule`, `file`, `line`, `path`, `record` and `reason`, and perhaps more.
+
+        A rule has its number as `rule`, a `statement`, `matches`, `exceptions` and `passed`.
+        """
+        outcome = StatedOutcome(rules, violations, None, tuple(notes), skipped, summary, called)
+        return cls(outcome, outcome.notes, files=tuple(files))
 
     @property
     def passed(self) -> bool:
@@ -70,6 +95,21 @@ class Check(Writable):
         return f"<Check: {self.summary}>"
 
 
+def is_spec(path: PathLike) -> bool:
+    return os.fspath(path).lower().endswith((".yaml", ".yml"))
+
+
+def spec_and_checker(given: SpecLike) -> tuple[Spec, Checker | None]:
+    """The checker whose key the spec has, if any. A misspelt key gets its error from that checker's model."""
+
+    def checker_for(keys: Iterable[str]) -> Checker | None:
+        unknown = {*map(str, keys)} - {*fields_of(SpecModel)}
+        return next((one for one in registry().checkers.values() if nearest(one.key, unknown, cutoff=0.75)), None)
+
+    spec = load_spec(given, lambda keys: checker.model if (checker := checker_for(keys)) else SpecModel)
+    return spec, checker_for(fields_of(type(spec.model)))
+
+
 def check(
     result: ResultData | SpecLike,
     sources: Sources,
@@ -80,7 +120,7 @@ def check(
     tolerate: float | str | None = None,
     **how: Unpack[RunOptions],
 ) -> Check:
-    """Find the records that break the rules of a result, of a saved result, or of a spec with written rules.
+    """Find the records that break the rules of a result, of a saved result, or of a spec, such as a contract.
 
     `rules` (counted from 1), `min_confidence` and `min_count` choose among the rules. A written rule, and one that
     was mined or chosen with a least confidence of 1, fails on its first exception; any other if its confidence has
@@ -90,8 +130,15 @@ def check(
     given = {"rules": rules, "min_confidence": min_confidence, "min_count": min_count, "tolerate": tolerate}
     options, spec = checked(_CheckOptions, given), None
     if not isinstance(result, ResultData):
-        if isinstance(result, Mapping) or os.fspath(result).lower().endswith((".yaml", ".yml")):
-            spec = load_spec(result)
+        if isinstance(result, Mapping) or is_spec(result):
+            spec, checker = spec_and_checker(result)
+            if checker:
+                for name in (name for name in given if name != "tolerate" and given[name] is not None):
+                    raise SpecError(f"{name} chooses among mined or written rules, and this is a {checker.name}")
+                with Run.started(how) as run, blaming(f"the checker {checker.name}"):
+                    if not isinstance(outcome := checker.check(spec, sources, options.tolerate, run), Check):
+                        raise ContractError("it must return a Check")
+                    return outcome
             result = written_rules(spec)
         else:
             result = saved_result(result)
@@ -113,5 +160,5 @@ def check(
             require_matches(found, records, dataset, run)
         notes = (*dataset.notes, *run.notes)
     violations = pa.concat_tables([*unreadable, found.violations]).unify_dictionaries()
-    outcome = Outcome(found.rules, violations, result, records, notes, dataset.skipped, tolerated is None)
-    return Check(outcome, notes, files=dataset.files)
+    found_outcome = RuleOutcome(found.rules, violations, records, notes, dataset.skipped, result, tolerated is None)
+    return Check(found_outcome, notes, files=dataset.files)

@@ -31,6 +31,8 @@ def spec_schema() -> tuple[dict[str, Any], list[str]]:
         "properties": {miner.name: _section(miner, references[miner.options, "validation"]) for miner in miners},
         "additionalProperties": False,
     }
+    for checker in registry().checkers.values():
+        schema["properties"] = checker.model.model_json_schema()["properties"] | schema["properties"]
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema, **shared}, problems
 
 

@@ -64,8 +64,12 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
     explain.add_argument("-o", "--output", metavar="FILE", type=Path, help="write every record here")
     add_run(explain)
 
-    check = command("check", "list the records that break saved or written rules")
-    _add_applying(check, "a result that was saved as JSON, or a spec with written rules", "text, json or junit")
+    check = command("check", "list the records that break a contract, or saved or written rules")
+    _add_applying(
+        check,
+        "a contract, a result that was saved as JSON, or a spec with written rules",
+        "text, json, junit, github, gitlab or html",
+    )
     check.add_argument(
         "--tolerate", metavar="RATE", help="a fixed share of exceptions that any rule may have, such as 0 or 2%%"
     )
@@ -78,7 +82,7 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
     add_run(predict)
 
     export = command("export", "write a saved result in another format")
-    export.add_argument("result", metavar="RESULT", help="a result that was saved as JSON")
+    export.add_argument("result", metavar="RESULT", help="a result that was saved as JSON, or a contract")
     add_output(export)
     export.add_argument("--format", metavar="F", help="schematron, xquery, pmml, dot, or any format of mine")
     export.add_argument("--table", metavar="NAME", help="the table to put in CSV or Parquet")

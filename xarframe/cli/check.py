@@ -2,14 +2,14 @@
 
 import argparse
 
-from xarframe.api.checking import check
+from xarframe.api.checking import Check, check
 from xarframe.cli.console import chosen_writer, output_stream, print_notes, running, settings_of
 
 _VIOLATED = 1
 
 
 def run_command(options: argparse.Namespace) -> int:
-    format_ = chosen_writer(options, "violations").name
+    chosen_writer(options, "violations")  # a wrong format fails before the work
     with running(options) as how:
         outcome = check(
             options.result,
@@ -20,8 +20,13 @@ def run_command(options: argparse.Namespace) -> int:
             tolerate=options.tolerate,
             **how,
         )
+    show(outcome, options)
+    return 0 if outcome.passed else _VIOLATED
+
+
+def show(outcome: Check, options: argparse.Namespace) -> None:
+    format_ = chosen_writer(options, "violations").name
     with settings_of(options).in_force(), output_stream(options.output, outcome.files) as stream:
         outcome.write(stream, format_)
     is_summary_shown = format_ == "text" and not options.output
     print_notes([*outcome.notes, *[outcome.summary] * (not is_summary_shown)], options.quiet)
-    return 0 if outcome.passed else _VIOLATED

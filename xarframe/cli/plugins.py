@@ -56,6 +56,7 @@ def _sections(miners: list[Miner[Any]]) -> Iterator[tuple[str, list[tuple[str, .
     sources = {**{source.name: source for source in BUILT_IN_SOURCES}, **found.sources}
     shelves: dict[str, Any] = {"writer": found.writers, "measure": found.measures, "source": sources}
     shelves |= {"function": found.functions, "condition": found.conditions, "command": found.commands}
+    shelves |= {"checker": found.checkers}
     for kind, shelf in shelves.items():
         if listed := [(*_usage(name, one), one.summary + origin(kind, name)) for name, one in shelf.items()]:
             yield "formats" if kind == "writer" else f"{kind}s", [*listed]

@@ -19,7 +19,7 @@ from xarframe.dataset.transactions import is_missing
 from xarframe.dataset.tuples import TupleCounter
 from xarframe.dataset.utilities import Utilities
 from xarframe.errors import InputError, LimitError, Note, OptionError, counted, did_you_mean, printable, quoted
-from xarframe.hookspecs import Command, Drawing, Invocation, Miner, WriteOptions, Writer, hookimpl
+from xarframe.hookspecs import Checker, Command, Drawing, Invocation, Miner, WriteOptions, Writer, hookimpl
 from xarframe.loading.bins import binned
 from xarframe.mining.empty import why_no_items, why_nothing_frequent
 from xarframe.mining.findings import Findings, Itemsets, Label, Rules
@@ -63,6 +63,7 @@ from xarframe.runtime.arrays import bit, empty_hash_table, grown, mixed
 from xarframe.runtime.kernel import InnerKernel, Kernel, lowest_bit, popcount, stopped
 from xarframe.runtime.run import Run
 from xarframe.sources.types import Entry, SourceType
+from xarframe.spec.model import SpecModel
 from xarframe.writers.display.wording import duration_text, percent_text, steps_text
 
 __all__ = [  # noqa: RUF022 (by topic, the everyday names first)
@@ -77,6 +78,8 @@ __all__ = [  # noqa: RUF022 (by topic, the everyday names first)
     "Writer",
     "Command",
     "Invocation",
+    "Checker",
+    "SpecModel",
     "SourceType",
     "Entry",
     "Function",

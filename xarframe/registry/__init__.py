@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from xarframe import writers
 from xarframe.errors import Place, PluginError, SpecError, did_you_mean, nearest, quoted
-from xarframe.hookspecs import Command, Content, Descriptor, Miner, Writer
+from xarframe.hookspecs import Checker, Command, Content, Descriptor, Miner, Writer
 from xarframe.mining.measures import Measure
 from xarframe.query.xpath.functions import Function
 from xarframe.registry.guards import guarded
@@ -44,6 +44,7 @@ class Registry:
         self.measures: dict[str, Measure] = {}
         self.conditions: dict[str, ConditionKind[Any]] = {}
         self.commands: dict[str, Command] = {}
+        self.checkers: dict[str, Checker] = {}
         self.sources: dict[str, SourceType] = {}
         self.functions: dict[str, Function] = {}
         self.plugins: dict[str, Plugin] = {}

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ImportString
 from xarframe import hookspecs
 from xarframe.commands import BUILT_IN_COMMANDS
 from xarframe.errors import did_you_mean, quoted
-from xarframe.hookspecs import Command, Content, Descriptor, Miner, View, Writer
+from xarframe.hookspecs import Checker, Command, Content, Descriptor, Miner, View, Writer
 from xarframe.mining.measures import Measure
 from xarframe.mining.options import Options
 from xarframe.query.xpath.functions import Function
@@ -21,7 +21,8 @@ from xarframe.result.presentation import Presentation
 from xarframe.result.shapes import RULE_COLUMNS
 from xarframe.runtime.run import RunOptions
 from xarframe.sources.types import SourceType
-from xarframe.spec.typed_fields import parts_of
+from xarframe.spec.model import SpecModel
+from xarframe.spec.typed_fields import fields_of, parts_of
 
 
 class _Kind(NamedTuple):
@@ -36,6 +37,7 @@ KINDS = {
     "condition": _Kind(ConditionKind, ("inputs", "evaluate", "describe")),
     "writer": _Kind(Writer, ("write",)),
     "command": _Kind(Command, ("add_arguments", "run")),
+    "checker": _Kind(Checker, ("check",)),
     "source": _Kind(SourceType, ()),
     "function": _Kind(Function, ("scalar",)),
 }
@@ -117,10 +119,18 @@ def _faults(descriptor: Descriptor) -> Iterator[str]:
         yield from _faults_of_condition(descriptor)
     elif isinstance(descriptor, Writer):
         yield from _faults_of_writer(descriptor)
+    elif isinstance(descriptor, Checker) and not _extends_specs(descriptor):
+        yield "needs a subclass of SpecModel as `model`, with a field for its `key` that specs do not have"
     elif isinstance(descriptor, Measure) and descriptor.name in RULE_COLUMNS:
         yield "has the name of a column that all rules have"
     elif isinstance(descriptor, Command) and descriptor.name in BUILT_IN_COMMANDS:
         yield "has the name of a built-in command"
+
+
+def _extends_specs(checker: Checker) -> bool:
+    model: object = checker.model
+    is_model = isinstance(model, type) and issubclass(model, SpecModel) and not _loads_code(model)
+    return is_model and checker.key in fields_of(checker.model).keys() - fields_of(SpecModel).keys()
 
 
 def _faults_of_miner(miner: Miner[Any]) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """The first stage: from YAML or a dict to a typed spec that remembers where each part was written."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -61,14 +61,14 @@ class Spec:
         return self.model.model_dump(mode="json", by_alias=True, exclude_defaults=True)
 
 
-def load_spec(spec: SpecLike) -> Spec:
-    """A spec from a file, or from a dict whose paths start at the working folder."""
+def load_spec(spec: SpecLike, model_for: Callable[[Iterable[str]], type[SpecModel]] = lambda _keys: SpecModel) -> Spec:
+    """A spec from a file, or from a dict whose paths start at the working folder. Its keys may choose the model."""
     if isinstance(spec, Mapping):
         data, places, folder, file = dict(spec), Places("spec", spec), Path(), None
     else:
         data, places = read_yaml_file(Path(spec))
         folder, file = Path(spec).parent, Path(spec).absolute()
-    model = validate(SpecModel, data, places.at, "key")
+    model = validate(model_for(data), data, places.at, "key")
     for name, above in ((name, own.within) for name, own in model.return_.items() if own.within is not None):
         if above not in model.return_:
             hint = did_you_mean(above, (other for other in model.return_ if other != name))

@@ -21,7 +21,7 @@ from xarframe.registry import registry
 from xarframe.registry.offers import kind_of
 from xarframe.sources.forms import Sources
 from xarframe.spec import SpecLike
-from xarframe.testing.commands import COMMAND_CHECKS
+from xarframe.testing.commands import CHECKER_CHECKS, COMMAND_CHECKS
 from xarframe.testing.conditions import CONDITION_CHECKS
 from xarframe.testing.faults import ConformanceError
 from xarframe.testing.fresh import light_imports, module_name
@@ -40,6 +40,7 @@ _CHECKS: dict[str, Sequence[Callable[[Any, Path], None]]] = {
     "condition": CONDITION_CHECKS,
     "writer": WRITER_CHECKS,
     "command": COMMAND_CHECKS,
+    "checker": CHECKER_CHECKS,
 }
 
 

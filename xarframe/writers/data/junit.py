@@ -56,7 +56,11 @@ def _cases(outcome: Outcome) -> Iterator[tuple[int, Element]]:
     for file, error in outcome.skipped.items():
         ElementTree.SubElement(case := _case(f"file {file}"), "skipped", message=_line(error))
         yield len(outcome.rules), case
-    for place, rule, _ in _rules(outcome, np.flatnonzero(to_numpy(outcome.rules["passed"]))):
+    is_checked = to_numpy(outcome.rules["passed"].is_valid())
+    for place, rule, _ in _rules(outcome, np.flatnonzero(~is_checked)):
+        ElementTree.SubElement(case := _case(rule[1]), "skipped", message="it applies to nothing here")
+        yield place, case
+    for place, rule, _ in _rules(outcome, np.flatnonzero(to_numpy(outcome.rules["passed"]) & is_checked)):
         yield place, _case(rule[1])
 
 
@@ -65,9 +69,9 @@ def _rules(outcome: Outcome, places: Ints) -> Iterator[tuple[int, tuple[int, str
     for start in range(0, len(places), _RULES_AT_ONCE):
         block = places[start : start + _RULES_AT_ONCE]
         rules = outcome.rules.take(to_arrow(block)).to_pylist()
-        for place, rule, share in zip(block.tolist(), rules, outcome.shares(block), strict=True):
-            name = f"rule {rule['rule']}: {', '.join(rule['antecedent'])} => {', '.join(rule['consequent'])}"
-            yield place, (rule["rule"], name), share
+        texts = zip(outcome.statements(block), outcome.shares(block), strict=True)
+        for place, rule, (statement, share) in zip(block.tolist(), rules, texts, strict=True):
+            yield place, (rule["rule"], f"rule {rule['rule']}: {statement}"), share
 
 
 def _case(name: str) -> Element:

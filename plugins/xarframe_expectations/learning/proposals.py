@@ -1,0 +1,62 @@
+"""All that a sample suggests."""
+
+from typing import NamedTuple
+
+from xarframe.plugin import Run
+from xarframe_expectations.learning.arithmetic import equations
+from xarframe_expectations.learning.candidates import Candidate, Kind, Policy
+from xarframe_expectations.learning.conditions import conditions
+from xarframe_expectations.learning.dependencies import dependencies
+from xarframe_expectations.learning.fields import Values, fields_of, is_unit
+from xarframe_expectations.learning.keys import keys, references
+from xarframe_expectations.learning.orders import orders
+from xarframe_expectations.learning.sample import Path, Sample
+from xarframe_expectations.learning.structure import structure
+from xarframe_expectations.learning.values import about_values
+
+_LEAST_ROWS = 3
+
+
+class Proposals(NamedTuple):
+    """`misses` had too many exceptions. `point` is the decimal separator."""
+
+    candidates: list[Candidate]
+    misses: list[Candidate]
+    values: dict[Path, Values]
+    point: str
+
+
+def propose(sample: Sample, policy: Policy, run: Run) -> Proposals:
+    paths = [*sample.top.walk()]
+    values = {path: Values(path, ".") for path in paths if len(path.texts)}
+    has_commas = any(
+        own.mostly(r"-?\d+(,\d+)?") and own.others(r"-?\d+(,\d{3})?") > own.total / 4 for own in values.values()
+    )
+    if has_commas and not any(own.is_number and not own.is_integer for own in values.values()):
+        values = {path: Values(path, ",") for path in values}
+    units = {path: fields_of(path, values) for path in paths[1:] if is_unit(path) and len(path) >= _LEAST_ROWS}
+
+    found = [one for path in paths for one in structure(path, policy)]
+    found += [key for unit, fields in units.items() for key in keys(unit, fields, policy)]
+    found += references(units, values, sample.share, policy)
+    ids = {one.uses[0] for one in found if one.kind in (Kind.KEY, Kind.REFERENCE) and len(one.uses) == 1}
+    ids -= {one.uses[0] for one in found if one.kind is Kind.KEY and one.entry.get("within") == "parent"}
+    referring = {one.path for one in found if one.kind is Kind.REFERENCE}
+    ids |= referring
+    tests = run.map(lambda path: about_values(values[path], path in ids, policy), [*values], "Learning")
+    # A reference implies whatever holds for its targets.
+    found += [test for test in tests if test and (test.path not in referring or policy.is_audit)]
+    coded = {one.path for one in found if one.kind is Kind.CODES}
+    for unit, fields in units.items():
+        run.report("Learning")
+        arithmetic = equations(unit, units, values, ids, policy)
+        computed = {path for one in arithmetic for path in one.uses}
+        copies = [{*one.uses} for one in arithmetic if len(one.uses) == 2]
+        determined = [one for one in dependencies(unit, fields, ids, coded, policy) if {*one.uses} not in copies]
+        tied = {(one.uses[0], one.uses[1]) for one in determined}
+        found += [*arithmetic, *orders(unit, units, ids | computed, policy), *determined]
+        found += conditions(unit, fields, coded, tied, policy)
+    misses = [one for one in found if one.exceptions > policy.allowed(one.kind, one.trials) and not one.is_weak]
+    point = next((own.point for own in values.values()), ".")
+    missed = {*misses}
+    return Proposals([one for one in found if one not in missed], misses, values, point)
