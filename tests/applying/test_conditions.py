@@ -15,7 +15,7 @@ import xarframe
 from outside_readers import assert_lxml_agrees, assert_saxon_agrees
 from ranges_plugin import BETWEEN, FOLLOWED, Between
 from xarframe import InputError, PluginError, SpecError
-from xarframe.plugin import Condition, Findings, Input, Label, Miner, Options, Ragged, Rules
+from xarframe.plugin import Condition, Findings, Input, Label, Miner, Options, Ragged, Rules, Writer
 from xarframe.testing import ConformanceError, conformance_checks
 
 ORDERS = [(10, "pay ship"), (20, "pay pack ship"), (15.5, "ship pay"), (20.01, "pay ship"), (35, "ship pay"), (40, "")]
@@ -228,3 +228,22 @@ def test_the_kit_finds_the_faults_of_a_kind(write, monkeypatch, parts, name, fau
     checks = conformance_checks(ranges_plugin, spec=SPEC, sources=write("other.xml", document(ORDERS)))
     with pytest.raises(ConformanceError, match=fault):
         next(check for check in checks if check.name == name)()
+
+
+def test_a_missing_kind_costs_only_its_own_rules_their_examples(write):
+    def mine(dataset, _options, _run):
+        pay, ship, size = dataset.items.find("step=pay"), dataset.items.find("step=ship"), len(dataset.items)
+        sides = (Ragged.from_lists(rows, size + 1) for rows in ([[pay], [pay]], [[size], [ship]]))
+        label = BETWEEN.label(Between(field="amount", low=10, high=20))
+        return Findings(len(dataset), rules=Rules(*sides, np.array([3, 5]), np.array([5, 5]), None), labels=[label])
+
+    write("d.xml", document(ORDERS))
+    with xarframe.register(ranges_plugin):
+        xarframe.mine(SPEC, miner=Miner("two", "", Options, mine)).save("r.json")
+    seen = {}
+    writer = Writer(
+        "seen", "", (".seen",), lambda _, __, options: seen.update(options.evidence), explains=lambda _: [1, 2]
+    )
+    with xarframe.register(writer):
+        xarframe.load_result("r.json").save("r.seen")
+    assert "needs the condition" in seen[1] and len(seen[2].supporting) == 3

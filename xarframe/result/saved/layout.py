@@ -23,7 +23,8 @@ class SavedFile:
         self.path, self._data = path, b""
         try:
             self._data = path.read_bytes()
-            self._data = self._data.decode(json.detect_encoding(self._data)).encode()
+            if (encoding := json.detect_encoding(self._data)) != "utf-8" or not self._data.isascii():
+                self._data = self._data.decode(encoding).encode()
             masked = _LONE_SURROGATE.sub(rb"\\u00", self._data)  # msgspec refuses them, even where it only skips
             members = msgspec.json.decode(masked, type=dict[str, msgspec.Raw])
             self._spans = {key: _span(member, masked) for key, member in members.items()}
