@@ -30,7 +30,7 @@ class Plugin:
 
 
 def test_one_name_and_ending_serve_extract_check_and_predict(cli, write):
-    (result := xarframe.mine(SPEC)).save("r.json")
+    (result := xarframe.mine(SPEC, min_confidence=0.5)).save("r.json")
     with xarframe.register(Plugin()):
         assert cli("extract", SPEC, "--format", "count").out == "11"
         cli("check", "r.json", SHOP, "--tolerate", 0, "-o", "out.n")

@@ -232,7 +232,7 @@ def test_a_label_of_any_kind_can_only_name_a_field_of_the_spec(write, name):
     assert 'damaged: row 1 of `labels`: "zz" is not a field' in refusal(write, json.dumps(damaged))
 
 
-@pytest.mark.parametrize("keys", [("spec", "order by"), ("spec", "return", "soil", "trim")])
+@pytest.mark.parametrize("keys", [("spec", "window by"), ("spec", "return", "soil", "trim")])
 def test_an_unknown_key_in_the_spec_may_come_from_a_newer_release(write, keys):
     message = refusal(write, json.dumps(changed(json.loads(sample("id3")), keys, "x")))
     assert f'unknown key "{keys[-1]}"\nA newer release may have written it' in message
