@@ -71,7 +71,10 @@ def in_units(span: str, times: Times | None) -> int:
 def wait_columns(waits: Ints, groups: Ints, size: int, times: Times) -> dict[str, pa.Array]:
     """The median and the 90th percentile of the waits in each of `size` groups, in seconds."""
     by_wait = np.argsort(waits)
-    ordered = np.append(waits[by_wait[np.argsort(groups[by_wait], kind="stable")]] / 10**times.scale, np.nan)
+    ordered = np.append(
+        waits[by_wait[np.argsort(groups.astype(np.min_scalar_type(size))[by_wait], kind="stable")]] / 10**times.scale,
+        np.nan,
+    )
     lengths = np.bincount(groups, minlength=size)
 
     def percentile(share: float) -> Floats:

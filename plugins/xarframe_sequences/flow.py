@@ -21,16 +21,18 @@ class Walk:
 
     def __init__(self, sequences: Sequences) -> None:
         items, labels = sequences.items, sequences.labels.labels
-        kinds = items.firsts() if items.longest() <= 1 else None
-        if kinds is None:
+        if items.longest() <= 1:
+            kinds = items.values if len(items.values) == len(items) else items.firsts()
+        else:
             kinds, distinct = items.distinct_rows()
             members = pa.LargeListArray.from_arrays(to_arrow(distinct.offsets), labels.take(to_arrow(distinct.values)))
             kinds, labels = np.where(items.lengths() > 0, kinds, -1), pc.binary_join(members, to_texts([", "])[0])
         self.names = pa.concat_arrays([to_texts([START, END, NO_ITEM]), labels])
-        self.steps = np.arange(1, len(kinds) + 1) + 2 * sequences.records  # the place of each step among the nodes
         self.ends = sequences.offsets[1:] + np.arange(1, 2 * len(sequences), 2)
-        self.nodes = np.zeros(len(kinds) + 2 * len(sequences), np.int64)
-        self.nodes[self.steps], self.nodes[self.ends] = kinds + 3, 1
+        self.is_step = np.ones(len(kinds) + 2 * len(sequences), bool)
+        self.is_step[self.ends] = self.is_step[self.ends - np.diff(sequences.offsets) - 1] = False
+        self.nodes = np.zeros(len(self.is_step), np.int32 if len(self.names) < 1 << 15 else np.int64)
+        self.nodes[self.is_step], self.nodes[self.ends] = kinds + 3, 1
 
     def named(self, places: Ints) -> pa.Array:
         return self.names.take(to_arrow(self.nodes[places]))
@@ -46,20 +48,20 @@ class Walk:
 def flow_table(sequences: Sequences) -> pa.Table:
     """How often each step directly follows another, the commonest first. `share` is of all that follow the source."""
     walk = Walk(sequences)
-    targets = np.flatnonzero(walk.nodes)
-    sources = walk.nodes[targets - 1]
-    pairs, counts, examples = walk.pairs(sources, targets)
-    order = np.argsort(-counts.astype(np.min_scalar_type(-len(targets) - 1)), kind="stable")
-    counts, examples = counts[order], examples[order]
+    keys = walk.nodes[:-1] * len(walk.names) + walk.nodes[1:]
+    moves, counts = np.unique(keys, return_counts=True)
+    ranked = np.argsort(-counts.astype(np.min_scalar_type(-int(counts.max(initial=0)) - 1)), kind="stable")
+    order = ranked[moves[ranked] != len(walk.names)]  # an end leads to the next record's start
+    sources, targets = np.divmod(moves[order], len(walk.names))
     columns = {
-        "source": walk.named(targets[examples] - 1),
-        "target": walk.named(targets[examples]),
-        "count": to_arrow(counts),
-        "share": to_arrow(counts / np.bincount(sources)[sources[examples]]),
+        "source": walk.names.take(to_arrow(sources)),
+        "target": walk.names.take(to_arrow(targets)),
+        "count": to_arrow(counts[order]),
+        "share": to_arrow(counts[order] / np.bincount(sources, counts[order])[sources]),
     }
     if (times := sequences.times) and times.are_times:
         later = np.flatnonzero(times.known[1:] & times.known[:-1] & (np.diff(sequences.records) == 0)) + 1
-        groups = pairs[later + sequences.records[later]]
+        groups = np.searchsorted(moves, keys[later + 2 * sequences.records[later]])
         waits = wait_columns(times.values[later] - times.values[later - 1], groups, len(counts), times)
         columns |= {name: column.take(to_arrow(order)) for name, column in waits.items()}
     return pa.table(columns)

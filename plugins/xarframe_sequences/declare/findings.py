@@ -107,15 +107,16 @@ def _conditions(rules: Counted, steps: Steps, options: SequencesOptions) -> list
 def _findings(rules: Counted, tiers: Ints, steps: Steps, options: SequencesOptions, run: Run) -> Findings:
     sequences, conditions = steps.sequences, _conditions(rules, steps, options)
     first_label, width = len(sequences.labels), len(sequences.labels) + len(conditions)
-    columns = {name: to_texts([getattr(rule, name) for rule in conditions]) for name in ("template", "a", "b")}
+    columns: dict[str, pa.Array] = {}
     if sequences.times and sequences.times.are_times:
         waits = np.array([_waits(rule, sequences, run) for rule in conditions]).reshape(-1, 2)
         columns |= dict(zip(WAIT_COLUMNS, map(to_arrow, waits.T), strict=True))
+    columns |= {name: to_texts([getattr(rule, name) for rule in conditions]) for name in ("template", "a", "b")}
     columns |= {"expected_count": to_arrow(np.round(rules.expected, 3)), "redundant": to_arrow(tiers == Tier.REDUNDANT)}
     is_of_all = np.isin(rules.templates, [NUMBERS["first"], NUMBERS["last"]])
     antecedents = Ragged.from_singles(np.where(is_of_all, -1, rules.items), width)
     consequents = Ragged.from_singles(np.arange(first_label, width), width)
-    found = Rules(antecedents, consequents, rules.counts, rules.activations, None, dict[str, pa.Array](columns))
+    found = Rules(antecedents, consequents, rules.counts, rules.activations, None, columns)
     return Findings(len(sequences), rules=found, labels=[*map(ORDER_RULE.label, conditions)], is_ranked=True)
 
 

@@ -26,8 +26,8 @@ class Constraints(NamedTuple):
 class Database(NamedTuple):
     """Record `r` has the steps from `records[r]`, and step `s` the entries from `steps[s]`, in rising order of item.
 
-    An entry stands for its item in a new step. Where steps have several items, entry `e + size` stands for the same
-    one joining the last step of a prefix, and has the code `item + width`. `next_same` leads to an item's next entry in
+    `codes[e]` is the item of an entry, which starts a new step. Where steps have several items, `codes[e + size]` is
+    `item + width`, for joining the last step of a prefix. `next_same` leads to an item's next entry in
     its record, or to `size`.
     """
 

@@ -15,11 +15,13 @@ from xarframe_sequences.patterns.projection import (
     START,
     TASK,
     TOP,
-    first_rows,
-    inherited_rows,
+    Workspace,
     most_room,
-    push_extensions,
-    windowed_rows,
+    push_frequent,
+    release,
+    scan_inherited,
+    scan_records,
+    scan_windows,
     workspace,
 )
 
@@ -34,18 +36,17 @@ class Root(NamedTuple):
     """The rows and buckets of the single items, and a task for each."""
 
     pool: Ints
-    origins: Ints
     tasks: Ints
 
 
 @Kernel
 def plant(database: Database, limits: Constraints) -> Root:
-    space, pool = workspace(database), np.empty(most_room(database), np.int32)
-    origins = np.empty(len(pool) if limits.within >= 0 else 0, np.int32)
+    space, pool = workspace(database), np.empty(most_room(database) + 1, np.int32)
     stack = np.empty(TASK * database.width, np.int32)
-    end, met = first_rows(database, limits.is_windowed, space, pool, origins)
-    pushed = push_extensions(database, limits.min_count, space, pool, origins, (0, end, met), stack, 0)
-    return Root(pool, origins, stack[: pushed * TASK])
+    met = scan_records(database, limits.is_windowed, space, pool, 0)
+    pushed, top = push_frequent(space, met, limits.min_count, stack, 0, 1)
+    release(space, stack, pushed, scan_records(database, limits.is_windowed, space, pool, top))
+    return Root(pool, stack[: pushed * TASK])
 
 
 @Kernel
@@ -66,7 +67,6 @@ def grow(
     """
     space, room, used = workspace(database), most_room(database), root.tasks[TOP]
     pool = grown(root.pool[:used], used, used + 2 * room)
-    origins = grown(root.origins[:used], used, len(pool)) if len(root.origins) else root.origins
     stack, waiting = grown(root.tasks, len(root.tasks), 4 * TASK * database.width), len(root.tasks)
     tree, size, lengths = np.empty(1024 * NODE, np.int32), 0, np.zeros(database.longest + 2, np.int32)
     task, work, rows, next_check = np.empty(TASK, np.int64), 0, 0, 0
@@ -86,7 +86,6 @@ def grow(
                 return tree[:size], False
             if used + room > len(pool):
                 pool = grown(pool, used, used + room)
-                origins = grown(origins, used, len(pool)) if len(origins) else origins
         if waiting + 2 * TASK * database.width > len(stack):
             stack = grown(stack, waiting, waiting + 2 * TASK * database.width)
         if size == len(tree):
@@ -98,7 +97,7 @@ def grow(
         space.starts[length] = depth + 1
         if is_new_step:
             space.starts[length - 1] = depth
-        work += _WORK_OF_A_NODE + (task[END] - task[START]) * (1 + tests_closure * length)
+        work += _WORK_OF_A_NODE + (task[END] - task[START]) * (2 + tests_closure * length)
         if tests_closure and has_room(database, limits, space, pool, task, length, False):
             continue
         is_reported = length >= limits.min_length and (
@@ -108,17 +107,8 @@ def grow(
             tests_closure and has_room(database, limits, space, pool, task, length, True)
         )
 
-        may_grow, pushed = length < limits.max_length, 0
-        if may_grow or len(database.codes) > database.size:
-            if limits.is_windowed:
-                end, met = windowed_rows(database, limits, space, pool, origins, task, may_grow)
-            else:
-                end, met = inherited_rows(database, space, pool, task, length, may_grow)
-            found = (task[TOP], end, met)
-            pushed = push_extensions(
-                database, limits.min_count, space, pool, origins, found, stack[waiting:], depth + 1
-            )
-            work += end - task[TOP]
+        pushed, end = _extend(database, limits, space, pool, task, length, stack[waiting:])
+        work += end - task[TOP]
         note = _hash_of_records(pool, task) if limits.is_closed and limits.is_windowed else np.int64(0)
         if is_probe and pushed:
             chosen = waiting + TASK * (mixed(size) % pushed)
@@ -133,6 +123,28 @@ def grow(
         rows += is_reported
     _is_over(spent, slot, (work, size // NODE, rows, 0), budget)
     return tree[:size], True
+
+
+@InnerKernel
+def _extend(
+    database: Database, limits: Constraints, space: Workspace, pool: Ints, task: Ints, length: int, stack: Ints
+) -> tuple[int, int]:
+    """Puts the frequent extensions of a task on the stack. Gives their number, and the end of their rows."""
+    may_grow, may_join, top, pushed = length < limits.max_length, len(database.codes) > database.size, 0, 0
+    while may_grow or may_join:  # to count, and then to write
+        if limits.is_windowed:
+            answer = scan_windows(database, limits, space, pool, task, may_grow, top)
+        else:
+            answer = scan_inherited(database, space, pool, task, length, (may_grow, may_join), top)
+        if top:
+            release(space, stack, pushed, answer)
+            return pushed, answer
+        pushed, top = push_frequent(space, answer, limits.min_count, stack, task[DEPTH] + 1, task[TOP])
+        may_grow = may_join = False
+        for index in range(pushed):
+            may_grow |= stack[index * TASK + CODE] < database.width
+            may_join |= stack[index * TASK + CODE] >= database.width
+    return 0, task[TOP]
 
 
 @InnerKernel

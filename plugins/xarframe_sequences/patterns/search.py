@@ -15,7 +15,7 @@ _ANY = 1 << 62
 _MOST_TRIED = 50_000_000
 _WORK_BEFORE_FORECAST = 300_000_000  # about a second
 _WORK_PER_ENTRY = 300  # so that the probes cost less than the search so far
-_PARTS_PER_JOB = 8
+_MOST_PARTS, _WORK_OF_A_PART = 32, 400_000
 _GROUPS, _PROBES, _MARGIN = 5, 40, 4
 _BYTES_PER_NODE = 4 * NODE * 3
 
@@ -35,9 +35,9 @@ class Search:
         if constraints.first >= 0:
             tasks = tasks[tasks[:, CODE] == self._limits.first]
         self._tasks = tasks[np.lexsort((tasks[:, CODE], -tasks[:, COUNT]))]
-        self._parts = (
-            np.array_split(self._tasks, max(min(len(tasks), _PARTS_PER_JOB * run.jobs), 1)) if len(tasks) else []
-        )
+        # The parts, and so the order of the rows, do not depend on the workers.
+        parts = min(2 + int(tasks[:, COUNT].sum()) * len(tasks) // _WORK_OF_A_PART, _MOST_PARTS, len(tasks))
+        self._parts = [self._tasks[first::parts] for first in range(parts)]
         self._grown: dict[int, _Part] = {}
         self._spent = np.zeros((len(self._parts), POOL + 1), np.int64)
 
@@ -59,7 +59,7 @@ class Search:
     def _advance(self, work: int, nodes: int, counts_rows: bool = True) -> bool:
         """Grows the parts that are not whole yet, and says whether all now are, within the budget."""
         run, memory = self._run, self._run.limits.bytes
-        rows, pool = run.limits.rows if counts_rows else _ANY, min(UNBOUNDED // 2, memory // (16 * run.jobs))
+        rows, pool = run.limits.rows if counts_rows else _ANY, min(UNBOUNDED // 2, memory // (8 * run.jobs))
         budget = np.array([work, min(nodes, memory // _BYTES_PER_NODE), rows, pool])
         waiting = [
             slot for slot in range(len(self._parts)) if slot not in self._grown or not self._grown[slot].is_whole
@@ -76,7 +76,7 @@ class Search:
         )
 
     def _grow(self, tasks: Ints, spent: Ints, slot: int, budget: Ints, is_probe: bool) -> _Part:
-        root = Root(self._root.pool, self._root.origins, tasks[::-1].flatten())
+        root = Root(self._root.pool, tasks[::-1].flatten())
         nodes, is_whole = grow(self._database, self._limits, root, spent, slot, budget, is_probe, self._run.stop)
         return _Part(nodes.reshape(-1, NODE), is_whole)
 
@@ -89,7 +89,7 @@ class Search:
 
     def _require_pool(self, size: int) -> None:
         purpose = "the occurrences of the sequences"
-        self._run.check_memory(16 * self._run.jobs * (size + 1), purpose, ADVICE)
+        self._run.check_memory(8 * self._run.jobs * (size + 1), purpose, ADVICE)
         if size > UNBOUNDED // 2:
             raise LimitError(f"{purpose} are more than a search can number", hint=ADVICE)
 

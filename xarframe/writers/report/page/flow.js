@@ -53,9 +53,12 @@ function routeOf({ source, points }) {
     ...points.slice(1, -1).map((point) => [point.x, y(point)]),
     atBox(points.at(-1), points.at(-2), -down * (FLOW.boxHeight / 2 + 9)),
   ];
+  const xs = [start, ...rest].map(([x]) => x);
+  const lean = (index) => (index && index < rest.length ? (xs[index + 1] - xs[index - 1]) / 6 : 0); // upright at the boxes
   const curves = rest.map(([x, end], index) => {
     const [before, top] = rest[index - 1] ?? start;
-    return `C${before} ${(top + end) / 2} ${x} ${(top + end) / 2} ${x} ${end}`;
+    const third = (end - top) / 3;
+    return `C${before + lean(index)} ${top + third} ${x - lean(index + 1)} ${end - third} ${x} ${end}`;
   });
   return [`M${start.join(" ")}${curves.join("")}`, ...rest[0]];
 }
