@@ -17,7 +17,9 @@ from xarframe.query.xpath.parser import parse
 PLACE = Place("spec.yaml", 3, 7)
 names = st.from_regex(r"[aZ_][a1._\-]{0,3}", fullmatch=True)
 tests = names | st.just("*") | st.builds("{}:{}".format, names | st.sampled_from(["xml", "fn", "map"]), names)
-steps = st.tuples(st.sampled_from(["/", "//", "/@", "//@"]), tests).map("".join)
+literals = st.builds("{0}{1}{0}".format, st.sampled_from("'\""), st.text("a1:. -_", max_size=4))
+keys = st.just("") | st.builds("[@{}{}{}]".format, names, st.sampled_from(["=", " = ", "= "]), literals)
+steps = st.tuples(st.sampled_from(["/", "//", "/@", "//@"]), tests, keys).map("".join)
 
 
 @given(st.just("") | names.map("${}".format), st.lists(steps, min_size=1, max_size=22))
@@ -28,7 +30,7 @@ def test_trees_texts_and_places_are_the_same(start, steps):
 
 def test_the_words_of_xpath_are_names_in_a_path():
     for word in (word for word in XPath31Parser.symbol_table if word.replace("-", "").isalpha()):
-        for source in (f"/{word}/{word}", f"$r/{word}/@{word}", f"${word}//{word}", f"/{word}:a/p:{word}"):
+        for source in (f"/{word}/{word}", f"$r/{word}/@{word}", f"${word}//{word}", f"/{word}:a/p:{word}[@{word}='a']"):
             assert asdict(parse(source, PLACE)) == asdict(parse_xpath(source, PLACE)), source
 
 

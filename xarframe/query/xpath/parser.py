@@ -1,6 +1,7 @@
 """Turns the text of an expression into a tree.
 
-elementpath reads all but bare paths. Most specs have only those, and loading it takes a quarter of a small job's time.
+elementpath reads all but bare paths, whose steps may test one attribute. Most specs have only those, and loading it
+takes a quarter of a small job's time.
 """
 
 import re
@@ -11,7 +12,8 @@ from xarframe.errors import Place
 from xarframe.query.xpath.syntax import ANY_DEPTH, CONTEXT, ROOT, Expr, Kind, Op
 
 _NAME = r"[A-Za-z_][A-Za-z0-9_.\-]*"
-_BARE_STEP = re.compile(rf"(//?)(@?)(\*|{_NAME}(?::{_NAME})?)")
+_KEY = rf"""\[(@{_NAME}) ?= ?("[A-Za-z0-9_:.\- ]*"|'[A-Za-z0-9_:.\- ]*')\]"""  # as in tag[@k = "name"]
+_BARE_STEP = re.compile(rf"(//?)(@?)(\*|{_NAME}(?::{_NAME})?)(?:{_KEY})?")
 _BARE_PATH = re.compile(rf"(\${_NAME})?(?:{_BARE_STEP.pattern}){{1,20}}")
 _MOST_PARTS = 2_000
 _DEEPEST = 80
@@ -50,9 +52,17 @@ def _bare_path(source: str, variable: str | None, place: Place | None) -> Expr:
     def written(expr: Expr, start: int, end: int) -> Expr:
         return replace(expr, text=source[start:end], place=place and place.narrowed(start, end - start))
 
+    def stepped(axis: str, name: str, predicates: tuple[Expr, ...], start: int, end: int) -> Expr:
+        return written(Expr(Op.PATH, args=(CONTEXT, Expr(Op.STEP, name, predicates, axis, kind=Kind.NODE))), start, end)
+
+    def key_test(match: re.Match[str]) -> Expr:
+        literal = written(Expr(Op.LITERAL, match[5], kind=Kind.TEXT), *match.span(5))
+        sides = stepped("attribute", match[4][1:], (), *match.span(4)), literal
+        return written(Expr(Op.FORM, "=", sides, glue=("", "=", "")), match.start(4), match.end(5))
+
     path = written(Expr(Op.VARIABLE, variable), 0, len(variable)) if variable else ROOT
     for match in _BARE_STEP.finditer(source):
-        step = Expr(Op.STEP, match[3], axis="attribute" if match[2] else "child", kind=Kind.NODE)
-        last = written(Expr(Op.PATH, args=(CONTEXT, step)), match.start(2), match.end())
+        predicates = (key_test(match),) if match[4] else ()
+        last = stepped("attribute" if match[2] else "child", match[3], predicates, match.start(2), match.end())
         path = written(Expr(Op.PATH, args=(path, *[ANY_DEPTH] * (match[1] == "//"), last)), 0, match.end())
     return path
