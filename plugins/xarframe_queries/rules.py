@@ -10,6 +10,7 @@ from typing import NamedTuple
 from xarframe.plugin import Result, Scale, WriteOptions, quoted
 from xarframe.plugin.exporting import (
     ColumnRequest,
+    Derived,
     Expr,
     FieldQuery,
     JoinTree,
@@ -124,6 +125,13 @@ class ExportedRules:
             elif label in names:
                 self.tests[label] = Test(label, f"the label {label}", fields[names[label]], "true", is_negated, True)
         self.required = [_field_test("", fields[name], None) for name in [result.required_field] if name]
+        used = (test.field.request for test in (*self.tests.values(), *self.required))
+        for request in (*replace(self.query, fields=(), order_by=()).requests(), *used):
+            if isinstance(request, Derived):
+                reason = (
+                    "It has an aggregate over a variable, spans a join, or has a value where its variable is empty."
+                )
+                raise InexpressibleError(quoted(request.expr.text), reason)
 
     def split_texts(self) -> str:
         """An XPath for the elements whose text nodes the query reads, and which other programs cut at a comment."""

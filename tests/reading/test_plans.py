@@ -55,12 +55,6 @@ def assert_fastest(spec, expected):
     ("slow", "faster"),
     [
         *ON_THE_PAGE,
-        ("not(some $l in $o/line satisfies $l/@gift)", "not(exists($o/line[@gift]))"),
-        ("some $l in $o//n satisfies $l = 'x'", "exists($o//n[. = 'x'])"),
-        ("let $l := $o/line return count($l) + sum($l/@qty)", "(count($o/line) + sum($o/line/@qty))"),
-        ("$o/line[position() = last()]/@sku", "$o/line[last()]/@sku"),
-        ("head($o//n)", "($o//n)[1]"),
-        ("($o/line)[2]/@sku", "$o/line[2]/@sku"),
         ("normalize-space($o/tags)", "string($o/tags)"),
         ("matches($o/@channel, 'p$')", "ends-with($o/@channel, 'p')"),
     ],
@@ -72,14 +66,37 @@ def test_a_suggested_rewrite_is_fast_and_gives_the_same_answer(slow, faster):
 
 
 def test_the_page_has_rewrites():
-    assert len(ON_THE_PAGE) == 8
+    assert len(ON_THE_PAGE) == 2
 
 
-def test_a_step_up_becomes_the_outer_variable():
-    slow = spec_of("$l/../@id || $l/@sku", l="$o/line")
-    (choice,) = xarframe.plan(slow).slow
-    assert (choice.kind, choice.rewrite) == ("XSLT", ("$l/../@id", "$o/@id"))
-    assert_fastest(spec_of("$o/@id || $l/@sku", l="$o/line"), answer(slow))
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "sum(for $l in $o/line return $l/@qty * $o/@id)",
+        "avg($o/line/(@qty div $o/@id))",
+        "some $l in $o/line satisfies $l/@qty > 2",
+        "every $l in $o/line satisfies $l/@sku = ('B', 'C')",
+        "some $a in $o/line, $b in $o/line satisfies $a/@qty * 3 = $b/@qty",
+        "$o/line ! (position() * last())",
+        "$o/line[position() > 1]/@sku",
+        "$o/line[last() - 1]/@sku",
+        "head($o//n)",
+        "let $l := $o/line return count($l) + sum($l/@qty)",
+        "count(distinct-values($o/line/@sku))",
+        "($o/line[2]/@qty, 0)[1] * $o/../rate",
+        "$o/@id div max(/shop/order/@id)",
+        "$o/following-sibling::order[1]/@channel",
+        "$o/@id - $o/preceding-sibling::order[1]/@id",
+        "count($o/preceding-sibling::order)",
+        "/shop/order[line/@sku = $o/line/@sku]/@id",
+        "$o/line/@sku = $o/following-sibling::order/line/@sku",
+    ],
+)
+def test_loops_positions_relatives_and_lookups_take_the_fastest_way(expression):
+    with general_route():
+        expected = answer(spec_of(expression))
+    with tiny_pieces():
+        assert_fastest(spec_of(expression), expected)
 
 
 @pytest.mark.parametrize(
@@ -88,8 +105,9 @@ def test_a_step_up_becomes_the_outer_variable():
         ("count($o/tags | $o/*/n)", "combines", "count($o/tags) + count($o/*/n)"),
         ("$o/element()/@sku", "selects by", "$o/*/@sku"),
         ("count(reverse($o/line))", "works on nodes", "count($o/line)"),
-        ("$o/line[1 + 1]/@sku", "needs a position", "$o/line[2]/@sku"),
-        ("sum($o/line/(@qty * 1))", "computes for each node", "sum($o/line/@qty)"),
+        ("($o/line[position() < 3]/n)[1 + 0]", "needs a position", "$o/line[position() < 3]/n"),
+        ("$o/line/(if (@gift) then . else ())/@sku", "has a step that computes", "$o/line[@gift]/@sku"),
+        ("for $s in distinct-values($o/line/@sku) return $o/line[@sku = $s]/@qty", "loops over", "$o/line/@qty"),
         ("$o/line[@qty > 0]/../@id", "may reach nodes twice", "$o[line/@qty > 0]/@id"),
     ],
 )
@@ -101,22 +119,12 @@ def test_each_reason_for_elementpath_is_true_and_can_be_avoided(slow, reason, ad
     assert_fastest(spec_of(advised), answer(spec_of(slow)))
 
 
-@pytest.mark.parametrize(
-    "expression",
-    [
-        "some $l in $o/line satisfies $l/n[. = $l/@sku]",  # $l is not the focus there
-        "some $l in $o/line satisfies $l/@sku = '$l'",
-        "some $l in $o/line satisfies number($l/@qty)",  # as a predicate, a position
-        "$o/line[some $n in n satisfies $n = @sku]/@qty",
-        "sum(for $l in $o/line return $l/@qty * 2)",  # no faster with a step
-        "matches($o/@channel, 'w.b')",
-    ],
-)
+@pytest.mark.parametrize("expression", ["matches($o/@channel, 'w.b')", "$o/line[n | @gift]/@sku"])
 def test_no_rewrite_is_offered_that_is_wrong_or_no_faster(expression):
     assert [choice.rewrite for choice in xarframe.plan(spec_of(expression)).slow] == [None]
 
 
-@pytest.mark.parametrize("call", ["format-date($o/@day, '[Y]')", "avg($o/line/@qty)", "$o/@a div $o/@b"])
+@pytest.mark.parametrize("call", ["format-date($o/@day, '[Y]')", "replace($o/@a, 'x', 'y')", "$o/@a mod $o/@b"])
 def test_the_part_without_a_column_form_is_one_that_the_user_wrote(call):
     (choice,) = xarframe.plan(spec_of(f"$o/tags or {call} = $o/@id")).slow
     assert choice.part == call
@@ -149,16 +157,22 @@ def test_a_slow_expression_slows_only_its_own_variables():
         ("//c", "$o//d", ("//c", "$o"), False),
         ("/a/(b|c)/@id", "$o", ("/a/(b|c)", "$o"), False),
         ("/a", "$o/b", ("/", "$o"), False),
-        ("/a/b/c", "$o/../name", ("/a/b", "f"), True),
+        ("/a/b/c", "reverse($o/../name)", ("/a/b", "f"), True),
         ("/a/b[1]/c", "$o/@id", ("/", "$o"), True),
         ("/a/b/c[last()]", "$o/@id", ("/a/b", "$o"), True),
-        ("/a/b", "$o/@qty * /a/rate", ("/", "f"), True),
+        ("/a/b", "string-length(serialize(/a/rate))", ("/", "f"), True),
     ],
 )
 def test_what_is_held_in_memory_and_for_whom(path, expression, held, is_slow):
     plan = xarframe.plan(spec_of(expression, o=path))
     assert [(one.path, one.needed_by) for one in plan.passes[0].held] == [held]
     assert [choice.name for choice in plan.slow if choice.kind == "memory"] == [held[1]] * is_slow
+
+
+def test_what_an_expression_reads_beyond_its_record_is_held_one_element_at_a_time():
+    plan = xarframe.plan(spec_of("$o/../name || /a/p[@k = $o/@k]/@z", o="/a/b/c"))
+    assert [one.path for one in plan.passes[0].held] == ["/a/p", "/a/b/c", "/a/b/name"]
+    assert plan.slow == ()
 
 
 def test_the_joins_of_patterns_need_no_elementpath():
@@ -185,14 +199,14 @@ def test_no_spec_of_the_project_needs_elementpath_to_select(spec):
 
 
 def test_the_command_needs_no_documents(write, cli):
-    write("s.yaml", "source: absent.xml\nfor: {$o: /shop/order}\nreturn:\n  first: head($o/line)/@sku\n")
+    write("s.yaml", "source: absent.xml\nfor: {$o: /shop/order}\nreturn:\n  first: exists($o/a | $o/b/c)\n")
     status, out, errors = cli("plan", "s.yaml")
     assert (status, errors) == (0, "")
     assert "s.yaml:4:10: first has elementpath read all of $o" in out
-    assert "Write:      $o/line[1]" in out
+    assert "Write:      (exists($o/a) or exists($o/b/c))" in out
     data = json.loads(cli("plan", "s.yaml", "--format", "json")[1])
     assert data == xarframe.plan("s.yaml").to_dict()
-    assert data["slow"][0]["rewrite"] == {"old": "head($o/line)", "new": "$o/line[1]"}
+    assert data["slow"][0]["rewrite"]["old"] == "exists($o/a | $o/b/c)"
 
 
 def test_a_bad_spec_is_an_error_with_its_place(write, cli):

@@ -8,9 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import etree
 
+import loop_worlds
 import path_worlds
 import xarframe
-from routes import general_route, tiny_pieces, values
+from routes import general_route, plain_selector, tiny_pieces, values
 from xarframe import XarframeError
 from xarframe.parsing import bundles
 from xarframe.query import compile_query
@@ -167,6 +168,24 @@ def test_the_whole_grammar_gives_one_answer(write):
             assert outcome(spec, jobs=2) == expected, spec
         answered += isinstance(expected, list)
     assert answered > settings().max_examples
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_loops_relatives_and_lookups_give_one_answer(write, seed):
+    """elementpath on whole documents, against terms on whole documents and on pieces."""
+    answered = 0
+    for number in range(settings().max_examples):
+        rng = random.Random(f"{seed} {number}")
+        has_bad_numbers = rng.random() < 0.15
+        sources = [write(f"{name}.xml", loop_worlds.document(rng, has_bad_numbers)) for name in "ab"]
+        spec = {"source": sources, **loop_worlds.spec(rng)}
+        with general_route():
+            expected = outcome(spec)
+        assert outcome(spec) == expected, spec
+        with tiny_pieces(rng.choice([1, 30]), 600), plain_selector(number % 2 == 0):
+            assert outcome(spec) == expected, spec
+        answered += isinstance(expected, list)
+    assert answered > settings().max_examples / 2
 
 
 GROUPS = "<!--top--><r>" + '<g k="1"><name>n</name><o>1</o><o>2</o><o>3</o></g>' * 3 + "</r>"

@@ -6,7 +6,6 @@ from typing import Any
 
 from xarframe.errors import SpecError, printable
 from xarframe.query import compile_query
-from xarframe.query.model import Variable
 from xarframe.reading.description import Describer, Pass, SlowChoice, in_words
 from xarframe.reading.plan import plans_of
 from xarframe.reading.rewrites import Rewrite, rewrites_of
@@ -61,8 +60,8 @@ def _describers(spec: Spec) -> list[Describer]:
 
 def _proven_rewrite(spec: Spec, wanted: Wanted, choice: SlowChoice) -> Rewrite | None:
     """The first that rids the spec of this choice, and brings no slower one."""
-    variable, data = wanted if isinstance(wanted, Variable) else wanted.variable, spec.as_dict()
-    for rewrite in rewrites_of(expr_of(wanted), variable):
+    data = spec.as_dict()
+    for rewrite in rewrites_of(expr_of(wanted)):
         changed = {key: _rewritten(data[key], rewrite) for key in _KEYS_WITH_EXPRESSIONS if key in data}
         try:
             describers = _describers(load_spec(data | changed))

@@ -3,9 +3,11 @@
 import decimal
 import math
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,7 @@ from numpy.typing import NDArray
 from xarframe.columns.arrays import Ints, Mask, joined, to_arrow, to_numpy, to_texts
 
 EXACT = decimal.Context(prec=4000)  # holds any sum or product of a few numbers that we accept
+QUOTIENT_PLACES = 18
 _INT64_SAFE = 1 << 62
 _FLOAT_SAFE = 1 << 50  # below this, a decimal comes back whole from the nearest double
 _FLOAT_DIGITS = 15
@@ -36,6 +39,22 @@ def parse_number(text: str, separator: str = ".") -> Decimal | None:
 def number_text(number: Decimal) -> str:
     """The one spelling of a number: no exponent, no trailing zeros."""
     return format(number.normalize(EXACT), "f") if number else "0"
+
+
+def quotient(dividend: Decimal | int, divisor: Decimal | int) -> Decimal:
+    """With all its whole digits, and at least `QUOTIENT_PLACES` significant ones."""
+    whole_digits = max(0, Decimal(dividend).adjusted() - Decimal(divisor).adjusted() + 1)
+    return _with_digits(whole_digits + QUOTIENT_PLACES).divide(dividend, divisor)
+
+
+def mean(total: Decimal | int, count: int) -> Decimal:
+    whole = abs(int(total)) // count
+    return _with_digits((Decimal(whole).adjusted() + 1) * (whole > 0) + QUOTIENT_PLACES).divide(total, count)
+
+
+@lru_cache(maxsize=256)
+def _with_digits(digits: int) -> decimal.Context:
+    return decimal.Context(prec=digits)
 
 
 @dataclass(frozen=True)
@@ -83,6 +102,9 @@ class Decimals:
     def __mul__(self, other: "Decimals") -> "Decimals":
         return Decimals(self._widened(other.largest_unit()).units * other.units, self.scale + other.scale)
 
+    def listed(self) -> list[Decimal]:
+        return [Decimal(units).scaleb(-self.scale, EXACT) for units in self.units.tolist()]
+
     def take(self, indexes: Ints | Mask) -> "Decimals":
         return Decimals(self.units[indexes], self.scale)
 
@@ -96,6 +118,10 @@ class Decimals:
         totals = np.zeros(count, units.dtype)
         np.add.at(totals, groups, units)
         return Decimals(totals, self.scale)._widened(1)
+
+    def added_up(self, totals: Callable[[NDArray[Any]], NDArray[Any]]) -> "Decimals":
+        """`totals` adds up some of the units for each answer, none of them twice."""
+        return Decimals(totals(self._widened(len(self)).units), self.scale)._widened(1)
 
     def floor(self, places: int = 0) -> "Decimals":
         """Rounded down to so many places after the point."""
@@ -113,7 +139,7 @@ class Decimals:
     def texts(self) -> pa.LargeStringArray:
         """As `number_text` spells them."""
         if self.units.dtype == object:
-            return to_texts([number_text(self[index]) for index in range(len(self))])
+            return to_texts(list(map(number_text, self.listed())))
         if not self.scale:
             return to_arrow(self.units).cast(pa.large_string())
         digits = pc.ascii_lpad(to_arrow(np.abs(self.units)).cast(pa.large_string()), self.scale + 1, "0")
@@ -130,7 +156,7 @@ class Decimals:
         if self.units.dtype != object and digits <= 38:
             words = np.column_stack([self.units, self.units >> 63])
             return pa.Array.from_buffers(pa.decimal128(38, self.scale), len(self), [None, pa.py_buffer(words)])
-        numbers = [self[index] for index in range(len(self))]
+        numbers = self.listed()
         if digits > 76:
             return pa.array(list(map(number_text, numbers)), pa.string())
         return pa.array(numbers, pa.decimal128(38, self.scale) if digits <= 38 else pa.decimal256(76, self.scale))

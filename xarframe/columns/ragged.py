@@ -128,12 +128,16 @@ class Ragged(_Fields):
         return Ragged(offsets - offsets[0], self.values[offsets[0] : offsets[-1]], self.width)
 
     def take(self, rows: Ints) -> "Ragged":
-        starts = self.offsets[rows]
+        starts = self.offsets[:-1][rows]
         lengths = self.offsets[1:][rows] - starts
         offsets = offsets_of(lengths)
         entries = np.repeat(starts - offsets[:-1], lengths)
         entries += np.arange(len(entries))
         return Ragged(offsets, self.values[entries], self.width)
+
+    def padded(self) -> "Ragged":
+        """With one more row, which is empty, so that -1 can be taken for no row."""
+        return Ragged(np.append(self.offsets, self.offsets[-1]), self.values, self.width)
 
     def only_rows(self, keep: Mask) -> "Ragged":
         if keep.all():

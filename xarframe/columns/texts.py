@@ -9,7 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from xarframe.columns.arrays import Ints, Mask, offsets_of, to_arrow, to_numpy, to_texts
+from xarframe.columns.arrays import Ints, Mask, offsets_of, renumbered, to_arrow, to_numpy, to_texts
+from xarframe.columns.decimals import Decimals
 from xarframe.columns.ragged import Ragged
 
 _SPACE = re.compile(r"[ \t\r\n]+")
@@ -32,23 +33,53 @@ class Column:
     @staticmethod
     def from_texts(offsets: Ints, texts: pa.LargeStringArray) -> "Column":
         """Row `r` holds the values of `texts[offsets[r]:offsets[r + 1]]`, without the empty ones."""
-        encoded = texts.dictionary_encode()
-        cells = Ragged(offsets, np.array(to_numpy(encoded.indices)), len(encoded.dictionary))
-        values = _cleaned(encoded.dictionary)
+        column = Column.verbatim(offsets, texts)
+        cells, values = column.cells, _cleaned(column.texts)
         filled = to_numpy(pc.binary_length(values)) > 0
-        if values is encoded.dictionary and filled.all():
-            return Column(cells, values)
+        if values is column.texts and filled.all():
+            return column
         distinct = values.filter(to_arrow(filled)).dictionary_encode()
         codes = np.full(len(values), -1, np.int32)
         codes[filled] = to_numpy(distinct.indices)
         return Column(cells.recoded(codes, len(distinct.dictionary)), distinct.dictionary)
 
     @staticmethod
-    def from_lists(rows: Sequence[Sequence[str] | None]) -> "Column":
+    def verbatim(offsets: Ints, texts: pa.LargeStringArray) -> "Column":
+        """Like `from_texts`, but with the texts as they stand."""
+        encoded = texts.dictionary_encode()
+        return Column(Ragged(offsets, np.array(to_numpy(encoded.indices)), len(encoded.dictionary)), encoded.dictionary)
+
+    @staticmethod
+    def from_lists(rows: Sequence[Sequence[str] | None], is_verbatim: bool = False) -> "Column":
         """A column of the given texts, in which None marks a faulty row."""
         offsets = offsets_of(np.array([len(row or ()) for row in rows], np.int64))
-        column = Column.from_texts(offsets, to_texts([text for row in rows for text in row or ()]))
+        texts = to_texts([text for row in rows for text in row or ()])
+        column = (Column.verbatim if is_verbatim else Column.from_texts)(offsets, texts)
         return Column(column.cells, column.texts, np.flatnonzero([row is None for row in rows]))
+
+    @staticmethod
+    def from_numbers(numbers: Decimals, present: Mask | None = None) -> "Column":
+        """One number in each row, or in those where one is `present`."""
+        offsets = np.arange(len(numbers) + 1) if present is None else offsets_of(present)
+        numbers = numbers if present is None else numbers.take(present)
+        if numbers.units.dtype == object:
+            return Column.verbatim(offsets, numbers.texts())
+        codes, distinct = renumbered(numbers.units)
+        return Column(Ragged(offsets, np.array(codes), len(distinct)), Decimals(distinct, numbers.scale).texts())
+
+    @staticmethod
+    def empty(rows: int) -> "Column":
+        return Column(Ragged(np.zeros(rows + 1, np.int64), np.empty(0, np.int32), 0), to_texts([]))
+
+    @staticmethod
+    def stacked(parts: Sequence["Column"]) -> "Column":
+        if len(parts) == 1:
+            return parts[0]
+        texts, codes = shared_codes(part.texts for part in parts)
+        cells = [part.cells.recoded(code, len(texts)) for part, code in zip(parts, codes, strict=True)]
+        before = offsets_of(np.array([part.rows for part in cells]))
+        faulty = [part.faulty + start for part, start in zip(parts, before, strict=False)]
+        return Column(Ragged.stacked(cells, len(texts)), texts, np.concatenate(faulty))
 
     @staticmethod
     def from_mask(mask: Mask) -> "Column":

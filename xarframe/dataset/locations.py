@@ -35,7 +35,7 @@ class Subtrees(Protocol):
         """For all rows, or for these."""
 
     def identities(self, run: Run) -> Ints | None:
-        """The number of each row's subtree, if some rows stand for the same one."""
+        """The number of each row's subtree, if some rows stand for the same one, or with -1 for none."""
 
     def shared_elements(self, run: Run) -> Iterator[tuple[Ints, list[int]]]:
         """For each element outside the subtree that some fields read from: its number in each row, and those fields."""

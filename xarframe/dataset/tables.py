@@ -51,6 +51,7 @@ class Table:
     """The subtrees of a variable, with their items. `on_path` counts those that were left out, too.
 
     Tables come after their parents. The first has no link, and its rows are the records.
+    The last `empties` rows are no subtrees: they hold what fields give for a parent in which the variable is empty.
     """
 
     name: str
@@ -59,6 +60,7 @@ class Table:
     on_path: int
     link: Link | None = None
     subtrees: Subtrees | None = None
+    empties: int = 0
 
     def __len__(self) -> int:
         return self.items.rows

@@ -37,7 +37,7 @@ class Unit:
             keys = Ragged.from_singles(identities, size)
             distinct = Table(unit_table.name, unit_table.path, Ragged.empty(size, len(dataset.items)), size)
             tables = [distinct, replace(unit_table, link=Link(0, Ragged.from_singles(np.arange(size), size), keys, -1))]
-            rows = examples_of(identities, size)
+            rows = examples_of(identities[: len(identities) - unit_table.empties], size)
         numbers = {table: len(tables) - 1}
         for below, number in zip(above[:0:-1], above[-2::-1], strict=True):
             link = dataset.tables[below].link

@@ -18,7 +18,7 @@ from xarframe.columns.refinement import AS_IT_IS, Refinement
 from xarframe.errors import quoted
 from xarframe.expressions.failures import SEVERAL_VALUES, EvaluationError
 from xarframe.expressions.library import ValueParser, source_of
-from xarframe.expressions.library.atoms import atomized, shortest_decimal, text_of, unwrapped
+from xarframe.expressions.library.atoms import atomized, cast, shortest_decimal, text_of, type_of, unwrapped
 from xarframe.expressions.nodes import UNRESOLVED
 from xarframe.query.model import Role
 from xarframe.query.xpath.syntax import Expr, Kind, prefixes_in
@@ -64,6 +64,8 @@ class Evaluator:
         items = self.items(variables, context)
         if self._role is Role.TRUTH:
             return ["true"] if items[0] else []
+        if self._role is Role.ITEMS:
+            return list(map(str if self._expr.kind in (Kind.UNTYPED, Kind.TEXT) else _with_type, atomized(items)))
         if self._role is Role.KEYS:
             items = [item for item in items if not (isinstance(item, float) and math.isnan(item))]
         return list(map(_text, atomized(items)))
@@ -92,14 +94,19 @@ def _atoms(texts: list[str], kind: Kind) -> Any:
     """The items that a cell of a column stands for."""
     if kind is Kind.BOOLEAN:
         return texts == ["true"]
-    if kind is Kind.NUMBER:
-        return unwrapped(
-            [
-                int(text) if text.lstrip("-").isdigit() else float(text) if text[-1] in "FN" else Decimal(text)
-                for text in texts
-            ]
-        )
-    return unwrapped(texts if kind is Kind.TEXT else list(map(UntypedAtomic, texts)))
+    if kind in (Kind.TEXT, Kind.UNTYPED):
+        return unwrapped(texts if kind is Kind.TEXT else list(map(UntypedAtomic, texts)))
+    return unwrapped(list(map(_typed, texts)))
+
+
+def _with_type(atom: Any) -> str:
+    type_ = type_of(atom)
+    return text_of(atom) if type_ in ("integer", "decimal") else f"{type_}:{text_of(atom)}"
+
+
+def _typed(text: str) -> Any:
+    type_, colon, value = text.partition(":")
+    return cast(value, type_) if colon else Decimal(text) if "." in text else int(Decimal(text))
 
 
 def _text(atom: Any) -> str:

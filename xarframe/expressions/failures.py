@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from xarframe.errors import quoted
 from xarframe.parsing.parser import Element
-from xarframe.query.xpath.syntax import Expr
+from xarframe.query.xpath.syntax import Expr, Kind
 
 SEVERAL_VALUES = "there are several values where one is needed"
 
@@ -33,3 +33,14 @@ class Fault(Exception):
 
 def not_a_number(text: str) -> EvaluationError:
     return EvaluationError(f"{quoted(text)} is not a number", text)
+
+
+class UndefinedError(EvaluationError):
+    """An expression has computed NaN or INF, which no document holds."""
+
+
+def unusable(text: str, needed: str, source: Expr) -> EvaluationError:
+    """For a value of the expression `source` that is not what is `needed`."""
+    if text in ("NaN", "INF", "-INF") and source.kind in (Kind.NUMBER, Kind.UNKNOWN):
+        return UndefinedError(f"{source.text} gives {text} here, where {needed} is needed", text)
+    return EvaluationError(f"{quoted(text)} is not {needed}", text)

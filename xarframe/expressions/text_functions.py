@@ -1,4 +1,4 @@
-"""The functions on texts and dates that have a form on columns. It raises `NotFastError` where it is not sure.
+"""The functions on texts that have a form on columns. It raises `NotFastError` where it is not sure.
 
 They stand apart from the library, which takes long to load, and which the forms on columns do not need.
 """
@@ -20,27 +20,7 @@ from xarframe.query.xpath.functions import Function
 
 Argument: TypeAlias = pa.LargeStringArray | str | Decimal
 
-_DAY, _ZONE = r"[1-9]\d{3}-\d\d-\d\d", r"(Z|[+-](0\d|1[0-3]):[0-5]\d)?"
-_PATTERNS = {"date": f"^{_DAY}{_ZONE}$", "dateTime": rf"^{_DAY}T([01]\d|2[0-3])(:[0-5]\d){{2}}(\.\d{{1,6}})?{_ZONE}$"}
-DATE_PARTS = {
-    **{
-        f"{part}-from-{type_}": span
-        for type_ in _PATTERNS
-        for part, span in (("year", (0, 4)), ("month", (5, 7)), ("day", (8, 10)))
-    },
-    "hours-from-dateTime": (11, 13),
-}
 _FARTHEST = 1 << 30
-
-
-def date_part(function: str, texts: pa.LargeStringArray) -> pa.LargeStringArray:
-    if pc.match_substring_regex(texts, _PATTERNS[function.rpartition("-")[2]]).false_count:
-        raise NotFastError
-    try:
-        pc.utf8_slice_codeunits(texts, 0, 10).cast(pa.date32())
-    except pa.ArrowInvalid:
-        raise NotFastError from None
-    return pc.utf8_slice_codeunits(texts, *DATE_PARTS[function])
 
 
 def _concat(*texts: str | None) -> str:

@@ -16,7 +16,7 @@ from xarframe.dataset.items import Field, Items
 from xarframe.errors import quoted
 from xarframe.loading.bins import binned, computed_edges, scale_for
 from xarframe.loading.joins import Rows
-from xarframe.query.model import ColumnRequest, FieldQuery, Query
+from xarframe.query.model import ColumnRequest, FieldQuery, Query, Variable
 from xarframe.query.xpath.syntax import Kind
 from xarframe.runtime.run import Run
 
@@ -30,14 +30,12 @@ class CodedField:
     column: PackedColumn
 
 
-def code_fields(query: Query, rows: dict[int, Rows], run: Run) -> tuple[Items, list[CodedField]]:
-    """`rows` goes by the number of the dataset's table."""
+def code_fields(query: Query, rows: dict[Variable, Rows], run: Run) -> tuple[Items, list[CodedField]]:
+    """`rows` are in the order of the dataset's tables."""
     fields, columns = [], []
     for asked in query.fields:
-        table = next(
-            table for table, variable_rows in rows.items() if variable_rows.node.variable == asked.request.variable
-        )
-        column, edges = _values(asked, rows[table], query.dialect.decimal, run)
+        table = list(rows).index(asked.request.variable)
+        column, edges = _values(asked, rows[asked.request.variable], query.dialect.decimal, run)
         fields.append(Field(asked.name, table, f"{asked.name}=", edges, asked.utility is not None, asked.learns_cuts))
         columns.append(column)
     labels = [joined(field.prefix, column.texts) for field, column in zip(fields, columns, strict=True)]
@@ -77,8 +75,8 @@ def _only_valid(column: PackedColumn, valid: Mask, expected: str, request: Colum
 def _values(asked: FieldQuery, rows: Rows, separator: str, run: Run) -> tuple[PackedColumn, tuple[str, ...] | None]:
     request = asked.request
     rows.require_no_faults((request,))
-    if not len(rows.corpus.column(request).texts):
-        hint = rows.corpus.path_hint(request.expr, request.variable)
+    if not len(rows.all_of(request).texts):
+        hint = rows.corpus.path_hint(request.expr, rows.node.variable)
         run.warn(f"{request.expr.place}: the field {quoted(asked.name)} has no value anywhere. {hint}")
     column = rows.column(request)
     if not (used := column.frequencies() > 0).all():

@@ -6,6 +6,7 @@ from xarframe.loading.corpus import BadValues, Corpus
 from xarframe.loading.joins import Rows
 from xarframe.query.mentions import mentions_of
 from xarframe.query.model import ColumnRequest, FieldQuery, Node, Query, Role
+from xarframe.query.terms.model import Derived
 from xarframe.query.tolerance import tolerant
 from xarframe.query.xpath.meaning import VALUES
 from xarframe.query.xpath.paths import start_and_steps
@@ -27,7 +28,7 @@ class Inspection:
 
     def inspect(self, query: Query, corpus: Corpus) -> None:
         corpus.bad_values = self.bad_values
-        read_anyway = {asked.request for asked in query.fields}
+        read_anyway = {one for asked in query.fields for one in asked.request.needs()}
         for request in (request for request in query.watched if request not in read_anyway):
             Rows(Node(request.variable), corpus, None).require_no_faults((request,))
         for asked in query.fields:
@@ -38,6 +39,10 @@ class Inspection:
 def _signs(asked: FieldQuery) -> list[ColumnRequest]:
     """Requests of which one has a value wherever the field reads anything."""
     request = asked.request
+    if isinstance(request, Derived):
+        leaves = [leaf for leaf in request.needs() if isinstance(leaf, ColumnRequest)]
+        of_leaves = [_signs(replace(asked, request=leaf)) for leaf in leaves]
+        return [sign for own in of_leaves for sign in own] if all(of_leaves) else []
     if request.expr.is_call(VALUES):
         return [request]
     signs = []

@@ -5,56 +5,84 @@ documents that reach the same files for a variable and all below it. The variabl
 subtree in each scope, and the scope is part of each key. Nearly always a subtree has just one row.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Protocol
 
 import numpy as np
 
 from xarframe.columns.arrays import Ints, Mask, renumbered
+from xarframe.columns.matches import composite_keys
 from xarframe.columns.packed import PackedColumn
 from xarframe.columns.ragged import Ragged
 from xarframe.columns.texts import Column, shared_codes
 from xarframe.dataset.tables import Link
-from xarframe.errors import InputError, quoted
-from xarframe.expressions.failures import EvaluationError
+from xarframe.errors import InputError
+from xarframe.expressions.failures import EvaluationError, unusable
 from xarframe.loading.corpus import BadValues, Corpus
 from xarframe.query.model import ColumnRequest, JoinTree, Node, Origin
+from xarframe.query.terms.model import Derived, stage_of
 from xarframe.runtime.run import Run
 
 _BYTES_PER_KEY = 48
 
 
+class Derivations(Protocol):
+    def derived(self, request: Derived) -> PackedColumn: ...
+
+    def error(self, request: Derived, row: int, error: EvaluationError | None) -> InputError: ...
+
+
 @dataclass(frozen=True)
 class Rows:
-    """The rows of a node. Row `r` is subtree `subtrees[r]`, or subtree `r` if that is None."""
+    """The rows of a node. Row `r` is subtree `subtrees[r]`, or subtree `r` if that is None.
+
+    The last `empties` rows have the subtree -1. They hold what fields give where the variable is empty.
+    """
 
     node: Node
     corpus: Corpus
     subtrees: Ints | None
     link: Link | None = None
+    empties: int = 0
+    derivations: Derivations | None = None
 
     def __len__(self) -> int:
         return self.corpus.size(self.node.variable) if self.subtrees is None else len(self.subtrees)
 
     def column(self, request: ColumnRequest) -> PackedColumn:
+        if isinstance(request, Derived):
+            assert self.derivations is not None
+            return self.derivations.derived(request)
         column = self.corpus.column(request)
-        return column if self.subtrees is None else column.take(self.subtrees)
+        column = column if self.subtrees is None else column.take(self.subtrees[: len(self) - self.empties])
+        return replace(column, lengths=np.pad(column.lengths, (0, self.empties))) if self.empties else column
+
+    def all_of(self, request: ColumnRequest) -> PackedColumn:
+        """With the subtrees that were left out, as far as it was worked out for them."""
+        return self.column(request) if isinstance(request, Derived) else self.corpus.column(request)
 
     def subtree_numbers(self) -> Ints:
         return np.arange(len(self), dtype=np.int32) if self.subtrees is None else self.subtrees
 
-    def meeting_conditions(self) -> Mask:
-        """A row on which a condition failed stays, so that the failure counts if nothing else drops it."""
+    def meeting_conditions(self, conditions: Sequence[ColumnRequest] | None = None) -> Mask:
+        """By default, those that one subtree answers.
+
+        A row on which a condition failed stays, so that the failure counts if nothing else drops it.
+        """
         mask = np.ones(len(self), bool)
-        for request in self.node.conditions:
+        for request in (
+            [one for one in self.node.conditions if stage_of(one) == 0] if conditions is None else conditions
+        ):
             column = self.column(request)
             meets = column.filled()
             meets[column.faulty] = True
             mask &= meets
         return mask
 
-    def require_no_faults(self, requests: tuple[ColumnRequest, ...], among: Mask | None = None) -> None:
+    def require_no_faults(self, requests: Sequence[ColumnRequest], among: Mask | None = None) -> None:
         for request in requests:
-            faulty = self.column(request).faulty if len(self.corpus.column(request).faulty) else np.empty(0, np.int64)
+            faulty = self.column(request).faulty if len(self.all_of(request).faulty) else np.empty(0, np.int64)
             if len(faulty := faulty if among is None else faulty[among[faulty]]):
                 self.reject(request, faulty)
 
@@ -62,17 +90,21 @@ class Rows:
         """The request failed on some rows, or gave the texts `found` where something else is `needed`."""
         text = None if found is None else found.texts[found.cells.values[0]].as_py()
         if (listed := self.corpus.bad_values) is None:
-            raise self.error(request, rows[0], text and EvaluationError(f"{quoted(text)} is not {needed}", text))
+            raise self.error(request, rows[0], text and unusable(text, needed, request.expr))
         if found is None:
             found = Column.from_lists([[]] * len(rows))
             expected = f"a value that {request.expr.text} can use (at first, {self.error(request, rows[0]).message})"
         else:
             expected = f"{needed} in {request.expr.text}"
-        if not any(fault.expected == expected and fault.locator.variable == request.variable for fault in listed):
-            locator = self.corpus.locator(self.node.variable, self.subtrees)
-            listed.append(BadValues(locator, rows, len(self), expected, found))
+        if not any(fault.expected == expected and fault.locator.variable == self.node.variable for fault in listed):
+            locator, real = self.corpus.locator(self.node.variable, self.subtrees), rows < len(self) - self.empties
+            listed.append(
+                BadValues(locator, rows[real], len(self) - self.empties, expected, found.take(np.flatnonzero(real)))
+            )
 
     def error(self, request: ColumnRequest, row: int, error: EvaluationError | None = None) -> InputError:
+        if isinstance(request, Derived) and self.derivations:
+            return self.derivations.error(request, row, error)
         return self.corpus.readings[request.variable.origin].error(request, self.subtree_numbers()[row], error)
 
     def only(self, keep: Mask, kept_parents: Mask) -> "Rows":
@@ -166,11 +198,5 @@ def _combined(parts: list[list[Ragged]], run: Run) -> list[Ragged]:
         lengths = [key.lengths() * values.lengths() for key, values in zip(keys, part, strict=True)]
         size = float(sum(side.sum() for side in lengths)) * _BYTES_PER_KEY
         run.check_memory(size, "the composite keys of this join", "Join on fewer lists of values.")
-        pairs = []
-        for key, values in zip(keys, part, strict=True):
-            taken = values.take(key.owners())
-            pairs.append(np.repeat(key.values.astype(np.int64), taken.lengths()) * values.width + taken.values)
-        codes, distinct = renumbered(np.concatenate(pairs))
-        own_codes = np.split(codes, np.cumsum([len(side) for side in pairs]))
-        keys = [Ragged.from_lengths(n, code, len(distinct)) for n, code in zip(lengths, own_codes, strict=False)]
+        keys = composite_keys(keys, part)
     return [key if key.longest() <= 1 else Ragged.union([key]) for key in keys]

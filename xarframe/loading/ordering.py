@@ -120,7 +120,7 @@ def _require_one_kind(reading: _Reading, column: Column, codes: Ints, request: C
 def _warn_of_absent_keys(request: ColumnRequest, rows: Rows, codes: Ints, run: Run) -> None:
     name, place = request.variable.name, request.expr.place
     if (absent := np.count_nonzero(codes < 0)) == len(codes) > 0:
-        hint = rows.corpus.path_hint(request.expr, request.variable)
+        hint = rows.corpus.path_hint(request.expr, rows.node.variable)
         run.warn(f"{place}: `order by` has no value anywhere, so the documents' order is used. {hint}")
     elif absent:
         run.warn(f"{place}: {absent:,} of {len(codes):,} {name} have no such value; each stays after the one before it")

@@ -2,11 +2,14 @@
 
 import numpy as np
 
+from xarframe.columns.matches import Matches
 from xarframe.columns.ragged import Ragged
 from xarframe.errors import InputError, quoted
 from xarframe.loading.corpus import Corpus
 from xarframe.loading.joins import Rows
 from xarframe.query.model import ColumnRequest, JoinTree
+from xarframe.query.terms.model import Derived, stage_of
+from xarframe.query.xpath.syntax import Expr, Op
 from xarframe.runtime.run import Run
 
 
@@ -25,8 +28,34 @@ def report_joins(rows: list[Rows], run: Run, must_match: bool = True) -> None:
         run.note(f"join on {link.text}: {'; '.join(sides)}")
 
 
+def report_self_joins(rows: list[Rows], run: Run) -> None:
+    """A subtree that is its own partner makes rules true that say nothing. Any condition on both may stop that."""
+    for child in rows:
+        parent, link = rows[child.node.parent], child.link
+        above, below = parent.node.variable, child.node.variable
+        if not (link and child.node.keys) or any(isinstance(one, Derived) for one in child.node.conditions):
+            continue
+        if (_without_predicates(above.path), above.origin) != (_without_predicates(below.path), below.origin):
+            continue
+        if above.path == below.path:
+            itself = (Ragged.from_singles(side.subtree_numbers(), side.corpus.size(above)) for side in (parent, child))
+            count = int(Matches(link.parent_keys, link.keys).also_on(*itself).any().sum())
+            pairs = f"pairs {count:,} of {len(parent):,} {above.name} with themselves" * bool(count)
+        else:
+            same = [key.expr.substituted({below.name: Expr(Op.VARIABLE, above.name)}) for key in child.node.keys]
+            pairs = f"may pair a {above.name} with itself" * (same == [key.expr for key in child.node.parent_keys])
+        if pairs:
+            run.warn(
+                f"the join on {link.text} {pairs}. To stop that, add the condition not({below.name} is {above.name})"
+            )
+
+
+def _without_predicates(path: Expr) -> Expr:
+    return path.with_args(*(step.with_args() if step.op is Op.STEP else step for step in path.args))
+
+
 def report_unmet_conditions(tree: JoinTree, corpus: Corpus, run: Run) -> None:
-    for request in (request for node in tree for request in node.conditions):
+    for request in (request for node in tree for request in node.conditions if not stage_of(request)):
         if not len(corpus.column(request).texts):
             hint = corpus.path_hint(request.expr, request.variable)
             run.warn(f"{request.expr.place}: no subtree meets {request.expr.text}. {hint}")

@@ -36,10 +36,10 @@ class RowSubtrees:
         subtrees = self.rows.subtrees
         if _may_repeat(self.rows.node.variable):
             subtrees = self._addresses(run).elements[self.rows.subtree_numbers()]
-        if subtrees is None or (np.diff(subtrees) > 0).all():
+        if subtrees is None or (not self.rows.empties and (np.diff(subtrees) > 0).all()):
             return None
-        identities, distinct = renumbered(subtrees)
-        return identities if len(distinct) < len(subtrees) else None
+        identities, distinct = renumbered(subtrees[: len(subtrees) - self.rows.empties])
+        return np.pad(identities, (0, self.rows.empties), constant_values=-1) if len(distinct) < len(subtrees) else None
 
     def shared_elements(self, run: Run) -> Iterator[tuple[Ints, list[int]]]:
         readers: dict[Expr, list[int]] = {}

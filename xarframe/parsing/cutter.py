@@ -86,8 +86,10 @@ class Cutter:
         least = after_start_tags(stream.buffer, stream.position, reopened) - stream.position
         end = element_end(stream.buffer, stream.position, stream.position + self._sizes.uncut)
         is_small = 0 <= end <= stream.position + self._sizes.uncut or stream.buffer.endswith(b"/>", 0, max(end, 0))
+        closing = b""
         while True:
             opening, line, offset = doctype.text + b"".join(stream.open_tags), stream.line, stream.offset
+            wrapper = opening[len(doctype.text) :] + closing
             if is_small:
                 stream.end_document(end)
             else:
@@ -99,7 +101,19 @@ class Cutter:
             span = Span(len(data) - len(closing) - length, offset, length)
             whole = stream.checksum.intdigest() if stream.ended else 0
             is_shallow = not is_small and stayed_shallow(stream.spans)
-            yield Piece(document, doctype, data, line, reopened, len(names), whole, is_shallow, flaws, span=span)
+            yield Piece(
+                document,
+                doctype,
+                data,
+                line,
+                reopened,
+                len(names),
+                whole,
+                is_shallow,
+                flaws,
+                span=span,
+                wrapper=wrapper,
+            )
             if not names:
                 return
             flaws, reopened, least = Flaws(), len(names), 0
@@ -112,6 +126,7 @@ class Cutter:
         parts = self._cut(piece.document, piece.doctype, stream, flaws, piece.reopened)
         for part in parts:
             checksum = piece.checksum and piece.checksum ^ includer.checksum
+            part = part._replace(wrapper=part.wrapper or piece.wrapper)
             last = part._replace(left_open=piece.left_open, checksum=checksum, has_includes=includer.has_included)
             yield (last if stream.ended else part)._replace(span=None)
 

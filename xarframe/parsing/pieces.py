@@ -35,6 +35,7 @@ class Piece(NamedTuple):
     flaws: Flaws | None = None  # the parser adds those that it repairs; with None, it repairs nothing
     has_includes: bool = False
     span: Span | None = None  # if it was cut from a larger text
+    wrapper: bytes = b""  # the elements that it reopens, with nothing in them
 
 
 class Sizes(NamedTuple):

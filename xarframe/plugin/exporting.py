@@ -14,6 +14,7 @@ from xarframe.parsing.parser import Element
 from xarframe.parsing.values import XSI
 from xarframe.query import compile_query
 from xarframe.query.model import ColumnRequest, Dialect, FieldQuery, JoinTree, Node, Origin, Role, Variable, exclusions
+from xarframe.query.terms.model import Derived
 from xarframe.query.xpath.meaning import (
     AGGREGATES,
     DIVIDE,
@@ -61,6 +62,7 @@ __all__ = [
     "XML",
     "XSI",
     "ColumnRequest",
+    "Derived",
     "Dialect",
     "Element",
     "Expr",

@@ -25,12 +25,12 @@ def compile_query(spec: Spec) -> Query:
     scope.bind(model.for_, "for")
     if not model.patterns:
         scope.check_lets()
-    tree = compile_tree(scope, model.where)
+    tree, chains = compile_tree(scope, model.where, model.group_by is not None)
     return replace(
         query,
         tree=tree,
         group_by=None if model.group_by is None else compile_record_key(scope, model.group_by, "group by"),
         latest_by=None if model.latest_by is None else compile_record_key(scope, model.latest_by, "latest by"),
-        order_by=compile_order(scope, model.order_by),
-        fields=tuple(compile_field(scope, tree, name, field) for name, field in model.return_.items()),
+        order_by=compile_order(scope, chains, model.order_by),
+        fields=tuple(compile_field(scope, chains, name, field) for name, field in model.return_.items()),
     )

@@ -10,6 +10,8 @@ from xarframe.query.xpath.syntax import Expr, Kind, Op
 
 Part = TypeVar("Part")
 
+HIDDEN = "$xarframe."
+
 
 @dataclass(frozen=True)
 class Origin:
@@ -21,12 +23,20 @@ class Origin:
 
 @dataclass(frozen=True)
 class Variable:
-    """A `for` variable. Its path starts at a document, or at a variable that it is nested in."""
+    """A `for` variable. Its path starts at a document, or at a variable that it is nested in.
+
+    A hidden one stands for the nodes that an expression loops over. If it `may_be_cut`, it has a row in each piece.
+    """
 
     name: str
     path: Expr
     outer: "Variable | None" = None
     origin: Origin = Origin()
+    may_be_cut: bool = False
+
+    @property
+    def is_hidden(self) -> bool:
+        return self.name.startswith(HIDDEN)
 
     def lineage(self) -> list["Variable"]:
         """The variables that this one is nested in, outermost first, and then itself."""
@@ -36,7 +46,10 @@ class Variable:
 class Role(Enum):
     VALUES = auto()
     KEYS = auto()  # values, but NaN joins nothing
+    AMOUNT = auto()  # values, but none is split or excluded
     TRUTH = auto()
+    ITEMS = auto()  # for a formula: texts as they stand, exact numbers, and any other item as `type:text`
+    RESUMED = auto()  # a truth: the subtree began in an earlier piece
     NODES = auto()  # every node of the subtree, as reading/select/node_listing.py writes them
 
 
@@ -48,6 +61,11 @@ class ColumnRequest:
     expr: Expr
     role: Role = Role.VALUES
     refinement: Refinement = AS_IT_IS
+
+    def needs(self) -> Iterator["Variable | ColumnRequest"]:
+        """What must be read for it."""
+        yield from self.variable.lineage()
+        yield self
 
 
 def nodes_request(variable: Variable) -> ColumnRequest:
@@ -76,21 +94,14 @@ JoinTree = tuple[Node, ...]
 
 
 @dataclass(frozen=True)
-class Utility:
-    """`formula` combines `parts`, which it calls $_0, $_1 and so on, after the join."""
-
-    formula: Expr
-    parts: tuple[ColumnRequest, ...]
-    variables: frozenset[Variable]
-
-
-@dataclass(frozen=True)
 class FieldQuery:
+    """`variables` are those that the value and the utility mention."""
+
     name: str
     request: ColumnRequest
     variables: frozenset[Variable]
     bins: int | tuple[str, ...] | Literal["auto"] | None = None
-    utility: Utility | None = None
+    utility: ColumnRequest | None = None
     learns_cuts: bool = False
 
 
@@ -170,8 +181,14 @@ class Query:
         for node in self._nodes():
             requests += [*node.conditions, *node.keys, *node.parent_keys]
         for field_query in self.fields:
-            requests += [field_query.request, *(field_query.utility.parts if field_query.utility else ())]
+            requests += filter(None, (field_query.request, field_query.utility))
         return list(dict.fromkeys([*requests, *self.watched]))
+
+    def needs(self) -> list[Variable | ColumnRequest]:
+        """All that must be read, hidden variables too. Each variable comes before what is read from it."""
+        return list(
+            dict.fromkeys([*self.variables(), *(one for request in self.requests() for one in request.needs())])
+        )
 
     def with_each(self, kind: type[Part], change: Callable[[Part], Part]) -> "Query":
         """The query with every outermost part of one kind changed."""
@@ -181,9 +198,11 @@ class Query:
                 return change(part)
             if isinstance(part, dict):
                 return {key: changed(value) for key, value in part.items()}
+            if isinstance(part, tuple) and hasattr(part, "_make"):
+                return part._make(map(changed, part))
             if type(part) in (tuple, frozenset):
                 return type(part)(map(changed, part))
-            if is_dataclass(part) and not isinstance(part, type) and part.__module__ == __name__:
+            if is_dataclass(part) and not isinstance(part, type) and not isinstance(part, Expr):
                 return replace(part, **{member.name: changed(getattr(part, member.name)) for member in fields(part)})
             return part
 

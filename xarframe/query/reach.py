@@ -52,12 +52,15 @@ class Reach:
         self._bound: dict[Variable, Positions] = {}
         for variable in variables:
             self._expr = variable.path
-            if variable.outer:
-                self._bound[variable] = self._visit(variable.path, _DOCUMENT, self._scope(variable.outer))
+            is_outermost = not variable.outer or variable.outer.may_be_cut
+            scope = self._scope(variable.outer) if variable.outer else {}
+            if is_outermost:
+                self._bound[variable] = self._select_records(variable.path, scope)
             else:
-                self._bound[variable] = self._select_records(variable.path)
-            self._need(self._bound[variable], even_attributes=not variable.outer)
-        for request in requests:
+                self._bound[variable] = self._visit(variable.path, _DOCUMENT, scope)
+            if not variable.may_be_cut:
+                self._need(self._bound[variable], even_attributes=is_outermost)
+        for request in (request for request in requests if request.role is not Role.RESUMED):
             self._expr = request.expr
             positions = self._visit(request.expr, _DOCUMENT, self._scope(request.variable))
             self._need(positions)
@@ -73,7 +76,7 @@ class Reach:
 
     def held(self) -> list[tuple[str, Expr, bool]]:
         """The outermost elements that are needed whole: their path, what needs them, and whether they are records."""
-        tops = (self._bound[variable] for variable in self._bound if not variable.outer)
+        tops = (self._bound[variable] for variable in self._bound if _is_record(variable))
         records = [tuple(level for level in position if level != _ATTRIBUTE) for top in tops for position in top]
         outermost: list[Position] = []
         for position in sorted(self._needed, key=len):
@@ -94,22 +97,22 @@ class Reach:
             elif even_attributes:
                 self._needed.setdefault(position[: position.index(_ATTRIBUTE)], self._expr)
 
-    def _select_records(self, path: Expr) -> Positions:
+    def _select_records(self, path: Expr, scope: Mapping[str, Positions]) -> Positions:
         """Follow a path whose matches may be found piece by piece.
 
         While it only goes down by name, each piece finds the elements that lie in it. From the first other step on, it
         is followed like any expression.
         """
         if path.is_form("|", "union"):
-            return frozenset().union(*map(self._select_records, path.args))
+            return frozenset().union(*(self._select_records(arg, scope) for arg in path.args))
         start, steps = start_and_steps(path)
-        positions, is_local = self._visit(start, _DOCUMENT, {}), start.op is Op.ROOT
+        positions, is_local = self._visit(start, _DOCUMENT, scope), start.op in (Op.ROOT, Op.VARIABLE)
         for step in steps:
             if any(part.is_call("position", "last") for part in step.in_focus()):  # among the nodes of all pieces
                 self._need(_DOCUMENT)
             goes_down = step.axis == "self" or (step.axis in DOWNWARD_AXES and _is_by_name(step))
             is_local = is_local and goes_down and not any(map(is_positional, step.args))
-            positions = self._step(step, positions, {}, is_local)
+            positions = self._step(step, positions, scope, is_local)
         return positions
 
     def _visit(self, expr: Expr, focus: Positions, scope: Mapping[str, Positions]) -> Positions:
@@ -150,6 +153,10 @@ class Reach:
         for predicate in step.args:
             self._need(self._visit(predicate, positions, scope))
         return positions
+
+
+def _is_record(variable: Variable) -> bool:
+    return not variable.may_be_cut and (not variable.outer or variable.outer.may_be_cut)
 
 
 def _stays_inside(expr: Expr, is_given_nodes: bool) -> bool:

@@ -1,29 +1,31 @@
 """Compiles `for`, `where` and `return` into a join tree and fields."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 
 from xarframe.columns.refinement import Refinement
 from xarframe.errors import SpecError, quoted
-from xarframe.query.model import ColumnRequest, FieldQuery, JoinTree, Node, OrderKey, Role, Utility, Variable
+from xarframe.query.chains import GROUP, Chains, aggregates_in
+from xarframe.query.model import ColumnRequest, FieldQuery, JoinTree, Node, OrderKey, Role, Variable
 from xarframe.query.scope import Scope
-from xarframe.query.xpath.meaning import NUMBERS, numbers, truth, values
-from xarframe.query.xpath.syntax import Expr, Kind, Op, placeholder
+from xarframe.query.terms.model import Derived
+from xarframe.query.xpath.meaning import numbers, truth, values
+from xarframe.query.xpath.syntax import Expr, Kind
 from xarframe.spec.model import FieldModel
 
 _JOIN_HINT = "Only = joins two variables."
 
+Keys = tuple[ColumnRequest, ColumnRequest]
 
-def join_sides(condition: Expr, scope: Scope) -> tuple[ColumnRequest, ColumnRequest] | None:
+
+def join_sides(condition: Expr, scope: Scope) -> Keys | None:
     """The two keys of a join, the earlier variable's first; None for any other condition."""
-    if scope.owner(condition):
+    owners = [owner for side in condition.args if (owner := scope.owner(side))]
+    if scope.owner(condition) or not condition.is_form("=", "eq") or len(owners) < 2:
         return None
-    if not condition.is_form("=", "eq"):
-        scope.single_owner(condition, "this condition", _JOIN_HINT)
     order = list(scope.variables.values())
-    keys = [
-        ColumnRequest(scope.single_owner(side, "this side of the join"), side, Role.KEYS) for side in condition.args
-    ]
+    keys = [ColumnRequest(owner, side, Role.KEYS) for owner, side in zip(owners, condition.args, strict=True)]
     earlier, later = sorted(keys, key=lambda key: order.index(key.variable))
     return earlier, later
 
@@ -32,48 +34,51 @@ def condition_request(condition: Expr, scope: Scope) -> ColumnRequest:
     return ColumnRequest(scope.single_owner(condition, "this condition", _JOIN_HINT), truth(condition), Role.TRUTH)
 
 
-def compile_tree(scope: Scope, where: list[str]) -> JoinTree:
-    variables = list(scope.variables.values())
-    nodes = {
-        variable: Node(variable, parent=variables.index(variable.outer) if variable.outer else -1, link=index)
-        for index, variable in enumerate(variables)
-    }
-    for condition in scope.read_conditions(where, "where"):
-        if sides := join_sides(condition, scope):
-            node = nodes[sides[1].variable]
-            nodes[node.variable] = _joined(node, *sides, condition, variables)
+def compile_tree(scope: Scope, where: list[str], is_grouped: bool) -> tuple[JoinTree, Chains]:
+    variables, conditions = list(scope.variables.values()), list(scope.read_conditions(where, "where"))
+    later = [variable.name for variable in variables[not is_grouped :]]
+    plain = (condition for condition in conditions if not any(aggregates_in(condition, later)))
+    joins = {condition: keys for condition in plain if (keys := join_sides(condition, scope))}
+    parents = {variable: _parent(variable, joins.values(), scope) for variable in variables[1:]}
+    chains = Chains({scope.first: GROUP if is_grouped else None, **parents})
+    nodes = {scope.first: Node(scope.first, link=0)}
+    nodes |= {one: Node(one, (), variables.index(parents[one]), link) for link, one in enumerate(parents, 1)}
+    for condition in conditions:
+        if (keys := joins.get(condition)) and _is_join(condition, *keys, chains):
+            node = nodes[keys[1].variable]
+            text = f"{node.join_text} and {condition.text}" if node.keys else condition.text
+            node = replace(node, keys=(*node.keys, keys[1]), parent_keys=(*node.parent_keys, keys[0]), join_text=text)
         else:
-            request = condition_request(condition, scope)
-            node = nodes[request.variable]
-            nodes[node.variable] = replace(node, conditions=(*node.conditions, request))
-    for variable in variables[1:]:
-        if nodes[variable].parent < 0:
-            first = scope.first.name
-            raise SpecError(
-                f"{variable.name} is neither nested in an earlier variable nor joined to one",
-                scope.places.at("for", variable.name, key=True),
-                f"Start its path at one ({first}/...), or add a join under `where`: {variable.name}/... = {first}/...",
-            )
-    return tuple(nodes.values())
+            request = chains.request(truth(condition), Role.TRUTH, "this condition", may_be_empty=False)
+            node = replace(nodes[request.variable], conditions=(*nodes[request.variable].conditions, request))
+        nodes[node.variable] = node
+    return tuple(nodes.values()), chains
 
 
-def _joined(node: Node, parent_key: ColumnRequest, key: ColumnRequest, join: Expr, variables: list[Variable]) -> Node:
-    parent = variables.index(parent_key.variable)
-    if node.parent not in (-1, parent):
-        tie = "nested in" if node.variable.outer else "joined to"
-        raise join.error(
-            f"{node.variable.name} is {tie} {variables[node.parent].name} and also joined to {variables[parent].name}",
+def _parent(variable: Variable, joins: Iterable[Keys], scope: Scope) -> Variable:
+    """Of several partners it is the last, so that the others may lie above it."""
+    partners = {earlier.variable for earlier, later in joins if later.variable == variable}
+    if parent := variable.outer or next((one for one in reversed(scope.variables.values()) if one in partners), None):
+        return parent
+    first = scope.first.name
+    raise SpecError(
+        f"{variable.name} is neither nested in an earlier variable nor joined to one",
+        scope.places.at("for", variable.name, key=True),
+        f"Start its path at one ({first}/...), or add a join under `where`: {variable.name}/... = {first}/...",
+    )
+
+
+def _is_join(equation: Expr, earlier: ColumnRequest, later: ColumnRequest, chains: Chains) -> bool:
+    """With a variable further up the chain, `=` is a condition like any other."""
+    *above, parent, variable = chains.chain(later.variable)
+    if earlier.variable not in (*above, parent):
+        tie = "nested in" if variable.outer else "joined to"
+        raise equation.error(
+            f"{variable.name} is {tie} {parent.name} and also joined to {earlier.variable.name}",
             "A variable is nested in, or joined to, exactly one variable above it under `for`.\n"
             "Reorder the variables, or drop a join if the joins form a circle.",
         )
-    text = f"{node.join_text} and {join.text}" if node.keys else join.text
-    return replace(
-        node,
-        parent=parent,
-        keys=(*node.keys, key),
-        parent_keys=(*node.parent_keys, parent_key),
-        join_text=text,
-    )
+    return earlier.variable == parent and not variable.outer
 
 
 def compile_record_key(scope: Scope, source: str, clause: str) -> ColumnRequest:
@@ -83,23 +88,26 @@ def compile_record_key(scope: Scope, source: str, clause: str) -> ColumnRequest:
     return ColumnRequest(scope.first, expr, Role.KEYS)
 
 
-def compile_order(scope: Scope, sources: list[str]) -> tuple[OrderKey, ...]:
+def compile_order(scope: Scope, chains: Chains, sources: list[str]) -> tuple[OrderKey, ...]:
     """As in XQuery, a key may end in `ascending` or `descending`."""
     parts = [re.split(r"(?<=[\w)\].*])\s+(ascending|descending)\s*$", source) for source in sources]
-    keys = [values(scope.read(text, "order by", index)) for index, (text, *_) in enumerate(parts)]
-    owners = [scope.single_owner(key, "`order by`") for key in keys]
-    deepest = max(owners, key=lambda owner: len(owner.lineage()), default=scope.first)
-    for key, owner in zip(keys, owners, strict=True):
-        if owner not in deepest.lineage():
-            raise key.error(f"`order by` mentions {owner.name} and {deepest.name}, which are not nested in one another")
-    return tuple(
-        OrderKey(ColumnRequest(deepest, key), "descending" in part[1:]) for key, part in zip(keys, parts, strict=True)
-    )
+    exprs = [values(scope.read(text, "order by", index)) for index, (text, *_) in enumerate(parts)]
+    keys = [chains.request(expr, Role.VALUES, "`order by`", may_be_empty=False) for expr in exprs]
+    deepest = max((key.variable for key in keys), key=lambda owner: len(chains.chain(owner)), default=scope.first)
+    for key in (key for key in keys if key.variable not in deepest.lineage()):
+        names = f"{key.variable.name} and {deepest.name}"
+        raise key.expr.error(f"`order by` mentions {names}, which are not nested in one another")
+    return tuple(OrderKey(_on(deepest, key), "descending" in part[1:]) for key, part in zip(keys, parts, strict=True))
 
 
-def compile_field(scope: Scope, tree: JoinTree, name: str, model: FieldModel) -> FieldQuery:
-    expr = values(scope.read(model.value, "return", name, "value"))
-    owner = scope.single_owner(expr, f"the field {quoted(name)}", "Give each variable a field of its own.")
+def _on(variable: Variable, request: ColumnRequest) -> ColumnRequest:
+    if isinstance(request, Derived) and request.variable != variable:
+        request = replace(request, above=(*request.above, request.variable))
+    return replace(request, variable=variable)
+
+
+def compile_field(scope: Scope, chains: Chains, name: str, model: FieldModel) -> FieldQuery:
+    expr, what = values(scope.read(model.value, "return", name, "value")), f"the field {quoted(name)}"
     for separator in model.split:
         if not separator or re.search(r"[\t\r\n]|  ", separator):
             hint = "In a value, each run of white space is one space."
@@ -108,37 +116,15 @@ def compile_field(scope: Scope, tree: JoinTree, name: str, model: FieldModel) ->
             )
     if model.may_bin_numbers() and not model.split and expr.kind is Kind.UNKNOWN:
         expr = numbers(expr)  # so that the documents' numbers and computed ones are spelled alike
-    request = ColumnRequest(
-        owner, expr, Role.VALUES, Refinement(tuple(model.split), model.fold_case, tuple(model.exclude))
-    )
-    bins = tuple(model.bins) if isinstance(model.bins, list) else model.bins
-    utility = None
+    refinement = Refinement(tuple(model.split), model.fold_case, tuple(model.exclude))
+    request = chains.request(expr, Role.VALUES, what, refinement)
+    variables, utility = {request.variable, *chains.mentioned(expr, what)}, None
     if model.utility is not None:
-        utility = _utility(scope, tree, numbers(scope.read(model.utility, "return", name, "utility")), request)
-    return FieldQuery(name, request, frozenset(scope.mentioned(expr) or [owner]), bins, utility, model.learns_cuts())
-
-
-def _utility(scope: Scope, tree: JoinTree, expr: Expr, value: ColumnRequest) -> Utility:
-    mentioned = scope.mentioned(expr)
-    if mentioned and not {*mentioned} <= _chain_above(tree, mentioned[-1]):
-        names = " and ".join(variable.name for variable in mentioned)
-        raise expr.error(f"this utility mentions {names}, which do not lie on one chain of joins")
-    parts: list[ColumnRequest] = []
-
-    def formula(part: Expr, local: frozenset[str] = frozenset()) -> Expr:
-        """Sums and products stay in the formula, where they run on whole columns."""
-        is_arithmetic = (part.is_form("+", "-", "*") or part.is_call(NUMBERS)) and part.kind is Kind.NUMBER
-        owner = None if part.variables() & local or part.op is Op.LITERAL else scope.owner(part)
-        if owner and not is_arithmetic and part.kind is not Kind.NODE:
-            parts.append(ColumnRequest(owner if part.variables() else value.variable, part))
-            return placeholder(len(parts) - 1, part.kind)
-        if part.kind is Kind.NODE or not all(map(part.shares_focus, range(len(part.args)))):
-            raise part.error("a utility can only combine values from its variables, not their subtrees")
-        return part.with_args(*(formula(arg, local | {*part.binds}) for arg in part.args))
-
-    return Utility(formula(expr).written_as(expr), tuple(parts), frozenset(mentioned))
-
-
-def _chain_above(tree: JoinTree, variable: Variable) -> set[Variable]:
-    node = next(node for node in tree if node.variable == variable)
-    return {variable} | (_chain_above(tree, tree[node.parent].variable) if node.parent >= 0 else set())
+        amount = numbers(scope.read(model.utility, "return", name, "utility"))
+        utility = chains.request(amount, Role.AMOUNT, "this utility", refinement)
+        if not amount.variables():  # it is the same in every row
+            utility = replace(utility, variable=chains.first if request.variable == GROUP else request.variable)
+            variables |= {utility.variable}
+        variables |= {*chains.mentioned(amount, "this utility")}
+    bins = tuple(model.bins) if isinstance(model.bins, list) else model.bins
+    return FieldQuery(name, request, frozenset(variables), bins, utility, model.learns_cuts())

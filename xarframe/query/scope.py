@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from xarframe.errors import SpecError, did_you_mean, quoted
+from xarframe.query.chains import aggregated, aggregates_in
 from xarframe.query.model import Origin, Variable
 from xarframe.query.xpath.bindings import with_local_names
 from xarframe.query.xpath.meaning import (
-    AGGREGATES,
     ARITHMETIC,
     DIVIDE,
     NUMBER_OR_NAN,
@@ -17,7 +17,7 @@ from xarframe.query.xpath.meaning import (
     interpret,
 )
 from xarframe.query.xpath.parser import parse, within_limits
-from xarframe.query.xpath.paths import start_and_steps
+from xarframe.query.xpath.paths import conjuncts, start_and_steps
 from xarframe.query.xpath.syntax import CONTEXT, NAME, ROOT, Expr, Kind, Op
 from xarframe.spec.places import Keys, Places
 
@@ -64,17 +64,14 @@ class Scope:
         """An expression over the bound variables, in explicit form."""
         expr = self._interpreted(self._expanded(source, keys), self._has_value_variables)
         self._refuse_relative_paths(expr)
-        for part in expr.walk():
-            if part.is_call(*AGGREGATES, "count", "exists", "empty") and part.signature:
-                self._refuse_aggregate_of_one_row(part)
-            elif part.is_call("not") and part.args[0].is_call("exists") and part.args[0].args[0].op is Op.VARIABLE:
-                self._refuse_aggregate_of_one_row(part.with_args(*part.args[0].args))
+        for aggregate in aggregates_in(expr, [*self.variables][1:]) if self._has_value_variables else ():
+            self._refuse_aggregate_of_one_row(aggregate)
         return expr
 
     def read_conditions(self, sources: Iterable[str], *keys: str) -> Iterator[Expr]:
         """The conditions of a `where`, split at each outermost `and`."""
         for index, source in enumerate(sources):
-            yield from _conjuncts(self.read(source, *keys, index))
+            yield from conjuncts(self.read(source, *keys, index))
 
     def check_lets(self) -> None:
         for name in self._let_sources:
@@ -154,7 +151,9 @@ class Scope:
                 raise part.error(f"{quoted(part.text)} does not start at a variable", hint)
 
     def _refuse_aggregate_of_one_row(self, aggregate: Expr) -> None:
-        subject = aggregate.args[0]
+        """A pattern has no aggregates over its variables, so one can only range over the inside of a subtree."""
+        subject = aggregated(aggregate)
+        assert subject is not None
         later = [variable for variable in self.mentioned(subject) if variable != self.first]
         if not later or not _is_one_per_row(subject):
             return
@@ -165,12 +164,8 @@ class Scope:
                 inner = subject.text.replace(variable.name, variable.path.text)
             hint = f"Write {aggregate.name}({inner})."
         else:
-            hint = f"It cannot cross a join. To keep only records with a match, write the condition {variable.name}."
-        raise aggregate.error(f"{aggregate.name}() would see one {variable.name} at a time", hint)
-
-
-def _conjuncts(condition: Expr) -> list[Expr]:
-    return [part for arg in condition.args for part in _conjuncts(arg)] if condition.is_form("and") else [condition]
+            hint = "To say that there is none, give it a pattern of its own, and put `not` before that in the rule."
+        raise aggregate.error(f"in a pattern, {aggregate.name}() would see one {variable.name} at a time", hint)
 
 
 def _from_root(path: Expr, origins: set[Origin], is_top: bool) -> Expr:

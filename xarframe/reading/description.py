@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from xarframe.expressions.distinct import part_without_column_form
 from xarframe.query.model import ColumnRequest, Origin, Query, Role, Variable
 from xarframe.query.reach import Reach
+from xarframe.query.terms.model import needs_of
 from xarframe.query.xpath.syntax import Expr
 from xarframe.reading.obstacles import Obstacle, Reason
 from xarframe.reading.plan import Plan
@@ -53,10 +55,10 @@ class Pass:
 
 class Describer:
     def __init__(self, query: Query, plan: Plan) -> None:
-        self._plan, self._routes, self._names = plan, plan.routes, _names(query)
+        self._plan, self._routes, self._names = plan, plan.routes, _names(query, plan)
         self._wanted: list[Wanted] = []
         for variable in plan.variables:
-            self._wanted += [variable, *(request for request in plan.requests if request.variable == variable)]
+            self._wanted += [variable, *(request for request in plan.evaluated() if request.variable == variable)]
 
     def overview(self) -> Pass:
         causes = {id(expr_of(wanted)): self._name(wanted) for wanted in reversed(self._wanted)}
@@ -88,7 +90,7 @@ class Describer:
     def _per_value(self, wanted: Wanted) -> list[Obstacle]:
         # Equal formulas share an entry, so the part is sought again, to have it in this expression's words.
         slow = (formula for formula in self._routes.formulas.get(wanted, ()) if formula in self._routes.per_value)
-        return [Obstacle(Reason.NO_COLUMN_FORM, formula.part_without_column_form() or formula.expr) for formula in slow]
+        return [Obstacle(Reason.NO_COLUMN_FORM, part_without_column_form(formula) or formula.expr) for formula in slow]
 
     def _step(self, wanted: Wanted) -> Step:
         name, text = self._name(wanted), _text(expr_of(wanted))
@@ -100,7 +102,7 @@ class Describer:
 
     def _name(self, wanted: Wanted) -> str:
         if isinstance(wanted, Variable):
-            return wanted.name
+            return f"nodes of {self._names.get(wanted, 'a condition')}" if wanted.is_hidden else wanted.name
         return self._names.get(wanted) or {Role.TRUTH: "condition", Role.NODES: "nodes"}.get(wanted.role, "join key")
 
 
@@ -116,15 +118,16 @@ def _documents(origin: Origin) -> str:
     return f'{"collection" if origin.is_collection else "doc"}("{origin.target}")' if origin.target else "the source"
 
 
-def _names(query: Query) -> dict[ColumnRequest, str]:
+def _names(query: Query, plan: Plan) -> dict[Wanted, str]:
+    """What is read for an expression that spans subtrees has that expression's name."""
     named = [(query.group_by, "group by"), (query.latest_by, "latest by")]
     named += [(key.request, "order by") for key in query.order_by]
     named += [(field.request, field.name) for field in query.fields]
-    named += [
-        (part, f"utility of {field.name}") for field in query.fields if field.utility for part in field.utility.parts
-    ]
-    names: dict[ColumnRequest, list[str]] = {}
+    named += [(field.utility, f"utility of {field.name}") for field in query.fields]
+    names: dict[Wanted, list[str]] = {}
     for request, name in named:
-        if request:
-            names.setdefault(request, []).append(name)
-    return {request: ", ".join(dict.fromkeys(shared)) for request, shared in names.items()}
+        for needed in request.needs() if request else ():
+            term = plan.stitched.get(needed) if isinstance(needed, ColumnRequest) else None
+            for wanted in needs_of(term) if term else [needed]:
+                names.setdefault(wanted, []).append(name)
+    return {wanted: ", ".join(dict.fromkeys(shared)) for wanted, shared in names.items()}

@@ -8,17 +8,21 @@ from itertools import islice, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from xarframe.columns.arrays import Ints, offsets_of
+from xarframe.columns.arrays import Ints
 from xarframe.errors import InputError, Place
+from xarframe.expressions.blame import blame
 from xarframe.expressions.failures import EvaluationError
+from xarframe.expressions.terms import Formulas, TermEvaluator
 from xarframe.query.mentions import Shown
 from xarframe.query.model import ColumnRequest, Variable
+from xarframe.query.xpath.syntax import Expr
 from xarframe.reading.addresses import Addresses
 from xarframe.reading.excerpts import Excerpter
 from xarframe.reading.extraction import Extractor
 from xarframe.reading.facts import Facts
 from xarframe.reading.plan import Plan
-from xarframe.reading.variable_rows import Selected
+from xarframe.reading.stitching import StitchedTables
+from xarframe.reading.variable_rows import Selected, packed_for, rows_before_pieces
 from xarframe.runtime.run import Run
 from xarframe.sources.documents import CHANGED, Document
 
@@ -46,24 +50,49 @@ class Reading:
         return np.arange(len(self.pieces)) + np.searchsorted(self.later_roots, self.pieces)
 
     def rows_before_roots(self, variable: Variable) -> Ints:
-        return self.rows_before_pieces(variable)[np.sort(np.concatenate([self.pieces, self.later_roots]))]
+        return self.rows_before_pieces(variable)[self._pieces_before_roots()]
+
+    def _pieces_before_roots(self) -> Ints:
+        return np.sort(np.concatenate([self.pieces, self.later_roots]))
 
     def rows_before_pieces(self, variable: Variable) -> Ints:
-        before = offsets_of(self.selected[variable].counts)
-        return before[self.rows_before_pieces(variable.outer)] if variable.outer else before
+        return rows_before_pieces(self.selected, variable)
 
     def rows_before_documents(self, variable: Variable) -> Ints:
         return self.rows_before_pieces(variable)[self.pieces]
 
-    def error(self, request: ColumnRequest, row: int, error: EvaluationError | None = None) -> InputError:
-        """The located error for a row on which the request failed, or gave a value that cannot be used."""
+    def evaluator(self) -> TermEvaluator:
+        return TermEvaluator(
+            StitchedTables(self.selected, self._pieces_before_roots()), Formulas(self.plan.dialect.decimal)
+        )
+
+    def completed(self) -> "Reading":
+        """With the columns that are worked out from all pieces."""
+        evaluator = self.evaluator()
+        for request, term in self.plan.stitched.items():
+            column = evaluator.column(term, evaluator.table(request.variable))
+            self.selected[request.variable].columns[request] = packed_for(request, column)
+        return self
+
+    def error(
+        self, request: ColumnRequest, row: int, error: EvaluationError | None = None, whole: Expr | None = None
+    ) -> InputError:
+        """The located error for a row on which the request failed, or gave a value that cannot be used.
+
+        `whole` is the expression that the request is part of.
+        """
+        if term := self.plan.stitched.get(request):
+            evaluator = self.evaluator()
+            leaf, at, error = blame(evaluator, term, evaluator.table(request.variable).take(np.array([row])), error)
+            if isinstance(leaf, ColumnRequest):
+                return self.error(leaf, at, error, whole or request.expr)
         before = self.rows_before_pieces(request.variable)
         number = int(np.searchsorted(before, row, "right")) - 1
         document = int(np.searchsorted(self.pieces, number, "right")) - 1
         pieces = self.plan.cutter(Run.inherited()).pieces(self.documents[document])
         if not (piece := next(islice(pieces, number - self.pieces[document], None), None)):
             return InputError(CHANGED, Place(self.documents[document].name))
-        return Extractor(self.plan).error(piece, request, row - before[number], error)
+        return Extractor(self.plan).error(piece, request, row - before[number], error, whole or request.expr)
 
     def excerpts(self, variable: Variable, rows: Ints, shown: Sequence[Sequence[Shown]]) -> Iterator[str]:
         """Read the documents again for excerpts of some rows, given in rising order."""

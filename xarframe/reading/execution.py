@@ -11,6 +11,7 @@ import pyarrow as pa
 from xarframe.columns.arrays import offsets_of
 from xarframe.errors import BadFileError, InputError, Place
 from xarframe.expressions.clock import reads_clock
+from xarframe.expressions.failures import NotFastError
 from xarframe.parsing.unread_dtds import warnings
 from xarframe.query.model import Variable
 from xarframe.reading.addresses import stitched
@@ -21,6 +22,7 @@ from xarframe.reading.plan import Plan
 from xarframe.reading.strategy import TASK_BYTES
 from xarframe.reading.tasks import Part, Task, Worker, make_tasks
 from xarframe.reading.variable_rows import Selected
+from xarframe.runtime import budget
 from xarframe.runtime.run import Run
 from xarframe.sources.documents import CHANGED, Document
 
@@ -46,7 +48,11 @@ def read(plan: Plan, documents: Sequence[Document], run: Run) -> Reading:
         raise InputError(f"no document can be read. {reading.skipped[0]}")
     for warning in warnings(reading.facts.gaps):
         run.warn(warning)
-    return reading
+    try:
+        with budget.limited(replace(run, jobs=1), documents[0].name):
+            return reading.completed()
+    except NotFastError:
+        return read(plan.without_stitching(), documents, run)
 
 
 def read_again(earlier: Reading, variable: Variable, plan: Plan, run: Run) -> Reading:

@@ -4,28 +4,36 @@ import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
+import numpy as np
 from lxml import etree
 
 from xarframe.columns.arrays import Ints
+from xarframe.columns.packed import PackedColumn
+from xarframe.columns.texts import Column
 from xarframe.errors import InputError, LimitError, Place
-from xarframe.expressions.failures import SEVERAL_VALUES, EvaluationError, Fault, NotFastError
+from xarframe.expressions.failures import SEVERAL_VALUES, EvaluationError, Fault, NotFastError, UndefinedError
 from xarframe.parsing.bundles import Bundler
 from xarframe.parsing.names import Tree
 from xarframe.parsing.parser import Element, PieceParser
 from xarframe.parsing.pieces import Piece
 from xarframe.parsing.start_tags import lines_of
 from xarframe.query.model import ColumnRequest, Dialect, Variable
+from xarframe.query.xpath.syntax import Expr
 from xarframe.reading.fast_route import FastRoute
 from xarframe.reading.plan import Plan
 from xarframe.reading.routes import reads_comments
 from xarframe.reading.select.plain.selector import PlainSelector
 from xarframe.reading.select.scan import Scan
-from xarframe.reading.variable_rows import Selected
+from xarframe.reading.stitching import resumption
+from xarframe.reading.variable_rows import Selected, rows_before_pieces
 
 if TYPE_CHECKING:
     from xarframe.reading.general_route import GeneralRoute
+
+_MOST_WRAPPERS = 100
 
 
 class Extractor:
@@ -36,6 +44,7 @@ class Extractor:
         wants_comments = any(map(reads_comments, plan.variables + plan.requests))
         self.parser = PieceParser(wants_comments)
         self._general_routes: dict[Variable, GeneralRoute] = {}
+        self._reopened: dict[tuple[bytes, bytes, Variable], bool] = {}
         self._tops = [variable for variable in plan.variables if not variable.outer]
         self._fast_tops = list(filter(plan.routes.is_fast, self._tops))
         self._fast = FastRoute(*self._family(*self._fast_tops), plan.routes.per_value)
@@ -59,7 +68,20 @@ class Extractor:
                     raise RuntimeError(f"{top.name} needs the general route, which the strategy rules out")
                 with self._reporting(pieces, stop) as trees:
                     selected |= self._general(top).read(trees)
+        for variable in (variable for variable in self._plan.variables if variable.may_be_cut):
+            resumed = np.zeros(selected[variable].size, bool)
+            resumed[rows_before_pieces(selected, variable)[:-1][[self._reopens(p, variable) for p in pieces]]] = True
+            selected[variable].columns[resumption(variable)] = PackedColumn.of(Column.from_mask(resumed))
         return selected
+
+    def _reopens(self, piece: Piece, variable: Variable) -> bool:
+        """Whether one of the tags that the piece reopens is on the variable's path."""
+        key = (piece.doctype.text, piece.wrapper, variable)
+        if piece.wrapper and key not in self._reopened:
+            wrapper = piece._replace(data=piece.doctype.text + piece.wrapper, flaws={})
+            self._reopened = {} if len(self._reopened) > _MOST_WRAPPERS else self._reopened
+            self._reopened[key] = bool(self.elements(self.parser.parse(wrapper), wrapper, variable))
+        return self._reopened.get(key, False)
 
     def elements(self, root: Element, piece: Piece, variable: Variable) -> list[Element]:
         """The elements of a variable's rows in one piece."""
@@ -69,17 +91,19 @@ class Extractor:
                 return self._fast.elements(tree, variable)
         return self._general(top).elements(tree, variable)
 
-    def error(self, piece: Piece, request: ColumnRequest, row: int, error: EvaluationError | None) -> InputError:
+    def error(
+        self, piece: Piece, request: ColumnRequest, row: int, error: EvaluationError | None, whole: Expr
+    ) -> InputError:
         """The error for a row of one piece on which the request failed, or gave a value that cannot be used."""
         route, tree = (
             self._general(request.variable.lineage()[0]),
             Tree.of(self.parser.parse(piece), piece, self._dialect),
         )
-        return self._located(route.fault(tree, request, row, error), piece)
+        return self._located(replace(route.fault(tree, request, row, error), expr=whole), piece)
 
     def _family(self, *tops: Variable) -> tuple[list[Variable], list[ColumnRequest], Dialect]:
         members = [variable for variable in self._plan.variables if variable.lineage()[0] in tops]
-        return members, [request for request in self._plan.requests if request.variable in members], self._dialect
+        return members, [request for request in self._plan.evaluated() if request.variable in members], self._dialect
 
     def _general(self, top: Variable) -> "GeneralRoute":
         from xarframe.reading.general_route import GeneralRoute  # it loads elementpath
@@ -121,7 +145,10 @@ class Extractor:
     def _located(self, fault: Fault, piece: Piece) -> InputError:
         line = piece.line if fault.element is None else int(lines_of(piece, [fault.element])[0])
         hint = f"It is needed by {fault.expr.text}" + (f" ({fault.expr.place})." if fault.expr.place else ".")
-        if text := fault.error.text:
+        if isinstance(fault.error, UndefinedError):
+            hint += "\nA division by zero gives that, and so does number() of other text. To leave it out, write:\n"
+            hint += f"    ({fault.expr.text})[abs(.) < xs:double('INF')]"
+        elif text := fault.error.text:
             other = "," if self._dialect.decimal == "." else "."
             if other in text and text.replace(other, "", 1).lstrip("+-").isdigit():
                 hint += f'\nIf {other} is the decimal separator here, set `decimal: "{other}"` in the spec.'

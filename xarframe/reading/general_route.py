@@ -58,7 +58,11 @@ class GeneralRoute:
         return {
             variable: Selected.of(
                 np.array(counts[variable], np.int32),
-                {request: Column.from_lists(cells[request]) for request in cells if request.variable == variable},
+                {
+                    request: Column.from_lists(cells[request], request.role is Role.ITEMS)
+                    for request in cells
+                    if request.variable == variable
+                },
             )
             for variable in counts
         }
@@ -70,9 +74,10 @@ class GeneralRoute:
     def fault(self, tree: Tree, request: ColumnRequest, row: int, error: EvaluationError | None) -> Fault:
         """Evaluate again to find where a request fails, or where it reads the text that `error` speaks of."""
         context = _context(tree)
-        return _traced(
-            self._requests[request], request.expr, self._rows(context)[request.variable][row], context, error
-        )
+        variables = self._rows(context)[request.variable][row]
+        if request not in self._requests and error:  # it needs other pieces too
+            return Fault(error, request.expr, _innermost_element(variables))
+        return _traced(self._requests[request], request.expr, variables, context, error)
 
     def _reader(self, request: ColumnRequest, context: XPathContext, names: Names) -> Callable[[Row], list[str] | None]:
         def listing(row: Row) -> list[str]:

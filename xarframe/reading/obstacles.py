@@ -3,7 +3,7 @@
 from enum import Enum
 from typing import NamedTuple
 
-from xarframe.query.xpath.syntax import Expr, Op
+from xarframe.query.xpath.syntax import Expr, Kind, Op
 
 
 class Reason(Enum):
@@ -11,24 +11,24 @@ class Reason(Enum):
 
     # These rule out the fast route.
     LOOP = (
-        "loops over nodes",
-        "Use a predicate, a variable under `for`, or a whole field such as $order/line/(@qty * @price).",
+        "loops over values, and selects nodes for each",
+        "Loop over the nodes themselves, or bind a variable to them under `for`.",
     )
     COMBINED_PATHS = (
         "combines the nodes of different paths",
         "Name alternatives in the last step, as in $a/(b | c), or read each path on its own, as in ($a/b, $a/c/d).",
     )
     COMPUTED_STEP = (
-        "computes for each node, inside a larger expression",
-        "That is fast as a whole field, or on a variable that `for` binds to the nodes. A sum of it has no faster way.",
+        "has a step that computes which nodes to go on from",
+        "Use a predicate, as in $a/b[@c]/d. A last step may compute values.",
     )
     NODES_AS_ARGUMENT = (
         "works on nodes, not on their values",
         "Nodes are fast in paths, count(), exists(), empty(), name() and local-name(). Elsewhere, pass data(...).",
     )
     POSITION = (
-        "needs a position that is computed, or counted along another axis than child",
-        "Write a number or last() as a step's first predicate, as in line[2] or line[last()].",
+        "needs a position in a variable's own path, or among nodes from several parents",
+        "There, only a number or last() is fast. Elsewhere, so is any position among children or siblings.",
     )
     NODE_TEST = (
         "selects by another test than a name, *, text() or node()",
@@ -36,7 +36,7 @@ class Reason(Enum):
     )
     NODE_ORDER = (
         "may reach nodes twice or out of order",
-        "Put steps that go up or sideways before any predicate on values, and end in a name, * or text().",
+        "Go up or sideways from one node only, and name the steps that // skips.",
     )
     OTHER_START = (
         "does not go on from the variable that it is nested in",
@@ -56,13 +56,13 @@ class Reason(Enum):
     # This rules out whole columns.
     NO_COLUMN_FORM = (
         "has no form on whole columns",
-        "That is slow only if the values mostly differ. Comparisons, + - *, substring() and contains() have one.",
+        "That is slow only if the values mostly differ. Comparisons, arithmetic, substring() and contains() have one.",
     )
 
     # This rules out holding one record at a time.
     BEYOND_THE_RECORD = (
         "looks beyond one record",
-        "Stay inside the record, or read only attributes above it. Reach other elements by a join under `where`.",
+        "In a field or under `where`, paths from the root, to a parent's children and to siblings need no such memory.",
     )
 
     def __init__(self, why: str, advice: str) -> None:
@@ -84,9 +84,9 @@ class UnsupportedError(Exception):
 
 def reason_against_nodes(expr: Expr) -> Reason:
     """Why an expression that is no plain path cannot take or give nodes on the fast route."""
-    if expr.binds:
+    if expr.binds or (expr.is_form("!") and expr.args[0].kind is not Kind.NODE):
         return Reason.LOOP
-    if expr.is_form("|", "union", "intersect", "except", ","):
+    if any(part.is_form("|", "union", "intersect", "except", ",") for part in (expr, *expr.args[:1])):
         return Reason.COMBINED_PATHS
     if not expr.shares_focus(1):
         return Reason.POSITION if expr.op is Op.FILTER else Reason.COMPUTED_STEP

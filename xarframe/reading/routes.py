@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from xarframe.expressions.distinct import Formula
+from xarframe.expressions.distinct import part_without_column_form
 from xarframe.query.model import ColumnRequest, Dialect, Variable
+from xarframe.query.terms.model import Formula
 from xarframe.query.xpath.meaning import VALUES
 from xarframe.query.xpath.syntax import Expr, Op
 from xarframe.reading.fast_route import FastRoute
@@ -74,6 +75,6 @@ def choose_routes(wanted: Sequence[Wanted], dialect: Dialect, strategy: Strategy
     per_value = {
         formula: Obstacle(Reason.NO_COLUMN_FORM, part)
         for formula in dict.fromkeys(formula for computed in formulas.values() for formula in computed)
-        if (part := formula.part_without_column_form())
+        if (part := part_without_column_form(formula))
     }
     return Routes(routes.general, xslt, formulas, per_value)

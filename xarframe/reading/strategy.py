@@ -25,6 +25,7 @@ class Strategy:
 
     fast_route: bool = True
     general_route: bool = True  # without it, what the fast route cannot read is an error
+    stitching: bool = True  # without it, what an expression reads beyond its record is held whole
     xml2arrow: bool = True
     effort: Effort = field(default_factory=Effort)
     sizes: Sizes = field(default_factory=Sizes)

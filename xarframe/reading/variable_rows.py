@@ -1,14 +1,19 @@
 """What reading gives for one variable."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from xarframe.columns.arrays import Ints, Mask
+from xarframe.columns.arrays import Ints, Mask, offsets_of
 from xarframe.columns.packed import PackedColumn, narrowed
 from xarframe.columns.texts import Column
-from xarframe.query.model import ColumnRequest
+from xarframe.query.model import ColumnRequest, Role, Variable
+
+
+def packed_for(request: ColumnRequest, column: Column) -> PackedColumn:
+    """Only a field's own values are refined, not those that they are worked out from."""
+    return PackedColumn.of(request.refinement.apply(column) if request.role is Role.VALUES else column.compacted())
 
 
 @dataclass(frozen=True)
@@ -32,7 +37,7 @@ class Selected:
 
     @staticmethod
     def of(counts: Ints, columns: dict[ColumnRequest, Column], passed: Mask | None = None) -> "Selected":
-        packed = {request: PackedColumn.of(request.refinement.apply(column)) for request, column in columns.items()}
+        packed = {request: packed_for(request, column) for request, column in columns.items()}
         return Selected(narrowed(counts), packed, passed)
 
     @property
@@ -46,3 +51,8 @@ class Selected:
     def owners(self) -> Ints:
         """For each subtree, its piece or the subtree around it."""
         return np.repeat(np.arange(len(self.counts), dtype=np.int32), self.counts)
+
+
+def rows_before_pieces(selected: Mapping[Variable, Selected], variable: Variable) -> Ints:
+    before = offsets_of(selected[variable].counts)
+    return before[rows_before_pieces(selected, variable.outer)] if variable.outer else before

@@ -122,7 +122,8 @@ declare function local:divide($dividend as xs:anyAtomicType?, $divisor as xs:any
 
 (: The caller rounds it, by dividing it by 1. :)
 declare function local:average($items as xs:anyAtomicType*) as xs:anyAtomicType? {
-  if ($items instance of xs:decimal+) then local:quotient(sum($items), count($items)) else avg($items)
+  if ($items instance of xs:decimal+) then local:quotient(local:quotient(sum($items), count($items)), 1)
+  else avg($items)
 };
 
 (: Values as items and keys spell them: a number has no exponent. :)

@@ -1,7 +1,6 @@
 """+, -, *, div, idiv, mod and to, on numbers, dates and durations."""
 
 import calendar
-import decimal
 import math
 import operator
 from collections.abc import Callable
@@ -12,13 +11,13 @@ from typing import Any
 
 import numpy as np
 
+from xarframe.columns.decimals import quotient
 from xarframe.expressions.failures import EvaluationError
 from xarframe.expressions.library.atoms import NUMERIC, Float, cast, described, shortest_decimal, type_of
 from xarframe.expressions.library.calls import function
 from xarframe.expressions.library.times import Duration, Moment
 from xarframe.query.xpath.meaning import DIVIDE, INTEGER_DIVIDE, MODULO
 
-_QUOTIENT_PLACES = 18
 _MONTHS, _SECONDS = _SPANS = "yearMonthDuration", "dayTimeDuration"
 _SHIFTS = {("dateTime", _MONTHS), ("date", _MONTHS), ("dateTime", _SECONDS), ("date", _SECONDS), ("time", _SECONDS)}
 _OPERANDS = ("anyAtomicType!", "anyAtomicType!")
@@ -117,8 +116,7 @@ def divide(dividend: Any, divisor: Any) -> Any:
         return _computed(operator.truediv, dividend, divisor)
     if not divisor:
         return float(dividend) * math.inf
-    whole_digits = max(0, Decimal(dividend).adjusted() - Decimal(divisor).adjusted() + 1)
-    return decimal.Context(prec=whole_digits + _QUOTIENT_PLACES).divide(dividend, divisor)
+    return quotient(dividend, divisor)
 
 
 @function(INTEGER_DIVIDE, "numeric!", "numeric!")

@@ -11,9 +11,9 @@ from xarframe.expressions.library.arithmetic import promoted
 from xarframe.expressions.library.atoms import BINARY, NUMERIC, TEXTUAL, cast, described, type_of
 from xarframe.expressions.library.calls import Reader, function, numbers
 from xarframe.expressions.library.times import Duration, Moment
+from xarframe.query.xpath.meaning import SIGNS
 from xarframe.query.xpath.text_order import text_order_problem
 
-_SIGNS = {"=": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 _UNORDERED = ("duration", "QName", "gYearMonth", "gYear", "gMonthDay", "gMonth", "gDay")
 
 
@@ -44,7 +44,7 @@ def are_equal(one: Any, other: Any, collation: str | None = None) -> bool:
 
 
 def _compare_values(sign: str, one: Any, other: Any) -> bool:
-    name = _SIGNS.get(sign, sign)
+    name = SIGNS.get(sign, sign)
     if name not in ("eq", "ne") and type_of(one) == type_of(other) == "untypedAtomic":
         raise EvaluationError(f"{text_order_problem(sign)}; write number(...) or string(...) around both")
     return holds(name, one, other)
@@ -68,6 +68,6 @@ def _cast_for(reader: Reader, atom: Any, other: Any) -> list[Any]:
     return numbers(reader, [atom]) if type_of(other) in NUMERIC else [cast(atom, type_of(other))]
 
 
-for _sign, _name in _SIGNS.items():
+for _sign, _name in SIGNS.items():
     function(_sign, "anyAtomicType*", "anyAtomicType*", reader=True)(partial(_compare_sequences, _sign))
     function(_name, "anyAtomicType!", "anyAtomicType!")(partial(_compare_values, _name))

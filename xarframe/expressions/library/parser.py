@@ -15,7 +15,7 @@ from xarframe.expressions.library.axes import select_attributes, select_self, se
 from xarframe.expressions.library.calls import FUNCTIONS, Parameter, called
 from xarframe.expressions.library.containers import LOOKUP
 from xarframe.expressions.library.dates import OWN_DATE_TIME
-from xarframe.expressions.library.values import IN_ORDER, is_known_type
+from xarframe.expressions.library.values import IN_ORDER, WHOLE, is_known_type
 from xarframe.query.xpath.base_parser import BaseParser
 from xarframe.query.xpath.functions import Function
 from xarframe.query.xpath.syntax import CONTEXT, Expr, Kind, Op, call
@@ -43,6 +43,8 @@ def _with_library(expr: Expr) -> Expr:
         if last.op is not Op.STEP and len(before) > 1:
             expr = expr.with_args(_call(IN_ORDER, replace(expr, args=tuple(before))), last)
         return _call(IN_ORDER, expr)
+    if expr.is_form("!"):
+        return _call(WHOLE, expr)
     if expr.is_form("cast", "castable", "instance", "treat"):
         type_ = "".join(re.sub(r"\(:.*?:\)", " ", expr.glue[-1]).split()[2:]).replace(f"Q{{{XSD_NAMESPACE}}}", "xs:")
         if is_known_type(type_):
@@ -139,7 +141,8 @@ def _bindings(token: Any, context: Any, index: int = 0) -> Iterator[Any]:
 
 
 def _select_for(token: Any, context: Any = None) -> Iterator[Any]:
-    return (item for inner in _bindings(token, context) for item in token[-1].select(inner))
+    """It runs to its end, so that whether it fails does not depend on what is done with its items."""
+    return iter([item for inner in _bindings(token, context) for item in token[-1].select(inner)])
 
 
 def _evaluate_quantifier(token: Any, context: Any = None) -> bool:

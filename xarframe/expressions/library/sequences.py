@@ -8,7 +8,7 @@ from typing import Any
 from elementpath import XPathNode
 from elementpath.xpath_tokens import XPathArray, XPathFunction, XPathMap
 
-from xarframe.columns.decimals import parse_number
+from xarframe.columns.decimals import mean, parse_number
 from xarframe.expressions.failures import EvaluationError
 from xarframe.expressions.library.arithmetic import add, divide, promoted
 from xarframe.expressions.library.atoms import NUMERIC, atomized, described, listed, type_of
@@ -32,11 +32,10 @@ def _sum(atoms: list[Any], zero: Any = 0) -> Any:
 
 @function("avg", "anyAtomicType*")
 def _avg(atoms: list[Any]) -> Any:
-    """Exact, as the explicit form of an expression rounds it."""
     if not atoms:
         return None
     total = _sum(atoms)
-    return Decimal(total) / len(atoms) if isinstance(total, int | Decimal) else divide(total, len(atoms))
+    return mean(total, len(atoms)) if isinstance(total, int | Decimal) else divide(total, len(atoms))
 
 
 def _extreme(name: str, atoms: list[Any], collation: str | None = None) -> Any:

@@ -15,7 +15,7 @@ from xarframe.expressions.library.calls import Parameter, Reader, function, numb
 from xarframe.expressions.nodes import node_value
 from xarframe.query.xpath.meaning import NUMBER_OR_NAN, NUMBERS, VALUES
 
-IN_ORDER = "in-order"
+IN_ORDER, WHOLE = "in-order", "whole"
 _CLASSES = {
     "item()": object,
     "node()": XPathNode,
@@ -26,6 +26,7 @@ _CLASSES = {
 _NODE_KINDS = ("element()", "attribute()", "text()", "comment()", "processing-instruction()", "document-node()")
 
 function(NUMBERS, "item*", reader=True)(numbers)
+function(WHOLE, "item*")(list)  # elementpath stops early, and so passes over some failures
 function("data", "anyAtomicType*")(list)
 
 

@@ -22,6 +22,7 @@ INTEGER_DIVIDE, MODULO, ROUND = "xarframe-idiv", "xarframe-mod", "xarframe-round
 
 ARITHMETIC = ("+", "-", "*", "div", "idiv", "mod", "to")
 ORDERINGS = ("<", "<=", ">", ">=", "lt", "le", "gt", "ge")
+SIGNS = {"=": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 COMPARISONS = ("=", "!=", "eq", "ne", *ORDERINGS)
 MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 AGGREGATES = ("sum", "avg", "min", "max")
@@ -70,14 +71,21 @@ def values(expr: Expr) -> Expr:
     """The expression with each node replaced by its value."""
     if expr.kind not in (Kind.NODE, Kind.UNKNOWN) or expr.op is Op.LITERAL or expr.is_call(VALUES):
         return expr
-    if expr.op is Op.FILTER and expr.args[0].is_form(",") and expr.args[1].op is Op.LITERAL:
-        choices = values(expr.args[0])  # in ($a, "default")[1], an empty $a is as good as an absent one
-        return replace(expr, args=(choices, expr.args[1]), kind=choices.kind)
+    if _ends_in_default(expr):  # in ($a, "default")[1], an empty $a is as good as an absent one
+        args, place = list(expr.args), 0 if expr.op is Op.FILTER else -1
+        args[place] = values(args[place])
+        return replace(expr, args=tuple(args), kind=args[place].kind)
     if expr.is_form("if", ","):
         fixed = int(expr.name == "if")
         args = [*expr.args[:fixed], *map(values, expr.args[fixed:])]
         return replace(expr, args=tuple(args), kind=_common_kind(args[fixed:]))
     return call(VALUES, Kind.UNTYPED if expr.kind is Kind.NODE else Kind.UNKNOWN, expr)
+
+
+def _ends_in_default(expr: Expr) -> bool:
+    if expr.is_form("for", "let", "!") or expr.op is Op.PATH:
+        return (expr.op is not Op.PATH or expr.kind is not Kind.NODE) and _ends_in_default(expr.args[-1])
+    return expr.op is Op.FILTER and expr.args[0].is_form(",") and expr.args[1].op is Op.LITERAL
 
 
 def numbers(expr: Expr) -> Expr:
@@ -166,8 +174,6 @@ def _call(expr: Expr) -> Expr:
     expr = replace(expr, args=tuple(args) or expr.args, kind=kind)
     if name == "round":
         return replace(expr, name=ROUND, args=(*args, Expr(Op.LITERAL, "0", kind=Kind.NUMBER))[:2])
-    if name == "avg":  # rounded as any other quotient is
-        return call(DIVIDE, kind, expr, Expr(Op.LITERAL, "1", kind=Kind.NUMBER))
     return expr
 
 

@@ -6,7 +6,8 @@ from xarframe.query.xpath.syntax import ANY_DEPTH, CONTEXT, Expr, Kind, Op
 
 DOWNWARD_AXES = ("child", "descendant", "descendant-or-self")
 DESCENDING_AXES = (*DOWNWARD_AXES, "attribute", "self")  # those that never leave an element
-_SELF = Expr(Op.STEP, "node()", axis="self", kind=Kind.NODE)
+SAME_LEVEL_AXES = ("child", "attribute", "self", "parent", "following-sibling", "preceding-sibling")
+SELF = Expr(Op.STEP, "node()", axis="self", kind=Kind.NODE)
 
 
 def is_positional(predicate: Expr) -> bool:
@@ -14,6 +15,14 @@ def is_positional(predicate: Expr) -> bool:
     return predicate.kind in (Kind.NUMBER, Kind.UNKNOWN) or any(
         part.is_call("position", "last") for part in predicate.in_focus()
     )
+
+
+def is_constant_position(predicate: Expr) -> bool:
+    return predicate.is_call("last") or (predicate.op is Op.LITERAL and predicate.name.isdigit())
+
+
+def conjuncts(condition: Expr) -> list[Expr]:
+    return [part for arg in condition.args for part in conjuncts(arg)] if condition.is_form("and") else [condition]
 
 
 def start_and_steps(expr: Expr) -> tuple[Expr, tuple[Expr, ...]]:
@@ -42,7 +51,7 @@ def plain_filter(filtered: Expr) -> Expr:
     is_one_step = start == CONTEXT and len(steps) == 1 and steps[0].axis == "child"
     if subject.kind is not Kind.NODE or (is_positional(predicate) and not is_one_step):
         return filtered
-    *before, last = steps if steps and steps[-1].op is Op.STEP else (*steps, _SELF)
+    *before, last = steps if steps and steps[-1].op is Op.STEP else (*steps, SELF)
     return replace(filtered, op=Op.PATH, args=(start, *before, last.with_args(*last.args, predicate)))
 
 

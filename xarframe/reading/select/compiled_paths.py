@@ -1,35 +1,25 @@
 """Compiles a path into path nodes and the filters that its predicates put on them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from xarframe.columns.arrays import Ints, Mask, offsets_of
-from xarframe.columns.texts import Column
 from xarframe.expressions.failures import NotFastError
-from xarframe.query.xpath.paths import DESCENDING_AXES, is_positional, start_and_steps
+from xarframe.query.xpath.paths import (
+    DESCENDING_AXES,
+    SAME_LEVEL_AXES,
+    is_constant_position,
+    is_positional,
+    start_and_steps,
+)
 from xarframe.query.xpath.syntax import Expr, Kind, Op
 from xarframe.reading.obstacles import Reason, UnsupportedError, reason_against_nodes
 from xarframe.reading.select.scan import Content, PathNode, Scan
 from xarframe.reading.select.xslt import PathTree
 
-Reader = Callable[[Scan], Column]
 Filter = Callable[[Scan, Mask], Mask]
-
-_SAME_LEVEL_AXES = ("child", "attribute", "self", "parent", "following-sibling", "preceding-sibling")
-
-
-@dataclass(frozen=True)
-class Focus:
-    """The path node for whose nodes an expression is evaluated, and the path nodes of the variables in scope."""
-
-    path_nodes: PathTree
-    path_node: PathNode
-    variables: Mapping[str, PathNode]
-
-    def moved_to(self, path_node: PathNode) -> "Focus":
-        return replace(self, path_node=path_node)
 
 
 @dataclass(frozen=True)
@@ -55,14 +45,26 @@ class Selection:
         return offsets_of(kept)[offsets], np.flatnonzero(kept)
 
 
-def select(path: Expr, focus: Focus, content: Content, condition: Callable[[Expr, Focus], Reader]) -> Selection:
-    """`condition` compiles a predicate that reads values."""
-    if path.op is Op.FILTER and _is_constant_position(path.args[1]):
-        inner = select(path.args[0], focus, Content.NOTHING, condition)
+def select(
+    path: Expr,
+    start: Expr,
+    start_path_node: PathNode,
+    path_nodes: PathTree,
+    content: Content,
+    condition: Callable[[Expr, PathNode], Filter],
+) -> Selection:
+    """The path must begin with `start`. `condition` compiles a predicate that reads values."""
+    if path.op is Op.FILTER and is_constant_position(path.args[1]):
+        inner = select(path.args[0], start, start_path_node, path_nodes, Content.NOTHING, condition)
         ranked = (inner.path_node, _at_position(path.args[1], inner.path_node, inner.start))
-        return Selection(inner.start, focus.path_nodes.below(inner.path_node, (), content), (*inner.filters, ranked))
-    start, steps = start_and_steps(path)
-    path_node = start_path_node = _start_path_node(start, focus)
+        return Selection(inner.start, path_nodes.below(inner.path_node, (), content), (*inner.filters, ranked))
+    own_start, steps = start_and_steps(path)
+    if own_start != start:
+        is_known = own_start.op in (Op.VARIABLE, Op.ROOT)
+        raise UnsupportedError(
+            *((Reason.OTHER_START, path) if is_known else (reason_against_nodes(own_start), own_start))
+        )
+    path_node = start_path_node
     filters: list[tuple[PathNode, Filter]] = []
     pending: list[Expr] = []
     may_nest, only_descends = False, all(step.axis in DESCENDING_AXES for step in steps)
@@ -75,11 +77,11 @@ def select(path: Expr, focus: Focus, content: Content, condition: Callable[[Expr
             if not axes <= {*DESCENDING_AXES}:
                 raise UnsupportedError(Reason.NODE_ORDER, path)
             if may_nest:
-                filters.append((path_node, _not_nested(path, path_node, focus.path_nodes)))
-        if not axes <= {*_SAME_LEVEL_AXES} and _mixes_kinds(pending):
+                filters.append((path_node, _not_nested(path, path_node, path_nodes)))
+        if not axes <= {*SAME_LEVEL_AXES} and _mixes_kinds(pending):
             raise UnsupportedError(Reason.NODE_ORDER, path)
-        may_nest = may_nest or not axes <= {*_SAME_LEVEL_AXES}
-        closed = focus.path_nodes.below(path_node, pending, content)
+        may_nest = may_nest or not axes <= {*SAME_LEVEL_AXES}
+        closed = path_nodes.below(path_node, pending, content)
         pending.clear()
         return closed
 
@@ -89,7 +91,7 @@ def select(path: Expr, focus: Focus, content: Content, condition: Callable[[Expr
         if step.axis == "following" and last_step and (last_step.axis == "attribute" or "node()" in last_step.name):
             # From an attribute, libxml2 passes over what its element holds.
             raise UnsupportedError(Reason.NODE_ORDER, path)
-        constant = next((n for n, arg in enumerate(step.args) if not _is_constant_position(arg)), len(step.args))
+        constant = next((n for n, arg in enumerate(step.args) if not is_constant_position(arg)), len(step.args))
         if (
             only_descends
             and path_node is start_path_node
@@ -105,23 +107,14 @@ def select(path: Expr, focus: Focus, content: Content, condition: Callable[[Expr
         pending.append(step.with_args(*step.args[:constant]))
         for predicate in later:
             path_node = close() if pending else path_node
-            if _is_constant_position(predicate):
+            if is_constant_position(predicate):
                 filters.append((path_node, _at_position(predicate, path_node, parent)))
             elif is_positional(predicate):
                 raise UnsupportedError(Reason.POSITION, path)
             else:
-                filters.append((path_node, _meeting(condition(predicate, focus.moved_to(path_node)))))
+                filters.append((path_node, condition(predicate, path_node)))
     last = close(content)
     return Selection(start_path_node, last, tuple(filters))
-
-
-def _start_path_node(start: Expr, focus: Focus) -> PathNode:
-    path_node = {Op.CONTEXT: focus.path_node, Op.ROOT: focus.path_nodes.document}.get(start.op)
-    if start.op is Op.VARIABLE:
-        path_node = focus.variables.get(start.name)
-    if path_node is None or not focus.path_node.is_within(path_node):
-        raise UnsupportedError(Reason.OTHER_START if start.op is Op.VARIABLE else reason_against_nodes(start), start)
-    return path_node
 
 
 def _require_xpath1(step: Expr, path: Expr) -> None:
@@ -138,10 +131,6 @@ def _mixes_kinds(steps: Sequence[Expr]) -> bool:
     return last.axis not in ("parent", "ancestor", "attribute") and last.name != "text()" and ")" in last.name
 
 
-def _is_constant_position(predicate: Expr) -> bool:
-    return predicate.is_call("last") or (predicate.op is Op.LITERAL and predicate.name.isdigit())
-
-
 def _at_position(position: Expr, path_node: PathNode, among: PathNode) -> Filter:
     def passes(scan: Scan, kept: Mask) -> Mask:
         before, owners = offsets_of(kept), scan.owners(path_node, among)
@@ -150,16 +139,6 @@ def _at_position(position: Expr, path_node: PathNode, among: PathNode) -> Filter
             bounds[owners + 1] if position.is_call("last") else bounds[owners] + min(int(position.name), len(kept) + 1)
         )
         return np.asarray(kept & (before[1:] == wanted))
-
-    return passes
-
-
-def _meeting(condition: Reader) -> Filter:
-    def passes(scan: Scan, kept: Mask) -> Mask:
-        column = condition(scan)
-        if kept[column.faulty].any():
-            raise NotFastError
-        return kept & column.filled()
 
     return passes
 

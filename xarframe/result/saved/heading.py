@@ -34,7 +34,7 @@ def _resolved_spec(data: dict[str, Any]) -> dict[str, Any]:
     for name, field in spec.model.return_.items():
         if isinstance(field.bins, int | str):
             raise ValueError(f"the bins of {name} must be a list of edges")
-    return upgraded_spec(spec.as_dict())
+    return spec.as_dict()
 
 
 def _presentation(data: object) -> Presentation:
@@ -86,6 +86,8 @@ def checked_heading(file: SavedFile) -> Heading:
             if stored_type(name) is None or not (table + column).isprintable():
                 problem = f"the column `{column}` of `{table}` cannot have the type {quoted(name)}"
                 raise file.damaged(Fault("columns", None, problem))
+    if heading.spec and values["format"] == 1:
+        heading.spec = upgraded_spec(heading.spec)
     return heading
 
 

@@ -1,0 +1,80 @@
+"""Gives a variable more rows than subtrees, where a value depends on the row and not on the subtree alone."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from xarframe.columns.arrays import Ints
+from xarframe.columns.ragged import Ragged
+from xarframe.loading.joins import Rows
+from xarframe.query.model import ColumnRequest, Variable
+from xarframe.query.terms.model import Aggregate, Derived, Either, walk
+from xarframe.runtime.run import Run
+
+_BYTES_PER_PAIR = 120
+_ADVICE = (
+    "What mentions both sides of a join is worked out for each joined pair. Narrow the join, or use aggregates, which "
+    "need no pairs: in a self-join, count($b) - 1 is the number of the others."
+)
+
+
+def unfolded(rows: list[Rows], requests: Iterable[ColumnRequest], run: Run) -> list[Rows]:
+    """So that each row has one parent, on the way from a request's variable up to the others that it mentions."""
+    ways = [(request.variable, request.above) for request in requests if isinstance(request, Derived)]
+    terms = (term for request in requests if isinstance(request, Derived) for term in walk(request.term))
+    ways += [(term.home, term.context) for term in terms if isinstance(term, Aggregate)]
+    rows = list(rows)
+    for index in sorted({index for low, above in ways if above for index in _between(rows, above[0], low)}):
+        own, link = rows[index], rows[index].link
+        assert link is not None
+        parents = link.keys.sums(link.parent_keys.frequencies())
+        if parents.max(initial=0) <= 1:
+            continue
+        run.check_memory(float(parents.sum()) * _BYTES_PER_PAIR, f"the pairs of {own.node.variable.name}", _ADVICE)
+        pairs = link.parent_keys.then(link.keys.transposed())
+        keys = Ragged.from_singles(np.arange(pairs.rows), pairs.rows), Ragged.from_singles(pairs.owners(), pairs.rows)
+        link = replace(link, parent_keys=keys[0], keys=keys[1])
+        rows[index] = replace(own, subtrees=own.subtree_numbers()[pairs.values], link=link)
+        _follow(rows, index, pairs.values)
+    return rows
+
+
+def with_empties(rows: list[Rows], requests: Iterable[ColumnRequest]) -> list[Rows]:
+    """With a row for each parent that has no subtree, wherever a request may have a value there."""
+    wanted = [one.variable for one in requests if isinstance(one, Derived) and isinstance(one.term, Either)]
+    rows = list(rows)
+    for index in sorted({index for low in wanted for index in _between(rows, rows[0].node.variable, low)}):
+        own, link = rows[index], rows[index].link
+        assert link is not None
+        alone = ~link.parents_of(np.ones(len(own), bool))
+        if not (count := int(alone.sum())):
+            continue
+        width, new = link.keys.width + count, np.full(len(alone), -1)
+        new[alone] = np.arange(link.keys.width, width)
+        parent_keys = Ragged.union([link.parent_keys._replace(width=width), Ragged.from_singles(new, width)])
+        keys = Ragged.stacked([link.keys, Ragged.from_singles(new[alone], width)], width)
+        subtrees = np.append(own.subtree_numbers(), np.full(count, -1, np.int32))
+        link = replace(link, parent_keys=parent_keys, keys=keys)
+        rows[index] = replace(own, subtrees=subtrees, link=link, empties=count)
+        _follow(rows, index, np.append(np.arange(len(own)), np.full(count, -1)))
+    return rows
+
+
+def _between(rows: list[Rows], top: Variable, bottom: Variable) -> list[int]:
+    """The nodes below `top`, down to `bottom`."""
+    index = next((n for n, own in enumerate(rows) if own.node.variable == bottom), 0)
+    way = []
+    while index > 0 and rows[index].node.variable != top:
+        way.append(index)
+        index = rows[index].node.parent
+    return way
+
+
+def _follow(rows: list[Rows], parent: int, before: Ints) -> None:
+    """The parent's new row `r` has the children of its row `before[r]`, or none."""
+    for index, child in enumerate(rows):
+        if child.link and child.node.parent == parent:
+            rows[index] = replace(
+                child, link=replace(child.link, parent_keys=child.link.parent_keys.padded().take(before))
+            )

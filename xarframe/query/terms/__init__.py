@@ -1,0 +1,1 @@
+"""Expressions taken apart into loops, joins and formulas on whole columns."""
