@@ -13,7 +13,7 @@ from xarframe.columns.decimals import Decimals
 from xarframe.columns.texts import Column
 from xarframe.expressions.columnar import Columnar
 from xarframe.expressions.failures import EvaluationError, NotFastError
-from xarframe.query.model import Role
+from xarframe.query.model import Dialect, Role
 from xarframe.query.terms.model import Formula
 from xarframe.query.xpath.syntax import Expr, call, placeholder
 from xarframe.runtime import budget
@@ -99,8 +99,8 @@ def part_without_column_form(formula: Formula) -> Expr | None:
 class ColumnEvaluator:
     """For one thread."""
 
-    def __init__(self, formula: Formula, separator: str, on_columns: bool = True) -> None:
-        self._formula, self._separator, self._on_columns = formula, separator, on_columns
+    def __init__(self, formula: Formula, dialect: Dialect, on_columns: bool = True) -> None:
+        self._formula, self._dialect, self._on_columns = formula, dialect, on_columns
         self._cell = lru_cache(_REMEMBERED)(self._find_cell)
         self._evaluator = cache(self._evaluator_without)
 
@@ -114,7 +114,7 @@ class ColumnEvaluator:
         if self._on_columns and not any(len(column.faulty) for column in columns):
             with suppress(NotFastError):
                 named = {f"$_{n}": column for n, column in enumerate(columns)}
-                columnar = Columnar(named, len(examples), self._separator, formula.refinement)
+                columnar = Columnar(named, len(examples), self._dialect.decimal, formula.refinement)
                 return Cells(columnar.column(formula.expr, formula.role), combinations)
         rows = zip(*map(_hashable_cells, columns), strict=True) if columns else [()] * len(examples)
         return Cells(Column.from_lists(list(map(self._cell, rows)), formula.role is Role.ITEMS), combinations)
@@ -144,7 +144,7 @@ class ColumnEvaluator:
         failing = {
             f"$_{n}": call("xs:integer", kinds[n], call("string", kinds[n], placeholder(n, kinds[n]))) for n in failed
         }
-        return Evaluator(expr.substituted(failing), self._separator, role, refinement)
+        return Evaluator(expr.substituted(failing), self._dialect, role, refinement)
 
 
 def _hashable_cells(column: Column) -> list[Cell]:

@@ -20,7 +20,7 @@ from xarframe.expressions.failures import SEVERAL_VALUES, EvaluationError
 from xarframe.expressions.library import ValueParser, source_of
 from xarframe.expressions.library.atoms import atomized, cast, shortest_decimal, text_of, type_of, unwrapped
 from xarframe.expressions.nodes import UNRESOLVED
-from xarframe.query.model import Role
+from xarframe.query.model import Dialect, Role
 from xarframe.query.xpath.syntax import Expr, Kind, prefixes_in
 
 _NO_DOCUMENT = XPathContext(item=0)
@@ -30,9 +30,11 @@ _PYTHON_ERRORS = (ArithmeticError, ValueError, TypeError, LookupError, Recursion
 class Evaluator:
     """For one thread. Excluded texts count as absent where a number is needed."""
 
-    def __init__(self, expr: Expr, separator: str, role: Role = Role.VALUES, refinement: Refinement = AS_IT_IS) -> None:
+    def __init__(
+        self, expr: Expr, dialect: Dialect, role: Role = Role.VALUES, refinement: Refinement = AS_IT_IS
+    ) -> None:
         self._expr = expr
-        self._separator = separator
+        self._dialect = dialect
         self._role = role
         self._refinement = refinement
 
@@ -78,7 +80,7 @@ class Evaluator:
             namespaces={prefix: UNRESOLVED + prefix for prefix in prefixes},
             default_collation=UNICODE_CODEPOINT_COLLATION,
         )
-        parser.decimal_separator, parser.is_excluded = self._separator, self._refinement.excludes
+        parser.dialect, parser.is_excluded = self._dialect, self._refinement.excludes
         parser.functions = {
             **parser.functions,
             **{part.name: part.function for part in self._expr.walk() if part.function},

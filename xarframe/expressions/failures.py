@@ -35,6 +35,10 @@ def not_a_number(text: str) -> EvaluationError:
     return EvaluationError(f"{quoted(text)} is not a number", text)
 
 
+class PastLimitError(EvaluationError):
+    """A value holds XML that passes a limit on documents."""
+
+
 class UndefinedError(EvaluationError):
     """An expression has computed NaN or INF, which no document holds."""
 

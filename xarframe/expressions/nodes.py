@@ -41,8 +41,9 @@ class _ComputedElement(EtreeElementNode):
         return "".join(self.value.itertext())  # type: ignore[union-attr]
 
 
-def node_tree(root: Element, names: Names) -> Any:
-    return _with_class(get_node_tree(root.getroottree()), _element_class(names))  # type: ignore[arg-type]
+def node_tree(root: Element, names: Names, is_from_a_value: bool = False) -> Any:
+    element_class = _element_class(names, not is_from_a_value)
+    return _with_class(get_node_tree(root.getroottree()), element_class)  # type: ignore[arg-type]
 
 
 def computed_element(name: str, *contents: Any, **attributes: str) -> Any:
@@ -70,10 +71,10 @@ def node_value(node: XPathNode) -> str:
 
 
 def element_of(item: object) -> Element | None:
-    """The element that an item is, or that it is part of."""
+    """The element of a document that an item is, or that it is part of."""
     while isinstance(item, XPathNode) and not isinstance(item, EtreeElementNode):
         item = item.parent
-    if isinstance(item, EtreeElementNode) and not isinstance(item, _ComputedElement):
+    if isinstance(item, EtreeElementNode) and getattr(item, "has_a_place", False):
         return item.value  # type: ignore[return-value]
     return None
 
@@ -84,7 +85,7 @@ def _split(name: str) -> tuple[str | None, str]:
 
 
 @lru_cache(maxsize=64)
-def _element_class(names: Names) -> type:
+def _element_class(names: Names, is_in_a_document: bool) -> type:
     def matches(test: str, name: str, element: Any, is_attribute: bool) -> bool:
         (wanted_uri, wanted), (uri, local) = _split(test), _split(name)
         if wanted not in (local, "*"):
@@ -100,15 +101,16 @@ def _element_class(names: Names) -> type:
         __slots__ = ()
 
         def match_name(self, name: str, default_namespace: str | None = None) -> bool:
-            return matches(name, self.name, element_of(self), is_attribute=True)
+            return matches(name, self.name, self.parent.value if self.parent else None, is_attribute=True)
 
         @property
         def node_name(self) -> QName:
-            (uri, local), element = _split(self.name), element_of(self)
+            (uri, local), element = _split(self.name), self.parent.value if self.parent else None
             return QName(uri, str(_NAME_OF_ATTRIBUTE(element, uri=uri, local=local)) if uri else local)  # type: ignore[arg-type]
 
     class LenientElement(EtreeElementNode):
         __slots__ = ()
+        has_a_place = is_in_a_document
 
         def match_name(self, name: str, default_namespace: str | None = None) -> bool:
             return matches(name, self.name, self.value, is_attribute=False)

@@ -13,7 +13,7 @@ from xarframe.columns.ragged import Ragged
 from xarframe.columns.texts import Column, shared_codes
 from xarframe.expressions.distinct import Cells, ColumnEvaluator
 from xarframe.expressions.failures import NotFastError
-from xarframe.query.model import Variable
+from xarframe.query.model import Dialect, Variable
 from xarframe.query.terms.model import (
     DOCUMENT,
     Computed,
@@ -63,13 +63,13 @@ class Frame:
 class Formulas:
     """Evaluators remember what they have seen. For one thread. Those in `per_value` are not tried on whole columns."""
 
-    separator: str
+    dialect: Dialect
     per_value: Container[Formula] = ()
     _evaluators: dict[Formula, ColumnEvaluator] = field(default_factory=dict)
 
     def __getitem__(self, formula: Formula) -> ColumnEvaluator:
         if formula not in self._evaluators:
-            self._evaluators[formula] = ColumnEvaluator(formula, self.separator, formula not in self.per_value)
+            self._evaluators[formula] = ColumnEvaluator(formula, self.dialect, formula not in self.per_value)
         return self._evaluators[formula]
 
 

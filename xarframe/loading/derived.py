@@ -36,7 +36,7 @@ class JoinedTables:
     """The rows of a join tree, with those of the groups on top under `group by`. Links go by place in `variables`."""
 
     def __init__(self, rows: Sequence[Rows], query: Query, run: Run) -> None:
-        self._corpus, self._run, self._separator = rows[0].corpus, run, query.dialect.decimal
+        self._corpus, self._run, self._dialect = rows[0].corpus, run, query.dialect
         self.variables = [*[GROUP] * bool(query.group_by), *(own.node.variable for own in rows)]
         rows = _with_groups(rows, query.group_by) if query.group_by else rows
         self.rows = {
@@ -131,7 +131,7 @@ class JoinedTables:
         return frame
 
     def _evaluator(self) -> TermEvaluator:
-        return TermEvaluator(self, Formulas(self._separator))
+        return TermEvaluator(self, Formulas(self._dialect))
 
     def _link(self, variable: Variable) -> Link:
         link = self.rows[variable].link

@@ -28,6 +28,7 @@ _READ_START_TAGS = ("name", "local-name", "namespace-uri", "node-name", "exists"
 # These look at most into the nodes that they are given, and return no others.
 _STAY_INSIDE = (
     *("boolean", "not", "string", "data", "deep-equal", "has-children", "nilled", "base-uri", "serialize"),
+    "parse-xml",
     *("head", "tail", "reverse", "subsequence", "remove", "insert-before", "unordered", "sort"),
     *("one-or-more", "zero-or-one", "exactly-one", "innermost", "outermost"),
     *("in-scope-prefixes", "namespace-uri-for-prefix", "resolve-QName"),

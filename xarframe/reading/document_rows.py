@@ -62,9 +62,7 @@ class Reading:
         return self.rows_before_pieces(variable)[self.pieces]
 
     def evaluator(self) -> TermEvaluator:
-        return TermEvaluator(
-            StitchedTables(self.selected, self._pieces_before_roots()), Formulas(self.plan.dialect.decimal)
-        )
+        return TermEvaluator(StitchedTables(self.selected, self._pieces_before_roots()), Formulas(self.plan.dialect))
 
     def completed(self) -> "Reading":
         """With the columns that are worked out from all pieces."""

@@ -14,7 +14,14 @@ from xarframe.columns.arrays import Ints
 from xarframe.columns.packed import PackedColumn
 from xarframe.columns.texts import Column
 from xarframe.errors import InputError, LimitError, Place
-from xarframe.expressions.failures import SEVERAL_VALUES, EvaluationError, Fault, NotFastError, UndefinedError
+from xarframe.expressions.failures import (
+    SEVERAL_VALUES,
+    EvaluationError,
+    Fault,
+    NotFastError,
+    PastLimitError,
+    UndefinedError,
+)
 from xarframe.parsing.bundles import Bundler
 from xarframe.parsing.names import Tree
 from xarframe.parsing.parser import Element, PieceParser
@@ -145,6 +152,8 @@ class Extractor:
     def _located(self, fault: Fault, piece: Piece) -> InputError:
         line = piece.line if fault.element is None else int(lines_of(piece, [fault.element])[0])
         hint = f"It is needed by {fault.expr.text}" + (f" ({fault.expr.place})." if fault.expr.place else ".")
+        if isinstance(fault.error, PastLimitError):
+            raise LimitError(fault.error.problem, Place(piece.document.name, line), hint)
         if isinstance(fault.error, UndefinedError):
             hint += "\nA division by zero gives that, and so does number() of other text. To leave it out, write:\n"
             hint += f"    ({fault.expr.text})[abs(.) < xs:double('INF')]"

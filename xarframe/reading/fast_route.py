@@ -51,7 +51,7 @@ class FastRoute:
         per_value: Container[Formula] = (),
     ) -> None:
         self.path_nodes = PathTree()
-        self._formulas = Formulas(dialect.decimal, per_value)
+        self._formulas = Formulas(dialect, per_value)
         self._terms: dict[Variable, dict[ColumnRequest, Term]] = {}
         self._compiled: list[Formula] = []
         # Terms bring variables of their own, and requests that only select.

@@ -24,16 +24,16 @@ from xarframe.runtime import budget
 
 Row = dict[str, Any]
 
-_BYTES_PER_TAG, _BYTES_PER_ROW, _NEGLIGIBLE_BYTES = 300, 250, 10_000
+_BYTES_PER_ROW, _NEGLIGIBLE_BYTES = 250, 10_000
 
 
 class GeneralRoute:
     """Reads a variable and those nested in it. For one thread."""
 
     def __init__(self, variables: Sequence[Variable], requests: Iterable[ColumnRequest], dialect: Dialect) -> None:
-        self._paths = {variable: Evaluator(variable.path, dialect.decimal) for variable in variables}
+        self._paths = {variable: Evaluator(variable.path, dialect) for variable in variables}
         self._requests = {
-            request: Evaluator(request.expr, dialect.decimal, request.role, request.refinement) for request in requests
+            request: Evaluator(request.expr, dialect, request.role, request.refinement) for request in requests
         }
         self._lister = lru_cache(maxsize=100)(node_lister)
 
@@ -42,7 +42,7 @@ class GeneralRoute:
         cells: dict[ColumnRequest, list[list[str] | None]] = {request: [] for request in self._requests}
         for tree in trees:
             with budget.provisionally():
-                budget.spend(stringzilla.count(tree.data, b"<") * _BYTES_PER_TAG)
+                budget.spend(stringzilla.count(tree.data, b"<") * budget.BYTES_PER_TAG)
                 context, size, spent = _context(tree), 0, 0
                 rows = self._rows(context, counts)
                 for request, column in cells.items():
@@ -125,7 +125,8 @@ def _traced(evaluator: Evaluator, expr: Expr, row: Row, context: XPathContext, e
     culprits = [node for text, node in trace if text.lower() == wanted] or [
         node for text, node in trace if wanted in text.lower()
     ]
-    return Fault(error, expr, element_of(culprits[0]) if culprits else _innermost_element(row))
+    element = element_of(culprits[0]) if culprits else None
+    return Fault(error, expr, _innermost_element(row) if element is None else element)
 
 
 def _innermost_element(row: Row) -> Element | None:

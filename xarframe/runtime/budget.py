@@ -13,6 +13,7 @@ from xarframe.errors import LimitError
 from xarframe.runtime.run import Run
 
 BYTES_PER_NODE, BYTES_PER_CHARACTER = 50, 6  # with the copies on the way to a column
+BYTES_PER_TAG = 300  # in elementpath's tree
 
 _USUAL_LIMIT = 1_000_000_000
 _ADVICE = (

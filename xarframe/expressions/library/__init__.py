@@ -10,6 +10,7 @@ from xarframe.expressions.library import (  # noqa: F401 (each adds its function
     comparing,
     containers,
     dates,
+    escaped_xml,
     format_date,
     format_integer,
     format_number,

@@ -15,6 +15,7 @@ from xarframe.expressions.library.atoms import NUMERIC, atomized, cast, describe
 from xarframe.expressions.library.map_keys import value_at
 from xarframe.expressions.plugin_calls import on_values
 from xarframe.expressions.text_functions import TEXT_FUNCTIONS
+from xarframe.query.model import Dialect
 from xarframe.query.xpath.functions import Function
 
 _Body = TypeVar("_Body", bound=Callable[..., Any])
@@ -25,7 +26,7 @@ _OTHER_TYPES = {"node": XPathNode, "function": XPathFunction, "array": XPathArra
 class Reader(Protocol):
     """How the documents' values are read. `trace`, if it is a list, collects their nodes."""
 
-    decimal_separator: str
+    dialect: Dialect
     is_excluded: Callable[[str], bool]
     trace: list[tuple[str, XPathNode]] | None
 
@@ -113,7 +114,7 @@ def numbers(reader: Reader, items: Any) -> list[Any]:
     for item in items:
         if type(item) is not UntypedAtomic:
             found.append(item)
-        elif (number := parse_number(item.value, reader.decimal_separator)) is not None:
+        elif (number := parse_number(item.value, reader.dialect.decimal)) is not None:
             found.append(int(number) if item.value.lstrip("+-").isdigit() else number)
         elif not reader.is_excluded(item.value):
             raise not_a_number(item.value)

@@ -16,6 +16,7 @@ from xarframe.expressions.library.calls import FUNCTIONS, Parameter, called
 from xarframe.expressions.library.containers import LOOKUP
 from xarframe.expressions.library.dates import OWN_DATE_TIME
 from xarframe.expressions.library.values import IN_ORDER, WHOLE, is_known_type
+from xarframe.query.model import Dialect
 from xarframe.query.xpath.base_parser import BaseParser
 from xarframe.query.xpath.functions import Function
 from xarframe.query.xpath.syntax import CONTEXT, Expr, Kind, Op, call
@@ -24,7 +25,7 @@ _CALL = "xarframe-call"  # its first argument names the function
 
 
 class ValueParser(BaseParser):
-    decimal_separator = "."
+    dialect: Dialect
     is_excluded: Callable[[str], bool]
     functions: Mapping[str, Function] = FUNCTIONS
     trace: list[tuple[str, XPathNode]] | None = None

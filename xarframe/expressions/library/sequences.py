@@ -129,7 +129,7 @@ def _order(reader: Reader, one: Any, other: Any, collation: str | None) -> int:
         return _is_nan(other) - _is_nan(one)
     order = holds("gt", one, other, collation) - holds("lt", one, other, collation)
     if type_of(one) == type_of(other) == "untypedAtomic":
-        left, right = (parse_number(atom.value, reader.decimal_separator) for atom in (one, other))
+        left, right = (parse_number(atom.value, reader.dialect.decimal) for atom in (one, other))
         if left is not None and right is not None and (left - right) * order < 0:
             hint = "sort by a key: sort(..., (), number#1) or sort(..., (), string#1)"
             raise EvaluationError(f"{text_order_problem('sort()')}; {hint}")

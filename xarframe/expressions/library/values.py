@@ -49,7 +49,7 @@ def _number_or_nan(reader: Reader, atom: Any) -> Any:
         return int(atom) if isinstance(atom, bool) else atom if type_of(atom) in NUMERIC else math.nan
     text = str(atom).strip(" \t\r\n")
     # A computed string may have a point, as XPath says, or still the documents' separator.
-    separator = "." if isinstance(atom, str) and "." in text else reader.decimal_separator
+    separator = "." if isinstance(atom, str) and "." in text else reader.dialect.decimal
     if (number := parse_number(text, separator)) is not None:
         return number
     if not text or reader.is_excluded(text):

@@ -99,7 +99,10 @@ class Planner:
                 parts[expr] = term, kind
             if expr in parts:
                 return placeholder(list(parts).index(expr), kind).written_as(expr)
-        if expr.kind is Kind.NODE or expr.op is Op.PATH or any(arg.kind is Kind.NODE for arg in expr.args):
+        stepped = expr.args[1:] if expr.args and expr.args[0].kind is Kind.NODE and not expr.shares_focus(1) else ()
+        if any(part.op is Op.ROOT for arg in stepped for part in arg.walk()):  # in parsed XML, / is another root
+            raise NoTermError(expr)
+        if any(_may_be_in_document(one) for one in (expr, *expr.args)):
             raise NoTermError(expr)
         if expr.op is Op.VARIABLE and expr.name not in local:
             raise NoTermError(expr)
@@ -113,7 +116,10 @@ class Planner:
         if is_truth != (role is Role.TRUTH) or (subject.is_form("some") and calls):
             return None
         is_read = calls and calls[-1] is not expr and self._request(calls[-1], carried_as(calls[-1])[0])
-        if not is_sequence_of_nodes(subject) or (is_read and not (self.goes_down and starts_sideways(subject))):
+        is_in_document = _may_be_in_document(subject.args[0] if subject.op is Op.FORM and subject.args else subject)
+        if not (is_sequence_of_nodes(subject) and is_in_document) or (
+            is_read and not (self.goes_down and starts_sideways(subject))
+        ):
             return None
         planner, range_, rest = Ranger(self).entered(subject, in_any_order=is_truth)
         if outermost in ("count", "exists") and len(calls) == 1 and rest.op is Op.VARIABLE and rest.kind is Kind.NODE:
@@ -149,3 +155,12 @@ def _peeled(expr: Expr) -> tuple[list[Expr], Expr]:
     while expr.is_call(*_ITEM_BY_ITEM):
         calls, expr = [*calls, expr], expr.args[0]
     return calls, expr
+
+
+def _may_be_in_document(expr: Expr) -> bool:
+    """Whether it gives nodes, but for those that it parses from a value. A formula can keep these."""
+    start = expr
+    while start.op in (Op.PATH, Op.FILTER):
+        start = start.args[0]
+    is_parsed = start.is_call("parse-xml") or start.op in (Op.STEP, Op.CONTEXT)
+    return (expr.kind is Kind.NODE or expr.op is Op.PATH) and not is_parsed

@@ -58,7 +58,7 @@ _IN_UTC = {
 _OUTSIDE_WORLD = (
     *("doc-available", "uri-collection", "unparsed-text", "unparsed-text-lines", "unparsed-text-available"),
     *("json-doc", "environment-variable", "available-environment-variables", "function-lookup"),
-    *("transform", "load-xquery-module", "parse-xml", "parse-xml-fragment"),
+    *("transform", "load-xquery-module"),
 )
 
 
@@ -159,6 +159,9 @@ def _call(expr: Expr) -> Expr:
         raise expr.error(f"{name}() is not available", hint)
     if name in _OUTSIDE_WORLD:
         raise expr.error(f"{name}() is not available: a spec can read nothing but its documents")
+    if name == "parse-xml-fragment":
+        hint = f"Give it a root: parse-xml('<r>' || {expr.args[0].text} || '</r>')/r"
+        raise expr.error(f"{name}() is not available", hint)
     if name in ("function-name", "xml-to-json"):
         raise expr.error(f"{name}() is not available")
     if name in ("serialize", "parse-json", "json-to-xml") and len(expr.args) > 1:
@@ -251,7 +254,7 @@ def _kind_of_type(type_: str) -> Kind:
     type_ = type_.rstrip("?*+")
     if type_ in _NUMERIC_TYPES:
         return Kind.NUMBER
-    if type_ in ("node()", "element()", "document-node()"):
+    if type_ in ("node()", "element()") or type_.startswith("document-node("):
         return Kind.NODE
     known = {"xs:string": Kind.TEXT, "xs:boolean": Kind.BOOLEAN, "xs:anyAtomicType": Kind.UNKNOWN}
     return known.get(type_, Kind.OTHER_ATOM if type_.startswith("xs:") else Kind.UNKNOWN)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -9,11 +10,14 @@ import pyarrow as pa
 
 from xarframe.columns.arrays import Ints, to_arrow, to_texts
 from xarframe.columns.ragged import Ragged
+from xarframe.columns.refinement import AS_IT_IS
 from xarframe.columns.texts import Column
-from xarframe.expressions.distinct import Argument, ColumnEvaluator
+from xarframe.expressions.distinct import Cells
 from xarframe.expressions.failures import NotFastError
+from xarframe.expressions.terms import Formulas
 from xarframe.parsing.start_tags import ordinals
 from xarframe.query.model import ColumnRequest, Dialect, Role, Variable
+from xarframe.query.terms.model import Formula
 from xarframe.query.xpath.syntax import Expr, Kind
 from xarframe.reading.extraction import Extractor
 from xarframe.reading.fast_route import FastRoute
@@ -24,6 +28,7 @@ from xarframe.reading.nodes.table import NodeTable
 from xarframe.reading.obstacles import UnsupportedError
 from xarframe.reading.plan import Plan
 from xarframe.reading.select.scan import Content, PathNode, Scan
+from xarframe.reading.strategy import Strategy
 from xarframe.reading.variable_rows import Selected
 
 _Requests = tuple[ColumnRequest, ...]
@@ -40,8 +45,11 @@ class Routes:
     def __init__(self, dialect: Dialect) -> None:
         self.dialect = dialect
         self.fast: Callable[[Variable, _Requests], _Route | None] = lru_cache(None)(self._fast)
-        self.extractor = lru_cache(None)(lambda variable, requests: Extractor(Plan((variable,), requests, dialect)))
-        self.on_values = lru_cache(None)(lambda expr, role: ColumnEvaluator(expr, dialect.decimal, role))
+        within_batch = replace(Strategy.current(), stitching=False)
+        self.extractor = lru_cache(None)(
+            lambda variable, requests: Extractor(Plan((variable,), requests, dialect, strategy=within_batch))
+        )
+        self.formulas = Formulas(dialect)
 
     def _fast(self, variable: Variable, requests: _Requests) -> _Route | None:
         with suppress(UnsupportedError):
@@ -118,9 +126,10 @@ class Batch:
         holds = column.cells.rows_with(Screen(column.texts, self._routes.dialect.decimal).passes(test))
         if not len(rows := np.flatnonzero(~holds)):
             return Column.from_mask(holds)
-        rest = self._routes.on_values(test, Role.TRUTH).column([Argument(column, rows, Kind.UNTYPED)], len(rows))
+        evaluator = self._routes.formulas[Formula(test, (Kind.UNTYPED,), Role.TRUTH, AS_IT_IS)]
+        rest = evaluator.cells([Cells(column, rows)], len(rows))
         holds[rows] = rest.filled()
-        return Column(Column.from_mask(holds).cells, to_texts(["true"]), rows[rest.faulty])
+        return Column(Column.from_mask(holds).cells, to_texts(["true"]), rows[rest.faults()])
 
     def _read(self, route: _Route, variable: Variable) -> tuple[Selected, Ints]:
         """The table stands in for the libraries that select nodes."""
