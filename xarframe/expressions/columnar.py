@@ -262,23 +262,23 @@ class Columnar:
             with suppress(NotFastError):  # one of a row's many values may meet one of the constants
                 cells, each = self._each(left)
                 constants = map(replace(self, size=cells.width)._values, options)
-                return cells.rows_with(np.logical_or.reduce([_holds(SIGNS[sign], each, one) for one in constants]))
+                return cells.rows_with(np.logical_or.reduce([holds(SIGNS[sign], each, one) for one in constants]))
         one, other = self._values(left), self._values(right)
         if sign not in SIGNS and not (presence(one) & presence(other)).all():  # then `eq` gives nothing, not false
             raise NotFastError
-        return _holds(SIGNS.get(sign, sign), one, other)
+        return holds(SIGNS.get(sign, sign), one, other)
 
 
-def _holds(comparison: str, one: Values, other: Values) -> Mask:
+def holds(comparison: str, one: Values, other: Values) -> Mask:
     if isinstance(one, Times) and isinstance(other, Times) and one.type == other.type:
         one, other = one.seconds, other.seconds
     if isinstance(one, Numbers) and isinstance(other, Numbers):
-        holds = getattr(np, _COMPARISONS[comparison])((one.amounts - other.amounts).units, 0)
+        passes = getattr(np, _COMPARISONS[comparison])((one.amounts - other.amounts).units, 0)
     elif isinstance(one, pa.LargeStringArray) and isinstance(other, pa.LargeStringArray):
-        holds = to_numpy(getattr(pc, _COMPARISONS[comparison])(one, other))
+        passes = to_numpy(getattr(pc, _COMPARISONS[comparison])(one, other))
     else:
         raise NotFastError
-    return np.asarray(holds & presence(one) & presence(other), bool)
+    return np.asarray(passes & presence(one) & presence(other), bool)
 
 
 def _divided(one: Values, other: Values, fixed: str | Decimal | None) -> Numbers:

@@ -11,8 +11,9 @@ import pyarrow.compute as pc
 
 from xarframe.columns.arrays import Mask, to_numpy, to_texts
 from xarframe.columns.decimals import Decimals
-from xarframe.expressions.columnar import ON_TEXTS, compared, constant
-from xarframe.query.xpath.meaning import NUMBERS
+from xarframe.expressions.column_values import Numbers
+from xarframe.expressions.columnar import constant, holds
+from xarframe.query.xpath.meaning import NUMBERS, SIGNS
 from xarframe.query.xpath.syntax import Expr, Op
 
 _MONTH_AND_DAY = r"((0[1-9]|1[0-2])-(0[1-9]|1\d|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)"
@@ -50,14 +51,16 @@ class Screen:
                 with suppress(pa.ArrowInvalid):
                     if _COMMON_PATTERN.fullmatch(pattern := str(constants[0])) and "(?" not in pattern:
                         return np.asarray(self._matching(pattern) & to_numpy(pc.ascii_is_printable(self._texts)))
-        elif test.is_form(*ON_TEXTS) and subject.is_call(NUMBERS) and subject.args[0].op is Op.VARIABLE:
-            (numbers, valid), bounds = self._numbers, [one for one in constants if isinstance(one, Decimal)]
-            return np.asarray(valid & np.any([compared(test.name, numbers, Decimals.of([one])) for one in bounds], 0))
+        elif test.is_form(*SIGNS) and subject.is_call(NUMBERS) and subject.args[0].op is Op.VARIABLE:
+            bounds = (Numbers(Decimals.of([one]), np.ones(1, bool)) for one in constants if isinstance(one, Decimal))
+            return np.asarray(
+                self._numbers.present & np.any([holds(SIGNS[test.name], self._numbers, b) for b in bounds], 0)
+            )
         return np.zeros(len(self._texts), bool)
 
     @cached_property
-    def _numbers(self) -> tuple[Decimals, Mask]:
-        return Decimals.parse(self._texts, self._separator)
+    def _numbers(self) -> Numbers:
+        return Numbers(*Decimals.parse(self._texts, self._separator))
 
     def _matching(self, pattern: str) -> Mask:
         return to_numpy(pc.match_substring_regex(self._texts, pattern))
