@@ -84,7 +84,7 @@ class UnsupportedError(Exception):
 
 def reason_against_nodes(expr: Expr) -> Reason:
     """Why an expression that is no plain path cannot take or give nodes on the fast route."""
-    if expr.binds or (expr.is_form("!") and expr.args[0].kind is not Kind.NODE):
+    if any(part.binds or (part.is_form("!") and part.args[0].kind is not Kind.NODE) for part in (expr, *expr.args[:1])):
         return Reason.LOOP
     if any(part.is_form("|", "union", "intersect", "except", ",") for part in (expr, *expr.args[:1])):
         return Reason.COMBINED_PATHS

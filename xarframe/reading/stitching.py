@@ -19,7 +19,7 @@ from xarframe.query.terms.planner import Planner
 from xarframe.query.terms.ranges import NoTermError
 from xarframe.query.terms.relatives import reference
 from xarframe.query.xpath.paths import DESCENDING_AXES
-from xarframe.query.xpath.syntax import Expr, Op
+from xarframe.query.xpath.syntax import Expr, Kind, Op
 from xarframe.reading.variable_rows import Selected
 
 
@@ -28,6 +28,8 @@ def term_across_pieces(request: ColumnRequest) -> Term | None:
     variables = {variable.name: variable for variable in request.variable.lineage()}
     if request.role in (Role.RESUMED, Role.NODES) or _stays_inside(request.expr, request.variable):
         return None
+    if any(part.op is Op.CALL and part.kind is Kind.NODE for one in variables.values() for part in one.path.walk()):
+        return None  # its nodes may be in no document
     home = partial(_home, request.variable.lineage()[0])
     try:
         return Planner(home, variables, request.variable.origin, request.refinement).term(request.expr, request.role)

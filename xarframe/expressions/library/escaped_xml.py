@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from elementpath import XPathNode
+
 from xarframe.errors import InputError, LimitError, quoted
 from xarframe.expressions.failures import EvaluationError, PastLimitError
 from xarframe.expressions.library.calls import Reader, function
@@ -12,6 +14,8 @@ from xarframe.parsing.parser import PieceParser
 from xarframe.parsing.pieces import Piece
 from xarframe.runtime import budget
 from xarframe.sources.documents import Document
+
+OWN_ROOT = "own-root"
 
 
 class _Value(Document):
@@ -35,3 +39,16 @@ def _parse_xml(reader: Reader, text: str) -> Any:
         kind = PastLimitError if isinstance(error, LimitError) else EvaluationError
         raise kind(f"parse-xml() cannot read {quoted(text)}: {error.message}", text) from None
     return node_tree(root, Names.of(root, data, reader.dialect), is_from_a_value=True)
+
+
+@function("root", "node!")
+def _root(node: Any) -> Any:
+    """elementpath knows only the root of the document at hand."""
+    while node.parent is not None:
+        node = node.parent
+    return node
+
+
+@function(OWN_ROOT, "item*", "item*")
+def _own_root(focus: list[Any], document: list[Any]) -> Any:
+    return _root(focus[0]) if focus and isinstance(focus[0], XPathNode) else document

@@ -15,6 +15,7 @@ from xarframe.expressions.library.axes import select_attributes, select_self, se
 from xarframe.expressions.library.calls import FUNCTIONS, Parameter, called
 from xarframe.expressions.library.containers import LOOKUP
 from xarframe.expressions.library.dates import OWN_DATE_TIME
+from xarframe.expressions.library.escaped_xml import OWN_ROOT
 from xarframe.expressions.library.values import IN_ORDER, WHOLE, is_known_type
 from xarframe.query.model import Dialect
 from xarframe.query.xpath.base_parser import BaseParser
@@ -39,6 +40,8 @@ def source_of(expr: Expr) -> str:
 def _with_library(expr: Expr) -> Expr:
     expr = expr.with_args(*map(_with_library, expr.args))
     name, args = expr.name, expr.args
+    if expr.op is Op.ROOT:
+        return _call(OWN_ROOT, CONTEXT, expr)
     if expr.op is Op.PATH:
         *before, last = args
         if last.op is not Op.STEP and len(before) > 1:
