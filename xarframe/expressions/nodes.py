@@ -100,12 +100,16 @@ def _element_class(names: Names, is_in_a_document: bool) -> type:
     class Attribute(TextAttributeNode):
         __slots__ = ()
 
+        @property
+        def element(self) -> Any:
+            return None if self.parent is None else self.parent.value
+
         def match_name(self, name: str, default_namespace: str | None = None) -> bool:
-            return matches(name, self.name, self.parent.value if self.parent else None, is_attribute=True)
+            return matches(name, self.name, self.element, is_attribute=True)
 
         @property
         def node_name(self) -> QName:
-            (uri, local), element = _split(self.name), self.parent.value if self.parent else None
+            (uri, local), element = _split(self.name), self.element
             return QName(uri, str(_NAME_OF_ATTRIBUTE(element, uri=uri, local=local)) if uri else local)  # type: ignore[arg-type]
 
     class LenientElement(EtreeElementNode):
