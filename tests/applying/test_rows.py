@@ -1,11 +1,14 @@
 """The rows that an explanation shows of a record's joins."""
 
+import random
 from itertools import product
 
 import numpy as np
-from hypothesis import given
+import pytest
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import aggregate_worlds
 import xarframe
 from xarframe.applying.rows import RowFinder
 from xarframe.dataset.tables import Link
@@ -59,3 +62,18 @@ def test_a_negated_pattern_shows_the_partner_that_breaks_it(write):
     source = write("d.xml", '<r><recall p="x"/>\n<recall p="y"/>\n<o><p>a</p><p>y</p></o></r>')
     (exception,) = xarframe.mine({"patterns": patterns, "rules": "order => not recalled"}, source).explain(1).exceptions
     assert [[(part.variable, part.line) for part in row] for row in exception.rows] == [[("$o", 3), ("$r", 2)]]
+
+
+@pytest.mark.parametrize("miner", ["apriori", "xar"])
+def test_the_rows_of_a_supporting_record_hold_the_rule_also_with_aggregates_and_empty_variables(miner):
+    for seed in range(2 * settings().max_examples):
+        rng = random.Random(seed)
+        document, spec = aggregate_worlds.document(rng), aggregate_worlds.World(rng).spec()
+        result = xarframe.mine(spec, document.encode(), miner, top=4, min_confidence=0, jobs=1)
+        for rule, found in zip(
+            result.rules.to_pylist(), result.explanations(range(1, len(result.rules) + 1), 2), strict=True
+        ):
+            for record in (record for record in found.supporting if record.rows):
+                for rows in [[row] for row in record.rows] if miner == "xar" else [record.rows]:
+                    held = {item for row in rows for part in row for item in part.items}
+                    assert held >= {*rule["antecedent"], *rule["consequent"]}, (seed, spec)

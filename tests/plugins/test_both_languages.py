@@ -1,10 +1,14 @@
 """lxml's Schematron flags the records that `check` does, and Saxon also gives the result's counts."""
 
+import random
+import re
 from pathlib import Path
+from xml.sax.saxutils import escape
 
 import pytest
 from hypothesis import given, settings
 
+import aggregate_worlds
 import query_worlds as cases
 import xarframe
 from outside_readers import assert_lxml_agrees, assert_saxon_agrees
@@ -146,3 +150,32 @@ def test_a_comment_cuts_text_nodes_but_not_an_elements_value(assert_agrees, writ
     assert_agrees(cases.field_rules(source, "$r/s", "/r/o"), [source])
     with pytest.raises(Exception, match="inside its text"):
         assert_agrees(cases.field_rules(source, "$r/s/text()", "/r/o"), [source])
+
+
+@pytest.mark.parametrize("miner", ["apriori", "xar"])
+def test_aggregates_and_chains_give_the_same_counts_or_are_refused_by_name(assert_agrees, write, miner):
+    outcomes = set()
+    for seed in range(3 * settings().max_examples):
+        rng = random.Random(seed)
+        source, world = write("d.xml", aggregate_worlds.document(rng)), aggregate_worlds.World(rng)
+        spec = world.spec()
+        spec["return"] |= {"plain": f"${rng.choice(world.names)}/@k", "j": "$o/@j"}
+        only = {f"{side}_only": ["plain", "j", *["f0"] * (seed % 2)] for side in ("antecedent", "consequent")}
+        result = xarframe.mine(spec, source, miner, top=6, min_confidence=0, **only)
+        try:
+            assert_agrees(result, [source])
+            outcomes.add("agrees")
+        except xarframe.SpecError as error:
+            assert re.match(r"\w+ cannot express .*\$", error.message), error.message
+            outcomes.add("refused")
+    assert outcomes == {"agrees", "refused"}
+
+
+@pytest.mark.parametrize("value", ["parse-xml($r)/t/@v", "parse-xml($r)//u"])
+def test_escaped_xml_gives_the_same_counts_or_is_refused_by_name(assert_agrees, write, value):
+    inner = ["<t v=' 1 '><u>a  <b>b</b></u></t>", "<t xmlns='n' v='2'><u>c</u></t>", ""]
+    source = write("d.xml", f"<r>{''.join(f'<o> {escape(text)}</o>' for text in inner)}</r>")
+    try:
+        assert_agrees(cases.field_rules(source, value, "/r/o"), [source])
+    except xarframe.SpecError as error:
+        assert re.match(r"\w+ cannot express .*parse-xml", error.message), error.message

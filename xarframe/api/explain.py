@@ -48,9 +48,11 @@ class _Finder:
 
     def ask(self, subtree: Subtree, labels: list[str]) -> Callable[[], Evidence]:
         """The answer is there after `search`."""
-        (wanted := self._wanted[subtree.locator]).append((subtree, self._disclosure.shown(labels, subtree.items)))
+        if (locator := subtree.locator) is None:
+            return lambda: Evidence("", 0, "", "", subtree.items, variable=subtree.variable)
+        (wanted := self._wanted[locator]).append((subtree, self._disclosure.shown(labels, subtree.items)))
         place = len(wanted) - 1
-        return lambda: self._found[subtree.locator][place]
+        return lambda: self._found[locator][place]
 
     def search(self, run: Run) -> None:
         for locator, wanted in self._wanted.items():
@@ -84,7 +86,6 @@ def explain_rules(
             evaluator, left, right = evaluator_of(unit), rule["antecedent"], rule["consequent"]
             supporting, exceptions, locator = evaluator.verdict(left, right)
             explanations.append(found := Explanation(number, len(supporting), len(exceptions), [], [], noun))
-            assert locator is not None  # the result has a spec
             for records, evidence in ((supporting, found.supporting), (exceptions, found.exceptions)):
                 for place, record in enumerate(records[:most].tolist()):
                     whole = Subtree(noun or "", locator, record, evaluator.items_for(record, left + right))

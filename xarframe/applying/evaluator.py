@@ -35,6 +35,7 @@ class Evidence(NamedTuple):
     """A record. `items` are those that it has in the fields of the rule, from joined subtrees too.
 
     Where a rule speaks of other subtrees, `rows` has a few choices of one for each `variable`, each with its own items.
+    A variable that is empty there, or a group, has no `file`.
     """
 
     file: str
@@ -141,17 +142,8 @@ class RuleEvaluator:
             ]
         else:
             found = [*(rows([label], [], 1) for label in held + missed), rows([], missed, MOST_ROWS)]
-        subtrees = (
-            [
-                Subtree(
-                    table.name, self._locator_of(table.subtrees), row, self._in_fields(table.items.row(row), labels)
-                )
-                for number, row in choice
-                if (table := tables[number]).subtrees
-            ]
-            for choice in dict.fromkeys(chain(*found))
-            if len(choice) > 1
-        )
+        choices = (choice for choice in dict.fromkeys(chain(*found)) if len(choice) > 1)
+        subtrees = ([subtree for part in choice for subtree in self._subtree(*part, labels)] for choice in choices)
         return [row for row in subtrees if len(row) > 1 or not self.unit.table]
 
     def table_of(self, label: str) -> int:
@@ -194,6 +186,15 @@ class RuleEvaluator:
         name = self._result.required_field or ""
         table = self._field(name).table
         return self._records({table: bits_of(self._rows_with(name), len(self._dataset.tables[table]))})
+
+    def _subtree(self, number: int, row: int, labels: Sequence[str]) -> list[Subtree]:
+        """A table that only gathers subtrees, as a group does, counts if it has items of its own."""
+        table = self._dataset.tables[number]
+        items = self._in_fields(table.items.row(row), labels)
+        if table.subtrees is None:
+            return [Subtree(table.name, None, row, items)] * bool(items)
+        is_empty = row >= len(table) - table.empties
+        return [Subtree(table.name, None if is_empty else self._locator_of(table.subtrees), row, items)]
 
     def _in_fields(self, items: Ints, labels: Sequence[str]) -> tuple[str, ...]:
         fields = self.fields_of(labels)

@@ -18,7 +18,7 @@ Wanted = Mapping[int, Callable[[Ints], Mask]]  # for some tables, which of some 
 
 class Subtree(NamedTuple):
     variable: str
-    locator: Locator
+    locator: Locator | None
     number: int
     items: tuple[str, ...] = ()
 

@@ -67,4 +67,6 @@ def _section(heading: str, count: int, shown: list[Evidence]) -> Iterator[str]:
 def _part(subtree: Evidence, record: Evidence) -> str:
     place = f"line {subtree.line}" if subtree.file == record.file else f"{subtree.file}:{subtree.line}"
     items = f"({', '.join(subtree.items)})" if subtree.items else ""
+    if not subtree.file:
+        return subtree.variable + items + " is empty" * subtree.variable.startswith("$")
     return subtree.variable + items + f" at {place}" * (subtree[:3] != record[:3])

@@ -86,6 +86,7 @@ function joinedRow(subtrees, example) {
     const found = content.evidence.records[record];
     const isExample = subtrees.length > 1 && found.file === file && found.path === path;
     const title = element("p", {}, element("code", {}, variable), ` ${shortened(items, LONGEST_CELL)}`);
+    if (!found.file) return element("li", {}, title, caption(variable.startsWith("$") ? "There is no such subtree." : ""));
     return element("li", {}, title, ...(isExample ? [] : [placeOf(record), element("pre", {}, found.excerpt)]));
   });
   return element("ol", { className: "row", ariaLabel: "A row" }, ...parts);
