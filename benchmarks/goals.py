@@ -43,6 +43,7 @@ GOALS = [
     Goal("constrainarm.each_item", "Rules around each item", "plain Python"),
     Goal("id3.full_trees", "A decision tree", "scikit-learn", 3),
     Goal("id3.pruned_trees", "A tree with thresholds, in ten folds", "scikit-learn", mean=3),
+    Goal("subgroups.best_on_adult", "Subgroups for a mean", "pysubdisc", 10),
     Goal("applying.against_schematron", "check", "lxml's Schematron", 10),
     Goal("writing.text_files", "Rules to CSV and JSON", "pandas", 2),
     Goal("writing.parquet", "Rules to Parquet", "pandas", 1),

@@ -27,6 +27,11 @@ class Grouping(NamedTuple):
     always: bool
 
 
+def groupings(dataset: DatasetData, run: Run) -> list[Grouping]:
+    """Those of the records."""
+    return groupings_of(Unit.of(dataset, 0, run), run)
+
+
 def groupings_of(unit: Unit, run: Run) -> list[Grouping]:
     view = unit.view
     holders = {unit.numbers[table] for table in lineage(unit.dataset.tables, unit.table)[:-1]}

@@ -11,6 +11,7 @@ from xarframe.columns.refinement import Refinement
 from xarframe.columns.scales import Scale
 from xarframe.columns.texts import Column, clean
 from xarframe.dataset.field_values import FieldValues, RankedValues
+from xarframe.dataset.groupings import Grouping, groupings
 from xarframe.dataset.nodes import Nodes
 from xarframe.dataset.patterns import PatternCounts, Patterns
 from xarframe.dataset.sequences import Sequences, Times
@@ -64,6 +65,7 @@ from xarframe.runtime.kernel import InnerKernel, Kernel, lowest_bit, popcount, s
 from xarframe.runtime.run import Run
 from xarframe.sources.types import Entry, SourceType
 from xarframe.spec.model import SpecModel
+from xarframe.writers.display.grid import GridColumn, grid_lines
 from xarframe.writers.display.wording import duration_text, percent_text, steps_text
 
 __all__ = [  # noqa: RUF022 (by topic, the everyday names first)
@@ -102,6 +104,8 @@ __all__ = [  # noqa: RUF022 (by topic, the everyday names first)
     "Label",
     "Range",
     "Drawing",
+    "GridColumn",
+    "grid_lines",
     "Presentation",
     # What a measure and a writer get.
     "Counts",
@@ -150,6 +154,8 @@ __all__ = [  # noqa: RUF022 (by topic, the everyday names first)
     "Decimals",
     "Table",
     "Link",
+    "Grouping",
+    "groupings",
     "Patterns",
     "PatternCounts",
     "TupleCounter",

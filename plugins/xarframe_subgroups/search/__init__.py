@@ -1,0 +1,1 @@
+"""Finds the conjunctions under which any number of the records stands out."""
