@@ -44,6 +44,6 @@ def _rounded(conditions: Conditions, condition: Condition, others: list[Conditio
     ranks, edges = [0, width], list[str | None]([None, None])
     for side, place in enumerate(np.searchsorted(occurring, condition[1:]).tolist()):
         if 0 < place < len(occurring):
-            cut = values.cuts(occurring[place - 1 : place], occurring[place : place + 1])
+            cut = values.scale.roundest(*(values.numbers.take(occurring[[at]]) for at in (place - 1, place)))
             ranks[side], edges[side] = int(values.ranks_from(cut)[0]), values.scale.text(cut[0])
     return Condition(condition.column, *ranks), Range(values.field, *edges).label()
