@@ -16,7 +16,7 @@ from xarframe.api.frames import load_frame
 from xarframe.api.keywords import checked, take_run_options
 from xarframe.api.predicting import Predictions, predictions
 from xarframe.api.saving import result_text, save_result, saved_result
-from xarframe.applying.evaluator import Explanation
+from xarframe.applying.evidence import Explanation
 from xarframe.columns.arrays import Ints
 from xarframe.columns.ragged import Ragged
 from xarframe.dataset.dataset import DatasetData

@@ -13,7 +13,8 @@ from xarframe.api.keywords import checked
 from xarframe.api.saved_query import label_meanings, mined_sources, require_spec, saved_spec
 from xarframe.api.stated_rules import stated_rules
 from xarframe.applying.disclosure import Disclosure
-from xarframe.applying.evaluator import Evidence, Explanation, evaluators, unit_names, units_of_rules
+from xarframe.applying.evaluator import evaluators, unit_names, units_of_rules
+from xarframe.applying.evidence import Evidence, Explanation
 from xarframe.applying.rows import Subtree
 from xarframe.dataset.dataset import DatasetData
 from xarframe.dataset.locations import Locator, locations

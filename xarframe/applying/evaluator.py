@@ -1,7 +1,6 @@
 """The one evaluator of rules: in which records do the labels of any miner's rule hold?"""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache, partial, reduce
 from itertools import chain
 from typing import Any, NamedTuple
@@ -29,37 +28,6 @@ from xarframe.result.written import patterns_in
 from xarframe.runtime.run import Run
 
 _REMEMBERED_BYTES, _FEWEST_REMEMBERED = 16_000_000, 16  # fresh memory costs more than finding a rare item again
-
-
-class Evidence(NamedTuple):
-    """A record. `items` are those that it has in the fields of the rule, from joined subtrees too.
-
-    Where a rule speaks of other subtrees, `rows` has a few choices of one for each `variable`, each with its own items.
-    A variable that is empty there, or a group, has no `file`.
-    """
-
-    file: str
-    line: int
-    path: str
-    excerpt: str
-    items: tuple[str, ...] = ()
-    rows: tuple[tuple["Evidence", ...], ...] = ()
-    variable: str = ""
-
-
-@dataclass(frozen=True)
-class Explanation:
-    """An exception holds the antecedent, but not both sides together. The lists may hold only the first few.
-
-    They list subtrees of the variable `unit`, or records if that is None.
-    """
-
-    rule: int
-    supporting_count: int
-    exception_count: int
-    supporting: list[Evidence]
-    exceptions: list[Evidence]
-    unit: str | None = None
 
 
 class Verdict(NamedTuple):

@@ -10,7 +10,7 @@ from xarframe.api.classes import load_result
 from xarframe.api.explain import explain_rules
 from xarframe.api.outputs import inputs_of
 from xarframe.api.stated_rules import stated_rules
-from xarframe.applying.evaluator import Evidence, Explanation
+from xarframe.applying.evidence import Evidence, Explanation
 from xarframe.cli.console import output_stream, running
 from xarframe.errors import counted, printable
 from xarframe.result.result import ResultData

@@ -94,9 +94,9 @@ def conformance_checks(
         [*miners, *(offer.name for offer in offers if kind_of(offer) in INPUT_CHECKS)],
         "the plugin has no miner",
     )
-    _require_known(
-        [name.rpartition("-")[2] for name in skip], [*dict.fromkeys(known), light_imports.__name__], "there is no check"
-    )
+    subjects = tuple(f"{offer.name}-" for offer in offers)
+    skipped = [name.rpartition("-")[2] if name.startswith(subjects) else name for name in skip]
+    _require_known(skipped, [*dict.fromkeys(known), light_imports.__name__], "there is no check")
     module = module_name(plugin)
     checks = (
         [ConformanceCheck(module, light_imports.__name__, plugin, partial(light_imports, module))] if module else []

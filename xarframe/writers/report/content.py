@@ -9,7 +9,8 @@ import numpy as np
 import pyarrow.compute as pc
 import yaml
 
-from xarframe.applying.evaluator import Evidence, Explanation, unit_names
+from xarframe.applying.evaluator import unit_names
+from xarframe.applying.evidence import Evidence, Explanation
 from xarframe.columns.arrays import Ints, to_numpy
 from xarframe.errors import printable
 from xarframe.query.model import NOT
