@@ -6,6 +6,8 @@ for:
 order by: $event/date[@key = "time:timestamp"]/@value
 return:
   activity: $event/string[@key = "concept:name"]/@value
+  # Where a log has several transitions for an activity, name the steps by both:
+  # activity: concat($event/string[@key = "concept:name"]/@value, "/", $event/string[@key = "lifecycle:transition"]/@value)
 mine:
   sequences: {}
   apriori: {min_support: 2%, max_length: 2}

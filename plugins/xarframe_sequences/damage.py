@@ -8,7 +8,7 @@ from xarframe.plugin import Result
 
 _TEXT, _WHOLE = pa.large_string(), pa.int64()
 _COLUMNS = {
-    "rules": {"redundant": pa.bool_(), "confidence": pa.float64()},
+    "rules": {"redundant": pa.bool_(), "significant": pa.bool_(), "confidence": pa.float64()},
     "sequences": {"steps": pa.list_(pa.list_(_TEXT)), "count": _WHOLE, "support": pa.float64()},
     "flow": {"source": _TEXT, "target": _TEXT, "count": _WHOLE},
     "next_steps": {"after": pa.list_(_TEXT), "next": _TEXT, "count": _WHOLE},

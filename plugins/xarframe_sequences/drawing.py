@@ -22,16 +22,26 @@ def draw(result: Result, rows: int | None) -> Iterator[str]:
         return
     yield ""
     lines = (_sentence(rule, _noun(result)) for rule in shown) if is_of_rules else _sequences(result, shown, bool(rows))
-    yield from (f"{number:>{len(str(len(shown)))}}  {line}" for number, line in enumerate(lines, 1))
+    doubts = {(False, False): "These could be chance:", (False, True): "These follow from others, or hold by chance:"}
+    standings = [(row.get("significant", True), row.get("redundant", False)) for row in shown]
+    for place, line in enumerate(lines):
+        if standings[place] in doubts and standings[place] not in standings[place - 1 : place]:
+            yield doubts[standings[place]]
+        yield f"{place + 1:>{len(str(len(shown)))}}  {line}"
     if more := len(table) - len(shown):
         redundant = min(more, len(table) - telling)
         others = f", of which {redundant:,} follow from others or hold by chance" * bool(redundant)
-        yield f"... and {more:,} more{others}. --rows N shows more; -o FILE saves all."
+        varied = "" if is_of_rules or not _has_threshold(result) else "; --set top=20 picks some that differ"
+        yield f"... and {more:,} more{others}. --rows N shows more; -o FILE saves all{varied}."
+
+
+def _has_threshold(result: Result) -> bool:
+    return "top" not in result.options and bool({"min_count", "min_support"} & result.options.keys())
 
 
 def _noun(result: Result) -> str:
     """The records are cases if their variable is `$case`."""
-    name = re.fullmatch(r"\$?([a-z]{3,}[^\Wsxyzh\d_])", result.variables[0]["name"])
+    name = re.fullmatch(r"\$([a-z]{3,}[^\Wsxyzh\d_])", result.variables[0]["name"])
     return name[1] if name else "record"
 
 

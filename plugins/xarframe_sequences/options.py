@@ -38,7 +38,7 @@ class SequencesOptions(ThresholdOptions):
     top: Count | None = Field(None, description="Keep only the best so many that do not repeat one another.")
     within: Span | None = Field(None, description="The most time from the first step to the last, such as 2h.")
     templates: Annotated[list[TemplateName], BeforeValidator(_as_list), Field(min_length=1)] | None = Field(
-        None, description="The templates of the rules. By default, all."
+        None, description="The templates of the rules. By default all, or with `within` those that have a wait."
     )
     implied: bool = Field(False, description="Keep a rule that a stronger one implies at the same count.")
     max_length: Count | None = Field(None, description="The most steps in a sequence.")

@@ -65,7 +65,7 @@ class Dataset(DatasetData, _WithMethods):
         numbers = np.arange(len(lengths))
         own_keys, keys = (Ragged.from_singles(keys, len(numbers)) for keys in (numbers, numbers.repeat(lengths)))
         link = Link(0, own_keys, keys, 1)
-        records = Table("$sequence", "", Ragged.empty(len(numbers), len(items)), len(numbers))
+        records = Table("$record", "", Ragged.empty(len(numbers), len(items)), len(numbers))
         return Dataset(items, (Field("item", 1, ""),), (records, Table("$step", "", steps, steps.rows, link)))
 
     @staticmethod

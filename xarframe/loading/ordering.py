@@ -23,6 +23,14 @@ from xarframe.runtime.run import Run
 
 _MICROSECONDS = 6
 _ZONE = r"(Z|[+-]\d\d:\d\d)"
+# Other spellings that can mean only one thing: 2024/1/5, +0200 and 09:30.
+_TO_MOMENTS = {
+    r"^(\d{4})[-/](\d\d?)[-/](\d\d?)": r"\1-0\2-0\3",
+    r"^(\d{4})-0?(\d\d)-0?(\d\d)": r"\1-\2-\3",
+    r"(:\d\d(?:\.\d+)?) ?([+-]\d\d):?(\d\d)$": r"\1\2:\3",
+    rf"([T ]\d\d:\d\d){_ZONE}?$": r"\1:00\2",
+}
+_TO_DURATIONS = {r"^(\d+):([0-5]\d)$": r"\1:\2:00", r"^(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)$": r"PT\1H\2M\3S"}
 
 
 class _Reading(NamedTuple):
@@ -77,14 +85,17 @@ def _best_reading(texts: pa.LargeStringArray, separator: str) -> _Reading:
     numbers = _Reading(*Decimals.parse(texts, separator), "a number", False)
     if numbers.valid.all():
         return numbers
-    moments = pc.replace_substring_regex(texts, r"(:\d\d(?:\.\d+)?[+-]\d\d)(\d\d)$", r"\1:\2")
-    moments = pc.replace_substring_regex(moments, rf"([T ]\d\d:\d\d){_ZONE}?$", r"\1:00\2")
+    moments, lengths = _rewritten(texts, _TO_MOMENTS), _rewritten(texts, _TO_DURATIONS)
     has_zone = to_numpy(pc.match_substring_regex(moments, f"{_ZONE}$"))
-    lengths = pc.replace_substring_regex(texts, r"^(\d+):([0-5]\d)$", r"\1:\2:00")
-    lengths = pc.replace_substring_regex(lengths, r"^(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)$", r"PT\1H\2M\3S")
     dates = _in_seconds(*typed(moments, "date", separator), "a time")._replace(has_zone=has_zone)
     durations = _in_seconds(*typed(lengths, "duration", separator), "a time of day or a duration")
     return max((dates, numbers, durations), key=lambda reading: np.count_nonzero(reading.valid))
+
+
+def _rewritten(texts: pa.LargeStringArray, changes: dict[str, str]) -> pa.LargeStringArray:
+    for pattern, replacement in changes.items():
+        texts = pc.replace_substring_regex(texts, pattern, replacement)
+    return texts
 
 
 def _in_seconds(values: pa.Array, valid: Mask, noun: str) -> _Reading:

@@ -28,11 +28,9 @@ def find_rules(steps: Steps, ancestors: Ragged, options: SequencesOptions, run: 
     min_count = named or max(min(records, 2), -(-records // _RAREST), 1)
     top = options.top or (None if named else _BEST_FEW)
     rules, items = _counted_rules(steps, ancestors, options, min_count, top is not None, run)
-    order, tiers = ranked(rules, items)
+    order, tiers = ranked(rules, items, steps.sequences, bool(options.within))
     if top and len(order):
         is_best = tiers <= (Tier.REDUNDANT if options.implied else max(Tier.FURTHER, tiers[0]))
-        if tiers[0] > Tier.FURTHER:
-            run.note("no rule stands out from what shuffled steps would give; more records might show one that does")
         if not named and len(order[is_best][:top]) < len(order):
             run.note(f"no threshold was named, so these are the best few; min_count: {min_count} gives all")
         order, tiers = order[is_best][:top], tiers[is_best][:top]
@@ -47,7 +45,8 @@ def _counted_rules(
     counters = [Counter(steps.sequences, looks_back) for looks_back in (False, True)]
     is_frequent = counters[0].frequencies >= min_count
     partners = is_frequent if is_few else counters[0].frequencies > 0
-    is_wanted = np.array([template.name in (options.templates or NUMBERS) for template in TEMPLATES])
+    usual = [template.name for template in TEMPLATES if template.strength or not options.within]
+    is_wanted = np.array([template.name in (options.templates or usual) for template in TEMPLATES])
     descendants = ancestors.transposed()
 
     def rules_of(item: int) -> Counted:
@@ -113,6 +112,7 @@ def _findings(rules: Counted, tiers: Ints, steps: Steps, options: SequencesOptio
         columns |= dict(zip(WAIT_COLUMNS, map(to_arrow, waits.T), strict=True))
     columns |= {name: to_texts([getattr(rule, name) for rule in conditions]) for name in ("template", "a", "b")}
     columns |= {"expected_count": to_arrow(np.round(rules.expected, 3)), "redundant": to_arrow(tiers == Tier.REDUNDANT)}
+    columns |= {"significant": to_arrow(tiers <= Tier.FURTHER)}
     is_of_all = np.isin(rules.templates, [NUMBERS["first"], NUMBERS["last"]])
     antecedents = Ragged.from_singles(np.where(is_of_all, -1, rules.items), width)
     consequents = Ragged.from_singles(np.arange(first_label, width), width)

@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from enum import IntEnum
+from functools import cache, partial
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from xarframe.plugin import Floats, Ints, Mask
+from xarframe.plugin import Floats, Ints, Mask, Sequences
 from xarframe_sequences.declare.counting import Counted
 from xarframe_sequences.declare.templates import DIRECTLY, TEMPLATES, Template
 
@@ -14,6 +16,7 @@ _MOST_COMPARED = 20_000
 _TOLERANCE = 0.03  # by how much a rule's confidence may pass that of the rules that explain it
 _LEAST_GAIN = 0.2  # the share of the exceptions by chance that a rule must be without
 _FALSE_ALARMS = 0.05
+_SAMPLED_STEPS = 500
 _LEAST_TO_LEAD = {"never_after": 0.95, "at_most_once": 2}  # a prohibition that is often broken says little
 
 
@@ -31,8 +34,11 @@ class _Rule(NamedTuple):
     confidence: float
 
 
-def ranked(rules: Counted, items: int) -> tuple[Ints, Ints]:
-    """The rows, best first, and the tier of each of them. The rules were chosen among those on so many `items`."""
+def ranked(rules: Counted, items: int, sequences: Sequences, are_timed: bool) -> tuple[Ints, Ints]:
+    """The rows, best first, and the tier of each of them. The rules were chosen among those on so many `items`.
+
+    Rules that `are_timed` do not follow from one another, since their waits add up.
+    """
     confidences, gains = rules.counts / rules.activations, rules.counts - rules.expected
     scores = np.round(gains * confidences**2, 6)
     order = np.lexsort((rules.partners, rules.items, rules.templates, -scores))
@@ -42,13 +48,17 @@ def ranked(rules: Counted, items: int) -> tuple[Ints, Ints]:
     network, covered, tiers = _Network(listed), set[object](), np.full(len(order), Tier.REDUNDANT)
     has_gain = compared.counts - compared.expected > _LEAST_GAIN * (compared.activations - compared.expected)
     is_proven = _are_beyond_chance(compared, len(TEMPLATES) * items**2)
+    companions = cache(partial(_companions, sequences, sequences.items.frequencies()))
     for place in np.flatnonzero(has_gain).tolist():
-        if network.explains(rule := listed[place]):
+        rule = listed[place]
+        if not are_timed and network.explains(rule):
             continue
-        topics = _topics(rule)
-        is_leading = rule.confidence >= _LEAST_TO_LEAD.get(rule.template.name, 0) and covered.isdisjoint(topics)
+        alike = product(companions(rule.item), companions(rule.partner))
+        is_told = any(item == other or covered & _topics(rule.template, item, other) for item, other in alike)
+        is_leading = rule.confidence >= _LEAST_TO_LEAD.get(rule.template.name, 0) and not is_told
         tiers[place] = Tier.UNPROVEN if not is_proven[place] else Tier.LEADING if is_leading else Tier.FURTHER
-        covered.update(topics if tiers[place] == Tier.LEADING else ())
+        if tiers[place] == Tier.LEADING:
+            covered |= _topics(rule.template, rule.item, rule.partner)
     by_tier = np.argsort(tiers, kind="stable")
     return order[by_tier], tiers[by_tier]
 
@@ -64,12 +74,23 @@ def _are_beyond_chance(rules: Counted, candidates: int) -> Mask:
     return np.asarray(surprise >= np.log(max(candidates, 1) / _FALSE_ALARMS))
 
 
-def _topics(rule: _Rule) -> set[object]:
+def _topics(template: Template, item: int, partner: int) -> set[object]:
     """Leading rules share none: a pair of items, what an item leads to or comes from, and what it rules out."""
-    pair = frozenset((rule.item, rule.partner))
-    if rule.template.name == "never_after":
-        return {pair, ("never", rule.item), ("never", rule.partner)}
-    return {(rule.template.looks_back, rule.item), *([pair] if rule.partner >= 0 else [])}
+    pair = frozenset((item, partner))
+    if template.name == "never_after":
+        return {pair, ("never", item), ("never", partner)}
+    return {(template.looks_back, item), *([pair] if partner >= 0 else [])}
+
+
+def _companions(sequences: Sequences, frequencies: Ints, item: int) -> list[int]:
+    """The item, and those that nearly all its steps have as well, but most steps lack. Their rules say its own."""
+    if item < 0:
+        return [item]
+    steps = sequences.steps_with(sequences.labels[item])
+    sample = sequences.items.take(steps[:: len(steps) // _SAMPLED_STEPS + 1])
+    others, counts = np.unique(sample.values, return_counts=True)
+    is_companion = (counts >= (1 - _TOLERANCE) * len(sample)) & (2 * frequencies[others] <= len(sequences.items))
+    return list({item, *others[is_companion].tolist()})
 
 
 class _Network:

@@ -35,10 +35,8 @@ TEMPLATES = (
     Template("chain_precedence", "{b} is directly preceded by {a}", "Chain Precedence", DIRECTLY, True),
     Template("response", "{a} is eventually followed by {b}", "Response", EVENTUALLY),
     Template("precedence", "{b} is preceded by {a}", "Precedence", EVENTUALLY, True),
-    Template("alternate_response", "{a} is followed each time by a new {b}", "Alternate Response", ALTERNATELY),
-    Template(
-        "alternate_precedence", "{b} is preceded each time by a new {a}", "Alternate Precedence", ALTERNATELY, True
-    ),
+    Template("alternate_response", "{a} is followed by its own {b}", "Alternate Response", ALTERNATELY),
+    Template("alternate_precedence", "{b} is preceded by its own {a}", "Alternate Precedence", ALTERNATELY, True),
     Template("never_after", "{a} is never followed by {b}", "Not Response"),
     Template("first", "{a} comes first", "Init", looks_back=True),
     Template("last", "{a} comes last", "End"),

@@ -2,13 +2,14 @@
 
 import heapq
 from collections import defaultdict
+from dataclasses import replace
 from itertools import combinations, pairwise
 
 import numpy as np
 
 from xarframe.plugin import Ints, Run, Sequences
 from xarframe_sequences.patterns.database import Constraints
-from xarframe_sequences.patterns.growth import ITEMS
+from xarframe_sequences.patterns.growth import ITEMS, REPORTED, STEPS
 from xarframe_sequences.patterns.search import Search
 from xarframe_sequences.patterns.trees import Tree
 
@@ -16,6 +17,7 @@ _STEP = 0.7
 _ENOUGH, _MOST_NODES, _MOST_WORK = 5_000, 100_000, 100_000_000
 _SHORTER = (8, 4, 3, 2, 1)
 _MOST_COMPARED = 20_000
+_AS_MUCH = 0.8
 
 _Steps = list[tuple[int, ...]]
 
@@ -31,18 +33,30 @@ def search_downwards(sequences: Sequences, constraints: Constraints, run: Run) -
 
 def _lowest_affordable(sequences: Sequences, constraints: Constraints, run: Run) -> tuple[Tree, Constraints] | None:
     found, reached, too_low = None, len(sequences) + 1, min(len(sequences), 2) - 1
-    count, has_failed = len(sequences), False
+    count, has_failed, work = len(sequences), False, 0
     while too_low < count < reached:
         tried = constraints._replace(min_count=max(count, 1))
-        if (tree := Search(sequences, tried, run).if_small(_MOST_WORK, _MOST_NODES)) is None:
+        if (tree := (search := Search(sequences, tried, run)).if_small(_MOST_WORK, _MOST_NODES)) is None:
             too_low, has_failed = count, True
         else:
-            found, reached = (tree, tried), count
+            found, reached, work = (tree, tried), count, work + search.work
         size = len(found[0].reported()) if found else 0
-        if size >= _ENOUGH or (has_failed and size and reached - too_low < 0.1 * reached):
+        if size >= _ENOUGH or (size and (work > 2 * _MOST_WORK or (has_failed and too_low > 0.9 * reached))):
             break
         count = (too_low + reached) // 2 if has_failed else max(int(count * _STEP), too_low + 1)
     return found if found and (len(found[0].reported()) or not has_failed) else None
+
+
+def is_as_by_chance(tree: Tree, sequences: Sequences, constraints: Constraints, run: Run) -> bool:
+    """Whether the same search finds about as much once each record's steps are shuffled."""
+    order = np.lexsort((np.random.default_rng(0).random(len(sequences.rows)), sequences.records))
+    shuffled = replace(sequences, items=sequences.items.take(order))
+    other = Search(shuffled, constraints, run).if_small(2 * _MOST_WORK, 2 * _MOST_NODES)
+    return other is not None and _most_weight(other) >= _AS_MUCH * _most_weight(tree) > 0
+
+
+def _most_weight(tree: Tree) -> int:
+    return int((tree.nodes[:, REPORTED].astype(np.int64) * (tree.nodes[:, STEPS] - 1)).max(initial=0))
 
 
 def most_telling(tree: Tree, top: int) -> Ints:

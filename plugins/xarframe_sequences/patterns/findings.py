@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from xarframe.plugin import Findings, Ints, LimitError, OptionError, Run, counted, to_arrow, to_numpy
 from xarframe_sequences.durations import in_units
 from xarframe_sequences.options import SequencesOptions
-from xarframe_sequences.patterns.best import most_telling, search_downwards
+from xarframe_sequences.patterns.best import is_as_by_chance, most_telling, search_downwards
 from xarframe_sequences.patterns.database import UNBOUNDED, Constraints
 from xarframe_sequences.patterns.growth import ITEMS
 from xarframe_sequences.patterns.search import ADVICE, Search
@@ -28,6 +28,9 @@ def find_sequences(steps: Steps, options: SequencesOptions, run: Run) -> Finding
         cap = f" and at most {counted(reached.max_length, 'step')}" * (reached.max_length < constraints.max_length)
         among = f"closed sequences in at least {counted(reached.min_count, 'record')}{cap}"
         run.note(f"no threshold was named, so these are the best few of the {among}; min_count gives all")
+        if is_as_by_chance(tree, sequences, reached, run):
+            advice = "" if options.max_gap else "; max_gap looks for steps that stay close"
+            run.warn(f"these orders could be chance, as shuffled steps give sequences about as common{advice}")
         constraints, top = reached, top or _BEST_FEW
     rows = most_telling(tree, top) if top else tree.heaviest_first()
     why = f"None that meets the options is in at least {counted(constraints.min_count, 'record')}. Ask for less."

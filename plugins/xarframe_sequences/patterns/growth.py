@@ -12,6 +12,7 @@ from xarframe_sequences.patterns.projection import (
     COUNT,
     DEPTH,
     END,
+    ENTRY,
     START,
     TASK,
     TOP,
@@ -30,6 +31,7 @@ ITEM, ITEMS, STEPS, REPORTED, NOTE, NODE = 0, 1, 2, 3, 4, 6
 WORK, NODES, ROWS, POOL = range(4)  # what a search spends
 _WORK_BETWEEN_CHECKS = 1 << 16
 _WORK_OF_A_NODE = 32
+ODDS_UNITS = 1024
 
 
 class Root(NamedTuple):
@@ -63,7 +65,7 @@ def grow(
     """The tree below the root's tasks, depth first, and whether it is whole.
 
     It keeps its own row of `spent`, and gives up when all rows together pass the `budget`. A probe follows only one
-    extension of each node, at random, and notes how many there were. Otherwise the note is a hash of the records.
+    extension of each node, at random, and notes the odds against it. Otherwise the note is a hash of the records.
     """
     space, room, used = workspace(database), most_room(database), root.tasks[TOP]
     pool = grown(root.pool[:used], used, used + 2 * room)
@@ -97,7 +99,8 @@ def grow(
         space.starts[length] = depth + 1
         if is_new_step:
             space.starts[length - 1] = depth
-        work += _WORK_OF_A_NODE + (task[END] - task[START]) * (2 + tests_closure * length)
+        occurrences = (task[END] - task[START]) // 2
+        work += _WORK_OF_A_NODE + occurrences * (4 + 2 * tests_closure * length)
         if tests_closure and has_room(database, limits, space, pool, task, length, False):
             continue
         is_reported = length >= limits.min_length and (
@@ -109,12 +112,11 @@ def grow(
 
         pushed, end = _extend(database, limits, space, pool, task, length, stack[waiting:])
         work += end - task[TOP]
+        if tests_closure and not is_reported:  # the test has read all its records
+            work += occurrences * database.size // len(database.weights)
         note = _hash_of_records(pool, task) if limits.is_closed and limits.is_windowed else np.int64(0)
         if is_probe and pushed:
-            chosen = waiting + TASK * (mixed(size) % pushed)
-            for index in range(TASK):
-                stack[waiting + index] = stack[chosen + index]
-            note, pushed = np.int64(pushed), 1
+            note, pushed = _keep_one(database, pool, stack[waiting:], pushed, size + slot), 1
         waiting += TASK * pushed
         tree[size + ITEM], tree[size + ITEMS], tree[size + STEPS] = space.items[depth], depth + 1, length
         tree[size + REPORTED] = task[COUNT] * is_reported
@@ -145,6 +147,26 @@ def _extend(
             may_grow |= stack[index * TASK + CODE] < database.width
             may_join |= stack[index * TASK + CODE] >= database.width
     return 0, task[TOP]
+
+
+@InnerKernel
+def _keep_one(database: Database, pool: Ints, stack: Ints, pushed: int, seed: int) -> np.int64:
+    """Moves a random task to the start, and gives 1 / its probability, in `ODDS_UNITS`.
+
+    Those with much of their records ahead of them have most of the tree below them, and so are favoured.
+    """
+    total, kept = 0.0, 1.0
+    for index in range(pushed):
+        task, ahead = stack[index * TASK :], 1.0
+        for occurrence in range(task[START], task[END], 2):
+            end = database.steps[database.records[pool[pool[occurrence]] + 1]]
+            ahead += end - pool[pool[occurrence + 1] + ENTRY]
+        total += ahead**3
+        if (mixed(mixed(seed) + index) & 0xFFFF_FFFF) * total <= ahead**3 * (1 << 32):
+            kept = ahead**3
+            for part in range(TASK):
+                stack[part] = task[part]
+    return np.int64(min(total / kept * ODDS_UNITS, 2e9))
 
 
 @InnerKernel

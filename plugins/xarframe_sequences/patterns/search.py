@@ -1,12 +1,26 @@
 """Shares a search among the workers, and stops one early that could never end."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from xarframe.plugin import Ints, LimitError, Run, Sequences
 from xarframe_sequences.patterns.database import UNBOUNDED, Constraints, prepare
-from xarframe_sequences.patterns.growth import ITEMS, NODE, NODES, NOTE, POOL, ROWS, Root, grow, plant
+from xarframe_sequences.patterns.growth import (
+    ITEM,
+    ITEMS,
+    NODE,
+    NODES,
+    NOTE,
+    ODDS_UNITS,
+    POOL,
+    ROWS,
+    WORK,
+    Root,
+    grow,
+    plant,
+)
 from xarframe_sequences.patterns.projection import CODE, COUNT, TASK, most_room
 from xarframe_sequences.patterns.trees import Tree
 
@@ -14,9 +28,9 @@ ADVICE = "Raise min_support or min_count, or set max_length or max_gap. With no 
 _ANY = 1 << 62
 _MOST_TRIED = 50_000_000
 _WORK_BEFORE_FORECAST = 300_000_000  # about a second
-_WORK_PER_ENTRY = 300  # so that the probes cost less than the search so far
+_WORK_PER_ENTRY = 500  # so that the probes cost less than the search so far
 _MOST_PARTS, _WORK_OF_A_PART = 32, 400_000
-_GROUPS, _PROBES, _MARGIN = 5, 40, 4
+_GROUPS, _PROBES, _MARGIN = 5, 100, 4
 _BYTES_PER_NODE = 4 * NODE * 3
 
 
@@ -45,8 +59,8 @@ class Search:
         most = max(self._run.limits.rows, _MOST_TRIED)
         if not self._advance(_WORK_BEFORE_FORECAST + _WORK_PER_ENTRY * self._database.size, most):
             self._require_limits(most)
-            if (forecast := self._forecast()) > most:
-                raise _too_many(f"about {forecast:.0e}".replace("e+", "e") if forecast < 1e300 else "countless", most)
+            if (forecast := self._estimate()) > _MARGIN * most:
+                raise _too_many(f"about 10^{math.log10(forecast):.0f}" if forecast < 1e300 else "countless", most)
             self._advance(_ANY, most)
         self._require_limits(most)
         return self._tree()
@@ -55,6 +69,10 @@ class Search:
         """The tree, unless it takes more than this. That does not depend on the workers."""
         is_whole = self._advance(work + _WORK_PER_ENTRY * self._database.size, nodes, counts_rows=False)
         return self._tree() if is_whole else None
+
+    @property
+    def work(self) -> int:
+        return int(self._spent[:, WORK].sum())
 
     def _advance(self, work: int, nodes: int, counts_rows: bool = True) -> bool:
         """Grows the parts that are not whole yet, and says whether all now are, within the budget."""
@@ -101,41 +119,20 @@ class Search:
         if not (self._limits.is_closed and self._limits.is_windowed):
             self._run.check_rows(int(spent[ROWS]), "sequences", ADVICE)
 
-    def _forecast(self) -> float:
-        """A number of nodes that the tree is all but sure to have."""
-        return max(self._parts_of_the_longest(), self._estimate() / _MARGIN)
-
     def _estimate(self) -> float:
-        """Knuth's estimate from random paths. It is right on average, so a median of means is seldom far too high."""
-        tasks = self._tasks[np.random.default_rng(0).integers(len(self._tasks), size=_GROUPS * _PROBES)]
-        spent, budget = np.zeros((1, POOL + 1), np.int64), np.array([_ANY, _ANY, _ANY, UNBOUNDED // 2])
+        """Knuth's estimate from random paths. It is unbiased, so a median of means is seldom far too high."""
+        chances = self._tasks[:, COUNT] / self._tasks[:, COUNT].sum()
+        odds = dict(zip(self._tasks[:, CODE].tolist(), (1 / chances).tolist(), strict=True))
+        groups = np.random.default_rng(0).choice(self._tasks, (_GROUPS, _PROBES), p=chances)
+        spent, budget = np.zeros((_GROUPS, POOL + 1), np.int64), np.array([_ANY, _ANY, _ANY, UNBOUNDED // 2])
         means = []
-        for group in np.split(tasks, _GROUPS):
-            nodes = self._run.call(lambda group=group: self._grow(group, spent, 0, budget, True)).nodes  # type: ignore[misc]
+        for part in self._run.map(lambda slot: self._grow(groups[slot], spent, slot, budget, True), range(_GROUPS)):
             total = weight = 0.0
-            for items, extensions in nodes[:, [ITEMS, NOTE]].tolist():
-                weight = float(len(self._tasks)) if items == 1 else weight
-                total, weight = total + weight, weight * extensions
+            for item, items, note in part.nodes[:, [ITEM, ITEMS, NOTE]].tolist():
+                weight = odds[item] if items == 1 else weight
+                total, weight = total + weight, min(weight * note / ODDS_UNITS, 1e300)
             means.append(total / _PROBES)
         return float(np.median(means))
-
-    def _parts_of_the_longest(self) -> float:
-        """Whatever is part of a frequent sequence is frequent. Random paths seldom meet a long one that few share."""
-        limits, longest = self._limits, max((part.nodes for part in self._grown.values()), key=_most_items)
-        if limits.is_closed or limits.max_gap < UNBOUNDED or not len(longest):
-            return 0
-        row = longest[:, ITEMS].argmax()
-        steps = Tree(longest, self._items).patterns(np.array([row])).steps
-        total, before = 1.0, dict[bytes, float]()
-        for step in map(
-            steps.row, range(1, len(steps))
-        ):  # each doubles them, but for those that ended in the same step already
-            total, before[step.tobytes()] = min(2 * total - before.get(step.tobytes(), 0), 1e300), total
-        return max(total, 2.0 ** min(steps.longest() - 1, 990))
-
-
-def _most_items(nodes: Ints) -> int:
-    return int(nodes[:, ITEMS].max(initial=0))
 
 
 def _too_many(number: str, most: int) -> LimitError:

@@ -104,4 +104,11 @@ def test_a_process_is_told_once_and_its_consequences_come_last():
 def test_shuffled_steps_give_no_rule_that_stands_out():
     rng = random.Random(0)
     result = Dataset.from_sequences([rng.choices("aaabbcdefg", k=8) for _ in range(500)]).mine("sequences")
-    assert "no rule stands out" in result.notes[0]
+    assert not any(result.rules["significant"].to_pylist()) and str(result).splitlines()[2].startswith("These")
+
+
+def test_the_attributes_of_a_step_do_not_repeat_its_rules():
+    rng = random.Random(0)
+    flags = [[f"{flag}={rng.random() < 0.8}" for flag in "uvwxyz"] for _ in range(300)]
+    result = Dataset.from_sequences([[["open", *own], "test", "pay", "close"] for own in flags]).mine("sequences")
+    assert not [rule for rule in keys(result)[:5] if "=" in f"{rule}"]

@@ -77,7 +77,7 @@ def test_the_best_few_are_the_planted_paths_and_not_their_parts():
         record.insert(rng.randrange(6), rng.choice("klmnopqrstu"))
     result = Dataset.from_sequences(records).mine("sequences", find="patterns", top=2)
     assert texts(result) == ["abcde", "vwxyz"]
-    assert "no threshold was named" in result.notes[0]
+    assert len(result.notes) == 1 and "no threshold was named" in result.notes[0]
 
 
 def test_the_best_few_are_shorter_where_every_threshold_gives_too_many(monkeypatch):
@@ -85,6 +85,7 @@ def test_the_best_few_are_shorter_where_every_threshold_gives_too_many(monkeypat
     rng = random.Random(2)
     result = Dataset.from_sequences([rng.choices("acgt", k=150) for _ in range(5)]).mine("sequences", find="closed")
     assert "at most 3 steps" in result.notes[0] and {*map(len, texts(result))} == {3}
+    assert "could be chance" in result.notes[1]
 
 
 def test_a_long_shared_path_is_one_closed_sequence():
@@ -103,9 +104,10 @@ def test_a_search_that_would_explode_stops_early(monkeypatch, find):
 
 def test_a_long_path_that_few_share_stops_it_too(monkeypatch):
     monkeypatch.setattr(search, "_WORK_BEFORE_FORECAST", 0)
-    monkeypatch.setattr(search.Search, "_estimate", lambda _: 0)
+    rng = random.Random(4)
+    records = [*[range(60)] * 2, *(rng.sample(range(60), 2) for _ in range(300))]
     with pytest.raises(xarframe.LimitError, match="would go through about"):
-        Dataset.from_sequences([range(60)] * 2).mine("sequences", find="patterns", min_count=2)
+        Dataset.from_sequences(records).mine("sequences", find="patterns", min_count=2)
 
 
 def test_a_search_goes_on_whole_after_a_good_forecast(monkeypatch):
