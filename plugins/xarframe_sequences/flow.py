@@ -31,7 +31,7 @@ class Walk:
         self.ends = sequences.offsets[1:] + np.arange(1, 2 * len(sequences), 2)
         self.is_step = np.ones(len(kinds) + 2 * len(sequences), bool)
         self.is_step[self.ends] = self.is_step[self.ends - np.diff(sequences.offsets) - 1] = False
-        self.nodes = np.zeros(len(self.is_step), np.int32 if len(self.names) < 1 << 15 else np.int64)
+        self.nodes: Ints = np.zeros(len(self.is_step), np.int32 if len(self.names) < 1 << 15 else np.int64)
         self.nodes[self.is_step], self.nodes[self.ends] = kinds + 3, 1
 
     def named(self, places: Ints) -> pa.Array:

@@ -8,6 +8,7 @@ from itertools import combinations, pairwise
 import numpy as np
 
 from xarframe.plugin import Ints, Run, Sequences
+from xarframe_sequences.patterns.condition import records_holding
 from xarframe_sequences.patterns.database import Constraints
 from xarframe_sequences.patterns.growth import ITEMS, REPORTED, STEPS
 from xarframe_sequences.patterns.search import Search
@@ -17,7 +18,7 @@ _STEP = 0.7
 _ENOUGH, _MOST_NODES, _MOST_WORK = 5_000, 100_000, 100_000_000
 _SHORTER = (8, 4, 3, 2, 1)
 _MOST_COMPARED = 20_000
-_AS_MUCH = 0.8
+_AS_MUCH, _DEVIATIONS = 0.8, 4
 
 _Steps = list[tuple[int, ...]]
 
@@ -47,10 +48,15 @@ def _lowest_affordable(sequences: Sequences, constraints: Constraints, run: Run)
     return found if found and (len(found[0].reported()) or not has_failed) else None
 
 
-def is_as_by_chance(tree: Tree, sequences: Sequences, constraints: Constraints, run: Run) -> bool:
-    """Whether the same search finds about as much once each record's steps are shuffled."""
+def is_as_by_chance(
+    tree: Tree, rows: Ints, sequences: Sequences, constraints: Constraints, within: str | None, run: Run
+) -> bool:
+    """Whether, with each record's steps shuffled, none of some nodes is clearly rarer and the search finds as much."""
     order = np.lexsort((np.random.default_rng(0).random(len(sequences.rows)), sequences.records))
-    shuffled = replace(sequences, items=sequences.items.take(order))
+    shuffled, chosen = replace(sequences, items=sequences.items.take(order)), tree.patterns(rows)
+    for steps, count in zip(chosen.lists(sequences.labels.labels).to_pylist(), chosen.counts.tolist(), strict=True):
+        if count - len(records_holding(steps, shuffled, constraints.max_gap, within)) > _DEVIATIONS * count**0.5:
+            return False
     other = Search(shuffled, constraints, run).if_small(2 * _MOST_WORK, 2 * _MOST_NODES)
     return other is not None and _most_weight(other) >= _AS_MUCH * _most_weight(tree) > 0
 

@@ -20,20 +20,22 @@ def sequence_text(steps: Sequence[Sequence[str]], fields: Sequence[str]) -> str:
     return steps_text([short_name(label, fields) for label in step] for step in steps)
 
 
-def _records_holding(condition: Occurrence, sequences: Sequences, *_: Sequences) -> Ints:
-    first, *others = (reduce(np.intersect1d, map(sequences.steps_with, step)) for step in condition.steps)
+def records_holding(
+    steps: Sequence[Sequence[str]], sequences: Sequences, max_gap: int | None, within: str | None
+) -> Ints:
+    first, *others = (reduce(np.intersect1d, map(sequences.steps_with, step)) for step in steps)
     ends = origins = first
-    for steps in others:
+    for later in others:
         if not len(ends):
             break
-        nearest = np.searchsorted(ends, steps) - 1
-        fits = (nearest >= 0) & (sequences.records[ends[nearest]] == sequences.records[steps])
-        if condition.max_gap:
-            fits &= (steps - ends[nearest]).astype(np.int64) <= condition.max_gap
-        if condition.within and (times := sequences.times):
-            fits &= times.values[steps] - times.values[origins[nearest]] <= in_units(condition.within, times)
-        ends, origins = steps[fits], origins[nearest[fits]]
-    return sequences.records[ends]
+        nearest = np.searchsorted(ends, later) - 1
+        fits = (nearest >= 0) & (sequences.records[ends[nearest]] == sequences.records[later])
+        if max_gap:
+            fits &= (later - ends[nearest]).astype(np.int64) <= max_gap
+        if within and (times := sequences.times):
+            fits &= times.values[later] - times.values[origins[nearest]] <= in_units(within, times)
+        ends, origins = later[fits], origins[nearest[fits]]
+    return np.unique(sequences.records[ends])
 
 
 OCCURRENCE = ConditionKind(
@@ -41,7 +43,7 @@ OCCURRENCE = ConditionKind(
     "A record has some steps in this order.",
     Occurrence,
     inputs=Occurrence.inputs,
-    evaluate=_records_holding,
+    evaluate=lambda wanted, sequences, *_: records_holding(wanted.steps, sequences, wanted.max_gap, wanted.within),
     describe=lambda condition: sequence_text(condition.steps, condition.fields),
     is_suggested=False,
 )

@@ -20,19 +20,20 @@ _BYTES_PER_ITEM = 28  # beside its text
 
 def find_sequences(steps: Steps, options: SequencesOptions, run: Run) -> Findings:
     sequences, records = steps.sequences, len(steps.sequences)
-    constraints, top = _constraints(steps, options), options.top
+    constraints = _constraints(steps, options)
     if options.least_count(records) or not records:
         tree = Search(sequences, constraints, run).whole()
+        rows = most_telling(tree, options.top) if options.top else tree.heaviest_first()
     else:
-        tree, reached = search_downwards(sequences, constraints._replace(is_closed=True), run)
-        cap = f" and at most {counted(reached.max_length, 'step')}" * (reached.max_length < constraints.max_length)
-        among = f"closed sequences in at least {counted(reached.min_count, 'record')}{cap}"
+        longest = constraints.max_length
+        tree, constraints = search_downwards(sequences, constraints._replace(is_closed=True), run)
+        rows = most_telling(tree, options.top or _BEST_FEW)
+        cap = f" and at most {counted(constraints.max_length, 'step')}" * (constraints.max_length < longest)
+        among = f"closed sequences in at least {counted(constraints.min_count, 'record')}{cap}"
         run.note(f"no threshold was named, so these are the best few of the {among}; min_count gives all")
-        if is_as_by_chance(tree, sequences, reached, run):
+        if is_as_by_chance(tree, rows[:_BEST_FEW], sequences, constraints, options.within, run):
             advice = "" if options.max_gap else "; max_gap looks for steps that stay close"
             run.warn(f"these orders could be chance, as shuffled steps give sequences about as common{advice}")
-        constraints, top = reached, top or _BEST_FEW
-    rows = most_telling(tree, top) if top else tree.heaviest_first()
     why = f"None that meets the options is in at least {counted(constraints.min_count, 'record')}. Ask for less."
     tables = {"sequences": _table(tree, rows, steps, run)}
     return Findings(records, tables=tables, main_table="sequences", is_ranked=True, why_empty=why)

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from collections import Counter
 from itertools import pairwise
 from pathlib import Path
@@ -98,6 +99,13 @@ def test_check_points_into_a_group_across_documents(write):
     write("new/1.xml", '<log><e case="7" n="10" a="bill"/></log>')
     write("new/2.xml", '<log>\n<e case="7" n="9" a="pay"/></log>')
     assert result.check("new").violations.select(["file", "line"]).to_pylist() == [{"file": "new/2.xml", "line": 2}]
+
+
+def test_graphviz_gets_the_flow(cli):
+    out = cli("mine", XES, "--format", "dot").out
+    names = dict(re.findall(r'^  (node\d+) \[label="(.*)"\]', out, re.M))
+    moves = {(names[one], names[other]): text for one, other, text in re.findall(r'(\w+) -> (\w+) \[label="(.*)"', out)}
+    assert len(moves) == 6 and moves["activity=Receive", "activity=Inspect"] == "3\\n3.2 d"
 
 
 def test_the_export_to_declare_and_the_refusals(write, cli):

@@ -12,6 +12,8 @@ import xarframe
 from xarframe import Dataset, Limits
 from xarframe_sequences.patterns import best, search
 
+COMPILES = pytest.mark.slow
+
 
 def found(result):
     rows = result.table().to_pylist()
@@ -29,6 +31,7 @@ def maybe(values):
 
 
 @pytest.mark.usefixtures("both_kernel_modes")
+@pytest.mark.parametrize("both_kernel_modes", ["interpreted", pytest.param("compiled", marks=COMPILES)], indirect=True)
 @pytest.mark.parametrize(("max_gap", "within"), [(None, None), (1, None), (2, None), (None, 3), (2, 2)])
 @given(worlds.logs(), st.integers(1, 3), maybe([1, 2, 3]), maybe([2]), maybe(["i=a", "i=b"]), maybe(["i=a", "i=b"]))
 def test_every_search_gives_what_brute_force_does(max_gap, within, log, min_count, max_length, min_length, first, last):
@@ -45,6 +48,8 @@ def test_every_search_gives_what_brute_force_does(max_gap, within, log, min_coun
         assert found(dataset.mine("sequences", find=find, min_count=min_count, **options)) == expected
 
 
+@pytest.mark.usefixtures("both_kernel_modes")
+@pytest.mark.parametrize("both_kernel_modes", ["interpreted"], indirect=True)
 @given(worlds.logs(), maybe([1, 2]), maybe(["2min"]))
 def test_explain_counts_each_sequence_again(log, max_gap, within):
     options = {"find": "patterns", "min_count": 2, "max_gap": max_gap, "within": within}
@@ -55,6 +60,7 @@ def test_explain_counts_each_sequence_again(log, max_gap, within):
         assert explanation.exception_count == counts[steps[:-1]] - counts[steps]
 
 
+@COMPILES
 def test_the_order_is_by_weight_whatever_the_workers():
     rng = random.Random(0)
     dataset = Dataset.from_sequences([rng.choices(range(40), k=12) for _ in range(100)])
@@ -70,6 +76,7 @@ def test_within_takes_plain_numbers_exactly():
     assert sizes == [3, 2]
 
 
+@COMPILES
 def test_the_best_few_are_the_planted_paths_and_not_their_parts():
     rng = random.Random(1)
     records = [list(rng.choice(["abcde", "abcde", "vwxyz"])) for _ in range(200)]
@@ -80,6 +87,14 @@ def test_the_best_few_are_the_planted_paths_and_not_their_parts():
     assert len(result.notes) == 1 and "no threshold was named" in result.notes[0]
 
 
+@COMPILES
+def test_the_best_few_of_an_ordered_log_with_few_items_are_not_called_chance():
+    rng = random.Random(5)
+    records = [list("a" * rng.randint(3, 9) + "q" + "a" * rng.randint(0, 3) + "c") for _ in range(500)]
+    assert len(Dataset.from_sequences(records).mine("sequences", find="closed").notes) == 1
+
+
+@COMPILES
 def test_the_best_few_are_shorter_where_every_threshold_gives_too_many(monkeypatch):
     monkeypatch.setattr(best, "_MOST_NODES", 200)
     rng = random.Random(2)
@@ -88,12 +103,14 @@ def test_the_best_few_are_shorter_where_every_threshold_gives_too_many(monkeypat
     assert "could be chance" in result.notes[1]
 
 
+@COMPILES
 def test_a_long_shared_path_is_one_closed_sequence():
     dataset = Dataset.from_sequences([range(200)] * 3)
     assert dataset.mine("sequences", find="closed", min_count=2).table()["count"].to_pylist() == [3]
 
 
 @pytest.mark.parametrize("find", ["patterns", "closed"])
+@COMPILES
 def test_a_search_that_would_explode_stops_early(monkeypatch, find):
     monkeypatch.setattr(search, "_WORK_BEFORE_FORECAST", 0)
     rng = random.Random(3)
@@ -102,6 +119,7 @@ def test_a_search_that_would_explode_stops_early(monkeypatch, find):
         dataset.mine("sequences", find=find, min_support=0.5, limits=Limits(seconds=60))
 
 
+@COMPILES
 def test_a_long_path_that_few_share_stops_it_too(monkeypatch):
     monkeypatch.setattr(search, "_WORK_BEFORE_FORECAST", 0)
     rng = random.Random(4)
@@ -110,6 +128,7 @@ def test_a_long_path_that_few_share_stops_it_too(monkeypatch):
         Dataset.from_sequences(records).mine("sequences", find="patterns", min_count=2)
 
 
+@COMPILES
 def test_a_search_goes_on_whole_after_a_good_forecast(monkeypatch):
     dataset = Dataset.from_sequences([range(13)] * 2)
     monkeypatch.setattr(search, "_WORK_BEFORE_FORECAST", 0)
