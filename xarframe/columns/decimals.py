@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from xarframe.columns.arrays import Ints, Mask, joined, to_arrow, to_numpy, to_texts
+from xarframe.columns.arrays import Ints, Mask, joined, text_parts, to_arrow, to_numpy, to_texts
 
 EXACT = decimal.Context(prec=4000)  # holds any sum or product of a few numbers that we accept
 QUOTIENT_PLACES = 18
@@ -68,7 +68,8 @@ class Decimals:
     def parse(texts: pa.LargeStringArray, separator: str = ".") -> tuple["Decimals", Mask]:
         """The numbers that the texts spell, with 0 for other texts, and which texts are numbers."""
         valid = pc.match_substring_regex(texts, _NUMBER[separator].pattern)
-        numbers = pc.replace_substring(texts.filter(valid), separator, ".")
+        numbers = texts.filter(valid) if valid.false_count else texts
+        numbers = numbers if separator == "." else pc.replace_substring(numbers, separator, ".")
         parsed = _parse_short(numbers) or Decimals.of(list(map(Decimal, numbers.to_pylist())))
         units = np.zeros(len(texts), parsed.units.dtype)
         units[to_numpy(valid)] = parsed.units
@@ -172,7 +173,8 @@ class Decimals:
 
 def _parse_short(numbers: pa.LargeStringArray) -> Decimals | None:
     """Parse by way of doubles, if all numbers are short enough for that to be exact."""
-    if pc.match_substring_regex(numbers, "[eE]").true_count:
+    data, ends = text_parts(numbers)
+    if data[ends[0] :].max(initial=0) > ord("9"):  # an exponent
         return None
     points = to_numpy(pc.find_substring(numbers, "."))
     scale = int(np.where(points < 0, 0, to_numpy(pc.binary_length(numbers)) - points - 1).max(initial=0))

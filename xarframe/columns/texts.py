@@ -24,11 +24,15 @@ def clean(text: str) -> str:
 
 @dataclass(frozen=True)
 class Column:
-    """Some values for each row. `faulty` lists the rows on which the expression failed."""
+    """Some values for each row. `faulty` lists the rows on which the expression failed.
+
+    If the texts were written from `numbers`, these spare a formula reading them again.
+    """
 
     cells: Ragged
     texts: pa.LargeStringArray
     faulty: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    numbers: Decimals | None = None
 
     @staticmethod
     def from_texts(offsets: Ints, texts: pa.LargeStringArray) -> "Column":
@@ -64,8 +68,9 @@ class Column:
         numbers = numbers if present is None else numbers.take(present)
         if numbers.units.dtype == object:
             return Column.verbatim(offsets, numbers.texts())
-        codes, distinct = renumbered(numbers.units)
-        return Column(Ragged(offsets, np.array(codes), len(distinct)), Decimals(distinct, numbers.scale).texts())
+        codes, units = renumbered(numbers.units)
+        distinct = Decimals(units, numbers.scale)
+        return Column(Ragged(offsets, np.array(codes), len(distinct)), distinct.texts(), numbers=distinct)
 
     @staticmethod
     def empty(rows: int) -> "Column":
@@ -91,7 +96,7 @@ class Column:
 
     def take(self, rows: Ints) -> "Column":
         faulty = np.flatnonzero(np.isin(rows, self.faulty)) if len(self.faulty) else self.faulty
-        return Column(self.cells.take(rows), self.texts, faulty)
+        return Column(self.cells.take(rows), self.texts, faulty, self.numbers)
 
     def replaced(self, replacements: "Column") -> "Column":
         """Each value replaced by a row of `replacements`, which has one row per text."""
@@ -108,7 +113,7 @@ class Column:
         if keep.all():
             return self
         cells = self.cells.recoded(np.where(keep, np.cumsum(keep) - 1, -1), int(keep.sum()))
-        return Column(cells, self.texts.filter(to_arrow(keep)), self.faulty)
+        return Column(cells, self.texts.filter(to_arrow(keep)), self.faulty, self.numbers and self.numbers.take(keep))
 
     def lists(self) -> list[list[str]]:
         texts = self.texts.take(to_arrow(self.cells.values)).to_pylist()

@@ -122,6 +122,8 @@ class Columnar:
             return np.asarray(getattr(np, f"logical_{name}")(*(self._as(np.ndarray, arg) for arg in args)))
         if expr.is_form("if"):
             return chosen(self._as(np.ndarray, args[0]), *map(self._values, args[1:]))
+        if expr.is_call("true", "false"):
+            return np.full(self.size, name == "true")
         if expr.op is Op.CALL and args:
             return self._function(expr)
         raise NotFastError
@@ -132,13 +134,16 @@ class Columnar:
             return column.filled()
         if column.cells.longest() > 1:
             raise NotFastError
-        each, firsts = self._items(column.texts, variable.kind), column.cells.firsts()
+        each, firsts = self._items(column, variable.kind), column.cells.firsts()
         return each.take(firsts) if isinstance(each, Numbers | Times) else each.take(to_arrow(firsts, firsts < 0))
 
-    def _items(self, texts: pa.LargeStringArray, kind: Kind) -> Numbers | Times | pa.LargeStringArray:
-        """As `Role.ITEMS` writes them."""
+    def _items(self, column: Column, kind: Kind) -> Numbers | Times | pa.LargeStringArray:
+        """The distinct ones, as `Role.ITEMS` writes them."""
         if kind in _TEXTS:
-            return texts
+            return column.texts
+        if column.numbers is not None:
+            return Numbers(column.numbers, np.ones(len(column.numbers), bool))
+        texts = column.texts
         type_, colon, _ = texts[0].as_py().partition(":") if len(texts) else ("", "", "")
         if not colon:
             return self._parsed(texts, ".")
@@ -154,7 +159,7 @@ class Columnar:
         if variable.op is not Op.VARIABLE or variable.kind is Kind.BOOLEAN:
             raise NotFastError
         column = self.columns[variable.name].compacted()
-        singles = Column(Ragged.from_singles(np.arange(len(column.texts)), len(column.texts)), column.texts)
+        singles = replace(column, cells=Ragged.from_singles(np.arange(len(column.texts)), len(column.texts)))
         each = replace(self, columns={variable.name: singles}, size=len(column.texts))._values(sequence)
         return column.cells.only_entries(presence(each)[column.cells.values]), each
 
@@ -211,12 +216,10 @@ class Columnar:
             return Numbers(Decimals(lengths, 0), everywhere) if name == "count" else lengths > 0
         if name in ("min", "max") and isinstance(each, Numbers | Times):
             units = (each.seconds if isinstance(each, Times) else each).amounts.units
-            ranks = np.unique(units if name == "min" else -units, return_inverse=True)[1]
+            units, filled = units[cells.values], lengths > 0
+            best = (np.minimum if name == "min" else np.maximum).reduceat(units, cells.offsets[:-1][filled])
             # Of equal items the first is taken, as their zones may differ.
-            order = ranks[cells.values].astype(np.int64) << 32 | np.arange(len(cells.values))
-            best = np.full(self.size, -1)
-            best[lengths > 0] = cells.values[np.minimum.reduceat(order, cells.offsets[:-1][lengths > 0]) & 0xFFFFFFFF]
-            return each.take(best)
+            return each.take(cells.only_entries(units == np.repeat(best, lengths[filled])).firsts())
         if not isinstance(each, Numbers):
             raise NotFastError
         sums = each.amounts.take(cells.values).sums(cells.owners(), self.size)

@@ -68,10 +68,11 @@ class Cells:
 
     def sums(self) -> Decimals | None:
         """The total of each row, if all items are exact numbers."""
-        numbers, valid = Decimals.parse(self.column.texts)
-        cells = self.column.cells
-        if not valid.all():
-            return None
+        cells, numbers = self.column.cells, self.column.numbers
+        if numbers is None:
+            numbers, valid = Decimals.parse(self.column.texts)
+            if not valid.all():
+                return None
         sums = numbers.take(cells.values).sums(cells.owners(), cells.rows)
         return sums if self.rows is None else sums.take(self.rows)
 

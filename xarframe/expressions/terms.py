@@ -261,7 +261,7 @@ def _gathered(matches: Matches, cells: Cells) -> Cells:
     members = spans.pairs(len(cells))
     if cells.rows is not None:
         members = members.recoded(cells.rows, cells.column.cells.rows)
-    return Cells(Column(members.expanded(cells.column.cells), cells.column.texts), places)
+    return Cells(Column(members.expanded(cells.column.cells), cells.column.texts, numbers=cells.column.numbers), places)
 
 
 def _home(term: Term) -> Variable | None:

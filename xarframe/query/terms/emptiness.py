@@ -1,6 +1,7 @@
 """What is left of an expression where a variable is empty."""
 
 from collections.abc import Set
+from dataclasses import replace
 
 from xarframe.query.xpath.meaning import (
     ARITHMETIC,
@@ -10,11 +11,13 @@ from xarframe.query.xpath.meaning import (
     NUMBER_OR_NAN,
     NUMBERS,
     ROUND,
+    SIGNS,
     VALUES,
 )
 from xarframe.query.xpath.syntax import Expr, Kind, Op
 
 NOTHING = Expr(Op.FORM, "(", glue=("()",))
+FALSE = Expr(Op.CALL, "false", kind=Kind.BOOLEAN)
 BLANK = Expr(Op.LITERAL, '""', kind=Kind.TEXT)
 
 # Any other function is evaluated, so these lists only spare work.
@@ -36,10 +39,21 @@ def emptied(expr: Expr, names: Set[str]) -> Expr:
         return NOTHING
     args = [emptied(arg, names - {*expr.bound_in(n)}) for n, arg in enumerate(expr.args)]
     if expr.op is Op.STEP:
-        return expr.with_args(*args)
+        return NOTHING if FALSE in args else expr.with_args(*args)
+    if (expr.is_form(*SIGNS) or expr.is_call("exists")) and NOTHING in args:
+        return FALSE
+    if expr.is_form("and") and FALSE in args:
+        return FALSE
+    if expr.is_form(",") and NOTHING in args:
+        rest = [arg for arg in args if arg != NOTHING]
+        return replace(expr, args=tuple(rest), glue=("", *[","] * (len(rest) - 1), "")) if rest else NOTHING
+    if expr.name in ("concat", "||"):
+        args = [BLANK if arg == NOTHING else arg for arg in args]
+        return BLANK if {*args} == {BLANK} else expr.with_args(*args)
     is_conversion = expr.op is Op.CALL and (expr.name.startswith("xs:") or "-from-" in expr.name)
-    needs_the_first = expr.op in (Op.PATH, Op.FILTER) or expr.name in _NEED_THE_FIRST or is_conversion
-    if (needs_the_first and args[0] == NOTHING) or (expr.name in _NEED_ALL_OPERANDS and NOTHING in args):
+    needs_the_first = expr.op is Op.FILTER or expr.name in _NEED_THE_FIRST or is_conversion
+    needs_all = expr.op is Op.PATH or expr.name in _NEED_ALL_OPERANDS
+    if (needs_the_first and args[0] == NOTHING) or (needs_all and NOTHING in args):
         return NOTHING
     if expr.name in _KEEP_BLANK and args[0] in (NOTHING, BLANK):
         return BLANK
