@@ -46,11 +46,13 @@ class Matches:
     """A row matches a candidate if its `own` keys and the candidate's `keys` share one.
 
     With `bounds`, the candidate's number must also be at least the row's first bound, and below its second.
+    With `meet_once`, a row and a candidate never share several keys.
     """
 
     own: Ragged
     keys: Ragged
     bounds: tuple[Ints, Ints] | None = None
+    meet_once: bool = False
 
     @staticmethod
     def by_key(own: Ints, keys: Ints, width: int) -> "Matches":
@@ -100,6 +102,9 @@ class Matches:
             order, starts, stops = self.spans
             running = _running(weights[order])
             return np.asarray(running[stops] - running[starts])
+        if self.meet_once:
+            of_keys = Matches(Ragged.from_singles(np.arange(self.own.width), self.own.width), self.keys).totals(weights)
+            return Matches.of_pairs(self.own).totals(of_keys[self.own.values])
         # Candidates with the same keys are met together, and rows with the same keys meet the same.
         groups, keys = self.keys.distinct_rows()
         grouped = Matches.by_key(np.arange(keys.rows), groups, keys.rows).totals(weights)
@@ -155,6 +160,14 @@ def composite_keys(keys: list[Ragged], parts: list[Ragged]) -> list[Ragged]:
     codes, distinct = renumbered(np.concatenate(pairs))
     own_codes = np.split(codes, np.cumsum([len(side) for side in pairs]))
     return [Ragged.from_lengths(n, code, len(distinct)) for n, code in zip(lengths, own_codes, strict=False)]
+
+
+def keys_of_others(own: Ints, candidates: Ints) -> list[Ragged]:
+    """Keys on which two numbers meet just if they differ: once, at the highest bit in which they do."""
+    bits = np.arange(int(max(own.max(initial=1), candidates.max(initial=1))).bit_length())
+    sides = [(numbers[:, None] >> bits ^ flip) * len(bits) + bits for numbers, flip in ((own, 1), (candidates, 0))]
+    width = max(int(side.max(initial=0)) for side in sides) + 1
+    return [Ragged.from_lengths(np.full(len(side), len(bits)), side.ravel(), width) for side in sides]
 
 
 def _running(weights: NDArray[Any]) -> NDArray[Any]:

@@ -26,6 +26,7 @@ class Link:
     keys: Ragged
     number: int
     text: str = ""
+    meets_once: bool = False  # known: two rows never share several keys
 
     @cached_property
     def parents_by_key(self) -> Ragged:

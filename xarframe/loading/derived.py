@@ -179,7 +179,9 @@ class JoinedTables:
         own = links[0].parent_keys
         for upper, lower in pairwise(links):
             own = own.then(upper.keys.transposed().then(lower.parent_keys))
-        matches = Matches(own, links[-1].keys).only(self.rows[lowest].subtree_numbers() >= 0)
+        matches = Matches(own, links[-1].keys, meet_once=not between and links[0].meets_once).only(
+            self.rows[lowest].subtree_numbers() >= 0
+        )
         return evaluator.reduced(aggregate.reduction, matches, frame, rows_of(lowest))
 
     def _choices_in(self, aggregate: Aggregate, frame: Frame) -> Frame:

@@ -18,6 +18,7 @@ from xarframe.loading.bins import binned, computed_edges, scale_for
 from xarframe.loading.joins import Rows
 from xarframe.query.model import ColumnRequest, FieldQuery, Query, Variable
 from xarframe.query.xpath.syntax import Kind
+from xarframe.reading.outline import PATHS_EXIST
 from xarframe.runtime.run import Run
 
 
@@ -76,8 +77,9 @@ def _values(asked: FieldQuery, rows: Rows, separator: str, run: Run) -> tuple[Pa
     request = asked.request
     rows.require_no_faults((request,))
     if not len(rows.all_of(request).texts):
-        hint = rows.corpus.path_hint(request.expr, rows.node.variable)
-        run.warn(f"{request.expr.place}: the field {quoted(asked.name)} has no value anywhere. {hint}")
+        run.warn(f"{request.expr.place}: the field {quoted(asked.name)} has no value anywhere. {_hint(request, rows)}")
+    elif _is_always_zero(request, rows) and (hint := _hint(request, rows)) != PATHS_EXIST:
+        run.warn(f"{request.expr.place}: the field {quoted(asked.name)} is 0 everywhere. {hint}")
     column = rows.column(request)
     if not (used := column.frequencies() > 0).all():
         column = column.relabelled(np.cumsum(used) - 1, column.texts.filter(to_arrow(used)))
@@ -92,6 +94,18 @@ def _values(asked: FieldQuery, rows: Rows, separator: str, run: Run) -> tuple[Pa
     if not isinstance(edges, tuple):
         edges = computed_edges(numbers, column.frequencies(), None if edges == "auto" else edges, scale)
     return column.relabelled(*binned(numbers, edges)), edges
+
+
+def _is_always_zero(request: ColumnRequest, rows: Rows) -> bool:
+    """As the sum or the count of a misspelt path is."""
+    is_total = any(part.is_call("sum", "count") for part in request.expr.walk())
+    return is_total and rows.all_of(request).texts[:2].to_pylist() == ["0"]
+
+
+def _hint(request: ColumnRequest, rows: Rows) -> str:
+    reads = (read for read in request.needs() if isinstance(read, ColumnRequest))
+    hints = (rows.corpus.path_hint(read.expr, read.variable) for read in reads)
+    return next((hint for hint in hints if hint != PATHS_EXIST), PATHS_EXIST)
 
 
 def _report_near_twins(name: str, column: PackedColumn, run: Run) -> None:

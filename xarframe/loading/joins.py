@@ -45,6 +45,7 @@ class Rows:
     subtrees: Ints | None
     link: Link | None = None
     empties: int = 0
+    is_required: bool = False  # by a condition that has gone into the link
     derivations: Derivations | None = None
 
     def __len__(self) -> int:

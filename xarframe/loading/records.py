@@ -24,7 +24,7 @@ from xarframe.loading.nodes import node_table, read_listings
 from xarframe.loading.ordering import read_order
 from xarframe.loading.reports import report_joins, report_self_joins, report_unmet_conditions
 from xarframe.loading.subtrees import RowSubtrees
-from xarframe.loading.unfolding import unfolded, with_empties
+from xarframe.loading.unfolding import unfolded, with_empties, without_themselves
 from xarframe.loading.utilities import sum_utilities
 from xarframe.query.chains import GROUP
 from xarframe.query.model import ColumnRequest, FieldQuery, OrderKey, Query
@@ -68,6 +68,7 @@ def _has_values_when_empty(rows: Rows, request: ColumnRequest) -> bool:
 
 
 def _kept_rows(rows: list[Rows], query: Query, run: Run) -> list[Rows]:
+    rows = without_themselves(rows)
     first, name, ungrouped = rows[0], rows[0].node.variable.name, 0
     kept = _meeting(rows, conditions := _conditions(rows, 0))
     current = _latest_versions(first, query.latest_by, run) if query.latest_by else np.ones(len(first), bool)
@@ -99,7 +100,7 @@ def _conditions(rows: list[Rows], stage: int) -> list[list[ColumnRequest]]:
 def _meeting(rows: list[Rows], conditions: list[list[ColumnRequest]]) -> list[Mask]:
     """A condition must be met by a subtree, so it makes its variable, and all above it, required."""
     kept = [own.meeting_conditions(requests) for own, requests in zip(rows, conditions, strict=True)]
-    required = list(map(bool, conditions))
+    required = [bool(requests) or own.is_required for own, requests in zip(rows, conditions, strict=True)]
     for index, own in reversed(list(enumerate(rows))):
         if own.link and required[index]:
             kept[own.link.parent] &= own.link.parents_of(kept[index])

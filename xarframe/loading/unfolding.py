@@ -6,17 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from xarframe.columns.arrays import Ints
+from xarframe.columns.matches import composite_keys, keys_of_others
 from xarframe.columns.ragged import Ragged
 from xarframe.loading.joins import Rows
 from xarframe.query.model import ColumnRequest, Variable
-from xarframe.query.terms.model import Aggregate, Derived, Either, walk
+from xarframe.query.terms.model import Aggregate, Derived, Either, Identity, walk
 from xarframe.runtime.run import Run
 
 _BYTES_PER_PAIR = 120
-_ADVICE = (
-    "What mentions both sides of a join is worked out for each joined pair. Narrow the join, or use aggregates, which "
-    "need no pairs: in a self-join, count($b) - 1 is the number of the others."
-)
+_PAIRS_PER_ROW = 10  # with fewer, the pairs are smaller than the keys that would spare them
+_ADVICE = "What mentions both sides of a join is worked out for each pair. Narrow the join, or use aggregates."
 
 
 def unfolded(rows: list[Rows], requests: Iterable[ColumnRequest], run: Run) -> list[Rows]:
@@ -38,6 +37,40 @@ def unfolded(rows: list[Rows], requests: Iterable[ColumnRequest], run: Run) -> l
         rows[index] = replace(own, subtrees=own.subtree_numbers()[pairs.values], link=link)
         _follow(rows, index, pairs.values)
     return rows
+
+
+def without_themselves(rows: list[Rows]) -> list[Rows]:
+    """Where a self-join has many pairs, `not($b is $a)` goes into its keys."""
+    rows = list(rows)
+    for index, own in enumerate(rows):
+        parent, link = rows[own.node.parent], own.link
+        others = [one for one in own.node.conditions if not _is_another(one, own.node.variable, parent.node.variable)]
+        if (
+            not link
+            or len(others) == len(own.node.conditions)
+            or max(link.keys.longest(), link.parent_keys.longest()) > 1
+        ):
+            continue
+        if link.keys.sums(link.parent_keys.frequencies()).sum() < _PAIRS_PER_ROW * (len(own) + len(parent)):
+            continue
+        # Subtrees are numbered within their key, which takes the fewest bits.
+        sides = [(link.parent_keys, parent.subtree_numbers()), (link.keys, own.subtree_numbers())]
+        both = np.concatenate([keys.firsts().astype(np.int64) << 32 | subtrees for keys, subtrees in sides])
+        distinct, places = np.unique(both, return_inverse=True)
+        ranks = (np.arange(len(distinct)) - np.searchsorted(distinct, distinct >> 32 << 32))[places]
+        parent_keys, keys = composite_keys(
+            [link.parent_keys, link.keys], keys_of_others(*np.split(ranks, [len(parent)]))
+        )
+        link = replace(link, parent_keys=parent_keys, keys=keys, meets_once=True)
+        rows[index] = replace(own, node=replace(own.node, conditions=tuple(others)), link=link, is_required=True)
+    return rows
+
+
+def _is_another(condition: ColumnRequest, variable: Variable, parent: Variable) -> bool:
+    compared = condition.expr.args[0] if condition.expr.is_call("not") else condition.expr
+    is_negated_is = condition.expr.is_call("not") and compared.is_form("is")
+    identities = {*walk(condition.term)} if isinstance(condition, Derived) else set()
+    return is_negated_is and {Identity(variable, False), Identity(parent, False)} <= identities
 
 
 def with_empties(rows: list[Rows], requests: Iterable[ColumnRequest]) -> list[Rows]:

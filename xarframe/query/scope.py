@@ -162,7 +162,7 @@ class Scope:
             inner = f"for {variable.name} in {variable.path.text} return {subject.text}"
             if re.fullmatch(rf"{re.escape(variable.name)}(/@{NAME}(:{NAME})?)?", subject.text):
                 inner = subject.text.replace(variable.name, variable.path.text)
-            hint = f"Write {aggregate.name}({inner})."
+            hint = f"Leave {variable.name} out of `for`, and write: {aggregate.name}({inner})"
         else:
             hint = "To say that there is none, give it a pattern of its own, and put `not` before that in the rule."
         raise aggregate.error(f"in a pattern, {aggregate.name}() would see one {variable.name} at a time", hint)

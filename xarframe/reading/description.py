@@ -56,14 +56,22 @@ class Pass:
 class Describer:
     def __init__(self, query: Query, plan: Plan) -> None:
         self._plan, self._routes, self._names = plan, plan.routes, _names(query, plan)
+        self._needs = query.needs()
         self._wanted: list[Wanted] = []
         for variable in plan.variables:
             self._wanted += [variable, *(request for request in plan.evaluated() if request.variable == variable)]
 
     def overview(self) -> Pass:
+        """What is read for a stitched expression does not show; the expression does."""
         causes = {id(expr_of(wanted)): self._name(wanted) for wanted in reversed(self._wanted)}
         held = tuple(Held(path, causes[id(expr)]) for path, expr, _ in self._plan.reach.held())
-        return Pass(_documents(self._plan.variables[0].origin), tuple(map(self._step, self._wanted)), held)
+        shown: list[Wanted] = []
+        for variable in (variable for variable in self._plan.variables if not variable.is_hidden):
+            shown += [
+                variable,
+                *(one for one in self._needs if isinstance(one, ColumnRequest) and one.variable == variable),
+            ]
+        return Pass(_documents(self._plan.variables[0].origin), tuple(map(self._step, shown)), held)
 
     def slow_choices(self) -> Iterator[tuple[Wanted, SlowChoice]]:
         for wanted in self._wanted:
@@ -94,15 +102,16 @@ class Describer:
 
     def _step(self, wanted: Wanted) -> Step:
         name, text = self._name(wanted), _text(expr_of(wanted))
-        if not self._routes.is_fast(wanted):
+        term = self._plan.stitched.get(wanted) if isinstance(wanted, ColumnRequest) else None
+        if not all(map(self._routes.is_fast, needs_of(term) if term else [wanted])):
             return Step(name, text, "elementpath", "per subtree")
-        computed = None if only_selects(expr_of(wanted)) else "on whole columns"
+        computed = "joined after reading" if term else None if only_selects(expr_of(wanted)) else "on whole columns"
         route = "XSLT" if self._routes.xslt else "xml2arrow"
         return Step(name, text, route, "per distinct value" if self._per_value(wanted) else computed)
 
     def _name(self, wanted: Wanted) -> str:
         if isinstance(wanted, Variable):
-            return f"nodes of {self._names.get(wanted, 'a condition')}" if wanted.is_hidden else wanted.name
+            return self._names.get(wanted, "condition") if wanted.is_hidden else wanted.name
         return self._names.get(wanted) or {Role.TRUTH: "condition", Role.NODES: "nodes"}.get(wanted.role, "join key")
 
 
@@ -128,6 +137,6 @@ def _names(query: Query, plan: Plan) -> dict[Wanted, str]:
     for request, name in named:
         for needed in request.needs() if request else ():
             term = plan.stitched.get(needed) if isinstance(needed, ColumnRequest) else None
-            for wanted in needs_of(term) if term else [needed]:
+            for wanted in [needed, *(needs_of(term) if term else ())]:
                 names.setdefault(wanted, []).append(name)
     return {wanted: ", ".join(dict.fromkeys(shared)) for wanted, shared in names.items()}

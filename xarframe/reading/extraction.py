@@ -1,6 +1,5 @@
 """One worker's job: from some pieces to the rows of every variable, by the routes of the plan."""
 
-import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
@@ -15,12 +14,10 @@ from xarframe.columns.packed import PackedColumn
 from xarframe.columns.texts import Column
 from xarframe.errors import InputError, LimitError, Place
 from xarframe.expressions.failures import (
-    SEVERAL_VALUES,
     EvaluationError,
     Fault,
     NotFastError,
     PastLimitError,
-    UndefinedError,
 )
 from xarframe.parsing.bundles import Bundler
 from xarframe.parsing.names import Tree
@@ -29,6 +26,7 @@ from xarframe.parsing.pieces import Piece
 from xarframe.parsing.start_tags import lines_of
 from xarframe.query.model import ColumnRequest, Dialect, Variable
 from xarframe.query.xpath.syntax import Expr
+from xarframe.reading.advice import advice_for
 from xarframe.reading.fast_route import FastRoute
 from xarframe.reading.plan import Plan
 from xarframe.reading.routes import reads_comments
@@ -154,17 +152,5 @@ class Extractor:
         hint = f"It is needed by {fault.expr.text}" + (f" ({fault.expr.place})." if fault.expr.place else ".")
         if isinstance(fault.error, PastLimitError):
             raise LimitError(fault.error.problem, Place(piece.document.name, line), hint)
-        if isinstance(fault.error, UndefinedError):
-            hint += "\nA division by zero gives that, and so does number() of other text. To leave it out, write:\n"
-            hint += f"    ({fault.expr.text})[abs(.) < xs:double('INF')]"
-        elif text := fault.error.text:
-            other = "," if self._dialect.decimal == "." else "."
-            if other in text and text.replace(other, "", 1).lstrip("+-").isdigit():
-                hint += f'\nIf {other} is the decimal separator here, set `decimal: "{other}"` in the spec.'
-            elif re.match(r"\d{4}-\d\d-\d\d", text) and fault.error.problem.endswith("a number"):
-                hint += '\nCompare a date with text in quotes, as in @day > "2024-01-31", or convert it with xs:date().'
-            else:
-                hint += '\nLeave such values out with `exclude` on the field, or with a predicate: total[. != "N/A"].'
-        elif fault.error.problem == SEVERAL_VALUES:
-            hint += "\nTake one with [1], apply a function to each with `path ! f(.)`, or bind a variable to them."
+        hint = f"{hint}\n{advice_for(fault.error, fault.expr, self._dialect.decimal)}".rstrip()
         return InputError(fault.error.problem, Place(piece.document.name, line), hint)

@@ -20,6 +20,7 @@ from xarframe.sources.documents import Document
 _SAMPLE_BYTES = 4_000_000
 _SAMPLE_DOCUMENTS = 200
 _SKIM_BYTES = 500_000_000
+PATHS_EXIST = "Its paths exist, so look at the values that it asks for."
 
 
 class Outline:
@@ -49,7 +50,7 @@ class Outline:
                     _relative(found, inside, start.name) for found in self._nearest(path, inside)
                 )
                 return f"Did you mean {best}?" + (f" Also near: {', '.join(others)}" if others else "")
-        return "Its paths exist, so look at the values that it asks for."
+        return PATHS_EXIST
 
     def _matching(self, path: str) -> list[str]:
         parts = [{"//": "/(?:.*/)?", "*": "[^/@]+"}.get(part, re.escape(part)) for part in re.split(r"(//|\*)", path)]

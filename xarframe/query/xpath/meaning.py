@@ -160,7 +160,7 @@ def _call(expr: Expr) -> Expr:
     if name in _OUTSIDE_WORLD:
         raise expr.error(f"{name}() is not available: a spec can read nothing but its documents")
     if name == "parse-xml-fragment":
-        hint = f"Give it a root: parse-xml('<r>' || {expr.args[0].text} || '</r>')/r"
+        hint = f"Give it a root, and write: parse-xml('<r>' || {expr.args[0].text} || '</r>')/r"
         raise expr.error(f"{name}() is not available", hint)
     if name in ("function-name", "xml-to-json"):
         raise expr.error(f"{name}() is not available")
