@@ -48,6 +48,9 @@ def test_python_examples_run(block):
 def test_specs_run(write, block):
     if block.startswith("source:"):
         assert len(xarframe.mine(write("specs/from-the-page.yaml", block)).table())
+    elif shown := re.search(r"\Afor:.*^# (.*)\n\Z", block, re.M | re.S):
+        records = xarframe.load(write("recipe.yaml", block), "examples/games.xml").transactions()
+        assert "; ".join(map(", ".join, records)) == shown[1]
     else:
         specs = [" ".join(path.read_text("utf-8").split()) for path in ROOT.glob("specs/*.yaml")]
         assert any(" ".join(block.split()) in spec for spec in specs), "a fragment must be from a spec in specs/"
