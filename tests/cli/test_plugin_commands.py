@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -63,3 +66,16 @@ def test_what_a_dataset_reads_later_keeps_to_its_limits(monkeypatch):
     result.dataset.to_table()
     result.explain(1)
     assert seen == {(1, 10**9)}
+
+
+def test_the_help_lists_installed_commands_and_loads_the_plugins_only_once(tmp_path):
+    def shown():
+        command = [sys.executable, "-X", "importtime", "-m", "xarframe", "--help"]
+        done = subprocess.run(
+            command, capture_output=True, text=True, env=os.environ | {"XDG_CACHE_HOME": str(tmp_path)}
+        )
+        return done.stdout, "numpy" in done.stderr
+
+    first, has_loaded = shown()
+    assert "audit" in first and has_loaded
+    assert shown() == (first, False)

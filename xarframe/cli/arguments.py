@@ -109,11 +109,11 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
 
     if words and words[0] in commands.choices:
         return commands.choices[words[0]].parse_intermixed_args(words[1:], argparse.Namespace(command=words[0]))
-    if "--version" not in words:  # all else shows the commands, for which the plugins must be loaded
-        from xarframe.registry import registry
+    if "--version" not in words:  # all else shows the commands
+        from xarframe.cli.summaries import plugin_summaries
 
-        for name, offered in registry().commands.items():
-            summary = printable(offered.summary).rstrip(".").replace("%", "%%")
+        for name, written in plugin_summaries().items():
+            summary = printable(written).rstrip(".").replace("%", "%%")
             command(name, summary[:1].lower() + summary[1:])
     if parser.parse_args(words).version:
         print(f"xarframe {xarframe.__version__}")
