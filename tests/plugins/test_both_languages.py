@@ -171,6 +171,21 @@ def test_aggregates_and_chains_give_the_same_counts_or_are_refused_by_name(asser
     assert outcomes == {"agrees", "refused"}
 
 
+@pytest.mark.parametrize("miner", ["apriori", "xar", "id3"])
+def test_values_of_empty_variables(assert_agrees, write, miner):
+    fields = {
+        "j": "$o/@j",
+        "big": "$l/@n > 1",
+        "kind": "($p/@j, 'none')[1]",
+        "price": {"value": "($p/@n, 0)[1]", "bins": [1]},
+    }
+    spec = {"for": {"$o": "/r/o", "$l": "$o/l", "$p": "/r/p"}, "where": "$p/@k = $l/@k", "return": fields}
+    options = {"target": "j"} if miner == "id3" else {**cases.EVERY_RULE, "max_length": 3}
+    for seed in range(3):
+        source = write("d.xml", aggregate_worlds.document(random.Random(seed)))
+        assert_agrees(cases.with_few_rules(xarframe.mine(spec, source, miner, **options), 40), [source])
+
+
 @pytest.mark.parametrize("value", ["parse-xml($r)/t/@v", "parse-xml($r)//u"])
 def test_escaped_xml_gives_the_same_counts_or_is_refused_by_name(assert_agrees, write, value):
     inner = ["<t v=' 1 '><u>a  <b>b</b></u></t>", "<t xmlns='n' v='2'><u>c</u></t>", ""]

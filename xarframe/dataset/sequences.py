@@ -125,7 +125,7 @@ def _reached(tables: Sequence[Table], top: int, table: int, run: Run) -> Ragged:
             advice = "Each record gets every subtree that it is joined to. Join on a key that fewer share."
             run.check_memory(size * _BYTES_PER_STEP, "the steps of all records", advice)
             rows = rows.then(onward)
-    return rows
+    return rows.only_entries(rows.values < len(tables[table]) - tables[table].empties)
 
 
 def _items_below(tables: Sequence[Table], table: int) -> Ragged:

@@ -8,7 +8,7 @@ from xarframe.columns.refinement import AS_IT_IS
 from xarframe.columns.scales import parse_edges
 from xarframe.errors import SpecError
 from xarframe.loading.bins import bin_labels
-from xarframe.loading.fields import separator_for
+from xarframe.loading.fields import separator_for, values_when_empty
 from xarframe.parsing.names import XML, literal
 from xarframe.parsing.parser import Element
 from xarframe.parsing.values import XSI
@@ -103,5 +103,6 @@ __all__ = [
     "subject",
     "tree_nodes",
     "units_of_rules",
+    "values_when_empty",
     "write_pieces",
 ]

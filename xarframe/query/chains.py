@@ -110,7 +110,11 @@ class Chains:
             names = {name for name, home in self._homes.items() if optional[-1] in self.chain(home)}
             rest = emptied(expr, names)
             gives_nothing = rest == NOTHING or (rest == BLANK and role is not Role.ITEMS)
-            absent = None if gives_nothing else self._term(rest, role, refinement, optional[:-1], what)
+            absent = (
+                None
+                if gives_nothing
+                else self._term(rest, role, refinement, optional[:-1] * bool(rest.variables()), what)
+            )
             return Either(optional[-1], self._term(expr, role, refinement, [], what), absent)
         mentioned = [variable for variable in self.parents if variable.name in expr.variables()]
 

@@ -12,7 +12,7 @@ from xarframe_queries.schematron.items import has_item
 from xarframe_queries.schematron.keys import Keys, composite, key_text, whole_path
 from xarframe_queries.schematron.tokens import has_token
 from xarframe_queries.schematron.values import Value
-from xarframe_queries.schematron.xpath import all_of, having
+from xarframe_queries.schematron.xpath import all_of, any_of, having, negated
 
 
 def meets(wanted: Wanted, focus: Focus, keys: Keys) -> str:
@@ -21,9 +21,14 @@ def meets(wanted: Wanted, focus: Focus, keys: Keys) -> str:
         tests = [truth(request.expr, focus) for request in wanted.node.conditions]
     tests += [has_item(test, focus) for test in wanted.tests]
     for members in wanted.links():
-        is_joined = bool(members[0].node.keys)
-        tests.append(_joined(members, focus, keys) if is_joined else _nested(members[0], wanted.node, focus, keys))
+        tests.append(_has_partners(members, wanted.node, focus, keys))
+        if members[0].has_values_when_empty() and members[0].holds_when_empty():
+            tests[-1] = any_of(tests[-1], negated(_has_partners([Wanted(members[0].node)], wanted.node, focus, keys)))
     return all_of(*tests)
+
+
+def _has_partners(members: list[Wanted], parent: Node, focus: Focus, keys: Keys) -> str:
+    return _joined(members, focus, keys) if members[0].node.keys else _nested(members[0], parent, focus, keys)
 
 
 def has_later_version(latest_by: ColumnRequest, focus: Focus, keys: Keys) -> str:

@@ -202,6 +202,10 @@ declare function local:all-items($row as map(*)) as xs:string* {
   $row?items, $row?below?* ! local:all-items(.)
 };
 
+declare function local:or-else($rows as map(*)*, $empty as map(*)) as map(*)+ {
+  if (exists($rows)) then $rows else $empty
+};
+
 (: The most of these labels that hold in one row, that is, with one choice of subtree for each variable. :)
 declare function local:most-in-one-row($row as map(*), $labels as xs:string*) as xs:integer {
   count($labels[. = $row?items]) + sum(

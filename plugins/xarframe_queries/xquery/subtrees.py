@@ -89,12 +89,16 @@ class DocumentFunction:
                     items[test.label] = f"{literal(test.label)}[({self._items(test.field)}) = {literal(item)}]"
                 elif f"{test.field.name}=" not in items:
                     items[f"{test.field.name}="] = self._items(test.field)
-        below = [f"(\n{indented(self._rows(inner, self._bindings(inner.node)))}\n)" for inner in wanted.below]
+        below = list(map(self._partner_rows, wanted.below))
         name = wanted.node.variable.name
         entries = [f'"variable": {literal(name)}', f'"subtree": {name}', *entries]
         members = [*entries, block('"items": (', items.values(), ")"), block('"below": [', below, "]")]
         where = _where(self._meets(wanted, _required(wanted.below)))
         return f"for {bindings}\n{where}{block('return map {', members, '}')}"
+
+    def _partner_rows(self, wanted: Wanted) -> str:
+        rows = f"(\n{indented(self._rows(wanted, self._bindings(wanted.node)))}\n)"
+        return f"local:or-else({rows}, {_empty_row(wanted)})" if wanted.has_values_when_empty() else rows
 
     def _items(self, field: FieldQuery) -> str:
         refinement, decimal = field.request.refinement, self._rules.query.dialect.decimal
@@ -169,6 +173,15 @@ class DocumentFunction:
         return Translator(self._rules.query.dialect, _root_of(request.variable), request.refinement).operand(
             request.expr
         )
+
+
+def _empty_row(wanted: Wanted) -> str:
+    """The row in which a variable is empty. It has no subtree."""
+    items = [f"{test.field.name}={value}" for test in wanted.tests for value in test.when_empty]
+    items += [test.label for test in wanted.tests if test.label and test.holds_when_empty and not test.is_negated]
+    below = ", ".join(map(_empty_row, wanted.below))
+    name = literal(wanted.node.variable.name)
+    return f'map {{ "variable": {name}, "items": {literals(list(dict.fromkeys(items)))}, "below": [{below}] }}'
 
 
 def _root_of(variable: Variable) -> str:
