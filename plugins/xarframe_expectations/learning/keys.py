@@ -168,7 +168,7 @@ def _is_telling(source: Values, goal: Values, hit: Ints, is_called_so: bool) -> 
     if not goal.is_number:
         return goal.mostly(r"\S+") and (len(hit) >= 10 or goal.mostly(r".*\d.*"))
     numbers = np.sort(goal.numbers[:-1])
-    if len(numbers) < 0.3 * (np.nanmax(numbers) - numbers[0]):
+    if len(hit) < 0.3 * np.ptp(goal.numbers[hit]) and np.nanmedian(np.diff(numbers)) > 3:
         return len(hit) >= 5
     ranks = np.searchsorted(numbers, goal.numbers[hit]) / len(numbers)
     is_spread = (
