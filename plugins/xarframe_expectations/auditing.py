@@ -1,5 +1,6 @@
 """`audit`: learn what all but always holds in some documents, and list where it does not."""
 
+import statistics
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +14,7 @@ from xarframe_expectations.checking import findings_table, rules_table
 from xarframe_expectations.learning import open_documents
 from xarframe_expectations.learning.candidates import Candidate, Kind, Policy
 from xarframe_expectations.learning.outline import Outline
-from xarframe_expectations.learning.proposals import propose
+from xarframe_expectations.learning.proposals import propose, values_of
 from xarframe_expectations.learning.risk import Risk
 from xarframe_expectations.learning.sample import Sample
 from xarframe_expectations.rules.base import Scope
@@ -40,10 +41,12 @@ def audit_documents(sources: Sources, given: Mapping[str, Any], rows: int | None
     if rows is not None and rows < 1:
         raise SpecError(f"rows must be at least 1, not {rows}")
     reader, settings = open_documents(sources, given, run)
-    sample, policy = Sample.of(reader, _SAMPLE_BYTES), Policy(is_audit=True)
-    proposals = propose(sample, policy, run)
+    values = values_of(sample := Sample.of(reader, _SAMPLE_BYTES))
+    slips = {path: found for path, own in values.items() if (found := misspellings(own)) is not None}
+    noise = [sum(one.times for one in found.values()) / values[path].total for path, found in slips.items()]
+    proposals = propose(sample, values, Policy(True, statistics.median(noise or [0])), run)
     risk = Risk(proposals.candidates, proposals.misses, sample.records)
-    chosen = [one for one in proposals.candidates if one.units >= _LEAST_UNITS or one.kind is Kind.SUM]
+    chosen = [one for one in proposals.candidates if one.units >= _LEAST_UNITS * (10 if one.kind is Kind.RANGE else 1)]
     settings |= {"namespaces": sample.namespaces, "decimal": proposals.point, "closed": False}
     outline = Outline(sample.top, chosen, settings, {})
     rules, trust = [*outline.rules], dict[int, float]()
@@ -54,8 +57,8 @@ def audit_documents(sources: Sources, given: Mapping[str, Any], rows: int | None
             if isinstance(rule, Dependency):
                 rule.table, rule.is_among_copies = {}, own[0].is_weak
                 rule.fills = own[0].is_weak or _is_usual(own[0])
-    for path, values in proposals.values.items():
-        if wrong := misspellings(values):
+    for path, wrong in slips.items():
+        if wrong:
             rules.append(Spelling(Scope(Selector.of(path.text)), wrong))
             rules[-1].number, trust[len(rules)] = len(rules), _TRUST_IN_SPELLING
     reader.read_as(outline.spec())

@@ -11,7 +11,7 @@ from xarframe.plugin.exporting import Expr
 from xarframe.plugin.nodes import Check, NodeReader, Place, Sources, Spec, nearest
 from xarframe_expectations.blame import Finding
 from xarframe_expectations.contract import read_rules
-from xarframe_expectations.rules.base import Rule, local_name
+from xarframe_expectations.rules.base import Rule
 from xarframe_expectations.rules.identity import Reference
 from xarframe_expectations.rules.structure import Has
 from xarframe_expectations.survey import Survey
@@ -88,26 +88,26 @@ def _unmatched(survey: Survey, run: Run) -> tuple[list[Finding], set[Rule]]:
 
     A path may match nothing if it ends in `?`, or if a `has` names what the documents lack.
     """
-    declared = {local_name(one.name) for rule in survey.rules if isinstance(rule, Has) for one in rule.children}
-    present = {name for path in survey.paths for name in path.split("/")}
-    mistakes, doubted = dict[tuple[str, str], Finding](), set[Rule]()
+    contents = [rule for rule in survey.rules if isinstance(rule, Has)]
+    declared = {f"{has.selector.text.rstrip('/')}/{child.name}" for has in contents for child in has.children}
+    mistakes, doubted = dict[str, Finding](), set[Rule]()
     for rule in survey.rules:
-        for path, steps, is_its_own in _paths_without_match(rule, survey):
-            names = ["@" * (step.axis == "attribute") + step.name for step in steps if step.name != "node()"]
-            lacking = [name for name in names if name not in present] or names[-1:]
-            if any(local_name(name) in declared for name in lacking[:1]):
+        for path, steps, is_rooted in _paths_without_match(rule, survey):
+            lacking = _first_lacking(steps if is_rooted else (*rule.selector.steps, *steps), survey.paths)
+            parent, _, name = lacking.rpartition("/")
+            if lacking in declared or _is_wanted_absent(path, rule):
                 continue
-            meant = (
-                nearest(path.text, survey.paths, 1) if is_its_own else nearest("".join(lacking[:1]), present, 1, 0.7)
-            )
-            problem = f"{path.text} matches nothing" + f". Did you mean {''.join(meant)}?" * bool(meant)
+            siblings = [own.rpartition("/")[2] for own in survey.paths if own.rpartition("/")[0] == parent]
+            meant = nearest(name, siblings, 1, 0.7)
+            meant = [path.text.replace(name, meant[0], 1)] if meant else []
+            meant = meant or (nearest(path.text, survey.paths, 1, 0.75) if is_rooted else [])
+            problem = f"{path.text} matches nothing." + f" Did you mean {''.join(meant)}?" * bool(meant)
             place = path.place or rule.scope.place or Place("contract")
-            if is_its_own or (meant and meant != lacking[:1] and not _is_wanted_absent(path, rule)):
-                problem += " If it is optional, end its path with ?." * (is_its_own and not meant)
-                key = (str(place), problem) if not is_its_own else (lacking[0] if lacking else path.text, "")
+            if is_rooted or meant:
+                problem += " If it is optional, end its path with ?." if is_rooted else " Or name it in a `has`."
                 finding = Finding([], place.file, place.line, rule.selector.text, None, problem, None, 1)
-                mistakes.setdefault(key, finding).rules.append(rule.number)
-            elif not _is_wanted_absent(path, rule):
+                mistakes.setdefault(lacking, finding).rules.append(rule.number)
+            else:
                 doubted.add(rule)
                 run.warn(f"{place}: {problem}")
     return [*mistakes.values()], doubted
@@ -117,7 +117,7 @@ def _paths_without_match(rule: Rule, survey: Survey) -> Iterator[tuple[Expr, Seq
     """Each with its steps, and whether it starts at the root."""
     if (rule.number, rule.selector.text) not in survey.matched:
         is_filtered = any(step.args for step in rule.selector.steps)
-        if not rule.scope.may_be_absent and not (is_filtered and _bare_text(rule) in survey.paths):
+        if not rule.scope.may_be_absent and (not is_filtered or _first_lacking(rule.selector.steps, survey.paths)):
             yield rule.selector.path, rule.selector.steps, True
         return
     yield from ((path, steps, False) for path, steps in rule.paths if (rule.number, path.text) not in survey.matched)
@@ -125,8 +125,15 @@ def _paths_without_match(rule: Rule, survey: Survey) -> Iterator[tuple[Expr, Seq
         yield rule.target.selector.path, rule.target.selector.steps, True
 
 
-def _bare_text(rule: Rule) -> str:
-    return "".join(f"/{'@' * (step.axis == 'attribute')}{step.name}" for step in rule.selector.steps)
+def _first_lacking(steps: Sequence[Expr], paths: Container[str]) -> str:
+    """The shortest start of a path that the documents do not have, without its predicates; or else nothing."""
+    text = ""
+    for step in (step for step in steps if step.axis != "self"):
+        name = "/" * (step.axis not in ("child", "attribute")) + "@" * (step.axis == "attribute") + step.name
+        text = text.rpartition("/")[0] if step.axis == "parent" else f"{text}/{name}"
+        if text and text not in paths:
+            return text
+    return ""
 
 
 def _is_wanted_absent(path: Expr, rule: Rule) -> bool:

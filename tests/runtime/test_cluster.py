@@ -139,3 +139,13 @@ def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
         unused.bind(("127.0.0.1", 0))
         with pytest.raises(SpecError, match=r"cannot reach the scheduler tcp://127\.0\.0\.1"):
             xarframe.load(SPEC, scheduler=f"tcp://127.0.0.1:{unused.getsockname()[1]}")
+
+
+def test_contracts(client):
+    sources = SPEC["source"]
+    strict = {"expect": {"/shop": {"has": "order{1,9}"}, "/shop/order": [{"key": "@day"}, "count(line) < 3"]}}
+    with tiny_pieces(200, task=1000):
+        assert xarframe.learn(sources, scheduler=client).text == xarframe.learn(sources).text
+        assert xarframe.audit(sources, scheduler=client).findings == xarframe.audit(sources).findings
+        violations = xarframe.check(strict, sources, scheduler=client).violations
+    assert len(violations) and violations == xarframe.check(strict, sources).violations

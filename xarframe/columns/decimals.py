@@ -67,7 +67,10 @@ class Decimals:
     @staticmethod
     def parse(texts: pa.LargeStringArray, separator: str = ".") -> tuple["Decimals", Mask]:
         """The numbers that the texts spell, with 0 for other texts, and which texts are numbers."""
-        valid = pc.match_substring_regex(texts, _NUMBER[separator].pattern)
+        pattern = _NUMBER[separator].pattern
+        if to_numpy(pc.binary_length(texts)).max(initial=0) <= 400:  # RE2 takes 2 ms to compile such counts
+            pattern = pattern.replace("{1,400}", "+").replace("{0,400}", "*")
+        valid = pc.match_substring_regex(texts, pattern)
         numbers = texts.filter(valid) if valid.false_count else texts
         numbers = numbers if separator == "." else pc.replace_substring(numbers, separator, ".")
         parsed = _parse_short(numbers) or Decimals.of(list(map(Decimal, numbers.to_pylist())))

@@ -13,7 +13,7 @@ from xarframe.plugin.exporting import SpecError, load_spec
 from xarframe.plugin.nodes import Check, NodeReader, Sources, check, output_file
 from xarframe_expectations.checking import findings_table
 from xarframe_expectations.learning.candidates import Policy
-from xarframe_expectations.learning.proposals import propose
+from xarframe_expectations.learning.proposals import propose, values_of
 from xarframe_expectations.learning.risk import Risk
 from xarframe_expectations.learning.sample import Sample
 from xarframe_expectations.learning.text import contract_text
@@ -69,7 +69,7 @@ def learn_contract(sources: Sources, given: Mapping[str, Any], run: Run) -> Lear
     sample, policy = Sample.of(reader, SAMPLE_BYTES), Policy()
     if not sample.top.is_listed:
         raise InputError("the documents have too many different roots to learn from")
-    proposals = propose(sample, policy, run)
+    proposals = propose(sample, values_of(sample), policy, run)
     records = round(sample.records / sample.share)
     risk = Risk(proposals.candidates, proposals.misses, records)
     settings |= {"namespaces": sample.namespaces} | ({"decimal": ","} if proposals.point == "," else {})

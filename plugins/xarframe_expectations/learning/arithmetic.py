@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import NamedTuple
 
@@ -75,7 +75,13 @@ def equations(
             for subject, own_form, operands, candidate in sorted(fitting, key=lambda own: _order(own[3])):
                 if known.add(subject, own_form, operands):
                     found.append(candidate)
-    return found
+    # Where two fields are always equal, an equation may have the wrong one. It is then only as sure as that equality.
+    twins = {path for one in found if one.kind is Kind.EQUATION and " = " in str(one.entry) for path in _pair(one)}
+    return [replace(one, kind=Kind.EQUATION) if twins & {*one.uses} else one for one in found]
+
+
+def _pair(equation: Candidate) -> list[Path]:
+    return equation.uses if len(equation.uses) == 2 else []
 
 
 def _order(candidate: Candidate) -> tuple[float, int, int]:
@@ -175,7 +181,9 @@ def _candidate(unit: Path, subject: _Term, form: _Form, operands: Sequence[_Term
     rows = np.isfinite(gaps)
     noise = np.maximum(np.abs(subject.numbers) * 1e-14, 1e-10)
     holds, trials = gaps <= step + noise, int(rows.sum())
-    kind = Kind.SUM if form.signs and (len(operands) > 1 or operands[0].is_total) else Kind.EQUATION
+    # A sum with a rare part, such as a discount, may have rarer ones that have not been seen.
+    is_plain_sum = form.signs and all(np.nan_to_num(column[rows]).astype(bool).mean() > 0.5 for column in columns)
+    kind = Kind.SUM if is_plain_sum and (len(operands) > 1 or operands[0].is_total) else Kind.EQUATION
     if trials - holds.sum() > policy.allowed(kind, trials) or not _all_matter(form, columns, subject, holds, step):
         return None
     # A sum of rounded amounts is exact or it is wrong. A product is often exact by luck.

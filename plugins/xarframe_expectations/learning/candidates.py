@@ -20,19 +20,19 @@ class Prior(NamedTuple):
 
 
 class Kind(Prior, Enum):
-    REQUIRED = Prior("required", 0.1, 0.08, 0)
-    SINGLE = Prior("single", 0.05, 0.08, 0)
+    REQUIRED = Prior("required", 0.1, 0.15, 0)
+    SINGLE = Prior("single", 0.05, 0.15, 0)
     CLOSED = Prior("closed", 0.2, 0.05, 0)
     TYPE = Prior("type", 0.01, 0.02, 0.02)
     DIGITS = Prior("digits", 0.15, 0.04, 0.02)  # that they are numbers, where they may as well be codes
-    FORMAT = Prior("format", 0.4, 0.08, 0)
-    CODES = Prior("codes", 0.4, 0.08, 0)
-    SIGN = Prior("sign", 0.15, 0.08, 0)
+    FORMAT = Prior("format", 0.4, 0.15, 0)
+    CODES = Prior("codes", 0.4, 0.15, 0)
+    SIGN = Prior("sign", 0.15, 0.15, 0)
     RANGE = Prior("range", 0.4, 0.03, 0.01)
     KEY = Prior("key", 0.1, 0.03, 0.02)
     REFERENCE = Prior("reference", 0.03, 0.02, 0.03)
     DEPENDENCY = Prior("dependency", 0.4, 0.04, 0.02)
-    CONDITION = Prior("condition", 0.6, 0.1, 0)
+    CONDITION = Prior("condition", 0.6, 0.2, 0)
     SUM = Prior("sum", 0.015, 0.02, 0.03)
     EQUATION = Prior("equation", 0.3, 0.03, 0.03)
     ORDER = Prior("order", 0.15, 0.04, 0.01)
@@ -55,17 +55,23 @@ class Candidate:
     novelty: float = 0
     looser: "Candidate | None" = None
     uses: list[Path] = field(default_factory=list)
+    times: int = 1  # how often a child must or may occur
     is_weak: bool = False  # for an audit: a dependency among copies of one record, which often disagree
 
 
 class Policy(NamedTuple):
-    """An audit takes more for errors than a contract does, since it only ranks them."""
+    """An audit takes more for errors than a contract does, since it only ranks them. The more so, the more `noise`.
+
+    That is the share of misspelt values in a usual field.
+    """
 
     is_audit: bool = False
+    noise: float = 0
 
     def allowed(self, kind: Kind, trials: int) -> int:
         """The most exceptions that are taken for errors. Where rare cases are usual, that is only a handful."""
-        if self.is_audit and kind not in (Kind.REQUIRED, Kind.SINGLE, Kind.CLOSED, Kind.CONDITION, Kind.SIGN):
-            return int(trials * (0.12 if kind is Kind.DEPENDENCY else 0.07)) if trials >= 20 else 0
-        handful = min(trials // 60, 3 + trials // 2000)
-        return max(handful, int(trials * kind.errors))
+        share = kind.errors
+        if self.is_audit and kind not in (Kind.CLOSED, Kind.RANGE, Kind.SIGN):
+            share = max(2.5 * share if share > 0.01 else 0.01, 4 * self.noise * (kind is not Kind.CONDITION))
+        handful = min(trials // (60 if kind.errors else 120), 3 + trials // 2000)
+        return max(handful, int(trials * share))

@@ -21,7 +21,7 @@ _PERSONAL_WORDS = {
     *("address", "street", "city", "town", "zip", "postcode", "postal", "email", "mail", "phone", "telephone", "host"),
     *("account", "iban", "password", "secret", "token"),
 }
-_PERSONAL_VALUE = re.compile(r".*(@|\d{4}|\d .*[^\W\d]{3}|[^\W\d]{3}.* \d|\d\.\d+\.\d).*")
+_PERSONAL_VALUE = re.compile(r".*(@|\d{4}|[^\W\d].*\d{3}|\d .*[^\W\d]{3}|[^\W\d]{3}.* \d|\d\.\d+\.\d).*")
 
 
 def is_personal(values: Values) -> bool:
@@ -37,7 +37,12 @@ def code_list(values: Values, policy: Policy) -> Candidate | None:
     counts = values.counts[order]
     rest = np.append(np.cumsum(counts[::-1])[::-1], 0)
     gaps = np.flatnonzero((counts[:-1] >= _GAP * counts[1:]) & (rest[1:-1] <= policy.allowed(Kind.CODES, values.total)))
-    kept = order[: gaps[0] + 1 if len(gaps) and (counts[gaps[0] + 1] <= 2 or policy.is_audit) else len(order)]
+    kept = order[
+        : gaps[0] + 1
+        if len(gaps) and (counts[gaps[0] + 1] <= 2 or (policy.is_audit and not values.is_number))
+        else len(order)
+    ]
+    kept = order if not values.others("(?i)true|false") else kept
     texts = [values.texts[code].as_py() for code in kept.tolist()]
     if len(kept) > _MOST_CODES or not (policy.is_audit or _may_be_listed(values, texts)) or _grows(values, kept):
         return None
@@ -47,7 +52,12 @@ def code_list(values: Values, policy: Policy) -> Candidate | None:
     if values.is_number:
         numbers = np.unique(values.numbers[kept])
         is_count = len(numbers) >= 3 and (np.diff(numbers) == 1).mean() >= 0.7
-        if is_count or len(numbers) > (_MOST_NUMBERS if values.is_integer else 5) or np.isnan(numbers).any():
+        if (
+            is_count
+            or numbers.tolist() == [0]
+            or len(numbers) > (_MOST_NUMBERS if values.is_integer else 5)
+            or np.isnan(numbers).any()
+        ):
             return None
         codes = [np.format_float_positional(number, trim="-") for number in numbers]
     else:

@@ -26,6 +26,10 @@ class Agreement(NamedTuple):
     groups: int
 
     @property
+    def is_close(self) -> bool:
+        return self.exceptions <= 0.1 * self.by_chance
+
+    @property
     def is_telling(self) -> bool:
         return self.by_chance >= _LEAST_BY_CHANCE and self.groups >= 2
 

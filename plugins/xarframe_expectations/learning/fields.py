@@ -61,7 +61,9 @@ class Values:
         """Digits with zeros before them, or as many as a telephone's, make a code."""
         if not self.mostly(self.number_pattern):
             return False
-        return self.others(r"0\d+") >= 0.98 * self.total and not self.mostly(r"\+?\d{10,}")
+        lengths = to_numpy(pc.binary_length(self.texts))[self.codes[self.matching(self.number_pattern)[self.codes]]]
+        is_long_code = self.mostly(r"\+?\d{10,}") and np.ptp(np.quantile(lengths, [0.005, 0.995])) == 0
+        return self.others(r"0\d+") >= 0.98 * self.total and not is_long_code
 
     @cached_property
     def is_integer(self) -> bool:

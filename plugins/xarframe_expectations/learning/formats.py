@@ -131,5 +131,7 @@ def _digit_count(run: _Run, length: object) -> str:
     later = numbers[50:] if len(numbers) > 100 else numbers
     is_counter = (np.diff(later) >= 0).mean() > 0.7 if len(later) > 1 else False
     is_dense = sum(run.weights) > 0.3 * (np.ptp(numbers) + 1) and len({*run.texts}) > 0.9 * len(run.texts)
-    may_overflow = (is_counter or is_dense) and numbers.max() + 3 * np.ptp(numbers) >= 10**length
+    may_overflow = (is_counter or is_dense) and numbers.max() + (10 if is_padded else 100) * np.ptp(
+        numbers
+    ) >= 10**length
     return f"{{{length},}}" if may_overflow and length > 2 else _count(length)

@@ -5,10 +5,12 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from xarframe.plugin import Ints, to_arrow, to_numpy
 from xarframe_expectations.learning.candidates import Candidate, Kind, Policy
+from xarframe_expectations.learning.dependencies import agreement
 from xarframe_expectations.learning.fields import ID_WORDS, Field, Values, combined
 from xarframe_expectations.learning.sample import Path
 
@@ -38,8 +40,9 @@ def keys(unit: Path, fields: Sequence[Field], policy: Policy) -> list[Candidate]
         one for one in fields if one.present.sum() >= max(0.98 * whole, _LEAST_ROWS) and len(one.values.texts) > 1
     ]
     usable = [one for one in usable if one.values.is_like_a_date or not one.values.is_measure]
+    repeating = [one for one in usable if len(one.values.texts) < 0.7 * one.values.total]
     for size in (1, 2):
-        for own in combinations(usable if size == 1 else usable[:_MOST_FOR_PAIRS], size):
+        for own in combinations(usable if size == 1 else repeating[:_MOST_FOR_PAIRS], size):
             for within, scope in scopes.items():
                 # A wider key or a part of this one would imply it.
                 taken = (one for one in found if {*one.uses} & {field.path for field in own})
@@ -49,9 +52,10 @@ def keys(unit: Path, fields: Sequence[Field], policy: Policy) -> list[Candidate]
                     break
                 if key := _key(unit, own, within, scope, own[0] is usable[0], policy):
                     found.append(key)
-    # Among the few children of one parent, a field that follows from a key is unique too.
-    local = [one for one in found if one.entry.get("within") == "parent"]
-    return [one for one in found if one not in local[2:]]
+    # Among the few children of one parent, a field that gives away a key is bound to be unique too.
+    local = [field for field in usable for one in found if one.uses == [field.path] and "within" in one.entry]
+    echoes = [[other.path] for one, other in combinations(local, 2) if agreement(other.codes, one.codes).is_close]
+    return [one for one in found if one.uses not in echoes or one.entry["within"] != "parent"]
 
 
 def _key(
@@ -59,6 +63,7 @@ def _key(
 ) -> Candidate | None:
     rows = np.flatnonzero(np.all([field.present for field in fields], axis=0))
     columns, allowed = [scope[rows], *(field.codes[rows] for field in fields)], policy.allowed(Kind.KEY, len(rows))
+    allowed = allowed if within != "parent" else Policy().allowed(Kind.SINGLE, len(rows))  # there, repeats are usual
     if repeats(*(column[:_ROWS_TO_TRY] for column in columns)) > allowed or (clashes := repeats(*columns)) > allowed:
         return None
     sizes = np.bincount(columns[0]).astype(float)
@@ -129,8 +134,7 @@ def _reference(
         return None
     if source.is_number != goal.is_number or not pc.is_in(source.texts[:30], goal.texts).true_count:
         return None
-    places = pc.index_in(source.texts, goal.texts)
-    codes = np.where(to_numpy(places.is_valid()), to_numpy(places), -1)[source.codes]
+    codes, is_list = _places(source, goal)
     hit, allowed = np.unique(codes[codes >= 0]), policy.allowed(Kind.REFERENCE, source.total)
     if (codes < 0).sum() > (allowed if share == 1 else (1 - share / 3) * source.total) or len(hit) < 3:
         return None
@@ -155,12 +159,31 @@ def _reference(
     away = int((~np.isin(pairs[goal.total :], pairs[: goal.total])).sum())
     has_one_root = path.lineage()[0] is goal.path.lineage()[0]
     is_local = has_one_root and away <= (codes < 0).sum() + allowed
-    if has_one_root and not is_local and not policy.is_audit:  # tomorrow's documents would refer to today's
+    # Tomorrow's documents would refer to today's. An audit has them all, but each target must then be there once.
+    if has_one_root and not is_local and not (policy.is_audit and len(goal.texts) > 0.9 * goal.total):
         return None
-    entry = {"reference": ".", "to": goal.path.text} | ({"within": "document"} if is_local else {})
+    entry = {"reference": "tokenize(.)" if is_list else ".", "to": goal.path.text} | (
+        {"within": "document"} if is_local else {}
+    )
     exceptions = 0 if share < 1 else away if is_local else int((codes < 0).sum())
     candidate = Candidate(Kind.REFERENCE, path, entry, source.total, source.units, exceptions, uses=[goal.path])
     return (is_akin, is_local, -exceptions, len(hit) / len(goal.texts)), candidate
+
+
+def _places(source: Values, goal: Values) -> tuple[Ints, bool]:
+    """The goal's code for each value, or -1; and whether some are lists, for which the least of their codes stands."""
+
+    def places(texts: pa.Array) -> Ints:
+        found = pc.index_in(texts, goal.texts)
+        return np.where(to_numpy(found.is_valid()), to_numpy(found), -1)
+
+    whole = places(source.texts)
+    if (whole < 0).any() and pc.match_substring(source.texts, " ").true_count:
+        parts = pc.split_pattern(source.texts, " ")
+        least = np.minimum.reduceat(places(parts.values), to_numpy(parts.offsets)[:-1])
+        if (least >= 0).sum() > (whole >= 0).sum():
+            return least[source.codes], True
+    return whole[source.codes], False
 
 
 def _is_telling(source: Values, goal: Values, hit: Ints, is_called_so: bool) -> bool:

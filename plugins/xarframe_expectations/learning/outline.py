@@ -77,7 +77,7 @@ class Outline:
             return line.entry
         steps = line.path.steps_from(group)
         if "reference" in _keys(line.entry):
-            return line.entry | {"reference": steps}
+            return line.entry | {"reference": line.entry["reference"].replace(".", steps)}
         return {f"./{steps}" + "?" * (not self._is_sure(line.path, group)): line.entry}
 
     def _is_sure(self, path: Path, group: Path | None) -> bool:
@@ -95,18 +95,15 @@ class Outline:
 
     def _content(self, path: Path) -> Iterator[Line]:
         own = [one for one in self._of[path] if one.kind in STRUCTURE]
-        closed, single = (
-            [one for one in own if one.kind is Kind.CLOSED],
-            {one.entry for one in own if one.kind is Kind.SINGLE},
-        )
-        known = closed[0].uses if closed else path.children
-        children = []
+        closed = [one for one in own if one.kind is Kind.CLOSED]
+        least, most = ({one.entry: one.times for one in own if one.kind is kind} for kind in STRUCTURE[:2])
+        known, children = closed[0].uses if closed else path.children, []
         for child in known:
-            is_once = child.name in single or child.is_attribute or not path.parent
-            children.append(Child(child.name, int((path, child.name) in self._required), 1 if is_once else math.inf))
+            limit = 1 if child.is_attribute or not path.parent else most.get(child.name, math.inf)
+            children.append(Child(child.name, least.get(child.name, int((path, child.name) in self._required)), limit))
         if not closed and path.parent:
             used = {child.name for child in known if child in self._used}
-            children = [one for one in children if one.least or one.name in single | used]
+            children = [one for one in children if one.least or one.name in most.keys() | used]
         children += [
             Child(name, 0, 1 if name[0] == "@" else math.inf) for name in sorted(self._unsampled.get(path, ()))
         ]

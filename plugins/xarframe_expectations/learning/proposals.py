@@ -22,18 +22,21 @@ class Proposals(NamedTuple):
 
     candidates: list[Candidate]
     misses: list[Candidate]
-    values: dict[Path, Values]
     point: str
 
 
-def propose(sample: Sample, policy: Policy, run: Run) -> Proposals:
-    paths = [*sample.top.walk()]
-    values = {path: Values(path, ".") for path in paths if len(path.texts)}
+def values_of(sample: Sample) -> dict[Path, Values]:
+    values = {path: Values(path, ".") for path in sample.top.walk() if len(path.texts)}
     has_commas = any(
         own.mostly(r"-?\d+(,\d+)?") and own.others(r"-?\d+(,\d{3})?") > own.total / 4 for own in values.values()
     )
     if has_commas and not any(own.is_number and not own.is_integer for own in values.values()):
-        values = {path: Values(path, ",") for path in values}
+        return {path: Values(path, ",") for path in values}
+    return values
+
+
+def propose(sample: Sample, values: dict[Path, Values], policy: Policy, run: Run) -> Proposals:
+    paths = [*sample.top.walk()]
     units = {path: fields_of(path, values) for path in paths[1:] if is_unit(path) and len(path) >= _LEAST_ROWS}
 
     found = [one for path in paths for one in structure(path, policy)]
@@ -59,4 +62,4 @@ def propose(sample: Sample, policy: Policy, run: Run) -> Proposals:
     misses = [one for one in found if one.exceptions > policy.allowed(one.kind, one.trials) and not one.is_weak]
     point = next((own.point for own in values.values()), ".")
     missed = {*misses}
-    return Proposals([one for one in found if one not in missed], misses, values, point)
+    return Proposals([one for one in found if one not in missed], misses, point)

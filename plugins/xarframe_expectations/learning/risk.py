@@ -9,7 +9,13 @@ from xarframe_expectations.learning.candidates import Candidate, Kind
 
 _FALSE_ALARMS, _FALSE_ALARMS_PER_RECORD = 0.25, 0.0012
 _NEAR_MISS, _USUAL_NEAR_MISSES, _MANY_NEAR_MISSES = 0.05, 4, 14
+_FEW_RECORDS = 300
 _HARMONIC_3 = 1 + 1 / 2 + 1 / 3
+
+
+def _class(candidate: Candidate) -> tuple[Kind, int, bool]:
+    """Assertions are alike if they had about as many trials, and speak of attributes or do not."""
+    return candidate.kind, candidate.units.bit_length() // 3, str(candidate.entry).startswith("@")
 
 
 class Risk:
@@ -21,10 +27,12 @@ class Risk:
 
     def __init__(self, candidates: Sequence[Candidate], misses: Sequence[Candidate], records: int) -> None:
         near = sum(one.exceptions <= max(2, _NEAR_MISS * one.trials) for one in misses)
-        self.irregularity = min(max((near - _USUAL_NEAR_MISSES) / (_MANY_NEAR_MISSES - _USUAL_NEAR_MISSES), 0), 1)
-        self.budget = max(_FALSE_ALARMS, _FALSE_ALARMS_PER_RECORD * records)
-        self._held = Counter(one.kind for one in candidates)
-        self._rarely_failed = Counter(one.kind for one in (*candidates, *misses) if 1 <= one.exceptions <= 3)
+        share = (near - _USUAL_NEAR_MISSES) / (_MANY_NEAR_MISSES - _USUAL_NEAR_MISSES)
+        share = max(share, near / _USUAL_NEAR_MISSES * (1 - records / _FEW_RECORDS), 0)  # few records show few
+        self.irregularity = min(share, 1)
+        self.budget = max(_FALSE_ALARMS * (1 - self.irregularity / 2), _FALSE_ALARMS_PER_RECORD * records)
+        self._tried = Counter(_class(one) for one in (*candidates, *misses) if one.exceptions <= 3)
+        self._rarely_failed = Counter(_class(one) for one in (*candidates, *misses) if 1 <= one.exceptions <= 3)
 
     def innocence(self, candidate: Candidate) -> float:
         """The chance that one of its exceptions is no error."""
@@ -34,13 +42,17 @@ class Risk:
     def of(self, candidate: Candidate) -> float:
         kind, record = candidate.kind, candidate.path.record
         few = kind.doubt * min(10 / max(candidate.units, 1), 3) ** 1.5
-        luck = self._rarely_failed[kind] / _HARMONIC_3 / max(self._held[kind], 1)
-        luck = self.irregularity * (luck * (kind in (Kind.REQUIRED, Kind.SINGLE)) + kind.doubt / 4)
-        risk: float = few + luck + candidate.novelty + candidate.exceptions * self.innocence(candidate)
+        luck = kind.doubt / 4
+        if kind in (Kind.REQUIRED, Kind.SINGLE):  # only of these are the near misses known
+            like = _class(candidate)
+            luck = (self._rarely_failed[like] / _HARMONIC_3 + 5 * luck) / (self._tried[like] + 5)
+        risk: float = (
+            few + self.irregularity * luck + candidate.novelty + candidate.exceptions * self.innocence(candidate)
+        )
         # What stands once in a document, around the records, fails whole deliveries.
         is_header = not record.repeats and bool(record.parent and record.parent.parent) and kind is not Kind.CLOSED
         is_header |= record.is_container and kind is not Kind.CLOSED
-        return risk * (self.budget / _FALSE_ALARMS if is_header else 1)
+        return risk * (max(self.budget / _FALSE_ALARMS, 1) if is_header else 1)
 
     def choose(self, candidates: Sequence[Candidate]) -> list[Candidate]:
         """Loosen or drop the riskiest until all together stay within the budget."""

@@ -20,13 +20,20 @@ def structure(path: Path, policy: Policy) -> Iterator[Candidate]:
     trials, units = int(rows.sum()), path.units(rows)
     for child in path.children if units >= _LEAST_UNITS and path.parent else ():
         filled = np.bincount(child.parents[child.is_filled], minlength=len(path))
-        missing, absent = (int((counts[rows] == 0).sum()) for counts in (filled, child.counts))
-        yield Candidate(Kind.REQUIRED, path, child.name, trials, units, missing)
+        times = max(int(np.median(filled[rows])), 1)  # as a line always has two ends
+        times = times if (filled[rows] != times).sum() <= policy.allowed(Kind.SINGLE, trials) < units - 50 else 1
+        missing, absent = int((filled[rows] < times).sum()), int((child.counts[rows] == 0).sum())
+        yield Candidate(Kind.REQUIRED, path, child.name, trials, units, missing, times=times)
         if absent <= policy.allowed(Kind.REQUIRED, trials) < missing:  # it is there, but may be empty
             yield Candidate(Kind.CONDITION, path, f"exists({child.name})", trials, units, absent, uses=[child])
         if not child.is_attribute and (holders := rows & (child.counts > 0)).any():
-            repeated = int((child.counts[rows] > 1).sum())
-            yield Candidate(Kind.SINGLE, path, child.name, int(holders.sum()), path.units(holders), repeated)
+            repeated = int((child.counts[rows] > times).sum())
+            yield Candidate(
+                Kind.SINGLE, path, child.name, int(holders.sum()), path.units(holders), repeated, times=times
+            )
+    kinds = [child for child in path.children if child.repeats]
+    if path.is_container and units < _LEAST_UNITS and len(kinds) == 1 and kinds[0].counts.all():
+        yield Candidate(Kind.REQUIRED, path, kinds[0].name, trials, len(kinds[0]))  # or nothing would be checked
     if path.children and path.parent and units >= _LEAST_UNITS and not path.has_elements.any():
         yield Candidate(Kind.REQUIRED, path, TEXT, trials, units, int((path.codes[rows] < 0).sum()))
     is_prose = len(path.texts) and path.has_elements.any() and (path.codes >= 0).mean() > 0.5
@@ -35,12 +42,16 @@ def structure(path: Path, policy: Policy) -> Iterator[Candidate]:
 
 
 def strays(path: Path, policy: Policy) -> list[Path]:
-    """The rare children that are misspellings: each is like a usual one, and stands where that is missing."""
+    """The rare children that are misspellings: each is like a usual one, and stands where that is missing.
+
+    An audit doubts any that is very rare.
+    """
     found = []
     for child in (child for child in path.children if len(child) <= policy.allowed(Kind.CLOSED, len(path))):
         usual = [one for one in path.children if one.counts.astype(bool).mean() > 0.95]
         names = [one.name.lower() for one in usual if not one.counts[child.parents].any()]
-        found += [child] * bool(difflib.get_close_matches(child.name.lower(), names, 1, 0.7))
+        is_odd = policy.is_audit and len(child) <= len(path) / 500
+        found += [child] * (is_odd or bool(difflib.get_close_matches(child.name.lower(), names, 1, 0.7)))
     return found
 
 

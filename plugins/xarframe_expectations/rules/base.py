@@ -109,7 +109,7 @@ class Rule(ABC):
         nodes = batch.select(self.selector)
         applies = np.ones(len(nodes), bool)
         if self.scope.skips_empty:
-            applies = ~batch.table.is_empty(nodes) | np.isin(nodes, cut_nodes(batch.table))
+            applies = ~batch.table.is_empty(nodes) | is_cut(batch.table, nodes)
         if len(batch.table.reopened) and self.selector.steps and self.selector.steps[-1].axis == "attribute":
             applies &= ~np.isin(batch.table.parents[nodes], batch.table.reopened)  # an earlier batch had them
         if self.scope.condition:
@@ -130,8 +130,12 @@ class Rule(ABC):
         return {local_name(test) for _, steps in self.paths for step in steps for test in step.tests()}
 
 
-def cut_nodes(table: NodeTable) -> Ints:
-    return np.concatenate([table.reopened, table.left_open])
+def is_cut(table: NodeTable, nodes: Ints) -> Mask:
+    """Whether they lie partly in other batches."""
+    mask = np.zeros(len(nodes), bool)
+    for node in {*table.reopened.tolist(), *table.left_open.tolist()}:
+        mask |= nodes == node
+    return mask
 
 
 def local_name(name: str) -> str:

@@ -4,7 +4,6 @@ A batch sends its distinct combinations of values, so memory follows those and n
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,7 +19,7 @@ from xarframe_expectations.rules.base import (
     Tally,
     Verdict,
     Violation,
-    cut_nodes,
+    is_cut,
     label,
     nodes_read,
     shown,
@@ -88,12 +87,19 @@ class _Merged:
 
 def _combined(columns: Sequence[Ints]) -> Ints:
     """Numbers from 0, in the order of their first appearance, for the distinct rows."""
-    first, *others = [column for column in columns if column.min(initial=0) < column.max(initial=-1)] or columns[:1]
+    return renumbered(_packed(columns))[0]
 
-    def paired(one: Ints, other: Ints) -> Ints:
-        return renumbered(one.astype(np.int64) << 32 | (other.astype(np.int64) + 1))[0]
 
-    return reduce(paired, others, renumbered(first.astype(np.int64))[0])
+def _packed(columns: Sequence[Ints]) -> Ints:
+    """One number for each row, of columns whose numbers start at -1."""
+    packed, width = np.zeros(len(columns[0]), np.int64), 1
+    for column in columns:
+        size = int(column.max(initial=0)) + 2
+        if width * size >> 62:
+            packed, column = (renumbered(own)[0].astype(np.int64) for own in (packed, column))
+            width = size = len(packed) + 2
+        packed, width = packed * size + column + 1, width * size
+    return packed
 
 
 def _firsts(numbers: Ints) -> Ints:
@@ -126,15 +132,21 @@ class _Comparing(Rule):
     ) -> tuple[_Groups, Ints]:
         """Also the group of each of the rows."""
         table, nodes = batch.table, batch.select(fields[0].selector)[rows]
-        scopes = np.full(len(nodes), -1, np.int32)
-        if self.within:
-            scopes = table.parents[nodes] if self.within == "parent" else table.documents[table.documents_of(nodes)]
+        scopes = self._scopes(batch, nodes)
         groups = _combined([scopes, *codes])
         firsts, texts = _firsts(groups), [batch.evaluate(field).texts for field in fields]
         counts, documents = np.bincount(groups), table.documents_of(nodes[firsts])
         counts, documents, lines = (_narrow(own) for own in (counts, documents, table.lines[nodes[firsts]]))
         own = [column[firsts] for column in codes]
         return _Groups(scopes[firsts], own, texts, counts, lines, documents, table.files, [*table.reopened]), groups
+
+    def _scopes(self, batch: Batch, nodes: Ints) -> Ints:
+        table = batch.table
+        if self.within == "parent":
+            return table.parents[nodes]
+        if self.within and len(table.documents) > 1:
+            return table.documents[table.documents_of(nodes)]
+        return np.full(len(nodes), 0 if self.within else -1, np.int32)
 
     def _figures(self, batch: Batch, row: int) -> str:
         node = int(batch.select(self.selector)[row])
@@ -155,8 +167,8 @@ class Key(_Comparing):
         return f"{self._names()} is a key{self._where()}"
 
     def tally(self, batch: Batch) -> Tally:
-        groups, _, _ = self._groups(batch)
-        return Tally(int(self._keys(batch)[0].size), rest=groups)
+        keys = self._keys(batch)
+        return Tally(len(keys[0]), rest=self._groups(batch, *keys)[0])
 
     def settle(self, tallies: Mapping[Number, Tally], reader: NodeReader) -> Verdict:
         merged = _Merged([(number, tally.rest) for number, tally in tallies.items()], reader)
@@ -168,7 +180,7 @@ class Key(_Comparing):
         return Verdict(sum(tally.matches for tally in tallies.values()), exceptions, details=merged.by_batch(details))
 
     def explain(self, batch: Batch, details: Any) -> Iterator[Violation]:
-        _, rows, groups = self._groups(batch)
+        _, rows, groups = self._groups(batch, *self._keys(batch))
         table, nodes, seen = batch.table, batch.select(self.selector), set[int]()
         is_wanted = np.isin(groups, list(details))
         for row, group in zip(rows[is_wanted].tolist(), groups[is_wanted].tolist(), strict=True):
@@ -180,14 +192,14 @@ class Key(_Comparing):
                 yield Violation(self, node, [suspect], reason, (int(table.parents[node]), name))
             seen.add(group)
 
-    def _groups(self, batch: Batch) -> tuple[_Groups, Ints, Ints]:
-        rows, codes = self._keys(batch)
-        groups, of_rows = self._grouped(batch, self.fields, rows, codes)
+    def _groups(self, batch: Batch, rows: Ints, codes: list[Ints]) -> tuple[_Groups, Ints, Ints]:
         if self.within:  # a scope that lies in this batch and has no repeat is settled
-            is_open = ((groups.counts > 1) | np.isin(groups.scopes, cut_nodes(batch.table)))[of_rows]
-            rows = rows[is_open]
-            groups, of_rows = self._grouped(batch, self.fields, rows, [own[is_open] for own in codes])
-            groups = groups if len(rows) else groups._replace(texts=[to_texts([])] * len(codes))
+            scopes = self._scopes(batch, batch.select(self.selector)[rows])
+            ordered = np.sort(packed := _packed([scopes, *codes]))
+            is_open = np.isin(packed, ordered[1:][ordered[1:] == ordered[:-1]]) | is_cut(batch.table, scopes)
+            rows, codes = rows[is_open], [own[is_open] for own in codes]
+        groups, of_rows = self._grouped(batch, self.fields, rows, codes)
+        groups = groups if len(rows) else groups._replace(texts=[to_texts([])] * len(codes))
         return groups, rows, of_rows
 
 
@@ -285,7 +297,10 @@ class Dependency(_Comparing):
         for group in np.flatnonzero(is_wrong).tolist():
             key, winner = keys[group], winners[keys[group]]
             confidence = (most[key] - votes[group] + 1) / (most[key] + votes[group] + 2)
-            confidence /= 1 if self.is_among_copies else max(votes[group], 1)  # a slip is seldom made twice
+            if self.is_among_copies:  # one of the two versions is wrong for sure
+                confidence = most[key] / (most[key] + votes[group] + 1)
+            else:  # a slip is seldom made twice, and leaves a clear majority
+                confidence *= most[key] / totals[key] / max(votes[group], 1)
             value = texts[values[winner]].as_py()
             details[group] = _Vote(value, int(most[key]), int(totals[key]), merged.place(winner), float(confidence))
         if self.table:

@@ -11,7 +11,7 @@ import numpy as np
 from xarframe.plugin import Ints, quoted
 from xarframe.plugin.exporting import XSI, SpecError
 from xarframe.plugin.nodes import Batch, Expression, NodePath, NodeReader, NodeTable, Place, Selector, nearest
-from xarframe_expectations.rules.base import Number, Rule, Scope, Tally, Verdict, Violation, cut_nodes, local_name
+from xarframe_expectations.rules.base import Number, Rule, Scope, Tally, Verdict, Violation, is_cut, local_name
 
 TEXT, OTHERS = "text()", "..."
 MISSING, REPEATED, UNKNOWN = "missing", "repeated", "unknown"
@@ -83,11 +83,11 @@ class Has(Rule):
     def tally(self, batch: Batch) -> Tally:
         table = batch.table
         nodes, filled, every, unknown = self._counts(batch)
-        is_cut = np.isin(nodes, cut_nodes(table))
-        kinds, exceptions = self._judged(filled[:, ~is_cut], every[:, ~is_cut])
+        cut = np.flatnonzero(is_cut(table, nodes))
+        kinds, exceptions = self._judged(*(np.delete(own, cut, 1) if len(cut) else own for own in (filled, every)))
         kinds.update((UNKNOWN, table.path(node).written) for node in unknown.tolist())
-        rest = [(int(nodes[row]), filled[:, row].copy(), every[:, row].copy()) for row in np.flatnonzero(is_cut)]
-        return Tally(int((~is_cut).sum()), exceptions + len(unknown), kinds, rest)
+        rest = [(int(nodes[row]), filled[:, row].copy(), every[:, row].copy()) for row in cut]
+        return Tally(len(nodes) - len(cut), exceptions + len(unknown), kinds, rest)
 
     def settle(self, tallies: Mapping[Number, Tally], reader: NodeReader) -> Verdict:
         """An element that was cut has its children in several batches."""
@@ -108,7 +108,7 @@ class Has(Rule):
     def explain(self, batch: Batch, details: Any) -> Iterator[Violation]:
         table = batch.table
         nodes, filled, every, unknown = self._counts(batch)
-        is_judged = ~np.isin(nodes, cut_nodes(table))
+        is_judged = ~is_cut(table, nodes)
         for node, totals in (details or {}).items():
             row = np.searchsorted(nodes, node)
             (filled[:, row], every[:, row]), is_judged[row] = totals, True
@@ -144,7 +144,8 @@ class Has(Rule):
         return Violation(self, parent, [int(suspect)], f"{name} {reason}", (parent, concerned))
 
     def _counts(self, batch: Batch) -> _Counts:
-        table, nodes = batch.table, batch.select(self.selector)[self.applies(batch)]
+        table, nodes, applies = batch.table, batch.select(self.selector), self.applies(batch)
+        nodes = nodes if applies.all() else nodes[applies]
         filled, every = np.zeros((2, len(self.children), len(nodes)), np.int32)
         rows, unknown = np.full(len(table), -1, np.int32), [np.empty(0, np.int32)]
         rows[nodes] = np.arange(len(nodes))
@@ -152,13 +153,15 @@ class Has(Rule):
             below = table.on([path])
             if len(table.reopened) and path.depth <= len(table.reopened):  # those were counted in an earlier batch
                 below = below[~np.isin(table.parents[below] if path.is_attribute else below, table.reopened)]
-            owners = rows[table.parents[below]]
-            below, owners = below[owners >= 0], owners[owners >= 0]
+            owners = rows.take(table.parents.take(below))
+            if owners.min(initial=0) < 0:
+                below, owners = below[owners >= 0], owners[owners >= 0]
             if (index := self.child_for(path)) is not None:
-                counts, empty = np.bincount(owners, minlength=len(nodes)), np.flatnonzero(table.is_empty(below))
+                counts = np.bincount(owners, minlength=len(nodes))
                 every[index] += counts
                 filled[index] += counts
-                np.subtract.at(filled[index], owners[empty[~np.isin(below[empty], table.left_open)]], 1)
+                if len(empty := np.flatnonzero(table.is_empty(below))):
+                    np.subtract.at(filled[index], owners[empty[~is_cut(table, below[empty])]], 1)
             elif not self.is_open and not _is_free(path):
                 unknown.append(below)
         for index in (index for index, child in enumerate(self.children) if child.name == TEXT):

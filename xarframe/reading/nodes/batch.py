@@ -1,9 +1,8 @@
 """A table of nodes on which paths and expressions can be evaluated, by the routes that a spec's would take."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cache, cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -31,8 +30,6 @@ from xarframe.reading.select.scan import Content, PathNode, Scan
 from xarframe.reading.strategy import Strategy
 from xarframe.reading.variable_rows import Selected
 
-_Requests = tuple[ColumnRequest, ...]
-
 
 class _Route(FastRoute):
     def path_node(self, variable: Variable) -> PathNode:
@@ -44,19 +41,21 @@ class Routes:
 
     def __init__(self, dialect: Dialect) -> None:
         self.dialect = dialect
-        self.fast: Callable[[Variable, _Requests], _Route | None] = lru_cache(None)(self._fast)
         within_batch = replace(Strategy.current(), stitching=False)
-        self.extractor = lru_cache(None)(
-            lambda variable, requests: Extractor(Plan((variable,), requests, dialect, strategy=within_batch))
-        )
+        self.fast = cache(self._fast)
+        self.extractor = cache(lambda *wanted: Extractor(Plan(*_parts(*wanted), dialect, strategy=within_batch)))
         self.formulas = Formulas(dialect)
 
-    def _fast(self, variable: Variable, requests: _Requests) -> _Route | None:
+    def _fast(self, selector: Selector, *expressions: Expression) -> _Route | None:
         with suppress(UnsupportedError):
-            route = _Route([variable], requests, self.dialect)
+            route = _Route(*_parts(selector, *expressions), self.dialect)
             path_nodes = route.path_nodes.document.descendants()
             return route if all(are_plain(path_node.steps) for path_node in path_nodes) else None
         return None
+
+
+def _parts(selector: Selector, *expressions: Expression) -> tuple[tuple[Variable], tuple[ColumnRequest, ...]]:
+    return (selector.variable,), tuple(expression.request for expression in expressions)
 
 
 class Batch:
@@ -83,11 +82,11 @@ class Batch:
         table, variable = self.table, selector.variable
         if selector.is_plain:
             return table.on(table.paths[0].reach(selector.steps)[1])
-        if route := self._routes.fast(variable, ()):
+        if route := self._routes.fast(selector):
             with suppress(NotFastError):
                 selected, nodes = self._read(route, variable)
                 return nodes if selected.passed is None else nodes[selected.passed]
-        extractor, parts = self._routes.extractor(variable, ()), []
+        extractor, parts = self._routes.extractor(selector), []
         for number, piece in enumerate(table.pieces):
             root = extractor.parser.parse(piece)
             first = np.searchsorted(self._elements, table.firsts[number]) - piece.reopened * bool(number)
@@ -116,10 +115,10 @@ class Batch:
                 return Column(cells, column.texts)
         if expression.is_condition and expression.on_own_value and not table.has_elements(nodes).any():
             return self._tested(expression.on_own_value, table.values(nodes))
-        if route := self._routes.fast(request.variable, (request,)):
+        if route := self._routes.fast(expression.selector, expression):
             with suppress(NotFastError):
                 return self._read(route, request.variable)[0].columns[request].unpacked()
-        selected = self._routes.extractor(request.variable, (request,)).read(table.pieces, self._stop)
+        selected = self._routes.extractor(expression.selector, expression).read(table.pieces, self._stop)
         return selected[request.variable].columns[request].unpacked()
 
     def _tested(self, test: Expr, column: Column) -> Column:
@@ -142,9 +141,17 @@ class Batch:
             if path_node.content is Content.VALUE:
                 if table.has_elements(found.values).any():
                     raise NotFastError
-                texts[path_node] = table.texts(found.values)
+                texts[path_node] = _coded(table.values(found.values))
             elif path_node.content is not Content.NOTHING:
                 names = [path.written.lstrip("@") for path in table.paths]
                 names = names if path_node.content is Content.NAME else [name.rpartition(":")[2] for name in names]
                 texts[path_node] = to_texts(names).take(to_arrow(table.path_of[found.values]))
         return route.read(Scan(starts, texts))[variable], nodes[route.path_node(variable)]
+
+
+def _coded(column: Column) -> pa.DictionaryArray:
+    """A text for each row, in a form that need not be coded again."""
+    if len(column.cells.values) == column.cells.rows:
+        return pa.DictionaryArray.from_arrays(to_arrow(column.cells.values), column.texts, safe=False)
+    texts = pa.concat_arrays([to_texts([""]), column.texts])
+    return pa.DictionaryArray.from_arrays(to_arrow(column.cells.firsts() + 1), texts, safe=False)

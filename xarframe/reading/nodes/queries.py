@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from zlib import crc32
 
 from xarframe.errors import Place, quoted
 from xarframe.query.model import ColumnRequest, Role, Variable
@@ -31,6 +32,14 @@ class Selector:
         if start != ROOT or any(step.op is not Op.STEP for step in steps) or _ends_in_no_name(steps):
             raise path.error("this must be a path to elements or attributes, such as /shop/order")
         return Selector(replace(path, text=text))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        """A tree is hashed anew each time, and a text differently in each process."""
+        return crc32(self.path.xpath().encode())
 
     @property
     def text(self) -> str:
@@ -64,6 +73,13 @@ class Expression:
     selector: Selector
     expr: Expr
     is_condition: bool = False
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return crc32(self.expr.xpath().encode(), hash(self.selector))
 
     @property
     def text(self) -> str:

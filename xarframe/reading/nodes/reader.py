@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -17,6 +17,7 @@ from xarframe.reading.nodes.lister import Lister
 from xarframe.reading.nodes.queries import Expression, Selector
 from xarframe.reading.nodes.table import NodeTable, Open
 from xarframe.reading.plan import Plan
+from xarframe.reading.strategy import Strategy
 from xarframe.reading.tasks import Task, make_tasks
 from xarframe.runtime import budget
 from xarframe.runtime.run import Limits, Run
@@ -124,7 +125,7 @@ class NodeReader:
     def read_as(self, spec: Spec) -> None:
         """From now on, take the encoding, the namespaces and the decimal separator from this spec."""
         self._dialect = Dialect(spec.model.encoding, spec.model.decimal, tuple(spec.model.namespaces.items()))
-        self._plan = Plan((), (), self._dialect)
+        self.keep_whole(())
 
     def keep_whole(self, needed: Iterable[Selector | Expression]) -> None:
         """From now on, cut no document inside what these select or read. The batches get new numbers."""
@@ -136,7 +137,9 @@ class NodeReader:
                 continue
             variables[selector.variable] = None
             requests |= {one.request: None} if isinstance(one, Expression) else {}
-        self._plan = Plan(tuple(variables), tuple(requests), self._dialect)
+        strategy = Strategy.current()  # work on all paths has a cost for each batch, so they are large
+        strategy = replace(strategy, task_bytes=2 * strategy.task_bytes, stitching=False)
+        self._plan = Plan(tuple(variables), tuple(requests), self._dialect, strategy=strategy)
 
     def map(self, work: Callable[[Batch], Answer], share: float = 1) -> dict[Number, Answer]:
         """What the work gives for each batch, by their numbers. With a `share`, it gets only the start of each."""

@@ -45,7 +45,9 @@ class NodeTable:
         self._offsets = offsets_of(np.bincount(self.path_of, minlength=len(self.paths)))
         self._by_path = np.empty(len(self), np.int32)
         group(self.path_of, self._offsets.copy(), self._by_path)
-        self._followed: dict[tuple[int, tuple[Expr, ...]], tuple[Ints, Ragged]] = {}
+        self._on: dict[tuple[int, ...], Ints] = {}
+        self._among: dict[int, list[NodePath]] = {}
+        self._followed: dict[tuple[object, ...], tuple[Ints, Ragged]] = {}
         self._values: dict[int, tuple[Ints, Column]] = {}
         self._ranks: dict[tuple[int, str], tuple[Ints, Ints]] = {}
         self.documents = self.on(self.paths[:1])
@@ -70,36 +72,41 @@ class NodeTable:
 
     def on(self, paths: Iterable[NodePath]) -> Ints:
         """The nodes on some paths, in document order."""
-        parts = [self._by_path[self._offsets[path.number] : self._offsets[path.number + 1]] for path in paths]
-        return parts[0] if len(parts) == 1 else np.sort(np.concatenate([_NO_NODES, *parts]))
+        if (key := tuple(sorted(path.number for path in paths))) not in self._on:
+            parts = [self._by_path[self._offsets[number] : self._offsets[number + 1]] for number in key]
+            self._on[key] = nodes = parts[0] if len(parts) == 1 else np.sort(np.concatenate([_NO_NODES, *parts]))
+            self._among[id(nodes)] = [self.paths[number] for number in key]
+        return self._on[key]
 
     def path(self, node: int) -> NodePath:
         return self.paths[int(self.path_of[node])]
 
     def paths_among(self, nodes: Ints) -> list[NodePath]:
+        if id(nodes) in self._among:
+            return self._among[id(nodes)]
         return [self.paths[number] for number in np.flatnonzero(np.bincount(self.path_of[nodes]))]
 
     def follow(self, nodes: Ints, steps: tuple[Expr, ...]) -> Ragged:
         """For each node, those that some plain steps lead to."""
-        if (key := (id(nodes), steps)) not in self._followed:
+        if (key := (id(nodes), *((step.axis, step.name) for step in steps))) not in self._followed:
             self._followed[key] = nodes, self._follow(nodes, steps)  # while it is kept, its id is not used again
         return self._followed[key][1]
 
     def has_text(self, nodes: Ints) -> Mask:
         """Whether they have text of their own, besides white space."""
-        return self._listing.flags[nodes] & HAS_TEXT > 0
+        return self._listing.flags.take(nodes) & HAS_TEXT > 0
 
     def has_elements(self, nodes: Ints) -> Mask:
-        return self._listing.flags[nodes] & HAS_ELEMENT > 0
+        return self._listing.flags.take(nodes) & HAS_ELEMENT > 0
 
     def is_empty(self, nodes: Ints) -> Mask:
         """Whether they are nil, or have no text, no attribute and no child."""
-        return np.asarray(self._listing.flags[nodes] & (HAS_TEXT | HAS_ATTRIBUTE | HAS_ELEMENT) == 0)
+        return np.asarray(self._listing.flags.take(nodes) & (HAS_TEXT | HAS_ATTRIBUTE | HAS_ELEMENT) == 0)
 
     def texts(self, nodes: Ints) -> pa.LargeStringArray:
         """All the text below each node, as it stands."""
-        starts = self._listing.starts[nodes]
-        offsets = offsets_of(self._listing.stops[nodes] - starts)
+        starts = self._listing.starts.take(nodes)
+        offsets = offsets_of(self._listing.stops.take(nodes) - starts)
         gather(self._listing.text, starts, offsets, gathered := np.empty(offsets[-1], np.uint8))
         return cut_texts(gathered, offsets)
 
@@ -107,7 +114,10 @@ class NodeTable:
         """The value of each node that has text of its own."""
         if id(nodes) not in self._values:
             has_text = self.has_text(nodes)
-            self._values[id(nodes)] = nodes, Column.from_texts(offsets_of(has_text), self.texts(nodes[has_text]))
+            self._values[id(nodes)] = (
+                nodes,
+                Column.from_texts(offsets_of(has_text), self.texts(nodes if has_text.all() else nodes[has_text])),
+            )
         return self._values[id(nodes)][1]
 
     def documents_of(self, nodes: Ints) -> Ints:
@@ -173,7 +183,7 @@ class NodeTable:
         targets = self.on({path for _, paths in reached for path in paths})
         for _ in range(reached[0][0] if len(targets) else 0):
             nodes = self.parents[nodes]
-        ends = self.ends[nodes]
+        ends = self.ends.take(nodes)
         are_as_many = len(targets) == len(nodes) and (nodes[1:] > nodes[:-1]).all()
         if are_as_many and (targets >= nodes).all() and (targets < ends).all():  # one each, as most have
             return Ragged(np.arange(len(nodes) + 1), targets, len(self))
