@@ -42,8 +42,8 @@ def audit_documents(sources: Sources, given: Mapping[str, Any], rows: int | None
         raise SpecError(f"rows must be at least 1, not {rows}")
     reader, settings = open_documents(sources, given, run)
     values = values_of(sample := Sample.of(reader, _SAMPLE_BYTES))
-    slips = {path: found for path, own in values.items() if (found := misspellings(own)) is not None}
-    noise = [sum(one.times for one in found.values()) / values[path].total for path, found in slips.items()]
+    slips = {path: wrong for path, own in values.items() if (wrong := misspellings(own)) is not None}
+    noise = [sum(one.times for one in own.values()) / values[path].total for path, own in slips.items()]
     proposals = propose(sample, values, Policy(True, statistics.median(noise or [0])), run)
     risk = Risk(proposals.candidates, proposals.misses, sample.records)
     chosen = [one for one in proposals.candidates if one.units >= _LEAST_UNITS * (10 if one.kind is Kind.RANGE else 1)]

@@ -33,7 +33,7 @@ def check_contract(spec: Spec, sources: Sources, tolerate: Fraction | None, run:
     found = [*mistakes, *survey.findings(rule for rule in failed if rule.number not in mistaken)]
     broken = mistaken | {rule.number for rule in failed}
     unchecked = {rule.number for rule in rules if rule in doubted or not verdicts[rule].matches} - broken
-    if not found and not any(verdicts[rule].matches for rule in rules if rule.selector.steps):
+    if not found and not any(verdicts[rule].matches for rule in [own for own in rules if own.selector.steps] or rules):
         hint = f"The documents have {', '.join(sorted(survey.paths, key=len)[:_MOST_NAMED])}."
         raise InputError("the contract applies to nothing in these documents", spec.places.at("expect"), hint)
     if idle := [rule for rule in rules if rule.number in unchecked and rule not in doubted]:

@@ -51,6 +51,8 @@ def test_specs_run(write, block):
     elif shown := re.search(r"\Afor:.*^# (.*)\n\Z", block, re.M | re.S):
         records = xarframe.load(write("recipe.yaml", block), "examples/games.xml").transactions()
         assert "; ".join(map(", ".join, records)) == shown[1]
+    elif block.startswith("expect:"):
+        assert block in Path("examples/orders/contract.yaml").read_text("utf-8")
     else:
         specs = [" ".join(path.read_text("utf-8").split()) for path in ROOT.glob("specs/*.yaml")]
         assert any(" ".join(block.split()) in spec for spec in specs), "a fragment must be from a spec in specs/"

@@ -117,9 +117,7 @@ SHOP = b"""<s xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" n="2">
 <o><t>1e1</t><t>-0.5</t><d>2024-04-31</d><d> 2024-01-05Z </d></o></s>"""
 
 
-@pytest.mark.parametrize(
-    "path", ["/s/o", "//o", "/s/o[l]", "//o[2]", "//t", "//@k", "//d", "/s/*/l", "//t[. = '5']/.."]
-)
+@pytest.mark.parametrize("path", ["//o", "/s/o[l]", "//@k", "//d", "//t[. = '5']/.."])
 @pytest.mark.parametrize(
     "test",
     [

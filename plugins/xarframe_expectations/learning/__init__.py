@@ -90,6 +90,8 @@ def learn_contract(sources: Sources, given: Mapping[str, Any], run: Run) -> Lear
     elif records < _ENOUGH_RECORDS:
         remarks[0] += " That is little history; more would give a stricter contract."
     run.note(f"{remarks[0][0].lower()}{remarks[0][1:-1]}")
+    if unlisted := [path.text for path in sample.top.walk() if not path.is_listed]:
+        run.warn(f"nothing was learnt below {unlisted[0]}, where there are too many names or levels")
     if errors:
         run.warn(f"the history has {counted(len(errors), 'likely error')}, which the contract refuses")
     for error in errors[:_MOST_ERRORS_TOLD]:

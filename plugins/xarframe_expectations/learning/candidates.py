@@ -38,6 +38,9 @@ class Kind(Prior, Enum):
     ORDER = Prior("order", 0.15, 0.04, 0.01)
 
 
+STRUCTURE = (Kind.REQUIRED, Kind.SINGLE, Kind.CLOSED)
+
+
 @dataclass(eq=False)
 class Candidate:
     """An `entry` for the nodes on a `path`. That of a `has` is the child that it speaks of.

@@ -85,7 +85,7 @@ def _may_be_listed(values: Values, texts: list[str]) -> bool:
 
 def _grows(values: Values, kept: np.ndarray) -> bool:
     """Whether a value first appears later than its frequency makes likely."""
-    records = np.cumsum(np.diff(values.path.rows_in(values.path.record)[values.rows], prepend=-1) != 0) - 1
+    records = np.cumsum(np.diff(values.path.records[values.rows], prepend=-1) != 0) - 1
     for code in kept:
         own = records[values.codes == code]
         if (1 - own[0] / values.units) ** (np.count_nonzero(np.diff(own)) + 1) * len(kept) < _CHANCE:

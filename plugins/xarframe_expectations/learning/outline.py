@@ -9,13 +9,11 @@ from typing import Any
 from xarframe.plugin.exporting import load_spec
 from xarframe.plugin.nodes import Spec
 from xarframe_expectations.contract import read_rules
-from xarframe_expectations.learning.candidates import Candidate, Kind
+from xarframe_expectations.learning.candidates import STRUCTURE, Candidate, Kind
 from xarframe_expectations.learning.sample import Path
 from xarframe_expectations.model import ContractModel
 from xarframe_expectations.rules.base import Rule
 from xarframe_expectations.rules.structure import OTHERS, TEXT, Child
-
-STRUCTURE = (Kind.REQUIRED, Kind.SINGLE, Kind.CLOSED)
 
 _MOST_OPEN, _UNITS_TO_CLOSE = 3, 100
 
@@ -41,7 +39,7 @@ class Outline:
         for one in chosen:
             self._of[one.path].append(one)
         self._required = {(one.path, one.entry) for one in chosen if one.kind is Kind.REQUIRED}
-        self._required |= {(top, top.children[0].name)} if len(top.children) == 1 else set()
+        self._required |= {(top, root.name) for root in top.children if len(root) == len(top) and root.is_filled.all()}
         self._used = {
             step
             for one in chosen

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from xarframe.plugin import Run
 from xarframe_expectations.learning.arithmetic import equations
-from xarframe_expectations.learning.candidates import Candidate, Kind, Policy
+from xarframe_expectations.learning.candidates import STRUCTURE, Candidate, Kind, Policy
 from xarframe_expectations.learning.conditions import conditions
 from xarframe_expectations.learning.dependencies import dependencies
 from xarframe_expectations.learning.fields import Values, fields_of, is_unit
@@ -12,7 +12,7 @@ from xarframe_expectations.learning.keys import keys, references
 from xarframe_expectations.learning.orders import orders
 from xarframe_expectations.learning.sample import Path, Sample
 from xarframe_expectations.learning.structure import structure
-from xarframe_expectations.learning.values import about_values
+from xarframe_expectations.learning.values import about_values, values_by_name
 
 _LEAST_ROWS = 3
 
@@ -49,15 +49,21 @@ def propose(sample: Sample, values: dict[Path, Values], policy: Policy, run: Run
     tests = run.map(lambda path: about_values(values[path], path in ids, policy), [*values], "Learning")
     # A reference implies whatever holds for its targets.
     found += [test for test in tests if test and (test.path not in referring or policy.is_audit)]
+    # A format with alternatives may hide values of several kinds.
+    tested = {test.path for test in found if test.kind not in STRUCTURE and '"^(' not in str(test.entry)} | ids
     coded = {one.path for one in found if one.kind is Kind.CODES}
     for unit, fields in units.items():
         run.report("Learning")
         arithmetic = equations(unit, units, values, ids, policy)
         computed = {path for one in arithmetic for path in one.uses}
         copies = [{*one.uses} for one in arithmetic if len(one.uses) == 2]
+        by_name = [*values_by_name(unit, fields, coded, tested, policy)]
         determined = [one for one in dependencies(unit, fields, ids, coded, policy) if {*one.uses} not in copies]
+        determined = [one for one in determined if one.uses[0] not in {other.path for other in by_name}]
         tied = {(one.uses[0], one.uses[1]) for one in determined}
-        found += [*arithmetic, *orders(unit, units, ids | computed, policy), *determined]
+        tied |= {(other, one) for one, other in tied if len(one.texts) == len(other.texts)}
+        found = [one for one in found if one.kind is not Kind.FORMAT or one.path not in {own.path for own in by_name}]
+        found += [*by_name, *arithmetic, *orders(unit, units, ids | computed, policy), *determined]
         found += conditions(unit, fields, coded, tied, policy)
     misses = [one for one in found if one.exceptions > policy.allowed(one.kind, one.trials) and not one.is_weak]
     point = next((own.point for own in values.values()), ".")

@@ -2,18 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from xarframe.plugin import Ints, Mask, to_texts
+from xarframe.plugin import Ints, Mask, to_arrow, to_texts
 from xarframe.plugin.exporting import XML, XSI
 from xarframe.plugin.nodes import Batch, NodePath, NodeReader, shared_codes
 
-MOST_CHILDREN, DEEPEST = 150, 14
+MOST_CHILDREN, DEEPEST = 500, 14
 
 _MOST_PATHS = 3_000
 _STRAY_REPEATS = 0.03  # so few may be errors
@@ -66,6 +66,13 @@ class Path:
     def words(self) -> set[str]:
         return {word.lower() for word in _WORD.findall(self.name.rpartition(":")[2])}
 
+    def only(self, rows: Mask, called: str) -> "Path":
+        """With the values of some rows alone."""
+        used, codes = np.unique(np.append(np.where(rows, self.codes, -1), -1), return_inverse=True)
+        part = replace(self, codes=codes[:-1] - 1, texts=self.texts.take(to_arrow(used[1:])), name=called)
+        part.records = self.records
+        return part
+
     def lineage(self) -> list["Path"]:
         """From the root element down to this."""
         return [*self.parent.lineage(), self] if self.parent else []
@@ -99,7 +106,7 @@ class Path:
         if not self.parent or not self.parent.is_container or self.repeats:
             return not self.parent
         below = (path for path in self.walk() if path.repeats and not any(p.repeats for p in path.lineage()[:-1]))
-        bulk = [path for path in below if len(path) >= _BULK * len(self) and path.children]
+        bulk = [path for path in below if len(path) >= _BULK * len(self)]
         return sum(path.size for path in bulk) >= _BULK_SHARE * self.size
 
     @cached_property
@@ -113,10 +120,11 @@ class Path:
 
     def units(self, rows: Ints | Mask) -> int:
         """In how many records some rows lie. Those are what is taken to be independent."""
-        return int(np.count_nonzero(np.diff(self._records[rows], prepend=-1)))
+        return int(np.count_nonzero(np.diff(self.records[rows], prepend=-1)))
 
     @cached_property
-    def _records(self) -> Ints:
+    def records(self) -> Ints:
+        """For each row, that of its record."""
         return self.rows_in(self.record)
 
 

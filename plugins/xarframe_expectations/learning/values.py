@@ -1,7 +1,7 @@
 """One assertion for the values on a path: the strictest that fits, with looser ones to fall back on."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -10,10 +10,11 @@ import numpy as np
 from xarframe_expectations.learning import ranges
 from xarframe_expectations.learning.candidates import Candidate, Kind, Policy
 from xarframe_expectations.learning.codes import code_list
-from xarframe_expectations.learning.fields import DATE_TYPES, ID_WORDS, Values
+from xarframe_expectations.learning.fields import DATE_TYPES, ID_WORDS, Field, Values, literal
 from xarframe_expectations.learning.formats import format_of
+from xarframe_expectations.learning.sample import Path
 
-_LEAST_UNITS = 5
+_LEAST_UNITS, _MOST_BESIDE_A_NAME = 5, 3
 
 
 def about_values(values: Values, is_id: bool, policy: Policy) -> Candidate | None:
@@ -31,6 +32,28 @@ def about_values(values: Values, is_id: bool, policy: Policy) -> Candidate | Non
     for stricter, looser in pairwise(chain):
         stricter.looser = looser
     return next(iter(chain), None)
+
+
+def values_by_name(
+    unit: Path, fields: Sequence[Field], coded: Container[Path], tested: Container[Path], policy: Policy
+) -> Iterator[Candidate]:
+    """For elements such as `<tag k="width" v="3"/>`, whose values are alike only where their names are."""
+    own = [field for field in fields if field.path is unit or field.path.parent is unit]
+    names = [field for field in own if field.path in coded and field.path is not unit and len(field.values.texts) > 1]
+    mixed = [field for field in own if field.path not in tested]
+    if not names or len(mixed) != 1 or len(own) > _MOST_BESIDE_A_NAME:
+        return
+    name, path = names[0], mixed[0].path
+    for code, text in enumerate(name.values.texts.to_pylist()):
+        part = path.only(name.codes[path.rows_in(unit)] == code, text)
+        test = about_values(Values(part, name.values.point), False, policy) if len(part.texts) else None
+        if test and (part.codes >= 0).sum() == (name.codes[path.rows_in(unit)] == code).sum():
+            yield _where(test, f"{'../' * (path is not unit)}{name.text} = {literal(text)}", path)
+
+
+def _where(test: Candidate, condition: str, path: Path) -> Candidate:
+    looser = test.looser and _where(test.looser, condition, path)
+    return replace(test, path=path, entry={"if": condition, "then": test.entry}, looser=looser)
 
 
 def _typed(values: Values, test: str, pattern: str) -> Candidate:

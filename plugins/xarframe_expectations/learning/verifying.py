@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from xarframe.plugin.nodes import NodeReader
-from xarframe_expectations.learning.candidates import Candidate, Kind, Policy
-from xarframe_expectations.learning.outline import STRUCTURE, Line, Outline
+from xarframe_expectations.learning.candidates import STRUCTURE, Candidate, Kind, Policy
+from xarframe_expectations.learning.outline import Line, Outline
 from xarframe_expectations.learning.sample import Path
 from xarframe_expectations.rules.base import Verdict
 from xarframe_expectations.rules.structure import MISSING, REPEATED, UNKNOWN

@@ -192,7 +192,7 @@ class Closed(Rule):
 
     def tally(self, batch: Batch) -> Tally:
         plain, unknown = self._found(batch)
-        return Tally(len(batch.table.on(plain)), len(unknown))
+        return Tally(len(batch.table.on(plain)) or len(batch.table.documents), len(unknown))
 
     def explain(self, batch: Batch, details: Any) -> Iterator[Violation]:
         for node in self._found(batch)[1].tolist():

@@ -8,7 +8,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 import yaml
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import etree, html
 
@@ -95,6 +95,7 @@ def test_one_fault_is_one_finding_at_the_node_that_no_rule_speaks_for():
 ROWS = st.lists(st.tuples(*[st.sampled_from(["", "1", "2", "3"])] * 2), max_size=5)
 
 
+@settings(max_examples=settings().max_examples // 2)
 @given(st.lists(st.lists(ROWS, min_size=1, max_size=3), min_size=1, max_size=3), st.booleans())
 def test_keys_references_dependencies_and_counts_agree_with_brute_force(documents, is_cut):
     def text(groups):

@@ -49,7 +49,7 @@ def by_schematron(text, files):
 @pytest.mark.parametrize(
     ("kind", "ending", "run"),
     [
-        (feeds.Orders, "sch", by_schematron),
+        pytest.param(feeds.Orders, "sch", by_schematron, marks=pytest.mark.slow),
         pytest.param(feeds.Orders, "xq", by_xquery, marks=pytest.mark.slow),
         pytest.param(feeds.Invoices, "xq", by_xquery, marks=pytest.mark.slow),
         (feeds.Trips, "xq", by_xquery),

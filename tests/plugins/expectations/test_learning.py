@@ -125,6 +125,10 @@ def test_no_name_address_or_id_is_listed():
         (lambda own, _: fields(n=(n := own.randint(1, 9))) + "<l>x</l>" * n, "n = count(l)"),
         (lambda own, _: fields(a=f"{(a := own.randrange(9999)) / 100:.2f}".replace(".", ","), b=a), "decimal: ','"),
         (lambda own, n: fields(a=n // 30, b=f"s{n % 30}"), "key: [a, b]"),
+        (
+            lambda own, n: f'<p k="w" v="{n % 7}"/><p k="c" v="c{n}"/>',
+            '@k = "w", then: . castable as xs:int',
+        ),
         (lambda own, _: "<p>1</p><p>2</p>", "has: p{2}"),
         (lambda own, _: fields(lo=(a := own.randrange(900)), hi=a + own.randrange(99)), "number(hi) >= number(lo)"),
         (lambda own, _: fields(k=(k := own.choice("xyz")), m="u" if k == "x" else own.choice("uvw")), 'then: m = "u"'),
@@ -183,6 +187,7 @@ def test_the_commands(write, cli):
 
 
 @needs_data
+@pytest.mark.slow
 def test_the_sums_of_invoices():
     text = xarframe.learn(DATA / "xml/invoices").text.replace("cac:LegalMonetaryTotal/", "")
     assert "cbc:LineExtensionAmount = sum(cac:InvoiceLine/cbc:LineExtensionAmount)" in text
