@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 from xarframe.plugin import duration_text, percent_text
 
+_NAMED = 5
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
@@ -21,3 +22,7 @@ def amount_text(value: float, kind: str) -> str:
 
 def chance_text(p_value: float) -> str:
     return f"{p_value:.1g}" if p_value else "<1e-300"
+
+
+def some_of(names: list[str]) -> str:
+    return ", ".join(names[:_NAMED]) + f" and {len(names) - _NAMED:,} more" * (len(names) > _NAMED)

@@ -42,14 +42,19 @@ def flat(columns):
 
 
 def noise(kind, seed, size=1000, effect=0):
-    """No field says anything of `y`. Where 40 partners or parents are shared, most of `y` comes from them.
+    return xarframe.load(*noise_world(kind, seed, size, effect))
+
+
+def noise_world(kind, seed, size=1000, effect=0):
+    """A spec and its document. No field tells of `y`, most of which may come from 40 shared partners or parents.
 
     With an `effect`, `y` is so much higher where the record's own `a` is 1.
     """
     draw, (target, _, shared) = np.random.default_rng(seed), kind.partition(" by ")
     columns = noise_columns(draw, size)
     if not shared:
-        return flat(columns | {"y": TARGETS[target](draw, size)})
+        columns["y"] = TARGETS[target](draw, size)
+        return {"for": {"$r": "/d/r"}, "return": fields_of("$r", columns)}, document(columns)
     owners, of_owner = np.sort(draw.zipf(1.2, size) % 40), noise_columns(draw, 40) | {"id": np.arange(40)}
     y = 3 * TARGETS[target](draw, 40)[owners] + TARGETS[target](draw, size) + effect * columns["a"]
     records = np.array([f"{start}/>" for start in elements("r", columns | {"y": y.round(3), "of": owners})])
@@ -62,4 +67,4 @@ def noise(kind, seed, size=1000, effect=0):
             f"{start}>{''.join(records[owners == n])}</p>" for n, start in enumerate(elements("p", of_owner))
         )
     spec["return"] |= fields_of("$p" if shared == "partner" else "$r/..", "abn", "shared_")
-    return xarframe.load(spec, f"<d>{body}</d>".encode())
+    return spec, f"<d>{body}</d>".encode()

@@ -17,10 +17,12 @@ from xarframe.api.keywords import checked, take_run_options
 from xarframe.api.predicting import Predictions, predictions
 from xarframe.api.saving import result_text, save_result, saved_result
 from xarframe.applying.evidence import Explanation
-from xarframe.columns.arrays import Ints
+from xarframe.columns.arrays import Ints, joined
 from xarframe.columns.ragged import Ragged
+from xarframe.columns.texts import Column
 from xarframe.dataset.dataset import DatasetData
-from xarframe.dataset.items import Field
+from xarframe.dataset.field_values import RankedValues
+from xarframe.dataset.items import Field, Items
 from xarframe.dataset.locations import Location, locations
 from xarframe.dataset.tables import Link, Table
 from xarframe.dataset.transactions import code_sequences, code_transactions
@@ -67,6 +69,22 @@ class Dataset(DatasetData, _WithMethods):
         link = Link(0, own_keys, keys, 1)
         records = Table("$record", "", Ragged.empty(len(numbers), len(items)), len(numbers))
         return Dataset(items, (Field("item", 1, ""),), (records, Table("$step", "", steps, steps.rows, link)))
+
+    @staticmethod
+    def from_columns(columns: Mapping[str, Column], ranked: Iterable[RankedValues] = ()) -> "Dataset":
+        """A record for each row of some columns, and a field for each. A field that is also `ranked` learns cuts."""
+        cut = {values.field: values for values in ranked}
+        items, numbers = Items.numbered([joined(f"{name}=", column.texts) for name, column in columns.items()])
+        parts = (
+            column.cells.recoded(codes, len(items)) for column, codes in zip(columns.values(), numbers, strict=True)
+        )
+        cells, fields = (
+            Ragged.union([*parts]),
+            (Field(name, 0, f"{name}=", learns_cuts=name in cut) for name in columns),
+        )
+        dataset = Dataset(items, tuple(fields), (Table("$row", "", cells, cells.rows),))
+        dataset._ranked = {(name, None): values for name, values in cut.items()}
+        return dataset
 
     @staticmethod
     def from_frame(frame: Any, fields: Mapping[Any, Mapping[str, Any]] | None = None) -> "Dataset":

@@ -8,7 +8,7 @@ from xarframe.columns.arrays import Floats, Ints, Mask, offsets_of, renumbered, 
 from xarframe.columns.decimals import Decimals
 from xarframe.columns.ragged import Ragged
 from xarframe.columns.refinement import Refinement
-from xarframe.columns.scales import Scale
+from xarframe.columns.scales import Scale, likeliest_scale
 from xarframe.columns.texts import Column, clean
 from xarframe.dataset.field_values import FieldValues, RankedValues
 from xarframe.dataset.groupings import Grouping, groupings
@@ -150,6 +150,7 @@ __all__ = [  # noqa: RUF022 (by topic, the everyday names first)
     "FieldValues",
     "RankedValues",
     "Scale",
+    "likeliest_scale",
     "Utilities",
     "Decimals",
     "Table",

@@ -137,6 +137,10 @@ class Conditions:
         for place, condition in enumerate(conjunction):
             before, after = conjunction[:place], conjunction[place + 1 :]
             if self.limits(condition) == 1:
+                if condition.column != FEATURE:  # having any value may be all that the limit tells
+                    any_value = np.flatnonzero((self.items < 0) & (self.feature_fields == self.field_of(condition)))
+                    for feature in any_value.tolist():
+                        yield condition, tuple(sorted({*before, Condition(FEATURE, feature, 1), *after}))
                 yield condition, (*before, *after)
             else:
                 lower, upper = condition._replace(high=self._widths[condition.column]), condition._replace(low=0)
