@@ -28,6 +28,11 @@ from xarframe_sequences.patterns.condition import OCCURRENCE, as_rule
 from xarframe_sequences.patterns.findings import find_sequences
 from xarframe_sequences.steps import Steps
 
+_ABOUT = (
+    "Each record is a list of steps. The flow counts what directly follows what, and a wait runs from one step to the "
+    "other. A rule's expected_count is what shuffled steps would give. A sequence may skip steps, as max_gap allows."
+)
+
 
 def mine(dataset: Dataset, options: SequencesOptions, run: Run) -> Findings:
     steps = Steps.of(dataset, options.steps, options.fields, run)
@@ -64,7 +69,7 @@ def xarframe_miners() -> list[Miner[SequencesOptions]]:
             SequencesOptions,
             mine,
             describe=Drawing(None, draw),
-            presentation=Presentation(("share",), hidden, durations=WAIT_COLUMNS, states_rules=True),
+            presentation=Presentation(("share",), hidden, durations=WAIT_COLUMNS, states_rules=True, about=_ABOUT),
             find_damage=find_damage,
             predict=predict_next,
             as_rule=as_rule,

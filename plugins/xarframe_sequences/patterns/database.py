@@ -62,7 +62,7 @@ def prepare(sequences: Sequences, constraints: Constraints) -> tuple[Database, C
         places, packed = packed.distinct_rows()
         weights = np.bincount(places, minlength=len(packed))
     first, last = (-1 if item < 0 else int(numbers[item]) for item in (constraints.first, constraints.last))
-    records, steps, codes, step_of, next_same = _unpacked(packed, len(kept))
+    records, steps, codes, step_of, next_same = _unpacked(packed, int(np.count_nonzero(packed.values >= 0)), len(kept))
     longest = int(np.diff(steps[records]).max(initial=0))
     has_sets = bool((np.diff(steps) > 1).any())
     codes = np.concatenate([codes, codes + len(kept)]) if has_sets else codes
@@ -111,8 +111,7 @@ def _packed(offsets: Ints, ends: Ints, items: Ragged, numbers: Ints, keeps_empty
 
 
 @Kernel
-def _unpacked(packed: Ragged, width: int) -> tuple[Ints, Ints, Ints, Ints, Ints]:
-    size = np.count_nonzero(packed.values >= 0)
+def _unpacked(packed: Ragged, size: int, width: int) -> tuple[Ints, Ints, Ints, Ints, Ints]:
     records, steps = np.zeros(len(packed.offsets), np.int32), np.zeros(len(packed.values) - size + 1, np.int32)
     codes, step_of, next_same = np.empty(size, np.int32), np.empty(size, np.int32), np.full(size, size, np.int32)
     latest, step, entry = np.full(width, -1, np.int32), 0, 0

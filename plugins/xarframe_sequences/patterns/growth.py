@@ -1,6 +1,6 @@
 """The depth-first search, in the manner of PrefixSpan (Pei and others, 2001)."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -32,6 +32,10 @@ WORK, NODES, ROWS, POOL = range(4)  # what a search spends
 _WORK_BETWEEN_CHECKS = 1 << 16
 _WORK_OF_A_NODE = 32
 ODDS_UNITS = 1024
+# Numba compiles a helper anew for each literal that it is called with, but not for these.
+_ZERO: Any = np.int64(0)
+_NO: Any = np.False_
+_YES: Any = np.True_
 
 
 class Root(NamedTuple):
@@ -45,8 +49,8 @@ class Root(NamedTuple):
 def plant(database: Database, limits: Constraints) -> Root:
     space, pool = workspace(database), np.empty(most_room(database) + 1, np.int32)
     stack = np.empty(TASK * database.width, np.int32)
-    met = scan_records(database, limits.is_windowed, space, pool, 0)
-    pushed, top = push_frequent(space, met, limits.min_count, stack, 0, 1)
+    met = scan_records(database, limits.is_windowed, space, pool, _ZERO)
+    pushed, top = push_frequent(space, met, limits.min_count, stack, _ZERO, _ZERO + 1)
     release(space, stack, pushed, scan_records(database, limits.is_windowed, space, pool, top))
     return Root(pool, stack[: pushed * TASK])
 
@@ -67,11 +71,11 @@ def grow(
     It keeps its own row of `spent`, and gives up when all rows together pass the `budget`. A probe follows only one
     extension of each node, at random, and notes the odds against it. Otherwise the note is a hash of the records.
     """
-    space, room, used = workspace(database), most_room(database), root.tasks[TOP]
+    space, room, used = workspace(database), most_room(database), _ZERO + root.tasks[TOP]
     pool = grown(root.pool[:used], used, used + 2 * room)
     stack, waiting = grown(root.tasks, len(root.tasks), 4 * TASK * database.width), len(root.tasks)
-    tree, size, lengths = np.empty(1024 * NODE, np.int32), 0, np.zeros(database.longest + 2, np.int32)
-    task, work, rows, next_check = np.empty(TASK, np.int64), 0, 0, 0
+    tree, size, lengths = np.empty(1024 * NODE, np.int32), _ZERO, np.zeros(database.longest + 2, np.int32)
+    task, work, rows, next_check = np.empty(TASK, np.int64), _ZERO, _ZERO, _ZERO
     tests_closure = limits.is_closed and not limits.is_windowed
     while waiting:
         if work >= next_check:
@@ -101,13 +105,14 @@ def grow(
             space.starts[length - 1] = depth
         occurrences = (task[END] - task[START]) // 2
         work += _WORK_OF_A_NODE + occurrences * (4 + 2 * tests_closure * length)
-        if tests_closure and has_room(database, limits, space, pool, task, length, False):
+        if tests_closure and has_room(database, limits, space, pool, task, length, _NO):
             continue
-        is_reported = length >= limits.min_length and (
-            limits.last < 0 or limits.last in space.items[space.starts[length - 1] : depth + 1]
-        )
+        is_reported = limits.last < 0
+        for index in range(space.starts[length - 1], depth + 1):
+            is_reported |= space.items[index] == limits.last
+        is_reported &= length >= limits.min_length
         is_reported = is_reported and not (
-            tests_closure and has_room(database, limits, space, pool, task, length, True)
+            tests_closure and has_room(database, limits, space, pool, task, length, _YES)
         )
 
         pushed, end = _extend(database, limits, space, pool, task, length, stack[waiting:])
@@ -123,7 +128,7 @@ def grow(
         tree[size + NOTE], tree[size + NOTE + 1] = note & 0x7FFF_FFFF, note >> 32
         size += NODE
         rows += is_reported
-    _is_over(spent, slot, (work, size // NODE, rows, 0), budget)
+    _is_over(spent, slot, (work, size // NODE, rows, _ZERO), budget)
     return tree[:size], True
 
 
@@ -132,7 +137,7 @@ def _extend(
     database: Database, limits: Constraints, space: Workspace, pool: Ints, task: Ints, length: int, stack: Ints
 ) -> tuple[int, int]:
     """Puts the frequent extensions of a task on the stack. Gives their number, and the end of their rows."""
-    may_grow, may_join, top, pushed = length < limits.max_length, len(database.codes) > database.size, 0, 0
+    may_grow, may_join, top, pushed = length < limits.max_length, len(database.codes) > database.size, _ZERO, _ZERO
     while may_grow or may_join:  # to count, and then to write
         if limits.is_windowed:
             answer = scan_windows(database, limits, space, pool, task, may_grow, top)

@@ -63,7 +63,9 @@ class Tree(NamedTuple):
 
 @Kernel
 def _unfold(nodes: Ints, items: Ints, places: Ints, offsets: Ints, entries: Ints, steps: Ragged) -> None:
-    deepest = nodes[:, ITEMS].max() if len(nodes) else 0
+    deepest = 0
+    for node in range(len(nodes)):
+        deepest = max(deepest, nodes[node, ITEMS])
     path, starts, lengths = np.empty(deepest, np.int32), np.empty(deepest, np.int32), np.zeros(deepest + 1, np.int32)
     for node in range(len(nodes)):
         size, length, place = nodes[node, ITEMS], nodes[node, STEPS], places[node]
