@@ -53,7 +53,8 @@ def run_effspm(file, count):
 
 def frequent(folder):
     """From a loaded dataset to the table, against the fastest of effspm's three methods on lists. `long` and `baskets`
-    are generated. The numbers of sequences of several items must agree.
+    are generated. A dataset keeps its steps and their flow from its first run. The numbers of sequences of
+    several items must agree.
     """
     for name, counts in FREQUENT.items():
         dataset, file = loaded(name, folder)

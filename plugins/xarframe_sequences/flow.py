@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +15,7 @@ from xarframe_sequences.steps import Steps, short_name
 START, END, NO_ITEM = "(start)", "(end)", "(no item)"
 _LONGEST_HISTORY = 4
 _FEWEST_CASES = 20  # of a history, for it to say more than a shorter one
+_flows: WeakKeyDictionary[Sequences, pa.Table] = WeakKeyDictionary()  # a dataset is mined often, and keeps its flow
 
 
 class Walk:
@@ -47,6 +49,12 @@ class Walk:
 
 def flow_table(sequences: Sequences) -> pa.Table:
     """How often each step directly follows another, the commonest first. `share` is of all that follow the source."""
+    if sequences not in _flows:
+        _flows[sequences] = _counted_flow(sequences)
+    return _flows[sequences]
+
+
+def _counted_flow(sequences: Sequences) -> pa.Table:
     walk = Walk(sequences)
     keys = walk.nodes[:-1] * len(walk.names) + walk.nodes[1:]
     moves, counts = np.unique(keys, return_counts=True)

@@ -41,7 +41,7 @@ def faults_of(result: ResultData, fields: Collection[str] | None) -> Iterator[Fa
         yield Fault("scope", None, "`scope` must be 'record' or 'row'")
     if fields is not None and result.required_field not in (None, *fields):
         yield Fault("required_field", None, f"`required_field` {_unknown(result.required_field, fields, 'a field')}")
-    yield from _of_labels(result, fields)
+    yield from _of_labels(result, fields) if len(result.labels) else ()
     yield from _of_counts(result)
     yield from faults_of_written_rules(result)
     yield from faults_of_tree(result)

@@ -26,8 +26,9 @@ from xarframe_sequences.patterns.projection import (
     workspace,
 )
 
-# A node: its last item, its numbers of items and steps, its count if it is reported, and a note in two halves.
-ITEM, ITEMS, STEPS, REPORTED, NOTE, NODE = 0, 1, 2, 3, 4, 6
+# A node: its last item, its numbers of items and steps, its count if it is reported, how far back its parent stands,
+# and a note in two halves.
+ITEM, ITEMS, STEPS, REPORTED, BACK, NOTE, NODE = 0, 1, 2, 3, 4, 5, 7
 WORK, NODES, ROWS, POOL = range(4)  # what a search spends
 _WORK_BETWEEN_CHECKS = 1 << 16
 _WORK_OF_A_NODE = 32
@@ -75,6 +76,7 @@ def grow(
     pool = grown(root.pool[:used], used, used + 2 * room)
     stack, waiting = grown(root.tasks, len(root.tasks), 4 * TASK * database.width), len(root.tasks)
     tree, size, lengths = np.empty(1024 * NODE, np.int32), _ZERO, np.zeros(database.longest + 2, np.int32)
+    path = np.zeros(database.longest + 2, np.int64)  # the node of each part of the prefix
     task, work, rows, next_check = np.empty(TASK, np.int64), _ZERO, _ZERO, _ZERO
     tests_closure = limits.is_closed and not limits.is_windowed
     while waiting:
@@ -124,7 +126,8 @@ def grow(
             note, pushed = _keep_one(database, pool, stack[waiting:], pushed, size + slot), 1
         waiting += TASK * pushed
         tree[size + ITEM], tree[size + ITEMS], tree[size + STEPS] = space.items[depth], depth + 1, length
-        tree[size + REPORTED] = task[COUNT] * is_reported
+        tree[size + REPORTED], tree[size + BACK] = task[COUNT] * is_reported, (size - path[depth]) // NODE
+        path[depth + 1] = size
         tree[size + NOTE], tree[size + NOTE + 1] = note & 0x7FFF_FFFF, note >> 32
         size += NODE
         rows += is_reported

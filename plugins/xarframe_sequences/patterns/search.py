@@ -42,8 +42,8 @@ class _Part(NamedTuple):
 class Search:
     def __init__(self, sequences: Sequences, constraints: Constraints, run: Run) -> None:
         self._database, self._limits, self._items = prepare(sequences, constraints)
-        self._run, self._room = run, most_room.function(self._database)
-        self._require_pool(3 * self._room)
+        self._run = run
+        self._require_pool(3 * most_room.function(self._database))
         self._root = plant(self._database, self._limits)
         tasks = self._root.tasks.reshape(-1, TASK)
         if constraints.first >= 0:
@@ -52,32 +52,34 @@ class Search:
         # The parts, and so the order of the rows, do not depend on the workers.
         parts = min(2 + int(tasks[:, COUNT].sum()) * len(tasks) // _WORK_OF_A_PART, _MOST_PARTS, len(tasks))
         self._parts = [self._tasks[first::parts] for first in range(parts)]
+        self._is_filtered = constraints.is_closed and constraints.is_windowed  # only once the tree is whole
         self._grown: dict[int, _Part] = {}
         self._spent = np.zeros((len(self._parts), POOL + 1), np.int64)
 
     def whole(self) -> Tree:
         most = max(self._run.limits.rows, _MOST_TRIED)
-        if not self._advance(_WORK_BEFORE_FORECAST + _WORK_PER_ENTRY * self._database.size, most):
-            self._require_limits(most)
+        rows = _ANY if self._is_filtered else self._run.limits.rows
+        if not self._advance(_WORK_BEFORE_FORECAST, most, rows):
+            self._require_limits(most, rows)
             if (forecast := self._estimate()) > _MARGIN * most:
                 raise _too_many(f"about 10^{math.log10(forecast):.0f}" if forecast < 1e300 else "countless", most)
-            self._advance(_ANY, most)
-        self._require_limits(most)
+            if not self._advance(_ANY, most, rows):
+                self._require_limits(most, rows)
+                raise AssertionError("the search gave up within its limits")
         return self._tree()
 
     def if_small(self, work: int, nodes: int) -> Tree | None:
         """The tree, unless it takes more than this. That does not depend on the workers."""
-        is_whole = self._advance(work + _WORK_PER_ENTRY * self._database.size, nodes, counts_rows=False)
-        return self._tree() if is_whole else None
+        return self._tree() if self._advance(work, nodes, _ANY) else None
 
     @property
     def work(self) -> int:
         return int(self._spent[:, WORK].sum())
 
-    def _advance(self, work: int, nodes: int, counts_rows: bool = True) -> bool:
+    def _advance(self, work: int, nodes: int, rows: int) -> bool:
         """Grows the parts that are not whole yet, and says whether all now are, within the budget."""
         run, memory = self._run, self._run.limits.bytes
-        rows, pool = run.limits.rows if counts_rows else _ANY, min(UNBOUNDED // 2, memory // (8 * run.jobs))
+        work, pool = work + _WORK_PER_ENTRY * self._database.size, min(UNBOUNDED // 2, memory // (8 * run.jobs))
         budget = np.array([work, min(nodes, memory // _BYTES_PER_NODE), rows, pool])
         waiting = [
             slot for slot in range(len(self._parts)) if slot not in self._grown or not self._grown[slot].is_whole
@@ -101,7 +103,7 @@ class Search:
     def _tree(self) -> Tree:
         nodes = np.concatenate([np.empty((0, NODE), np.int32), *(part.nodes for part in self._grown.values())])
         tree = Tree(nodes, self._items)
-        if self._limits.is_closed and self._limits.is_windowed:
+        if self._is_filtered:
             tree.keep_closed(self._run)
         return tree
 
@@ -111,12 +113,12 @@ class Search:
         if size > UNBOUNDED // 2:
             raise LimitError(f"{purpose} are more than a search can number", hint=ADVICE)
 
-    def _require_limits(self, most: int) -> None:
+    def _require_limits(self, most: int, rows: int) -> None:
         spent = self._spent.sum(axis=0)
         if spent[NODES] > most:
             raise _too_many("too many", most)
         self._run.check_memory(int(spent[NODES]) * _BYTES_PER_NODE, "the sequences", ADVICE)
-        if not (self._limits.is_closed and self._limits.is_windowed):
+        if spent[ROWS] > rows:
             self._run.check_rows(int(spent[ROWS]), "sequences", ADVICE)
 
     def _estimate(self) -> float:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from xarframe.plugin import Ints, Kernel, Ragged, Run, offsets_of, renumbered, to_arrow
+from xarframe.plugin import Ints, Ragged, Run, offsets_of, renumbered, to_arrow
 from xarframe_sequences.patterns.closure import are_maximal
-from xarframe_sequences.patterns.growth import ITEM, ITEMS, NOTE, REPORTED, STEPS
+from xarframe_sequences.patterns.growth import BACK, ITEM, ITEMS, NOTE, REPORTED, STEPS
 
 
 class Patterns(NamedTuple):
@@ -44,11 +44,15 @@ class Tree(NamedTuple):
 
     def patterns(self, rows: Ints) -> Patterns:
         """Those of some nodes, in this order."""
-        places = np.full(len(self.nodes), -1)
-        places[rows] = np.arange(len(rows))
-        offsets, entries = (offsets_of(self.nodes[rows, column]) for column in (STEPS, ITEMS))
-        steps = Ragged(np.full(offsets[-1] + 1, entries[-1]), np.empty(entries[-1], np.int32), 0)
-        _unfold(self.nodes, self.items, places, offsets, entries, steps)
+        items, sizes, lengths, backs = (self.nodes[:, column] for column in (ITEM, ITEMS, STEPS, BACK))
+        offsets, ends = offsets_of(lengths[rows]), offsets_of(sizes[rows])
+        steps = Ragged(np.full(offsets[-1] + 1, ends[-1]), np.empty(ends[-1], np.int32), 0)
+        nodes, places, before = rows, ends[1:], offsets[:-1] - 1
+        while len(nodes):  # from the last item of each sequence back to its first, which starts its step
+            places = places - 1
+            steps.values[places], steps.offsets[before + lengths[nodes]] = self.items[items[nodes]], places
+            goes_on = sizes[nodes] > 1
+            nodes, places, before = (nodes - backs[nodes])[goes_on], places[goes_on], before[goes_on]
         return Patterns(offsets, steps, self.nodes[rows, REPORTED].astype(np.int64))
 
     def keep_closed(self, run: Run) -> None:
@@ -59,22 +63,3 @@ class Tree(NamedTuple):
         offsets, steps, _ = self.patterns(rows[order])
         is_closed = run.call(lambda: are_maximal(offsets, steps, groups[order], run.stop))
         self.nodes[rows[order][~is_closed], REPORTED] = 0
-
-
-@Kernel
-def _unfold(nodes: Ints, items: Ints, places: Ints, offsets: Ints, entries: Ints, steps: Ragged) -> None:
-    deepest = 0
-    for node in range(len(nodes)):
-        deepest = max(deepest, nodes[node, ITEMS])
-    path, starts, lengths = np.empty(deepest, np.int32), np.empty(deepest, np.int32), np.zeros(deepest + 1, np.int32)
-    for node in range(len(nodes)):
-        size, length, place = nodes[node, ITEMS], nodes[node, STEPS], places[node]
-        path[size - 1], lengths[size] = items[nodes[node, ITEM]], length
-        if length > lengths[size - 1]:
-            starts[length - 1] = size - 1
-        if place >= 0:
-            entry, step = entries[place], offsets[place]
-            for index in range(size):
-                steps.values[np.uint64(entry + index)] = path[index]
-            for index in range(length):
-                steps.offsets[np.uint64(step + index)] = entry + starts[index]

@@ -135,3 +135,10 @@ def test_a_search_goes_on_whole_after_a_good_forecast(monkeypatch):
     assert len(found(dataset.mine("sequences", find="patterns", min_count=2))) == 2**13 - 1
     with pytest.raises(xarframe.LimitError, match="more than 100 sequences"):
         dataset.mine("sequences", find="patterns", min_count=2, limits=Limits(rows=100))
+
+
+@COMPILES
+def test_the_limit_on_rows_counts_only_the_closed_sequences():
+    dataset = Dataset.from_sequences([range(200)] * 2)
+    result = dataset.mine("sequences", find="closed", min_count=2, max_gap=1, limits=Limits(rows=5))
+    assert [len(steps) for steps in result.table()["steps"].to_pylist()] == [200]
