@@ -52,6 +52,7 @@ def values(field, *conditions, **keys):
         ("round($l/@q div sum($l/@q), 1)", ["0.1 0.3 0.6", "1", ""]),
         ("$l[@q = max($l/@q)]/@k", ["z", "a", ""]),
         ("count(/r/o/l[@k = $l/@k])", ["1 2", "2", "0"]),
+        ("analyze-string($l/@k, 'a')/fn:match", ["a", "a", ""]),
         ("($p/@kind, $l/@k, 'none')[1]", ["b tea z", "tea", "none"]),
     ],
 )

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 
 from xarframe.query.model import ColumnRequest, Role, Variable
-from xarframe.query.xpath.meaning import ARITHMETIC, COMPARISONS, VALUES
+from xarframe.query.xpath.meaning import ARITHMETIC, COMPARISONS, MAKE_NODES, VALUES
 from xarframe.query.xpath.paths import DOWNWARD_AXES, is_positional, start_and_steps
 from xarframe.query.xpath.syntax import Expr, Kind, Op
 
@@ -28,7 +28,7 @@ _READ_START_TAGS = ("name", "local-name", "namespace-uri", "node-name", "exists"
 # These look at most into the nodes that they are given, and return no others.
 _STAY_INSIDE = (
     *("boolean", "not", "string", "data", "deep-equal", "has-children", "nilled", "base-uri", "serialize"),
-    "parse-xml",
+    *MAKE_NODES,
     *("head", "tail", "reverse", "subsequence", "remove", "insert-before", "unordered", "sort"),
     *("one-or-more", "zero-or-one", "exactly-one", "innermost", "outermost"),
     *("in-scope-prefixes", "namespace-uri-for-prefix", "resolve-QName"),

@@ -12,7 +12,7 @@ from xarframe.query.model import ColumnRequest, Origin, Role, Variable
 from xarframe.query.terms.inlining import form, gives_only_atoms, inlined, uses_focus
 from xarframe.query.terms.model import DOCUMENT, Computed, Formula, Loop, Reduction, Term, Total
 from xarframe.query.terms.ranges import NoTermError, Ranger, is_far, is_sequence_of_nodes, starts_sideways
-from xarframe.query.xpath.meaning import AGGREGATES, MIRRORED, NUMBERS, VALUES
+from xarframe.query.xpath.meaning import AGGREGATES, MAKE_NODES, MIRRORED, NUMBERS, VALUES
 from xarframe.query.xpath.paths import start_and_steps
 from xarframe.query.xpath.syntax import CONTEXT, Expr, Kind, Op, call, placeholder
 
@@ -88,8 +88,9 @@ class Planner:
     ) -> Expr:
         """The expression with a placeholder for each of its parts, which are added to `parts`."""
         is_given = expr.op is Op.VARIABLE and expr.name in self.given
-        reads = any(part.op is Op.ROOT for part in expr.walk()) or expr.variables()
-        if is_given or (reads and gives_only_atoms(expr) and not (expr.variables() & local or uses_focus(expr))):
+        if expr.variables() <= local and all(part.op is not Op.ROOT for part in expr.walk()):
+            return expr
+        if is_given or (gives_only_atoms(expr) and not (expr.variables() & local or uses_focus(expr))):
             role, kind = carried_as(expr)
             if is_given and self.given[expr.name][1] is Role.TRUTH:
                 role, kind = Role.TRUTH, Kind.BOOLEAN
@@ -162,5 +163,5 @@ def _may_be_in_document(expr: Expr) -> bool:
     start = expr
     while start.op in (Op.PATH, Op.FILTER):
         start = start.args[0]
-    is_parsed = start.is_call("parse-xml") or start.op in (Op.STEP, Op.CONTEXT)
+    is_parsed = start.is_call(*MAKE_NODES) or start.op in (Op.STEP, Op.CONTEXT)
     return (expr.kind is Kind.NODE or expr.op is Op.PATH) and not is_parsed

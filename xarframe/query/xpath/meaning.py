@@ -25,6 +25,7 @@ ORDERINGS = ("<", "<=", ">", ">=", "lt", "le", "gt", "ge")
 SIGNS = {"=": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 COMPARISONS = ("=", "!=", "eq", "ne", *ORDERINGS)
 MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+MAKE_NODES = ("parse-xml", "json-to-xml", "analyze-string")  # of values, so that they are in no document
 AGGREGATES = ("sum", "avg", "min", "max")
 
 _NUMERIC_TYPES = ("xs:numeric", "xs:double", "xs:float", "xs:decimal", "xs:integer", "xs:int", "xs:long")
