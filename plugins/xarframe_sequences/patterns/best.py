@@ -17,7 +17,7 @@ from xarframe_sequences.patterns.trees import Tree
 _STEP = 0.7
 _ENOUGH, _MOST_NODES, _MOST_WORK = 5_000, 100_000, 100_000_000
 _SHORTER = (8, 4, 3, 2, 1)
-_MOST_COMPARED = 20_000
+_MOST_COMPARED, _MOST_ITEMS_COMPARED = 20_000, 500_000
 _AS_MUCH, _DEVIATIONS = 0.8, 4
 
 _Steps = list[tuple[int, ...]]
@@ -68,6 +68,7 @@ def _most_weight(tree: Tree) -> int:
 def most_telling(tree: Tree, top: int) -> Ints:
     """Nodes chosen one by one, each for its count times its neighbouring items whose order is news after those."""
     rows = tree.heaviest_first()[: max(_MOST_COMPARED, top)]
+    rows = rows[: max(int(np.searchsorted(np.cumsum(tree.nodes[rows, ITEMS]), _MOST_ITEMS_COMPARED)), top)]
     offsets, steps, counts = tree.patterns(rows)
     listed = [tuple(steps.values[start:end].tolist()) for start, end in pairwise(steps.offsets.tolist())]
     sequences = [listed[start:end] for start, end in pairwise(offsets.tolist())]

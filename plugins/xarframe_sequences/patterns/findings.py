@@ -1,6 +1,5 @@
 """Finds the sequences, and makes the table of them."""
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -9,9 +8,8 @@ from xarframe_sequences.durations import in_units
 from xarframe_sequences.options import SequencesOptions
 from xarframe_sequences.patterns.best import is_as_by_chance, most_telling, search_downwards
 from xarframe_sequences.patterns.database import UNBOUNDED, Constraints
-from xarframe_sequences.patterns.growth import ITEMS
-from xarframe_sequences.patterns.search import ADVICE, Search
-from xarframe_sequences.patterns.trees import Tree
+from xarframe_sequences.patterns.search import Search
+from xarframe_sequences.patterns.trees import ADVICE, Tree
 from xarframe_sequences.steps import Steps
 
 _BEST_FEW = 20
@@ -60,7 +58,7 @@ def _constraints(steps: Steps, options: SequencesOptions) -> Constraints:
 
 
 def _table(tree: Tree, rows: Ints, steps: Steps, run: Run) -> pa.Table:
-    labels, items = steps.sequences.labels.labels, int(tree.nodes[rows, ITEMS].sum(dtype=np.int64))
+    labels, items = steps.sequences.labels.labels, tree.size(rows)
     text = to_numpy(pc.binary_length(labels))[tree.items].sum() / max(len(tree.items), 1)
     run.check_rows(len(rows), "sequences", ADVICE)
     run.check_memory(items * (_BYTES_PER_ITEM + text), f"the {counted(len(rows), 'sequence')}", ADVICE)

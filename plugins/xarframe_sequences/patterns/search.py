@@ -22,15 +22,15 @@ from xarframe_sequences.patterns.growth import (
     plant,
 )
 from xarframe_sequences.patterns.projection import CODE, COUNT, TASK, most_room
-from xarframe_sequences.patterns.trees import Tree
+from xarframe_sequences.patterns.trees import ADVICE, Tree
 
-ADVICE = "Raise min_support or min_count, or set max_length or max_gap. With no threshold you get the best few."
 _ANY = 1 << 62
 _MOST_TRIED = 50_000_000
 _WORK_BEFORE_FORECAST = 300_000_000  # about a second
 _WORK_PER_ENTRY = 500  # so that the probes cost less than the search so far
 _MOST_PARTS, _WORK_OF_A_PART = 32, 400_000
-_GROUPS, _PROBES, _MARGIN = 5, 100, 4
+_GROUPS = 5
+_LOOKS = ((100, 10), (2_000, 2))  # probes in each group, and by what factor their estimate must pass the limit
 _BYTES_PER_NODE = 4 * NODE * 3
 
 
@@ -61,8 +61,7 @@ class Search:
         rows = _ANY if self._is_filtered else self._run.limits.rows
         if not self._advance(_WORK_BEFORE_FORECAST, most, rows):
             self._require_limits(most, rows)
-            if (forecast := self._estimate()) > _MARGIN * most:
-                raise _too_many(f"about 10^{math.log10(forecast):.0f}" if forecast < 1e300 else "countless", most)
+            self._require_an_end(most)
             if not self._advance(_ANY, most, rows):
                 self._require_limits(most, rows)
                 raise AssertionError("the search gave up within its limits")
@@ -121,11 +120,19 @@ class Search:
         if spent[ROWS] > rows:
             self._run.check_rows(int(spent[ROWS]), "sequences", ADVICE)
 
-    def _estimate(self) -> float:
+    def _require_an_end(self, most: int) -> None:
+        """A search that is near the limit is long enough to repay a closer look."""
+        for probes, margin in _LOOKS:
+            if (forecast := self._estimate(probes)) > margin * most:
+                raise _too_many(f"about 10^{math.log10(forecast):.0f}" if forecast < 1e300 else "countless", most)
+            if forecast < most / 10:
+                return
+
+    def _estimate(self, probes: int) -> float:
         """Knuth's estimate from random paths. It is unbiased, so a median of means is seldom far too high."""
         chances = self._tasks[:, COUNT] / self._tasks[:, COUNT].sum()
         odds = dict(zip(self._tasks[:, CODE].tolist(), (1 / chances).tolist(), strict=True))
-        groups = np.random.default_rng(0).choice(self._tasks, (_GROUPS, _PROBES), p=chances)
+        groups = np.random.default_rng(0).choice(self._tasks, (_GROUPS, probes), p=chances)
         spent, budget = np.zeros((_GROUPS, POOL + 1), np.int64), np.array([_ANY, _ANY, _ANY, UNBOUNDED // 2])
         means = []
         for part in self._run.map(lambda slot: self._grow(groups[slot], spent, slot, budget, True), range(_GROUPS)):
@@ -133,7 +140,7 @@ class Search:
             for item, items, note in part.nodes[:, [ITEM, ITEMS, NOTE]].tolist():
                 weight = odds[item] if items == 1 else weight
                 total, weight = total + weight, min(weight * note / ODDS_UNITS, 1e300)
-            means.append(total / _PROBES)
+            means.append(total / probes)
         return float(np.median(means))
 
 

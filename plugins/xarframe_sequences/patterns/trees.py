@@ -9,6 +9,9 @@ from xarframe.plugin import Ints, Ragged, Run, offsets_of, renumbered, to_arrow
 from xarframe_sequences.patterns.closure import are_maximal
 from xarframe_sequences.patterns.growth import BACK, ITEM, ITEMS, NOTE, REPORTED, STEPS
 
+ADVICE = "Raise min_support or min_count, or set max_length or max_gap. With no threshold you get the best few."
+_BYTES_PER_ITEM = 12
+
 
 class Patterns(NamedTuple):
     """Sequence `p` has the rows of `steps` from `offsets[p]` up to `offsets[p + 1]`."""
@@ -31,6 +34,10 @@ class Tree(NamedTuple):
 
     def reported(self) -> Ints:
         return np.flatnonzero(self.nodes[:, REPORTED])
+
+    def size(self, rows: Ints) -> int:
+        """The items in the sequences of some nodes."""
+        return int(self.nodes[rows, ITEMS].sum(dtype=np.int64))
 
     def heaviest_first(self) -> Ints:
         """The reported nodes, by count times the items after the first, and then by count."""
@@ -57,8 +64,12 @@ class Tree(NamedTuple):
 
     def keep_closed(self, run: Run) -> None:
         """Stops reporting the nodes that are part of another in the same records, as the notes' hashes tell."""
-        rows = self.reported()
-        groups = renumbered(np.ascontiguousarray(self.nodes[rows, NOTE:]).view(np.int64).ravel())[0]
+        rows, hashes = self.reported(), np.ascontiguousarray(self.nodes[:, NOTE:]).view(np.int64).ravel()
+        children = rows[self.nodes[rows, ITEMS] > 1]
+        parents = children - self.nodes[children, BACK]
+        self.nodes[parents[hashes[parents] == hashes[children]], REPORTED] = 0  # most of them, and without listing any
+        groups = renumbered(hashes[rows := self.reported()])[0]
+        run.check_memory(self.size(rows) * _BYTES_PER_ITEM, "comparing the sequences", ADVICE)
         order = np.lexsort((-self.nodes[rows, ITEMS], groups))
         offsets, steps, _ = self.patterns(rows[order])
         is_closed = run.call(lambda: are_maximal(offsets, steps, groups[order], run.stop))

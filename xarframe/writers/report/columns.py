@@ -14,6 +14,7 @@ from xarframe.result.result import ResultData
 from xarframe.writers.display.wording import HEADINGS, cell_text, is_share
 
 _LARGEST_EXACT_FLOAT = 2**53
+_LONGEST_SEQUENCE = 2_000  # characters; its last steps matter as much as its first
 
 
 def column_content(result: ResultData, name: str, column: pa.ChunkedArray) -> dict[str, Any]:
@@ -32,7 +33,9 @@ def _values(result: ResultData, name: str, column: pa.Array) -> dict[str, Any]:
         }
     if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
         return _numbers(column, "share" if is_share(result, name) else "measure")
-    return {"kind": "text", "values": [printable(cell_text(result, name, value)) for value in column.to_pylist()]}
+    texts = [printable(cell_text(result, name, value)) for value in column.to_pylist()]
+    is_of_steps = pa.types.is_list(column.type) and pa.types.is_list(column.type.value_type)
+    return {"kind": "text", "values": texts, **({"longest": _LONGEST_SEQUENCE} if is_of_steps else {})}
 
 
 def _numbers(column: pa.Array, style: str) -> dict[str, Any]:

@@ -14,7 +14,7 @@ class Column {
 
   /** What a table shows for a row: elements or text. */
   cell(row) {
-    return [shortened(this.text(row), LONGEST_CELL)];
+    return [shortened(this.text(row), this.longest ?? LONGEST_CELL)];
   }
 }
 

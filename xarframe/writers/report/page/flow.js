@@ -1,6 +1,6 @@
 // The flow: a box for each node, and an arrow for each of the commonest moves between them.
 
-const FLOW = { rowHeight: 46, boxWidth: 150, boxHeight: 44, labelWidth: 84, lineLength: 22 };
+const FLOW = { rowHeight: 46, boxWidth: 150, boxHeight: 44, labelWidth: 84, lineLength: 20 };
 const FIRST_MOVES = { share: 0.95, least: 12, most: 30 };
 const MOST_MOVES = 150;
 

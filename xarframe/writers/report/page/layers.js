@@ -22,6 +22,11 @@ function layersOf(nodes, edges) {
     later.get(source).push(target);
     push(target, layers.get(source) + 1);
   }
+  const entered = new Set([...later.values()].flat());
+  for (const [node, next] of later) {
+    // One that only upward edges lead to belongs just above its followers, not at the very top.
+    if (next.length && !entered.has(node)) layers.set(node, Math.min(...next.map((other) => layers.get(other))) - 1);
+  }
   return layers;
 }
 
