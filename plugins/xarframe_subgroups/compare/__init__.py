@@ -47,7 +47,8 @@ def compare_documents(
         unnamed = [path for path in one_sided if path.text not in named]
         rare = {age: [path.text for path in unnamed if path.is_new[0] == (age == "new")] for age in ("old", "new")}
         files = (*readers[0].files, *readers[1].files, *(file for dataset in datasets for file in dataset.files))
-        return Comparison(sorted(rows, key=lambda row: row.p_value), rare, tuple(dict.fromkeys(run.notes)), files)
+        rows.sort(key=lambda row: (row.kind == "later", row.p_value))
+        return Comparison(rows, rare, tuple(dict.fromkeys(run.notes)), files)
 
 
 def _rows_of(tables: list[Table], one_sided: list[Path], run: Run) -> list[Row]:
@@ -60,7 +61,7 @@ def _rows_of(tables: list[Table], one_sided: list[Path], run: Run) -> list[Row]:
     unfit |= {path.text for top in one_sided for path in (top, *top.descendants())}
     rows = []
     for place, change in enumerate(sorted(changes, key=lambda change: -change.evidence)):
-        is_sought = place < _MOST_CONCENTRATIONS and not _went(change)
+        is_sought = place < _MOST_CONCENTRATIONS and not _went(change) and not change.is_later
         rows.append(described(change, concentration_of(change, unfit, run) if is_sought else None))
     return rows
 

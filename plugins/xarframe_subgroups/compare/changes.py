@@ -39,6 +39,14 @@ class Change:
     def measure(self) -> Measure:
         return self.measures[0]
 
+    @property
+    def is_later(self) -> bool:
+        """Whether it only says that dates are later, which is to be expected and explains nothing."""
+        ranked = self.measure.field.values.ranked
+        return (
+            self.measure.aspect == "level" and bool(ranked and ranked.scale.type == "date") and self.measure.shift() > 0
+        )
+
     def titles(self) -> list[str]:
         return [self.measure.field.title, *self.related]
 
@@ -54,7 +62,8 @@ def changes_of_fields(tables: Sequence[Table], level: float, run: Run) -> list[C
         found += _changes_of(table, own, cost, cost - math.log(level))
     kept: list[Change] = []
     for change in sorted(found, key=lambda change: -round(change.evidence, 6)):
-        if leader := next((leader for leader in kept if _follows(change.measure, leader)), None):
+        alike = (leader for leader in kept if leader.is_later == change.is_later)
+        if leader := next((leader for leader in alike if leader.is_later or _follows(change.measure, leader)), None):
             leader.take_in(change)
         else:
             kept.append(change)

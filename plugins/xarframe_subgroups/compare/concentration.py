@@ -16,7 +16,7 @@ from xarframe_subgroups.search.rounds import Rounds
 
 _OPTIONS = {"top": 4, "max_length": 2, "min_count": 10, "search": "beam", "significance": Fraction(1, 100)}
 _FEWEST_ON_A_SIDE = 5
-_MOST_OF_IT, _NEARLY_ALL = 2 / 3, 0.9
+_MOST_OF_IT, _NEARLY_ALL, _MOST_RECORDS = 2 / 3, 0.9, 0.75
 
 
 class Concentration(NamedTuple):
@@ -73,7 +73,10 @@ def _stands_out(measure: Measure, inside: Mask, taken: Mask) -> bool:
     """Against the records that are neither inside nor taken."""
     outside, among = ~inside & ~taken, measure.among
     sizes = (np.bincount(measure.table.is_new[among & part], minlength=2) for part in (inside, outside))
-    if min(size.min() for size in sizes) < _FEWEST_ON_A_SIDE:
+    if (
+        min(size.min() for size in sizes) < _FEWEST_ON_A_SIDE
+        or ((inside | taken) & among).sum() > _MOST_RECORDS * among.sum()
+    ):
         return False
     return measure.shift(inside) / measure.shift() >= max(1, 2 * measure.shift(outside) / measure.shift())
 

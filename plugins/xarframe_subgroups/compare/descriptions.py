@@ -12,7 +12,7 @@ from xarframe_subgroups.compare.differences import Measure
 from xarframe_subgroups.target import floats_of
 from xarframe_subgroups.wording import amount_text, some_of
 
-_LEAST_CONFIDENCE = 0.3
+_LEAST_CONFIDENCE = 0.5
 
 
 class Row(NamedTuple):
@@ -54,7 +54,7 @@ def _of_a_field(change: Change, old: float, new: float) -> tuple[str, str]:
         return "value", f"The values of {title} shifted: {'; '.join(moves)}"
     if measure.aspect != "presence":
         trend = _trend(measure) if measure.aspect == "level" else "spread out" if measure.shift() > 0 else "drew closer"
-        return "number", f"{title} {trend}: {_movement(measure)}"
+        return "later" if change.is_later else "number", f"{title} {trend}: {_movement(measure)}"
     if old and new:
         return "presence", f"{title} became {'more' if new > old else 'less'} common in {records}: {_movement(measure)}"
     side = _sides(measure)[new > 0]

@@ -12,7 +12,7 @@ from xarframe_subgroups.compare.tables import Clusters, Field, Table
 from xarframe_subgroups.search.significance import Scores, evidence
 
 MANY_CLUSTERS, _FEWEST_ALIKE = 20, 8
-_NOTABLE_INFLATION = 1.2
+_NOTABLE_INFLATION, _TELLING_SIZE = 1.2, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +71,9 @@ class Measure:
         """Clusters that differ within a side are the observations. A few files that agree leave that to the records."""
         members = clusters.members.only_entries(self.among[clusters.members.values])
         members = members.only_rows(members.lengths() > 0)
-        if members.longest() < 2 or (clusters.are_files and members.rows < 3):
+        files = self.table.files_by_side
+        are_few_files = clusters.are_files and files.min() < _FEWEST_ALIKE and 2 * members.rows > files.sum()
+        if members.longest() < 2 or (are_few_files and members.rows < 3):
             return math.inf
         sizes, is_new = members.lengths(), self.table.is_new[members.firsts()]
         if members.rows < 3 or is_new.all() or not is_new.any():
@@ -81,15 +83,15 @@ class Measure:
         totals = np.bincount(side, sizes)
         surpluses = sizes * (means - (np.bincount(side, sizes * means) / totals)[side])
         inflation = float(surpluses @ surpluses / (variance * sizes @ (1 - sizes / totals[side])))
-        if clusters.are_files and members.rows < MANY_CLUSTERS:
-            do_agree = inflation < 1 + 2 * math.sqrt(2 / freedom)
+        if are_few_files:  # small ones cannot show that they agree
+            do_agree = bool(np.median(sizes) >= _TELLING_SIZE) and inflation < 1 + 2 * math.sqrt(2 / freedom)
         else:  # one that fills most of its side agrees with that side whatever it holds
             do_agree = (
                 inflation < _NOTABLE_INFLATION and (totals**2 / np.bincount(side, sizes**2)).min() >= _FEWEST_ALIKE
             )
         if do_agree:
             return of_records / max(inflation, 1)
-        if members.rows >= 2 * MANY_CLUSTERS:
+        if members.rows >= 2 * MANY_CLUSTERS and not are_few_files:
             ranks = np.unique(means.round(9), return_inverse=True)[1]
             return evidence(Scores.of(ranks), is_new, np.zeros_like(side), sign, [], 0)
         counts = np.bincount(side)

@@ -94,7 +94,8 @@ def _split_by_key(path: Path) -> None:
     if len(in_parents.values) < 0.95 * len(path) or 2 * len(counts) > len(path):
         return
     # Amounts by product look the same, and are worth comparing as one field too.
-    if values_of(value.values, value.is_new).ranked is None:
+    ranked = values_of(value.values, value.is_new).ranked
+    if ranked is None or ranked.scale.type == "date":
         path.parent.children.remove(path)
     elif len(counts) > _MOST_KEYS_OF_NUMBERS:
         return

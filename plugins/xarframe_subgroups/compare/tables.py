@@ -52,6 +52,11 @@ class Table:
         ranked = [field.values.ranked._replace(field=field.name) for field in self.fields if field.values.ranked]
         return Dataset.from_columns({field.name: field.values.items for field in self.fields}, ranked)
 
+    @cached_property
+    def files_by_side(self) -> Ints:
+        firsts = next(clusters.members.firsts() for clusters in self.clusters if clusters.are_files)
+        return np.bincount(self.is_new[firsts[firsts >= 0]], minlength=2)
+
     def having(self, name: str | None) -> Mask:
         """The records with a field, or all."""
         return np.ones(len(self), bool) if name is None else self._by_name[name].values.items.filled()

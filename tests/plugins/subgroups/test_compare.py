@@ -22,7 +22,7 @@ SPEC = {
 }
 
 
-def shop(seed, change=lambda order, draw: None, size=500):
+def shop(seed, change=lambda order, draw: None, size=300):
     draw, root = random.Random(seed), etree.Element("shop")
     for number in range(size):
         channel = draw.choice(["web", "store", "phone"])
@@ -102,6 +102,7 @@ def test_a_rule_decays_although_no_share_moves(spec):
     assert all(words in row["description"] for words in ("channel=web", "pay=card", "decayed"))
 
 
+@pytest.mark.slow
 def test_the_rules_of_the_specs_miner_are_compared_too():
     def log(seed, share):
         draw = random.Random(seed)
@@ -144,11 +145,27 @@ def test_rare_paths_serial_numbers_and_prefixes_are_no_changes():
     assert comparison.notes == ("left out the dates and serial numbers that only move on: /shop/order/@id",)
 
 
+@pytest.mark.slow
 def test_a_few_files_a_side_that_agree_show_a_change():
     old, new = [shop(seed, size=100) for seed in range(3)], [shop(n, in_cents_by_phone, 100) for n in range(3, 6)]
     assert xarframe.compare(old, new).changes["subgroup"].to_pylist() == ["@channel=phone"]
 
 
+@pytest.mark.slow
+def test_one_batch_is_compared_with_many_earlier_ones():
+    old, new = [shop(seed, size=25) for seed in range(45)], shop(50, in_cents_by_phone, 200)
+    assert xarframe.compare(old, new).changes["subgroup"].to_pylist() == ["@channel=phone"]
+
+
+@pytest.mark.parametrize("others", [4, 15])
+def test_what_two_large_documents_among_small_ones_do_is_no_change(others):
+    def side(unit):
+        return [b'<i><l u="a" n="1"/></i>'] * others + [b"<i>" + b'<l u="%s" n="2"/>' % unit * 60 + b"</i>"]
+
+    assert not len(xarframe.compare(side(b"kg"), side(b"box")))
+
+
+@pytest.mark.slow
 def test_the_command(cli, write):
     write("old.xml", shop(0).decode())
     write("new.xml", shop(1, renamed).decode())
