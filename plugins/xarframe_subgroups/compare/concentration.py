@@ -13,6 +13,7 @@ from xarframe_subgroups.options import SearchOptions
 from xarframe_subgroups.search.conditions import Conditions
 from xarframe_subgroups.search.labels import labels_of, text_of
 from xarframe_subgroups.search.rounds import Rounds
+from xarframe_subgroups.search.significance import Scores
 
 _OPTIONS = {"top": 4, "max_length": 2, "min_count": 10, "search": "beam", "significance": Fraction(1, 100)}
 _FEWEST_ON_A_SIDE = 5
@@ -62,7 +63,7 @@ def _subgroups(change: Change, unfit: Container[str], run: Run) -> Iterator[tupl
     is_new, scores = table.is_new[measure.among], measure.scores[measure.among]
     conditions = Conditions(table.dataset, measure.among, fields, options.min_count)
     products = np.sign(measure.shift()) * (is_new - is_new.mean()) * (scores - scores.mean())
-    for subgroup in Rounds(conditions, products, [], options, run).find():
+    for subgroup in Rounds(conditions, products, [], options, run, Scores.in_steps(products)).find():
         cover = np.zeros(len(table), bool)
         cover[measure.among] = subgroup.cover
         texts = (text_of(table.dataset, label) for label in labels_of(conditions, subgroup.conjunction))

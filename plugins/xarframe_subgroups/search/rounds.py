@@ -34,16 +34,22 @@ class Subgroup(NamedTuple):
 
 
 class Rounds:
-    """`target` has a number for each record. A grouping that `always` bears on the tests must say so."""
+    """`target` has a number for each record. The tests use its ranks, unless `scores` are given."""
 
     def __init__(
-        self, conditions: Conditions, target: Floats, groupings: Sequence[Grouping], options: SearchOptions, run: Run
+        self,
+        conditions: Conditions,
+        target: Floats,
+        groupings: Sequence[Grouping],
+        options: SearchOptions,
+        run: Run,
+        scores: Scores | None = None,
     ) -> None:
         self._conditions, self._groupings, self._options = conditions, groupings, options
         self._is_tested, self._level_cost = options.significance < 1, -math.log(options.significance)
         self.search = Search(conditions.space, options, run)
         values, ranks, counts = np.unique(target, return_inverse=True, return_counts=True)
-        self._scores, self._cells = Scores.of(ranks), np.zeros(len(target), np.int64)
+        self._scores, self._cells = scores or Scores.of(ranks), np.zeros(len(target), np.int64)
         deviations = values - values @ (counts / len(target))
         unit = (np.abs(deviations).max() or 1) * len(target) / 2**51
         self._sums = np.ones((len(target), 4))

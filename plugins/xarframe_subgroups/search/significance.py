@@ -30,6 +30,12 @@ class Scores(NamedTuple):
         values, levels = np.unique(np.rint(np.log(places / (1 - places)) * _STEPS_PER_UNIT), return_inverse=True)
         return Scores(levels[ranks], values)
 
+    @staticmethod
+    def in_steps(numbers: Floats) -> "Scores":
+        """For numbers that have no outliers, and whose sizes matter."""
+        values, levels = np.unique(np.rint(numbers / (numbers.std() or 1) * _STEPS_PER_UNIT), return_inverse=True)
+        return Scores(levels, values)
+
 
 def evidence(scores: Scores, inside: Mask, strata: Ints, sign: int, clusters: Sequence[Ragged], needed: float) -> float:
     """Once it is found to be below what is `needed`, it is not worked out further."""
