@@ -143,7 +143,7 @@ def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
 
 def test_contracts(client):
     sources = SPEC["source"]
-    strict = {"expect": {"/shop": {"has": "order{1,9}"}, "/shop/order": [{"key": "@day"}, "count(line) < 3"]}}
+    strict = {"expect": {"/shop": {"has": "order{9999,}"}, "/shop/order": [{"key": "@day"}, "count(line) < 3"]}}
     with tiny_pieces(200, task=1000):
         assert xarframe.learn(sources, scheduler=client).text == xarframe.learn(sources).text
         assert xarframe.audit(sources, scheduler=client).findings == xarframe.audit(sources).findings

@@ -14,7 +14,7 @@ from xarframe_expectations.learning.fields import Field, Values, below
 from xarframe_expectations.learning.sample import Path
 
 _MOST_TERMS, _MOST_FOR_THREE, _ROWS_TO_TRY, _LEAST_DISTINCT = 40, 12, 32, 6
-_MOST_TRIED = 30
+_MOST_TRIED, _FEW = 30, 30
 
 
 @dataclass(eq=False)
@@ -27,6 +27,7 @@ class _Term:
     paths: list[Path]
     places: int | None = None  # only for a field, which can be the subject
     is_total: bool = False
+    is_seldom_a_sum: bool = False  # it has mostly had one part, so little is known of several
 
 
 class _Form(NamedTuple):
@@ -101,7 +102,8 @@ def _terms(
 
     def total(text: str, numbers: Floats, path: Path, paths: list[Path], name: str = "") -> _Term:
         sums = np.bincount(path.rows_in(unit), numbers, len(unit))
-        return _Term(text, name or text, np.where(unit.is_whole, sums, np.nan), paths, is_total=not name)
+        is_seldom = not name and len(unit) < _FEW and (np.bincount(path.rows_in(unit)) > 1).sum() < _LEAST_DISTINCT
+        return _Term(text, name or text, np.where(unit.is_whole, sums, np.nan), paths, None, not name, is_seldom)
 
     terms, products = (
         [_Term(one.text, one.text, one.numbers, [one.path], one.values.places) for one in amounts(unit)],
@@ -183,6 +185,7 @@ def _candidate(unit: Path, subject: _Term, form: _Form, operands: Sequence[_Term
     holds, trials = gaps <= step + noise, int(rows.sum())
     # A sum with a rare part, such as a discount, may have rarer ones that have not been seen.
     is_plain_sum = form.signs and all(np.nan_to_num(column[rows]).astype(bool).mean() > 0.5 for column in columns)
+    is_plain_sum = is_plain_sum and not any(term.is_seldom_a_sum for term in operands)
     kind = Kind.SUM if is_plain_sum and (len(operands) > 1 or operands[0].is_total) else Kind.EQUATION
     if trials - holds.sum() > policy.allowed(kind, trials) or not _all_matter(form, columns, subject, holds, step):
         return None

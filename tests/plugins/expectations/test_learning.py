@@ -127,7 +127,7 @@ def test_no_name_address_or_id_is_listed():
         (lambda own, n: fields(a=n // 30, b=f"s{n % 30}"), "key: [a, b]"),
         (
             lambda own, n: f'<p k="w" v="{n % 7}"/><p k="c" v="c{n}"/>',
-            '@k = "w", then: . castable as xs:int',
+            '"w", then: \'. castable as xs:int',
         ),
         (lambda own, _: "<p>1</p><p>2</p>", "has: p{2}"),
         (lambda own, _: fields(lo=(a := own.randrange(900)), hi=a + own.randrange(99)), "number(hi) >= number(lo)"),

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -98,6 +99,10 @@ class _Worker:
                 yield _Done(number, answer, table.reopened.tolist(), table.open_ends(), repairs)
 
 
+def _without_given(work: Callable[[Batch], Answer], batch: Batch, _given: None) -> Answer:
+    return work(batch)
+
+
 class NodeReader:
     """Some documents, to be read once or several times. `spec` gives their encoding, DTD, namespaces and decimals."""
 
@@ -145,7 +150,7 @@ class NodeReader:
         """What the work gives for each batch, by their numbers. With a `share`, it gets only the start of each."""
         self._earlier, self._origins = {}, {}
         answers, chain, origins = {}, list[Open](), list[tuple[Number, int]]()
-        for number, answer, reopened, left_open, _ in self._each(lambda batch, _: work(batch), share, None):
+        for number, answer, reopened, left_open, _ in self._each(partial(_without_given, work), share, None):
             answers[number], self._earlier[number] = answer, chain
             self._origins |= {(number, node): origin for node, origin in zip(reopened, origins, strict=False)}
             before = dict(zip(reopened, chain, strict=False))
