@@ -62,6 +62,7 @@ GOALS = [
     Goal("profiling.tenfold", "profile on ten times the input", "the smaller input", 12, is_cost=True),
     Goal("contracts.tenfold", "A contract on ten times the input", "the smaller input", 12, is_cost=True),
     Goal("scaling.tenfold", "Ten times the input", "the smaller input", 12, is_cost=True),
+    Goal("cluster.beyond_memory", "Eight times the input, on a cluster", "the smaller input", is_cost=True),
     Goal("joins.many_to_many", "A many-to-many join", "a one-to-one join", is_cost=True),
     Goal("whole_process.first_runs", "The first run", "a later run", is_cost=True),
 ]

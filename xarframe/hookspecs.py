@@ -45,6 +45,7 @@ class Miner(Generic[MinerOptions]):
     `as_rule` gives the two sides of a row of the miner's own main table, so that `explain` can list its records.
     `find_damage` gives the table, the row and the problem of each fault in a saved result that is being loaded.
     The first miner that `evaluates_patterns` runs for a spec that has `patterns` and names no miner.
+    `on_partitions` says whether, with some options, it can mine baskets that stay on a cluster's workers.
     """
 
     name: str
@@ -60,6 +61,7 @@ class Miner(Generic[MinerOptions]):
     evaluates_patterns: bool = False
     predict: Callable[[Result, Dataset, int, Run], pa.Table] | None = None
     as_rule: Callable[[Result, int], tuple[Sequence[Label], Sequence[Label]]] | None = None
+    on_partitions: Callable[[MinerOptions], bool] | None = None
 
 
 @dataclass(frozen=True)

@@ -62,5 +62,6 @@ def xarframe_miners() -> list[Miner[AprioriOptions]]:
             AprioriOptions,
             mine,
             draft_options=RuleOptions.for_drafts,
+            on_partitions=lambda options: options.search == "depth-first" and not options.selects_rules,
         )
     ]

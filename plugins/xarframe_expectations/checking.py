@@ -30,7 +30,8 @@ def check_contract(spec: Spec, sources: Sources, tolerate: Fraction | None, run:
         if verdict.exceptions > verdict.matches * (rule.scope.tolerated if tolerate is None else tolerate)
     ]
     mistaken = {number for mistake in mistakes for number in mistake.rules}
-    found = [*mistakes, *survey.findings(rule for rule in failed if rule.number not in mistaken)]
+    flaws = [] if tolerate else _flaws(reader)
+    found = [*flaws, *mistakes, *survey.findings(rule for rule in failed if rule.number not in mistaken)]
     broken = mistaken | {rule.number for rule in failed}
     unchecked = {rule.number for rule in rules if rule in doubted or not verdicts[rule].matches} - broken
     if not found and not any(verdicts[rule].matches for rule in [own for own in rules if own.selector.steps] or rules):
@@ -41,7 +42,8 @@ def check_contract(spec: Spec, sources: Sources, tolerate: Fraction | None, run:
         run.note(f"{counted(len(idle), 'rule')} applied to nothing here, such as on {names}")
     where = f"{counted(len(rules) - len(unchecked), 'rule')} in {counted(len(reader.documents), 'document')}"
     if found:
-        summary = f"failed: {counted(len(found), 'violation')}, of {len(broken):,} of {where}"
+        summary = f"failed: {counted(len(found) - len(flaws), 'violation')}, of {len(broken):,} of {where}"
+        summary += f", and {len(flaws):,} of XML itself" * bool(flaws)
     else:
         exceptions = sum(verdict.exceptions for verdict in verdicts.values())
         summary = f"passed: {where}" + f", with {counted(exceptions, 'tolerated exception')}" * bool(exceptions)
@@ -51,14 +53,24 @@ def check_contract(spec: Spec, sources: Sources, tolerate: Fraction | None, run:
     return Check.of(table, rules_table(survey, broken, unchecked), summary, files, run.notes, reader.skipped)
 
 
+def _flaws(reader: NodeReader) -> list[Finding]:
+    """Other parsers refuse what was read past, so it breaks any contract."""
+    found = []
+    for repair in (repair for repair in reader.repairs if repair.is_malformed):
+        reason = f"not well-formed XML: {repair.kind}" + f", {repair.count:,} times from here on" * (repair.count > 1)
+        found.append(Finding([], repair.file, repair.line, "/", None, reason, None, 1))
+    return found
+
+
 def findings_table(found: Sequence[Finding]) -> pa.Table:
     def numbers(values: Sequence[float], dtype: type = np.int64) -> pa.Array:
         return to_arrow(np.array(values, dtype))
 
+    first_rules = np.array([one.rules[0] if one.rules else 0 for one in found], np.int64)
     offsets = offsets_of(np.array([len(one.rules) for one in found], np.int64)).astype(np.int32)
     return pa.table(
         {
-            "rule": numbers([one.rules[0] for one in found]),
+            "rule": to_arrow(first_rules, first_rules == 0),
             "file": to_texts([one.file for one in found]),
             "line": numbers([one.line for one in found]),
             **{name: to_texts([getattr(one, name) for one in found]) for name in ("path", "record", "reason")},

@@ -94,6 +94,12 @@ def test_undeclared_prefixes_match_as_they_are_written(write, route, keys):
         assert found(xarframe.load(SPEC)) == [(1, repairs.UNDECLARED_PREFIX, 242)]
 
 
+def test_rules_on_an_undeclared_prefix_can_be_checked(write):
+    write("d.xml", '<d xmlns:other="urn:o">' + '<r v="1"><p:x>a</p:x></r><r v="2"><p:x>b</p:x></r>' * 3 + "</d>")
+    result = xarframe.mine(SPEC | {"return": {"v": "$r/@v", "x": "$r/p:x"}}, miner="apriori", min_count=3)
+    assert result.check("d.xml").rules["matches"].to_pylist() == [3] * 4
+
+
 def test_the_dtd_has_the_last_word_on_an_entity(write):
     write("d.xml", '<!DOCTYPE d [<!ENTITY copy "own">]><d><r>&copy;&reg;</r></d>')
     assert values("d.xml", "/d/r", "$r") == [["own®"]]
@@ -134,3 +140,15 @@ def test_the_commands_warn_once_and_can_skip_what_strict_refuses(write, cli):
         outcome = cli(command, "in", "--strict")
         assert outcome.status == 2 and "in/b.xml:1" in outcome.err and "--skip-bad-files" in outcome.err
         assert "flaws" not in cli(command, "in", "--strict", "--skip-bad-files").err
+
+
+def test_a_contract_reports_them_unless_it_is_to_tolerate_exceptions(write, cli):
+    write("c.yaml", "expect:\n  /d/r: ['@v != \"no\"']\n")
+    assert cli("check", "c.yaml", write("two.xml", '<d><r v="1"/></d>' * 2)).status == 0
+    write("d.xml", '<d><r v="1"/>\n<r v="&#1;&#2;"/></d>')
+    (violation,) = xarframe.check("c.yaml", "d.xml").violations.to_pylist()
+    assert (violation["rule"], violation["file"], violation["line"]) == (None, "d.xml", 2)
+    for format_ in ("text", "json", "junit"):
+        outcome = cli("check", "c.yaml", "d.xml", "--format", format_)
+        assert outcome.status == 1 and "a control character, 2 times" in outcome.out
+    assert cli("check", "c.yaml", "d.xml", "--tolerate", "1%").status == 0

@@ -12,10 +12,12 @@ from pathlib import Path
 import pytest
 
 import xarframe
+import xarframe_fsspec
 from routes import values
 from xarframe import InputError, LimitError, Limits
 from xarframe.errors import without_secrets
 from xarframe.plugin import Entry, SourceType
+from xarframe.testing import conformance_checks
 
 fsspec = pytest.importorskip("fsspec")
 
@@ -51,6 +53,12 @@ def test_files_folders_globs_and_archives(write, memory):
     assert "passed over 2 files" in dataset.notes[0]
     with pytest.raises(InputError, match="no document at"):
         values("memory://store/*.txt", "/d/r", "$r")
+
+
+def test_it_passes_the_conformance_kit(memory):
+    memory.pipe("/store/a.xml", document("a"))
+    checks = conformance_checks(xarframe_fsspec, {"fsspec": {"examples": ["memory://store"]}})
+    assert len([check() for check in checks])
 
 
 def test_a_plugin_of_its_own_comes_first_for_a_scheme():

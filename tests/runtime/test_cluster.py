@@ -10,7 +10,6 @@ from pathlib import Path
 from unittest.mock import patch
 
 import pytest
-from distributed import Client, LocalCluster
 
 import xarframe
 from routes import tiny_pieces
@@ -25,16 +24,6 @@ SPEC = {
     "return": {"day": "$order/@day", "sku": "$line/@sku", "qty": "$line/@qty"},
     "mine": {"apriori": {"min_count": 5}, "xar": {"min_count": 3, "min_confidence": 0.2}},
 }
-
-
-@pytest.fixture(scope="module")
-def client():
-    options = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": "127.0.0.1:0"}
-    with (
-        LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
-        Client(cluster, set_as_default=False) as own,
-    ):
-        yield own
 
 
 @pytest.fixture(autouse=True)

@@ -142,7 +142,7 @@ def _without_folders(
 
 def _dataset_of(result: ResultData, meanings: Meanings, sources: Sequence[Source] | None, run: Run) -> DatasetData:
     if result.dataset is not None and sources is None:
-        if not added_fields(meanings.values()):
+        if not added_fields(meanings.values()) and result.dataset._partitioned is None:
             return result.dataset
         sources = result.dataset.held_sources or None
     assert result.provenance is not None

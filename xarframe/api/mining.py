@@ -94,4 +94,10 @@ def _mine(
         query = replace(query, lists_nodes=True, fields=() if drafted else query.fields)
     with Run.started(how) as run:
         run.notes += drafted.remarks(with_fields=not query.lists_nodes) if drafted else []
-        return Result._of(choice.mine(Dataset._of(load_dataset(spec, query, sources, run)), run))
+        in_partitions = bool(run.client and choice.miner.on_partitions and choice.miner.on_partitions(choice.options))
+        dataset = load_dataset(spec, query, sources, run, in_partitions=in_partitions)
+        try:
+            return Result._of(choice.mine(Dataset._of(dataset), run))
+        finally:
+            if dataset._partitioned is not None:  # or the result would keep the workers' memory
+                dataset._partitioned.parts.clear()

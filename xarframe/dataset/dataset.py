@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Protocol, get_args
+from typing import Any, Protocol, cast, get_args
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from xarframe.dataset.field_values import FieldValues, RankedValues
 from xarframe.dataset.items import Field, Items
 from xarframe.dataset.locations import Locator
 from xarframe.dataset.nodes import Nodes
+from xarframe.dataset.partitions import PartitionedRows
 from xarframe.dataset.patterns import Patterns
 from xarframe.dataset.sequences import Order, Sequences, sequences_of, steps_table
 from xarframe.dataset.tables import Table, baskets_of
@@ -66,6 +67,7 @@ class DatasetData:
     source: Source | None = None
     files: tuple[str, ...] = ()  # the absolute paths of the spec and the documents, which no output may replace
     held_sources: tuple[Any, ...] = ()  # the sources, if some are in memory and so cannot be named in the spec
+    _partitioned: PartitionedRows | None = None  # the baskets, if they are on a cluster; the tables then have no rows
     _utilities: tuple[Utilities, list[str]] | None = None
     _nodes: Nodes | None = None
     _ancestors: Ragged | None = None
@@ -82,6 +84,8 @@ class DatasetData:
     @cached_property
     def baskets(self) -> Ragged:
         """For each record, its distinct items in rising order."""
+        if self._partitioned is not None:
+            return cast(Ragged, self._partitioned)
         return baskets_of(self.tables) if self.tables else Ragged.from_lists([], 0)
 
     def utilities(self, run: Run) -> Utilities:

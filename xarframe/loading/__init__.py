@@ -10,6 +10,7 @@ from xarframe.errors import Note, counted, without_secrets
 from xarframe.expressions.clock import at_instant
 from xarframe.loading.corpus import read_corpus
 from xarframe.loading.inspection import Inspection
+from xarframe.loading.partitions.client import Partitions, can_partition
 from xarframe.loading.patterns import load_patterns
 from xarframe.loading.prefixes import agreed_namespaces, used_prefixes
 from xarframe.loading.records import load_records
@@ -22,15 +23,27 @@ from xarframe.spec import Spec
 
 
 def load_dataset(
-    spec: Spec, query: Query, sources: Sequence[Source] | None, run: Run, inspection: Inspection | None = None
+    spec: Spec,
+    query: Query,
+    sources: Sequence[Source] | None,
+    run: Run,
+    inspection: Inspection | None = None,
+    in_partitions: bool = False,
 ) -> DatasetData:
-    """`sources`, if given, replace the spec's and start at the working folder."""
+    """`sources`, if given, replace the spec's and start at the working folder.
+
+    Records `in_partitions` stay on the cluster, if the query allows.
+    """
     query = at_instant(inspection.prepared(query) if inspection else query, datetime.now(UTC))
-    corpus = read_corpus(spec, query, sources, run)
+    partitions = Partitions(query, run) if in_partitions and can_partition(spec, query, run) else None
+    corpus = read_corpus(spec, query, sources, run, partitions.parts if partitions else None)
     if inspection:
         inspection.inspect(query, corpus)
     run.report("Joining")
-    dataset = load_records(query, corpus, run) if query.tree else DatasetData(Items.numbered([])[0], (), ())
+    if partitions:
+        dataset = partitions.dataset(corpus)
+    else:
+        dataset = load_records(query, corpus, run) if query.tree else DatasetData(Items.numbered([])[0], (), ())
     if query.conjunctions:
         dataset.patterns = load_patterns(tuple(spec.model.patterns), query, corpus, run)
     edges = {field.name: field.edges for field in dataset.fields}

@@ -15,11 +15,11 @@ from xarframe.errors import InputError, SpecError, counted
 from xarframe.loading.locating import SubtreeLocator
 from xarframe.loading.prefixes import report_prefixes
 from xarframe.parsing.declarations import Declaration
-from xarframe.parsing.repairs import Repair
+from xarframe.parsing.repairs import UNDECLARED_PREFIX, Repair
 from xarframe.query.model import ColumnRequest, Origin, Query, Variable
 from xarframe.query.xpath.syntax import Expr
 from xarframe.reading.document_rows import Reading
-from xarframe.reading.execution import read
+from xarframe.reading.execution import PartReader, read
 from xarframe.reading.outline import Outline
 from xarframe.reading.plan import plans_of
 from xarframe.runtime.run import Run
@@ -100,7 +100,9 @@ class Corpus:
         return self._outlines[variable.origin].hint(expr, variable.lineage())
 
 
-def read_corpus(spec: Spec, query: Query, sources: Sequence[Source] | None, run: Run) -> Corpus:
+def read_corpus(
+    spec: Spec, query: Query, sources: Sequence[Source] | None, run: Run, parts: PartReader | None = None
+) -> Corpus:
     variables = query.variables()
     names, documents, home = _find_sources(spec, variables[0], sources, run)
     corpus = Corpus(names, {}, {})
@@ -111,9 +113,10 @@ def read_corpus(spec: Spec, query: Query, sources: Sequence[Source] | None, run:
             if origin in (home, Origin())
             else _file_sets(plan.variables[0], documents, spec.folder, run)
         )
-        corpus.readings[origin] = read(plan, with_dtd(files.documents, spec), run)
+        corpus.readings[origin] = read(plan, with_dtd(files.documents, spec), run, parts)
     _number_by_roots(corpus, home if home in corpus.readings else Origin())
-    report_prefixes(query, corpus.declarations(), run)
+    has_undeclared = any(repair.kind == UNDECLARED_PREFIX for repair in corpus.repairs())
+    report_prefixes(query, corpus.declarations(), has_undeclared, run)
     _require_matches(query, corpus, run)
     _report_documents_without_records(variables[0], corpus, run)
     return corpus

@@ -144,6 +144,8 @@ def _twins(texts: pa.LargeStringArray, simplified: pa.LargeStringArray) -> str:
         return ""
     groups = to_numpy(simplified.dictionary_encode().indices)
     shared = np.flatnonzero(np.bincount(groups) > 1)
-    examples = (texts.filter(to_arrow(groups == group))[:3].to_pylist() for group in shared[:3])
+    ordered = groups[to_numpy(pc.sort_indices(texts))]  # so that it does not matter how the values were gathered
+    firsts = dict.fromkeys(ordered[np.isin(ordered, shared)].tolist())
+    examples = (texts.filter(to_arrow(groups == group)).sort()[:3].to_pylist() for group in [*firsts][:3])
     more = f" and {len(shared) - 3:,} more" if len(shared) > 3 else ""
     return "; ".join(" and ".join(map(quoted, example)) for example in examples) + more

@@ -45,7 +45,7 @@ def used_prefixes(query: Query) -> dict[str, Expr]:
     return used
 
 
-def report_prefixes(query: Query, declarations: Collection[Declaration], run: Run) -> None:
+def report_prefixes(query: Query, declarations: Collection[Declaration], has_undeclared: bool, run: Run) -> None:
     """A prefix that finds nothing in new documents would let every rule on it pass."""
     in_spec, agreed, used = dict(query.dialect.namespaces), agreed_namespaces(declarations), used_prefixes(query)
     declared, uris = (
@@ -64,7 +64,7 @@ def report_prefixes(query: Query, declarations: Collection[Declaration], run: Ru
                 problem = f"the prefix {prefix} may not stand for one whole namespace in these documents"
                 tell = run.warn if query.applies_rules else run.note
                 tell(f"{problem}, so the rules depend on how a document declares it. {hint}")
-        elif query.applies_rules:
+        elif query.applies_rules and not has_undeclared:
             others = sorted(
                 {declaration.uri for declaration in declarations if declaration.uri and declaration.prefix not in used}
                 - {XSI}

@@ -22,7 +22,7 @@ from xarframe.loading.fields import CodedField, code_fields, typed_values
 from xarframe.loading.joins import Rows, join_rows
 from xarframe.loading.nodes import node_table, read_listings
 from xarframe.loading.ordering import read_order
-from xarframe.loading.reports import report_joins, report_self_joins, report_unmet_conditions
+from xarframe.loading.reports import report_joins, report_left_out, report_self_joins, report_unmet_conditions
 from xarframe.loading.subtrees import RowSubtrees
 from xarframe.loading.unfolding import unfolded, with_empties, without_themselves
 from xarframe.loading.utilities import sum_utilities
@@ -85,8 +85,7 @@ def _kept_rows(rows: list[Rows], query: Query, run: Run) -> list[Rows]:
             derivations = JoinedTables(rows, query, run)
             rows = [replace(own, derivations=derivations) for own in rows]
             rows = _only(rows, _meeting(rows, conditions), conditions)
-    if left_out := np.count_nonzero(current) - ungrouped - len(rows[0]):
-        run.note(f"`where` left out {left_out:,} of {np.count_nonzero(current):,} {name}")
+    report_left_out(len(rows[0]) + ungrouped, int(np.count_nonzero(current)), name, run)
     if group_by and ungrouped:
         hint = "" if has_value.any() else f". {first.corpus.path_hint(group_by.expr, group_by.variable)}"
         run.note(f"`group by` left out {counted(ungrouped, 'subtree')} with no {group_by.expr.text}{hint}")

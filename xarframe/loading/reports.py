@@ -54,6 +54,11 @@ def _without_predicates(path: Expr) -> Expr:
     return path.with_args(*(step.with_args() if step.op is Op.STEP else step for step in path.args))
 
 
+def report_left_out(kept: int, total: int, variable: str, run: Run) -> None:
+    if kept < total:
+        run.note(f"`where` left out {total - kept:,} of {total:,} {variable}")
+
+
 def report_unmet_conditions(tree: JoinTree, corpus: Corpus, run: Run) -> None:
     for request in (request for node in tree for request in node.conditions if not stage_of(request)):
         if not len(corpus.column(request).texts):

@@ -51,6 +51,11 @@ class Repair:
     kind: str
     count: int
 
+    @property
+    def is_malformed(self) -> bool:
+        """Whether a document itself is at fault. Those that only share a file are not."""
+        return self.kind != ANOTHER_ROOT
+
 
 class RepairTally:
     """Lists one repair for each file and kind, in the order of the files and their lines."""

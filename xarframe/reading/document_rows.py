@@ -40,6 +40,7 @@ class Reading:
     facts_by_document: dict[int, Facts]  # without the cache, those of several may stand with the first
     later_roots: Ints  # the pieces that begin a further document in a file
     addresses: dict[Variable, Addresses] = field(default_factory=dict)
+    earlier_pieces: int = 0  # of its one document, if it covers only a range of that
 
     @cached_property
     def facts(self) -> Facts:
@@ -88,7 +89,7 @@ class Reading:
         number = int(np.searchsorted(before, row, "right")) - 1
         document = int(np.searchsorted(self.pieces, number, "right")) - 1
         pieces = self.plan.cutter(Run.inherited()).pieces(self.documents[document])
-        if not (piece := next(islice(pieces, number - self.pieces[document], None), None)):
+        if not (piece := next(islice(pieces, self.earlier_pieces + number - self.pieces[document], None), None)):
             return InputError(CHANGED, Place(self.documents[document].name))
         return Extractor(self.plan).error(piece, request, row - before[number], error, whole or request.expr)
 

@@ -1,7 +1,7 @@
 """Reads some variables from a list of documents, on all cores."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -33,15 +33,20 @@ _TASKS_TO_REPAY_PROCESSES = 4
 _BYTES_WHEN_LOADED_PER_BYTE = 3
 _WORTH_RELEASING_BYTES = 10_000_000
 
+PartReader = Callable[[Plan, Sequence[Document], Run], Iterable[Part]]
 
-def read(plan: Plan, documents: Sequence[Document], run: Run) -> Reading:
+
+def read(plan: Plan, documents: Sequence[Document], run: Run, parts: PartReader | None = None) -> Reading:
+    def read_anew(some: Sequence[Document]) -> Reading:
+        return reading_of(plan, some, (parts or _parts)(plan, some, run), run)
+
     if run.cache is not None and any(map(reads_clock, plan.expressions())):
         run.note("the cache is not used, as the query reads the clock")
     try:
         if run.cache is None or any(map(reads_clock, plan.expressions())):
-            reading = _read(plan, documents, run)
+            reading = read_anew(documents)
         else:
-            reading = Cache(run.cache, plan, documents, run).reading(lambda missing: _read(plan, missing, run))
+            reading = Cache(run.cache, plan, documents, run).reading(read_anew)
     except BadFileError as error:
         raise error.among(len(documents)) from error.__cause__
     if len(reading.skipped) == len(documents):
@@ -65,9 +70,9 @@ def read_again(earlier: Reading, variable: Variable, plan: Plan, run: Run) -> Re
     return again
 
 
-def _read(plan: Plan, documents: Sequence[Document], run: Run) -> Reading:
+def reading_of(plan: Plan, documents: Sequence[Document], found: Iterable[Part], run: Run) -> Reading:
     parts, size = [], 0
-    for part in _parts(plan, documents, run):
+    for part in found:
         parts.append(part)
         size += sum(row.nbytes for rows in part.rows for row in rows.values())
         advice = "Read fewer fields, and leave out those with long or unique values."
@@ -79,8 +84,8 @@ def _read(plan: Plan, documents: Sequence[Document], run: Run) -> Reading:
     for part in parts:
         later_roots += [before + piece for piece in part.later_roots]
         before += sum(part.piece_counts)
-        for number, found in part.facts:
-            facts.setdefault(number, []).append(found)
+        for number, own in part.facts:
+            facts.setdefault(number, []).append(own)
         piece_counts[part.first :][: len(part.piece_counts)] += part.piece_counts
         checksums[part.first :][: len(part.checksums)] = part.checksums
     rows, stretches = (
@@ -93,7 +98,7 @@ def _read(plan: Plan, documents: Sequence[Document], run: Run) -> Reading:
     selected = {variable: Selected.stacked([row.pop(variable) for row in rows]) for variable in plan.variables if rows}
     if size > _WORTH_RELEASING_BYTES:  # the parts lay in the workers' heaps, where later stages cannot reuse them
         pa.system_memory_pool().release_unused()
-    united = {number: Facts.united(found) if len(found) > 1 else found[0] for number, found in facts.items()}
+    united = {number: Facts.united(some) if len(some) > 1 else some[0] for number, some in facts.items()}
     pieces, skipped, roots = offsets_of(piece_counts), dict(sorted(skipped.items())), np.array(later_roots, np.int64)
     return Reading(plan, documents, pieces, checksums, selected, skipped, united, roots, addresses)
 

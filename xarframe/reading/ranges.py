@@ -13,7 +13,7 @@ from typing import NamedTuple
 from xxhash import xxh3_64_intdigest
 
 from xarframe.columns.arrays import Ints
-from xarframe.errors import BadFileError, InputError, Note, Place
+from xarframe.errors import BadFileError, InputError, Place
 from xarframe.parsing.pieces import Piece
 from xarframe.reading.batches import in_batches
 from xarframe.reading.plan import Plan
@@ -65,7 +65,7 @@ class Ranges:
             raise BadFileError(f"cannot read this file: {error.strerror}", Place(document.name)) from None
 
 
-def find_ranges(plan: Plan, limits: Limits, stop: Ints, document: Document) -> tuple[list[Ranges], list[Note]]:
+def find_ranges(plan: Plan, limits: Limits, stop: Ints, document: Document) -> tuple[list[Ranges], list[str]]:
     """The batches of a document, and what cutting has to tell. None if one worker must read it all.
 
     That is a file that is packed, remote or in another encoding, or has includes, tiny documents or an error.

@@ -108,7 +108,7 @@ def assemble(
             if label.text in coder.inputs
         },
         presentation=presentation,
-        dataset=dataset if dataset.source or dataset.patterns else None,
+        dataset=dataset if dataset.provenance else None,
     )
     for fault in faults_of(result, [field.name for field in dataset.fields]):
         raise ContractError(str(fault))
@@ -137,7 +137,7 @@ def _rule_columns(
 
 def _candidate_items(dataset: DatasetData, rules: Rules) -> int:
     """`check` allows for the search among them, which favours the rules that were lucky."""
-    if not len(rules) or dataset.source is None:
+    if not len(rules) or dataset.provenance is None:
         return 0
     least = rules.counts.min()
     return sum(

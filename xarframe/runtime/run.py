@@ -15,7 +15,7 @@ import numpy as np
 
 from xarframe.columns.arrays import Ints
 from xarframe.errors import LimitError, Note, SpecError, counted
-from xarframe.runtime.workers import Cluster, Processes, Threads, Workers, connect
+from xarframe.runtime.workers import Cluster, Held, Needing, Processes, Threads, Workers, connect
 
 Task = TypeVar("Task")
 Answer = TypeVar("Answer")
@@ -177,6 +177,14 @@ class Run:
                 self.stop[0] = 1
                 self.stop = np.zeros(1, np.int64)
             workers.close(list(pending))
+
+    def holder(self, work: Callable[..., Any]) -> Callable[[Any], Held]:
+        """A function that starts `work` for a task on the cluster, where the answer stays."""
+        return Cluster(work, self.client, self.stop).hold
+
+    def map_held(self, work: Callable[..., Answer], tasks: Iterable[Needing], label: str = "") -> Iterator[Answer]:
+        """As `map`, for work on what the cluster holds."""
+        return self.map(work, tasks, label, portable=True)
 
     def call(self, work: Callable[[], Answer], label: str = "Mining") -> Answer:
         """Run one long task so that Ctrl-C and the time limit can end it."""

@@ -7,13 +7,15 @@ import signal
 import threading
 import uuid
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Future, ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any, Protocol
 
 import numpy as np
+import pyarrow as pa
 
 from xarframe.columns.arrays import Ints
 from xarframe.errors import LimitError, SpecError, XarframeError
@@ -22,6 +24,21 @@ _CONNECT_SECONDS = 10
 _WORKER_DIED = "a worker died before its task was done"
 _DEATH_HINT = "It may have run out of memory. Use fewer --jobs, or give the workers more."
 _idle_pools: dict[object, ThreadPoolExecutor] = {}  # by process, as a fork has none of the threads, and by size
+
+
+@dataclass(frozen=True)
+class Held:
+    """An answer that stays on the cluster for as long as this exists. Dask works it out again if a worker dies."""
+
+    future: Any
+
+
+@dataclass(frozen=True)
+class Needing:
+    """A task for the cluster. The work gets the values of the `inputs` as further arguments."""
+
+    task: Any
+    inputs: Sequence[Held]
 
 
 class Workers(Protocol):
@@ -94,7 +111,14 @@ class Cluster:
         self._work = self._submit(bytes, self._shipment.data)
 
     def submit(self, task: Any) -> Any:
-        return self._submit(_apply, self._work, pickle.dumps(task))
+        return self._start(_apply, task)
+
+    def hold(self, task: Any) -> Held:
+        return Held(self._start(_apply_and_pickle, task))
+
+    def _start(self, apply: Callable[..., Any], task: Any) -> Any:
+        task, inputs = (task.task, task.inputs) if isinstance(task, Needing) else (task, ())
+        return self._submit(apply, self._work, pickle.dumps(task), *(held.future for held in inputs))
 
     def result(self, ticket: Any, seconds: float) -> Any:
         from distributed import KilledWorker
@@ -175,12 +199,19 @@ def _unpacked(work: bytes) -> Any:
     return _Unpacker(io.BytesIO(work)).load()
 
 
-def _apply(work: bytes, task: bytes) -> Any:
+def _apply(work: bytes, task: bytes, *inputs: bytes) -> Any:
     """An error for the user comes back as the answer, so that the worker does not log it as a crash."""
     try:
-        return _unpacked(work)(pickle.loads(task))
+        return _unpacked(work)(pickle.loads(task), *(_answer(pickle.loads(held)) for held in inputs))
     except (XarframeError, CancelledError) as error:
         return error
+
+
+def _apply_and_pickle(work: bytes, task: bytes, *inputs: bytes) -> bytes:
+    """Dask knows the size of bytes, and so when to put them on disk."""
+    answer = pickle.dumps(_apply(work, task, *inputs), pickle.HIGHEST_PROTOCOL)
+    pa.default_memory_pool().release_unused()  # Dask pauses a worker that seems full
+    return answer
 
 
 def _answer(answer: Any) -> Any:

@@ -29,8 +29,7 @@ def prepare(baskets: Ragged, min_count: int) -> tuple[Database, Ints]:
     """The database of the items that occur at least `min_count` times, and the item of each rank."""
     counts = np.zeros(baskets.width, np.int64)
     _count_values(baskets.values, counts)
-    frequent = np.flatnonzero(counts >= min_count)
-    items = frequent[np.argsort(counts[frequent], kind="stable")]
+    items = by_rank(counts, min_count)
     ranks = places_in(items, baskets.width)
     records, weights = _weighted_records(baskets, ranks, len(items))
     rows = Ragged(*_ranked(baskets, ranks, records, int(counts[items].sum())), len(items))
@@ -38,6 +37,18 @@ def prepare(baskets: Ragged, min_count: int) -> tuple[Database, Ints]:
     covers = transposed(rows)
     del rows
     return Database(transposed(covers), weights, covers, counts[items]), items
+
+
+def by_rank(counts: Ints, min_count: int) -> Ints:
+    """The frequent items, rarest first."""
+    frequent = np.flatnonzero(counts >= min_count)
+    return frequent[np.argsort(counts[frequent], kind="stable")]
+
+
+def weight_classes(records: Ints, copies: Ints) -> tuple[Ints, Ints]:
+    """The record and the weight of each row. One with five copies becomes a row of weight 1 and a row of weight 4."""
+    classes = [records[copies >> power & 1 == 1] for power in range(max(int(copies.max(initial=0)).bit_length(), 1))]
+    return np.concatenate(classes), np.repeat(1 << np.arange(len(classes), dtype=np.int32), [*map(len, classes)])
 
 
 def transposed(rows: Ragged) -> Ragged:
@@ -66,13 +77,10 @@ def _weighted_records(baskets: Ragged, ranks: Ints, items: int) -> tuple[Ints, I
     is_exact, numbers = items <= 64, ranks.astype(np.int64)
     salts = np.where(ranks < 0, 0, 1 << (numbers & 63) if is_exact else mixed.function(numbers))
     distinct = _group(baskets, ranks, salts, is_exact, groups)
-    examples, copies = groups.examples[:distinct], groups.copies[:distinct]
-    # A record that occurs five times becomes a row of weight 1 and a row of weight 4.
-    classes = [examples[copies >> power & 1 == 1] for power in range(int(copies.max(initial=0)).bit_length())]
-    sizes = [len(members) for members in classes]
-    if not 0 < sum(sizes) <= baskets.rows // 2:
+    records, weights = weight_classes(groups.examples[:distinct], groups.copies[:distinct])
+    if not 0 < len(records) <= baskets.rows // 2:
         return np.arange(baskets.rows, dtype=np.int32), np.ones(baskets.rows, np.int32)
-    return np.concatenate(classes), np.repeat(1 << np.arange(len(classes), dtype=np.int32), sizes)
+    return records, weights
 
 
 @InnerKernel

@@ -4,12 +4,14 @@ The kernels' `only` is one of the latter kinds, or None. Numba leaves out the br
 of None rules out, so a run compiles just the search that it needs.
 """
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
 from xarframe.columns.arrays import Ints
 from xarframe.columns.ragged import Ragged
+from xarframe.dataset.partitions import PartitionedRows
 from xarframe.mining.findings import Itemsets
 from xarframe.mining.itemsets.bitmaps import workspace
 from xarframe.mining.itemsets.closed import look_ahead, rows_show_extension, stack_shows_extension
@@ -28,6 +30,7 @@ from xarframe.mining.itemsets.extensions import (
     count_extensions,
     fill_in,
 )
+from xarframe.mining.itemsets.shards import search_partitions
 from xarframe.mining.itemsets.starts import dense_start, sparse_start
 from xarframe.mining.itemsets.trees import Bounds, put_node, repeat_below, search_from_each, with_room
 from xarframe.runtime.arrays import grown
@@ -51,11 +54,20 @@ def closed_itemsets(
     return _itemsets(_MAXIMAL if maximal else _CLOSED, baskets, Bounds.of(min_count, max_length, run), run)
 
 
-def _itemsets(only: int | None, baskets: Ragged, bounds: Bounds, run: Run) -> Itemsets:
+def _itemsets(only: int | None, baskets: Ragged | PartitionedRows, bounds: Bounds, run: Run) -> Itemsets:
+    if isinstance(baskets, PartitionedRows):
+        return search_partitions(partial(_search_shard, only, bounds), baskets, bounds.min_count, only is not None, run)
     database, items = run.call(partial(prepare, baskets, bounds.min_count))
+    return search_from_each(_searcher(only, bounds, database), items, baskets.width, run, database.counts)
+
+
+def _searcher(only: int | None, bounds: Bounds, database: Database) -> Callable[[tuple[int, int]], Ints]:
     masks = row_masks(database.rows)
-    search = partial(_search, only, masks, True if masks is None else None, database, bounds)
-    return search_from_each(search, items, baskets.width, run, database.counts)
+    return partial(_search, only, masks, True if masks is None else None, database, bounds)
+
+
+def _search_shard(only: int | None, bounds: Bounds, database: Database, firsts: tuple[int, int]) -> Ints:
+    return _searcher(only, bounds, database)(firsts)
 
 
 @Kernel

@@ -67,15 +67,20 @@ def _keep_frequent(space: Workspace, met: int, min_count: int) -> int:
 
 @InnerKernel
 def _arrange(space: Workspace, first: int, items: Ints, counts: Ints) -> int:
-    """List the earlier items by count, then `first`, then the later items. Returns the place of `first`."""
-    own, later = 0, len(items)
+    """List the earlier items by count, then `first`, then the later items. Returns the place of `first`.
+
+    Those are listed from the last down, so that the order of the itemsets does not depend on that of the rows.
+    """
+    own = 0
     for index in range(len(items)):
         item = space.met[index]
         if item < first:
             own = insert_sorted(items, 0, own, (space.scratch[item] << 32) + item)
-        elif item > first:
-            later -= 1
-            items[later] = item
+    end = own + 1
+    for index in range(len(items) - 1, -1, -1):
+        item = space.met[index]
+        if item > first:
+            end = insert_sorted(items, own + 1, end, item - (item << 32))
     items[own] = first
     for entry in range(len(items)):
         items[entry] &= 0xFFFF_FFFF

@@ -4,7 +4,7 @@ A tree is a flat int32 array with three numbers per node, in preorder: its depth
 and its count, which is 0 for a node that is only on the way to others.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -67,12 +67,20 @@ def search_from_each(
     `search` must pickle, as a `partial` of a kernel does, so that it can run on a cluster.
     Given the `counts` of the items, the runs of common items are shorter.
     """
-    work = np.arange(len(items) + 1)
+    trees = run.map(search, spans_of_items(len(items), counts, run), portable=True)
+    return itemsets_in_trees(trees, items, width, run)
+
+
+def spans_of_items(items: int, counts: Ints | None, run: Run) -> list[tuple[int, int]]:
+    work = np.arange(items + 1)
     if counts is not None:  # half by records, half by items, as dense data has most itemsets under its rare ones
-        work = work * int(counts.sum()) // max(len(items), 1) + offsets_of(counts)
-    spans = even_spans(work, run.jobs * _TASKS_PER_JOB)
+        work = work * int(counts.sum()) // max(items, 1) + offsets_of(counts)
+    return even_spans(work, run.jobs * _TASKS_PER_JOB)
+
+
+def itemsets_in_trees(found: Iterable[Ints], items: Ints, width: int, run: Run) -> Itemsets:
     trees, rows, entries = [], [0], [0]
-    for tree in run.map(search, spans, portable=True):
+    for tree in found:
         own_rows, own_entries = _size(tree)
         trees.append(tree)
         rows.append(rows[-1] + own_rows)

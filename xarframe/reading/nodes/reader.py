@@ -113,6 +113,7 @@ class NodeReader:
         found = (document for source, folder in named for document in find_documents(source, folder, None, run.note))
         self.documents = with_dtd(distinct(found), spec)
         self.skipped: dict[str, str] = {}
+        self.repairs: list[Repair] = []  # the flaws that were read past, once all has been read
         self._run, self._dtds = run, spec.dtd_files()
         self.read_as(spec)
         self._earlier: dict[Number, list[Open]] = {}
@@ -191,8 +192,9 @@ class NodeReader:
             bad = failures | bad
         if not bad:
             repairs = [*RepairTally(repair for own in done for repair in own.repairs)]
-            if repairs and wanted is None and share == 1 and (warning := repair_warning(repairs)) not in run.notes:
-                run.notes.append(warning)
+            if repairs and wanted is None and share == 1 and not self.repairs:
+                self.repairs = repairs
+                run.notes.append(repair_warning(repairs))
             return done
         # A part of a bad document may have been read already, so the others are read again.
         self.skipped |= {self.documents[number].name: why for number, why in sorted(bad.items())}

@@ -1,0 +1,1 @@
+"""Records in partitions that stay on the workers of a cluster."""
