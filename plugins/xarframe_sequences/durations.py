@@ -21,7 +21,7 @@ _SPELLINGS = {
 _NUMBER = r"[0-9]{1,30}(?:\.[0-9]{1,30})?"
 _ISO = rf"P(?:({_NUMBER}W)|({_NUMBER}D))?(?:T({_NUMBER}[HMS])({_NUMBER}[MS])?({_NUMBER}S)?)?"
 _LONGEST = (1 << 63) - 1
-WAIT_COLUMNS = ("median_wait", "p90_wait")
+WAIT_COLUMNS, WAIT_SHARES = ("median_wait", "p90_wait"), (0.5, 0.9)
 
 
 class _Length(NamedTuple):
@@ -81,4 +81,4 @@ def wait_columns(waits: Ints, groups: Ints, size: int, times: Times) -> dict[str
         places = np.where(lengths > 0, np.cumsum(lengths) - lengths + share * (lengths - 1), len(waits))
         return np.asarray(np.interp(places, np.arange(len(ordered)), ordered))
 
-    return {name: to_arrow(percentile(share)) for name, share in zip(WAIT_COLUMNS, (0.5, 0.9), strict=True)}
+    return {name: to_arrow(percentile(share)) for name, share in zip(WAIT_COLUMNS, WAIT_SHARES, strict=True)}

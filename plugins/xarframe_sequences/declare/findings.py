@@ -10,7 +10,7 @@ from xarframe.plugin import Findings, Ints, Ragged, Rules, Run, Sequences, count
 from xarframe_sequences.declare.counting import Counted, Counter
 from xarframe_sequences.declare.ranking import Tier, ranked
 from xarframe_sequences.declare.templates import NUMBERS, ORDER_RULE, TEMPLATES, OrderRule, try_rule
-from xarframe_sequences.durations import WAIT_COLUMNS
+from xarframe_sequences.durations import WAIT_COLUMNS, WAIT_SHARES
 from xarframe_sequences.options import SequencesOptions
 from xarframe_sequences.steps import Steps
 
@@ -131,5 +131,8 @@ def _waits(rule: OrderRule, sequences: Sequences, run: Run) -> tuple[float, floa
     if TEMPLATES[NUMBERS[rule.template]].looks_back:
         is_timed &= np.diff(partners, prepend=-1) != 0
     waits = abs(times.values[partners[is_timed]] - times.values[steps[is_timed]]) / 10**times.scale
-    median, high = np.percentile(waits, (50, 90)) if len(waits) else (np.nan, np.nan)
+    if not len(waits):
+        return np.nan, np.nan
+    # What np.percentile gives, in far less time on the short lists of many rules.
+    median, high = np.interp([share * (len(waits) - 1) for share in WAIT_SHARES], np.arange(len(waits)), np.sort(waits))
     return median, high
