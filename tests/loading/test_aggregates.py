@@ -53,6 +53,15 @@ def values(field, *conditions, **keys):
         ("$l[@q = max($l/@q)]/@k", ["z", "a", ""]),
         ("count(/r/o/l[@k = $l/@k])", ["1 2", "2", "0"]),
         ("analyze-string($l/@k, 'a')/fn:match", ["a", "a", ""]),
+        ("some $x in $l satisfies $x/@q > 3", ["true", "false", "false"]),
+        ("every $x in $l[@k = 'a'] satisfies $x/@q > 2", ["false", "true", "true"]),
+        ("not($l[@q > 3])", ["false", "true", "true"]),
+        ("let $x := $l return count($x)", ["3", "1", "0"]),
+        ("sum(($l/@q, $o/@id, 100))", ["108", "105", "103"]),
+        ("max(($l/@q, 0))", ["4", "3", "0"]),
+        ("count(distinct-values($l ! $p/@price))", ["2", "1", "0"]),
+        ("count(/r/o[@c = $o/@c][not(. is $o)])", ["1", "1", "0"]),
+        ("$o/@id + 1 = distinct-values(/r/o/@id)", ["true", "true", "false"]),
         ("($p/@kind, $l/@k, 'none')[1]", ["b tea z", "tea", "none"]),
     ],
 )
@@ -71,11 +80,28 @@ def test_in_where_an_aggregate_sees_what_the_other_conditions_leave():
         ("count($o)", ["2", "1"]),
         ("sum($l/@q)", ["10", "0"]),
         ("max(sum($l/@q))", ["7", "0"]),
+        ("count($o[sum($l/@q) > 6])", ["1", "0"]),
+        ("count($o[empty($l)])", ["0", "1"]),
         ("$o/count(l)", ["1 3", "0"]),
     ],
 )
 def test_under_group_by_an_aggregate_sees_the_whole_group(field, expected):
     assert values(field, **{"group by": "$o/@c"}) == expected
+
+
+def test_a_let_means_the_same_inside_a_step():
+    assert values("$l/round(@q div $all, 1)", let={"$all": "sum($l/@q)"}) == ["0.1 0.3 0.6", "1", ""]
+
+
+@pytest.mark.parametrize("items", ["$l/@q > 3", "string($l/@q)", "$o/l/string(@q)", "$l ! xs:duration('P1D')"])
+def test_what_cannot_be_added_up_is_an_error_with_its_line(items):
+    with pytest.raises(xarframe.InputError, match=r":2: .*add"):
+        values(f"sum({items})")
+
+
+def test_an_aggregate_of_a_single_partner_gets_a_note():
+    notes = xarframe.load(LINES | {"return": {"f": "sum($p/@price)"}}, SHOP).notes
+    assert any("sum($p/@price) is a value of each $l" in note for note in notes)
 
 
 def test_an_empty_variable_is_no_subtree_of_a_unit():
@@ -119,6 +145,7 @@ def test_a_self_join_says_that_it_pairs_subtrees_with_themselves_and_how_to_stop
         ({}, "exists($b/@n)", {"true"}),
         ({"group by": "$a/@c"}, "count($b)", {"4000", "1"}),
         ({"where": ["$a/@c = $b/@c", "not($a is $b)"]}, "count($b) || ' ' || sum($b/@n)", {"3999 1999", "3999 2000"}),
+        ({"where": ["$a/@c = $b/@c", "$a/@n != $b/@n"]}, "count($b) || ' ' || sum($b/@n)", {"2000 0", "2000 2000"}),
         ({"where": ["$a/@c = $b/@c", "not($a is $b)"]}, "$b/@id", {"first"}),
         ({"where": ["tokenize($a/@c || ' y') = tokenize($b/@c || ' ' || $b/@n)"]}, "count($b)", {"4001", "1"}),
         (
@@ -151,4 +178,12 @@ def test_a_result_of_format_1_keeps_its_meaning():
         ["big=false", "k=a", "n=2"],
     ]
     assert upgraded_spec(spec) == spec
+    field = {"value": "$l/t => count()", "utility": "$n + $l[1]/@q"}
+    spec = upgraded_spec(LINES | {"let": {"$n": "count($l/t)"}, "return": {"f": field}})
+    itemsets = xarframe.mine(spec, [SHOP], miner="tku", k=9).itemsets.to_pylist()
+    assert {row["items"][0]: row["utility"] for row in itemsets if len(row["items"]) == 1} == {
+        "f=0": 5,
+        "f=1": 4,
+        "f=2": 4,
+    }
     assert list(xarframe.load(upgraded_spec(LINES | {"return": fields}), SHOP).transactions())[2] == []

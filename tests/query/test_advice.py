@@ -87,3 +87,26 @@ def test_a_path_for_a_variable_that_is_compared_by_its_place():
     spec = {"for": {"$o": "/r/o", "$b": "/r/o[@n]"}, "where": ["$o/@n = $b/@n", "$b/@n"], "return": {"f": "$o << $b"}}
     assert "Give both the same path, and put their conditions under `where`" in advice(spec)
     assert answer(spec | {"for": {"$o": "/r/o", "$b": "/r/o"}}) == ["false"]
+
+
+@pytest.mark.parametrize(
+    ("field", "expected"),
+    [
+        ("string-join($l/@q, '+')", ["1+2"]),
+        ("$l[2]/@q", ["2"]),
+        ("head($j)/@q", ["1"]),
+        ({"value": "sum(xs:dayTimeDuration($l/@none))", "bins": ["PT1H"]}, ["(-inf,PT1H)"]),
+    ],
+)
+def test_a_sequence_in_place_of_a_later_variable(field, expected):
+    keys = {"for": {"$o": "/r/o", "$l": "$o/l", "$j": "/r/o/l"}, "where": "$j/../@n = $o/@n"}
+    with pytest.raises(xarframe.XarframeError) as caught:
+        answer(spec_of(field, **keys))
+    (new,) = re.findall("write: (.*)", caught.value.hint)
+    mended = field | {"value": new} if isinstance(field, dict) else new + "/@q" * field.endswith("/@q")
+    assert answer(spec_of(mended, **keys)) == expected
+
+
+def test_absence_beside_a_test_of_one_subtree():
+    spec = spec_of("$o/@n", where="empty($l) or $l/@q > 1", **{"for": {"$o": "/r/o", "$l": "$o/l"}})
+    assert answer(spec | {"where": re.findall("write: (.*)", advice(spec))}) == ["10"]

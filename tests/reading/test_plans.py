@@ -175,6 +175,11 @@ def test_what_an_expression_reads_beyond_its_record_is_held_one_element_at_a_tim
     assert plan.slow == ()
 
 
+def test_a_comparison_of_every_pair_is_named():
+    (choice,) = xarframe.plan(spec_of("count(/shop/order[@id > number($o/@id)])")).slow
+    assert (choice.kind, choice.name) == ("pairs", "f")
+
+
 def test_the_joins_of_patterns_need_no_elementpath():
     assert xarframe.plan(ROOT / "specs/airforce.yaml").slow == ()
 

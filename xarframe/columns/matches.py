@@ -163,11 +163,14 @@ def composite_keys(keys: list[Ragged], parts: list[Ragged]) -> list[Ragged]:
 
 
 def keys_of_others(own: Ints, candidates: Ints) -> list[Ragged]:
-    """Keys on which two numbers meet just if they differ: once, at the highest bit in which they do."""
+    """Keys on which two numbers meet just if they differ: once, at the highest bit in which they do. -1 gets none."""
     bits = np.arange(int(max(own.max(initial=1), candidates.max(initial=1))).bit_length())
     sides = [(numbers[:, None] >> bits ^ flip) * len(bits) + bits for numbers, flip in ((own, 1), (candidates, 0))]
     width = max(int(side.max(initial=0)) for side in sides) + 1
-    return [Ragged.from_lengths(np.full(len(side), len(bits)), side.ravel(), width) for side in sides]
+    given = (own >= 0, candidates >= 0)
+    return [
+        Ragged.from_lengths(has * len(bits), side[has].ravel(), width) for side, has in zip(sides, given, strict=True)
+    ]
 
 
 def _running(weights: NDArray[Any]) -> NDArray[Any]:

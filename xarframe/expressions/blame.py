@@ -7,7 +7,9 @@ import numpy as np
 
 from xarframe.expressions.failures import EvaluationError
 from xarframe.expressions.terms import Frame, TermEvaluator, number_pairs, paired
+from xarframe.query.model import ColumnRequest
 from xarframe.query.terms.model import (
+    Aggregate,
     Computed,
     Either,
     Leaf,
@@ -33,15 +35,14 @@ def blame(evaluator: TermEvaluator, term: Term, frame: Frame, error: EvaluationE
             term, frame = part, choices.take(faulty[:1])
             if isinstance(part, Leaf):
                 return Blame(part, int(evaluator.rows(frame, part.variable)[0]), None)
-            error = EvaluationError("these values cannot be added up")
             if isinstance(part, Computed):
                 cells = [evaluator.column(argument, frame).lists()[0] for argument in part.parts]
                 error = evaluator.formulas[part.formula].error(cells)
             break
-    assert error is not None
+    error = error or EvaluationError("only numbers, or durations of one kind, can be added up")
     first = Blame(None, -1, error)
     for part, choices in _causes(evaluator, term, frame):
-        if isinstance(part, Leaf) and choices.size:
+        if isinstance(part, ColumnRequest | Aggregate) and choices.size:
             rows, cells = evaluator.rows(choices, part.variable), evaluator.column(part, choices).lists()
             for row, cell in zip(rows.tolist(), cells, strict=True):
                 if error.text and error.text in cell:

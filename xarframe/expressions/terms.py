@@ -20,6 +20,7 @@ from xarframe.query.terms.model import (
     Either,
     Equal,
     Formula,
+    Identity,
     Leaf,
     Loop,
     Position,
@@ -31,8 +32,9 @@ from xarframe.query.terms.model import (
     Window,
     free_in,
     lineage,
-    terms_of,
+    needs_pairs,
 )
+from xarframe.query.xpath.syntax import Kind
 from xarframe.runtime import budget
 
 _BYTES_PER_ENTRY = 24
@@ -114,6 +116,8 @@ class TermEvaluator:
                 return self.formulas[term.formula].cells([self.cells(part, frame) for part in term.parts], frame.size)
             case Position():
                 return Cells(Column.from_numbers(Decimals(frame.rows[term], 0)))
+            case Identity(by_address=False):
+                return Cells(Column.from_numbers(Decimals(np.arange(frame.size), 0)))
             case Either():
                 return self._either(term, frame)
             case Loop():
@@ -161,8 +165,7 @@ class TermEvaluator:
     ) -> Cells:
         """For each choice, the total over the variable's rows that it matches and that pass the tests."""
         table, own = self.table(variable), {*lineage(variable)}
-        needs_pairs = [any(not free_in(term) <= own for term in terms_of(test)[:1]) for test in tests]
-        first = needs_pairs.index(True) if True in needs_pairs else len(tests)
+        first = next((n for n, test in enumerate(tests) if needs_pairs(test, variable)), len(tests))
         if guard and matches.any(self.cells(guard, table).filled()).any():
             raise NotFastError
         matches, faulty = self.tested(tests[:first], matches, frame, table, variable)
@@ -210,7 +213,7 @@ class TermEvaluator:
             matches = matches.only(cells.filled() | faults).window(1, 1, False)
         if reduction.total in (Total.ANY, Total.SOME):
             total = Cells(Column.from_mask(matches.any(cells.filled())))
-        elif reduction.total is Total.SUM and (sums := cells.sums()):
+        elif reduction.adding and reduction.adding.kinds == (Kind.UNKNOWN,) and (sums := cells.sums()):
             total = Cells(Column.from_numbers(sums.added_up(matches.totals)))
         else:
             total = _gathered(matches, cells)

@@ -10,7 +10,6 @@ import numpy as np
 import pyarrow as pa
 
 from xarframe.columns.arrays import Ints, examples_of, in_one_piece, joined, renumbered
-from xarframe.columns.decimals import Decimals
 from xarframe.columns.matches import Matches
 from xarframe.columns.packed import PackedColumn
 from xarframe.columns.ragged import Ragged
@@ -24,7 +23,7 @@ from xarframe.expressions.terms import Formulas, Frame, TermEvaluator
 from xarframe.loading.joins import Rows
 from xarframe.query.chains import GROUP
 from xarframe.query.model import ColumnRequest, Node, Query, Variable
-from xarframe.query.terms.model import Aggregate, Derived, Either, Identity, Leaf, Term, rows_of
+from xarframe.query.terms.model import Aggregate, Derived, Either, Identity, Leaf, Term, Total, rows_of
 from xarframe.reading.variable_rows import packed_for
 from xarframe.runtime import budget
 from xarframe.runtime.run import Run
@@ -62,7 +61,7 @@ class JoinedTables:
     def cells(self, leaf: Leaf) -> Cells:
         if isinstance(leaf, Aggregate):
             return self._aggregate(leaf)
-        return Cells(self._identities(leaf) if isinstance(leaf, Identity) else self._corpus.column(leaf).unpacked())
+        return Cells(self._addresses(leaf) if isinstance(leaf, Identity) else self._corpus.column(leaf).unpacked())
 
     def derived(self, request: Derived) -> PackedColumn:
         if request not in self._columns:
@@ -171,6 +170,8 @@ class JoinedTables:
     def _aggregate(self, aggregate: Aggregate) -> Cells:
         evaluator, frame = self._evaluator(), self._frame(aggregate.home, aggregate.context)
         *between, lowest = self._below(aggregate.home, aggregate.ranged[-1])
+        if aggregate.home != self.variables[0] and aggregate.reduction.total is not Total.ANY:
+            self._report_single_partners(aggregate)
         if len(aggregate.ranged) > 1 or (between and self._repeats_subtrees(lowest)):
             choices = self._choices_in(aggregate, frame)
             matches = Matches.by_key(np.arange(frame.size), choices.rows[rows_of(aggregate.home)], frame.size)
@@ -184,14 +185,19 @@ class JoinedTables:
         )
         return evaluator.reduced(aggregate.reduction, matches, frame, rows_of(lowest))
 
+    def _report_single_partners(self, aggregate: Aggregate) -> None:
+        """Whoever adds up one thing may have meant the variable further up."""
+        home, top = aggregate.home.name, aggregate.ranged[0].name
+        if all(self._link(variable).is_to_one() for variable in aggregate.ranged):
+            advice = f"To range over all {home}, mention that too: put `{home} ! ` before {top}."
+            self._run.note(f"{aggregate.text} is a value of each {home}, and none has several {top}. {advice}")
+
     def _choices_in(self, aggregate: Aggregate, frame: Frame) -> Frame:
         choices = self.choices(frame, aggregate.home, aggregate.ranged, "an aggregate over several variables")
         return choices.take(np.flatnonzero(choices.rows[aggregate.ranged[0]] >= 0))
 
-    def _identities(self, identity: Identity) -> Column:
+    def _addresses(self, identity: Identity) -> Column:
         subtrees = np.arange(self._corpus.size(identity.variable))
-        if not identity.by_address:
-            return Column.from_numbers(Decimals(subtrees, 0))
         places = self._corpus.locator(identity.variable).places(subtrees, self._run)
         files, paths = (in_one_piece(places[name]).cast(pa.large_string()) for name in ("file", "path"))
         return Column.verbatim(np.arange(len(subtrees) + 1), joined(files, paths))

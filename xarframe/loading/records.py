@@ -24,7 +24,7 @@ from xarframe.loading.nodes import node_table, read_listings
 from xarframe.loading.ordering import read_order
 from xarframe.loading.reports import report_joins, report_left_out, report_self_joins, report_unmet_conditions
 from xarframe.loading.subtrees import RowSubtrees
-from xarframe.loading.unfolding import unfolded, with_empties, without_themselves
+from xarframe.loading.unfolding import unfolded, with_empties, with_inequalities_in_keys
 from xarframe.loading.utilities import sum_utilities
 from xarframe.query.chains import GROUP
 from xarframe.query.model import ColumnRequest, FieldQuery, OrderKey, Query
@@ -68,7 +68,7 @@ def _has_values_when_empty(rows: Rows, request: ColumnRequest) -> bool:
 
 
 def _kept_rows(rows: list[Rows], query: Query, run: Run) -> list[Rows]:
-    rows = without_themselves(rows)
+    rows = with_inequalities_in_keys(rows)
     first, name, ungrouped = rows[0], rows[0].node.variable.name, 0
     kept = _meeting(rows, conditions := _conditions(rows, 0))
     current = _latest_versions(first, query.latest_by, run) if query.latest_by else np.ones(len(first), bool)

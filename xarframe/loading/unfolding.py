@@ -8,9 +8,11 @@ import numpy as np
 from xarframe.columns.arrays import Ints
 from xarframe.columns.matches import composite_keys, keys_of_others
 from xarframe.columns.ragged import Ragged
+from xarframe.columns.texts import shared_codes
 from xarframe.loading.joins import Rows
 from xarframe.query.model import ColumnRequest, Variable
-from xarframe.query.terms.model import Aggregate, Derived, Either, Identity, walk
+from xarframe.query.terms.model import Aggregate, Computed, Derived, Either, Identity, walk
+from xarframe.query.xpath.syntax import Kind, Op
 from xarframe.runtime.run import Run
 
 _BYTES_PER_PAIR = 120
@@ -39,38 +41,49 @@ def unfolded(rows: list[Rows], requests: Iterable[ColumnRequest], run: Run) -> l
     return rows
 
 
-def without_themselves(rows: list[Rows]) -> list[Rows]:
-    """Where a self-join has many pairs, `not($b is $a)` goes into its keys."""
+def with_inequalities_in_keys(rows: list[Rows]) -> list[Rows]:
+    """Where a join has many pairs, a condition such as `not($b is $a)` or `$b/@x != $a/@x` goes into its keys."""
     rows = list(rows)
     for index, own in enumerate(rows):
         parent, link = rows[own.node.parent], own.link
-        others = [one for one in own.node.conditions if not _is_another(one, own.node.variable, parent.node.variable)]
-        if (
-            not link
-            or len(others) == len(own.node.conditions)
-            or max(link.keys.longest(), link.parent_keys.longest()) > 1
-        ):
+        if not link or not own.node.conditions or max(link.keys.longest(), link.parent_keys.longest()) > 1:
             continue
         if link.keys.sums(link.parent_keys.frequencies()).sum() < _PAIRS_PER_ROW * (len(own) + len(parent)):
             continue
-        # Subtrees are numbered within their key, which takes the fewest bits.
-        sides = [(link.parent_keys, parent.subtree_numbers()), (link.keys, own.subtree_numbers())]
-        both = np.concatenate([keys.firsts().astype(np.int64) << 32 | subtrees for keys, subtrees in sides])
-        distinct, places = np.unique(both, return_inverse=True)
-        ranks = (np.arange(len(distinct)) - np.searchsorted(distinct, distinct >> 32 << 32))[places]
-        parent_keys, keys = composite_keys(
-            [link.parent_keys, link.keys], keys_of_others(*np.split(ranks, [len(parent)]))
-        )
-        link = replace(link, parent_keys=parent_keys, keys=keys, meets_once=True)
-        rows[index] = replace(own, node=replace(own.node, conditions=tuple(others)), link=link, is_required=True)
+        for condition, values in ((one, _must_differ(one, parent, own)) for one in own.node.conditions):
+            if values is None:
+                continue
+            # Values are numbered within their key, which takes the fewest bits.
+            both = np.concatenate([link.parent_keys.firsts(), link.keys.firsts()]).astype(np.int64) << 32 | values + 1
+            distinct, places = np.unique(both, return_inverse=True)
+            ranks = (np.arange(len(distinct)) - np.searchsorted(distinct, distinct >> 32 << 32))[places]
+            others = keys_of_others(*np.split(np.where(values < 0, -1, ranks), [len(parent)]))
+            parent_keys, keys = composite_keys([link.parent_keys, link.keys], others)
+            node = replace(own.node, conditions=tuple(one for one in own.node.conditions if one is not condition))
+            link = replace(link, parent_keys=parent_keys, keys=keys, meets_once=True)
+            rows[index] = replace(own, node=node, link=link, is_required=True)
+            break
     return rows
 
 
-def _is_another(condition: ColumnRequest, variable: Variable, parent: Variable) -> bool:
-    compared = condition.expr.args[0] if condition.expr.is_call("not") else condition.expr
-    is_negated_is = condition.expr.is_call("not") and compared.is_form("is")
-    identities = {*walk(condition.term)} if isinstance(condition, Derived) else set()
-    return is_negated_is and {Identity(variable, False), Identity(parent, False)} <= identities
+def _must_differ(condition: ColumnRequest, parent: Rows, child: Rows) -> Ints | None:
+    """For the parent's rows and then the child's a number, or -1, if the condition just asks that these differ."""
+    if not (isinstance(condition, Derived) and isinstance(term := condition.term, Computed) and len(term.parts) == 2):
+        return None
+    expr, parts = term.formula.expr, {getattr(part, "variable", None): part for part in term.parts}
+    one, other = parts.get(parent.node.variable), parts.get(child.node.variable)
+    if isinstance(one, Identity) and not one.by_address and expr.is_call("not") and expr.args[0].is_form("eq"):
+        return np.concatenate([parent.subtree_numbers(), child.subtree_numbers()])
+    are_texts = {*term.formula.kinds} <= {Kind.UNTYPED, Kind.TEXT} and all(arg.op is Op.VARIABLE for arg in expr.args)
+    if not (expr.is_form("!=") and are_texts and isinstance(one, ColumnRequest) and isinstance(other, ColumnRequest)):
+        return None
+    columns = [parent.column(one).unpacked(), child.column(other).unpacked()]
+    if any(len(column.faulty) or column.cells.longest() > 1 for column in columns):
+        return None
+    _, codes = shared_codes(column.texts for column in columns)
+    return np.concatenate(
+        [np.append(code, -1)[column.cells.firsts()] for code, column in zip(codes, columns, strict=True)]
+    )
 
 
 def with_empties(rows: list[Rows], requests: Iterable[ColumnRequest]) -> list[Rows]:

@@ -1,59 +1,32 @@
 """Expressions over several variables of the join tree: aggregates, values along a chain, and empty variables."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import compress
 
 from xarframe.columns.refinement import AS_IT_IS, Refinement
+from xarframe.query.aggregates import Later, aggregated, as_aggregate, names_outside_predicates, needs_all_subtrees
 from xarframe.query.model import HIDDEN, ColumnRequest, Role, Variable
 from xarframe.query.terms.emptiness import BLANK, NOTHING, emptied
-from xarframe.query.terms.inlining import form, uses_focus
+from xarframe.query.terms.inlining import form, gives_only_atoms, uses_focus
 from xarframe.query.terms.model import Aggregate, Derived, Either, Identity, Reduction, Term, Total
-from xarframe.query.terms.planner import Planner, adding, carried_as
+from xarframe.query.terms.planner import NODE_ORDERS, Planner, adding, carried_as
 from xarframe.query.terms.ranges import NoTermError
-from xarframe.query.xpath.meaning import AGGREGATES, NUMBERS, VALUES
-from xarframe.query.xpath.syntax import ROOT, Expr, Kind, Op, call
+from xarframe.query.xpath.meaning import NUMBERS, VALUES, numbers
+from xarframe.query.xpath.syntax import ROOT, Expr, Kind, Op, call, with_text_replaced
 
 GROUP = Variable("group", ROOT)  # above the first variable, under `group by`
-
-_ORDERS = {"is": "eq", "<<": "lt", ">>": "gt"}
-
-
-def aggregated(expr: Expr) -> Expr | None:
-    """What a call of an aggregate ranges over."""
-    if expr.is_call(*AGGREGATES, "count", "exists", "empty") and expr.signature:  # not one that stands for a truth
-        return expr.args[0]
-    is_absence = expr.is_call("not") and expr.args[0].is_call("exists") and not expr.args[0].signature
-    return expr.args[0].args[0] if is_absence and expr.args[0].args[0].op is Op.VARIABLE else None
-
-
-def aggregates_in(expr: Expr, later: list[str]) -> Iterator[Expr]:
-    """The outermost aggregates over any of the variables `later`, which are in the order of `for`."""
-    if (subject := aggregated(expr)) and _names_outside_predicates(subject) & {*later}:
-        yield expr
-        return
-    for index, arg in enumerate(expr.args):
-        yield from aggregates_in(arg, _still_later(expr, index, later))
-
-
-def _still_later(expr: Expr, index: int, later: list[str]) -> list[str]:
-    """In `$line ! ...` and `$line/(...)`, there is just the one line."""
-    is_step = expr.is_form("!") or (expr.op is Op.PATH and expr.args[-1].op is not Op.STEP and len(expr.args) == 2)
-    if is_step and index and expr.args[0].op is Op.VARIABLE and expr.args[0].name in later:
-        return later[later.index(expr.args[0].name) + 1 :]
-    return later
-
-
-def _names_outside_predicates(expr: Expr) -> set[str]:
-    if expr.op in (Op.VARIABLE, Op.STEP):
-        return {expr.name} if expr.op is Op.VARIABLE else set()
-    return {name for arg in expr.args[: 1 if expr.op is Op.FILTER else None] for name in _names_outside_predicates(arg)}
 
 
 @dataclass(frozen=True)
 class Chains:
-    """`parents` has every variable in the order of `for`, with the one that it is nested in or joined to."""
+    """`parents` has every variable in the order of `for`, with the one that it is nested in or joined to.
+
+    `as_path` writes a path that selects a variable's subtrees, for advice.
+    """
 
     parents: Mapping[Variable, Variable | None]
+    as_path: Callable[[Variable], str | None]
     _given: dict[str, tuple[Term, Role]] = field(default_factory=dict)
     _homes: dict[str, Variable] = field(default_factory=dict)  # of the variables, and of the names in `_given`
 
@@ -79,6 +52,8 @@ class Chains:
         """With `may_be_empty`, it also has values in the rows in which its variables are empty."""
         rest = self._replaced(expr, self._later(), refinement)
         *above, home = self._on_one_chain(rest, what) or [self.first]
+        if role is Role.TRUTH:
+            _refuse_absence_beside_a_test(expr, home)
         if role is Role.TRUTH and home == GROUP:
             above, home = [GROUP], self.first
         optional = [one for one in (*above, home) if may_be_empty and one not in (GROUP, self.first)]
@@ -88,8 +63,8 @@ class Chains:
             return ColumnRequest(home, expr, role, refinement)
         return Derived(home, expr, role, refinement, term=term, above=tuple(above))
 
-    def _later(self) -> list[str]:
-        return [variable.name for variable, parent in self.parents.items() if parent]
+    def _later(self) -> Later:
+        return Later.of([variable.name for variable, parent in self.parents.items() if parent])
 
     def _sorted(self, variables: Iterable[Variable]) -> list[Variable]:
         order = [GROUP, *self.parents]
@@ -117,6 +92,9 @@ class Chains:
             )
             return Either(optional[-1], self._term(expr, role, refinement, [], what), absent)
         mentioned = [variable for variable in self.parents if variable.name in expr.variables()]
+        if len({variable.origin for variable in mentioned}) > 1 and any(part.op is Op.ROOT for part in expr.walk()):
+            hint = "Start the path at one of them, as in root($a)/..."
+            raise expr.error(f"{what} mentions variables from several files, so / could be the root of either", hint)
 
         def home(part: Expr, _role: Role, variables: Mapping[str, Variable]) -> Variable | None:
             own = [variables[name] for name in part.variables()]
@@ -133,13 +111,18 @@ class Chains:
             hint = "Across a join, it can combine the values of subtrees, and test whether one `is` the other."
             raise part.error(f"{what} needs subtrees from both sides of a join at once", hint) from None
 
-    def _replaced(self, expr: Expr, later: list[str], refinement: Refinement, is_inner: bool = False) -> Expr:
+    def _replaced(self, expr: Expr, later: Later, refinement: Refinement, is_inner: bool = False) -> Expr:
         """With a name for each aggregate over later variables, and for the identity of a joined subtree."""
+        expr = as_aggregate(expr, later)
         if (subject := aggregated(expr)) and (name := self._aggregate(expr, subject, later, refinement, is_inner)):
             return name
-        if expr.is_form(*_ORDERS) and all(arg.op is Op.VARIABLE and arg.name in self._homes for arg in expr.args):
+        if variable := needs_all_subtrees(expr, later):
+            path = self.as_path(self._homes[variable])
+            hint = f"For all of them, write: {with_text_replaced(expr.text, variable, path)}" if path else ""
+            raise expr.error(f"this is no aggregate, so it would see one {variable} at a time", hint)
+        if expr.is_form(*NODE_ORDERS) and all(arg.op is Op.VARIABLE and arg.name in self._homes for arg in expr.args):
             return self._compared_subtrees(expr)
-        args = (self._replaced(a, _still_later(expr, n, later), refinement, is_inner) for n, a in enumerate(expr.args))
+        args = (self._replaced(arg, later.inside(expr, n), refinement, is_inner) for n, arg in enumerate(expr.args))
         return expr.with_args(*args)
 
     def _named(self, term: Term, role: Role, home: Variable, like: Expr) -> Expr:
@@ -160,19 +143,19 @@ class Chains:
             raise comparison.error(f"{comparison.name} cannot compare subtrees on different paths across a join", hint)
         like = replace(comparison, kind=Kind.NUMBER if is_one_path else Kind.TEXT)
         sides = (self._named(Identity(side, not is_one_path), Role.ITEMS, side, like) for side in (one, other))
-        return form(_ORDERS[comparison.name], Kind.BOOLEAN, *sides)
+        return form(NODE_ORDERS[comparison.name], Kind.BOOLEAN, *sides)
 
     def _aggregate(
-        self, expr: Expr, subject: Expr, later: list[str], refinement: Refinement, is_inner: bool
+        self, expr: Expr, subject: Expr, later: Later, refinement: Refinement, is_inner: bool
     ) -> Expr | None:
-        """Under `group by` it sees the whole group, unless another aggregate ranges over its values."""
-        if not _names_outside_predicates(subject) & {*later}:
+        """Under `group by` it sees the whole group, unless it stands in another aggregate."""
+        if not names_outside_predicates(subject) & {*later.here}:
             return None
-        each = self._replaced(subject, later, refinement)
-        if not (names := each.variables() if _names_outside_predicates(each) & {*later} else set()) & {*later}:
-            each = self._replaced(subject, later, refinement, is_inner=True)
-            names = {self._homes[name].name for name in _names_outside_predicates(each) if name in self._homes}
-        ranged = self._sorted(self._homes[name] for name in names & {*later})
+        each, once = _without_fixed_items(self._replaced(subject, later, refinement, is_inner=True), later, self._homes)
+        names = each.variables()
+        if not names_outside_predicates(each) & {*later.here}:  # it ranges over the values of inner aggregates
+            names = {self._homes[name].name for name in names_outside_predicates(each) if name in self._homes}
+        ranged = self._sorted(self._homes[name] for name in names & {*later.here})
         ranged = ranged[1:] if is_inner and ranged[:1] == [self.first] and ranged[1:] else ranged
         if not ranged:
             return None
@@ -181,7 +164,7 @@ class Chains:
             hint = "It may mention the variables of `for` and `let`. To narrow it by others, use a path in their place."
             raise expr.error(f"{what} ranges over {ranged[0].name}, and depends on a loop or a step around it", hint)
         home = self.chain(ranged[0])[-2]
-        home = GROUP if home == self.first and home.name in later and not is_inner else home
+        home = GROUP if home == self.first and home.name in later.here and not is_inner else home
         mentioned = self._on_one_chain(each, what)
         context = tuple(variable for variable in mentioned if variable in self.chain(home))
         ranged = mentioned[len(context) :]
@@ -189,12 +172,44 @@ class Chains:
         def over_rows(body: Expr | None, total: Total, like: Expr) -> Expr:
             role = Role.TRUTH if total is Total.ANY else Role.ITEMS
             term = self._term(body, role, refinement, ranged[1:], what) if body else None
-            reduction = Reduction(term, total, adding(role, refinement) if total is Total.SUM else None)
-            return self._named(Aggregate(home, tuple(ranged), reduction, context), role, home, like)
+            formula = adding(body or like, role, refinement) if total is Total.SUM else None
+            aggregate = Aggregate(home, tuple(ranged), Reduction(term, total, formula), context, expr.text)
+            return self._named(aggregate, role, home, like)
 
+        if once:
+            return expr.with_args(once(over_rows(each, Total.ITEMS, each)), *expr.args[1:])
         value, (role, _) = _as_totals(expr, each, over_rows), carried_as(expr)
         role = Role.TRUTH if expr.is_call("empty") else role
         return self._named(self._term(value, role, refinement, [], what), role, home, expr)
+
+
+def _refuse_absence_beside_a_test(condition: Expr, home: Variable) -> None:
+    """`empty($b) or $b/@x > 1` would never hold for an empty `$b`, as a condition on it needs a subtree."""
+    for test, other in (condition.args, condition.args[::-1]) if condition.is_form("or") else ():
+        if test.is_call("empty", "not") and aggregated(test) == Expr(Op.VARIABLE, home.name):
+            narrowed = f"{home.name}[{with_text_replaced(other.text, home.name, '.')}]"
+            problem = f"a condition on one {home.name} must be met by a subtree, so {test.text} is never true in it"
+            raise condition.error(problem, f"Make both aggregates, and write: {test.text} or exists({narrowed})")
+
+
+def _without_fixed_items(
+    subject: Expr, later: Later, homes: Mapping[str, Variable]
+) -> tuple[Expr, Callable[[Expr], Expr] | None]:
+    """In `max(($line/@qty, 0))` the 0 counts once. Gives the rest, and what puts the items of all rows beside the 0."""
+    listed = subject.args[0] if subject.is_call(NUMBERS) else subject
+    if not listed.is_form(",") or not gives_only_atoms(listed):
+        return subject, None
+    varying = [any(homes[name].name in later.here for name in arg.variables() & homes.keys()) for arg in listed.args]
+    if all(varying) or not any(varying):
+        return subject, None
+
+    def sequence(args: Iterable[Expr]) -> Expr:
+        converted = [numbers(arg) if subject is not listed else arg for arg in args]
+        kind = converted[0].kind if len({arg.kind for arg in converted}) == 1 else Kind.UNKNOWN
+        return replace(listed, args=tuple(converted), glue=("", *[","] * (len(converted) - 1), ""), kind=kind)
+
+    fixed = [arg for arg, varies in zip(listed.args, varying, strict=True) if not varies]
+    return sequence(compress(listed.args, varying)), lambda items: sequence([items, *fixed])
 
 
 def _as_totals(aggregate: Expr, each: Expr, over_rows: Callable[[Expr | None, Total, Expr], Expr]) -> Expr:

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 
 from xarframe.columns.refinement import Refinement
 from xarframe.errors import SpecError, quoted
-from xarframe.query.chains import GROUP, Chains, aggregates_in
+from xarframe.query.aggregates import Later, aggregates_in
+from xarframe.query.chains import GROUP, Chains
 from xarframe.query.model import ColumnRequest, FieldQuery, JoinTree, Node, OrderKey, Role, Variable
 from xarframe.query.scope import Scope
 from xarframe.query.terms.model import Derived
 from xarframe.query.xpath.meaning import numbers, truth, values
-from xarframe.query.xpath.syntax import Expr, Kind
+from xarframe.query.xpath.syntax import Expr, Kind, with_text_replaced
 from xarframe.spec.model import FieldModel
 
 _JOIN_HINT = "Only = joins two variables."
@@ -36,11 +38,11 @@ def condition_request(condition: Expr, scope: Scope) -> ColumnRequest:
 
 def compile_tree(scope: Scope, where: list[str], is_grouped: bool) -> tuple[JoinTree, Chains]:
     variables, conditions = list(scope.variables.values()), list(scope.read_conditions(where, "where"))
-    later = [variable.name for variable in variables[not is_grouped :]]
+    later = Later.of([variable.name for variable in variables[not is_grouped :]])
     plain = (condition for condition in conditions if not any(aggregates_in(condition, later)))
     joins = {condition: keys for condition in plain if (keys := join_sides(condition, scope))}
     parents = {variable: _parent(variable, joins.values(), scope) for variable in variables[1:]}
-    chains = Chains({scope.first: GROUP if is_grouped else None, **parents})
+    chains = Chains({scope.first: GROUP if is_grouped else None, **parents}, partial(_as_path, parents, joins))
     nodes = {scope.first: Node(scope.first, link=0)}
     nodes |= {one: Node(one, (), variables.index(parents[one]), link) for link, one in enumerate(parents, 1)}
     for condition in conditions:
@@ -66,6 +68,15 @@ def _parent(variable: Variable, joins: Iterable[Keys], scope: Scope) -> Variable
         scope.places.at("for", variable.name, key=True),
         f"Start its path at one ({first}/...), or add a join under `where`: {variable.name}/... = {first}/...",
     )
+
+
+def _as_path(parents: dict[Variable, Variable], joins: dict[Expr, Keys], variable: Variable) -> str | None:
+    """A path to all the subtrees that a variable ranges over below its parent."""
+    if variable not in parents or variable.origin != parents[variable].origin:
+        return None
+    own = [join.text for join, keys in joins.items() if [key.variable for key in keys] == [parents[variable], variable]]
+    tests = "".join(f"[{with_text_replaced(text, variable.name, '.')}]" for text in own)
+    return f"({variable.path.text}){tests}"
 
 
 def _is_join(equation: Expr, earlier: ColumnRequest, later: ColumnRequest, chains: Chains) -> bool:

@@ -2,38 +2,19 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 
 from xarframe.errors import SpecError, did_you_mean, quoted
-from xarframe.query.chains import aggregated, aggregates_in
+from xarframe.query.aggregates import Later, aggregated, aggregates_in, is_one_per_row
 from xarframe.query.model import Origin, Variable
 from xarframe.query.xpath.bindings import with_local_names
 from xarframe.query.xpath.meaning import (
-    ARITHMETIC,
-    DIVIDE,
-    NUMBER_OR_NAN,
-    NUMBERS,
-    ROUND,
-    VALUES,
     interpret,
 )
 from xarframe.query.xpath.parser import parse, within_limits
 from xarframe.query.xpath.paths import conjuncts, start_and_steps
 from xarframe.query.xpath.syntax import CONTEXT, NAME, ROOT, Expr, Kind, Op
 from xarframe.spec.places import Keys, Places
-
-_ONE_FOR_ONE = (
-    VALUES,
-    NUMBERS,
-    NUMBER_OR_NAN,
-    DIVIDE,
-    ROUND,
-    "data",
-    "string",
-    "distinct-values",
-    "abs",
-    "floor",
-    "ceiling",
-)
 
 
 class Scope:
@@ -64,7 +45,7 @@ class Scope:
         """An expression over the bound variables, in explicit form."""
         expr = self._interpreted(self._expanded(source, keys), self._has_value_variables)
         self._refuse_relative_paths(expr)
-        for aggregate in aggregates_in(expr, [*self.variables][1:]) if self._has_value_variables else ():
+        for aggregate in aggregates_in(expr, Later.of([*self.variables][1:])) if self._has_value_variables else ():
             self._refuse_aggregate_of_one_row(aggregate)
         return expr
 
@@ -109,7 +90,7 @@ class Scope:
     def _let(self, name: str) -> Expr:
         if name not in self._lets:
             self._lets[name] = None
-            self._lets[name] = self._expanded(self._let_sources[name], ("let", name))
+            self._lets[name] = _as_part_of(name, self._expanded(self._let_sources[name], ("let", name)))
         if (expr := self._lets[name]) is None:
             raise SpecError(f"{name} is defined in terms of itself", self.places.at("let", name))
         return expr
@@ -152,10 +133,9 @@ class Scope:
 
     def _refuse_aggregate_of_one_row(self, aggregate: Expr) -> None:
         """A pattern has no aggregates over its variables, so one can only range over the inside of a subtree."""
-        subject = aggregated(aggregate)
-        assert subject is not None
+        subject = aggregated(aggregate) or aggregate.args[0]
         later = [variable for variable in self.mentioned(subject) if variable != self.first]
-        if not later or not _is_one_per_row(subject):
+        if not later or not is_one_per_row(subject):
             return
         variable = later[-1]
         if variable.outer:
@@ -184,13 +164,5 @@ def _from_root(path: Expr, origins: set[Origin], is_top: bool) -> Expr:
     return path
 
 
-def _is_one_per_row(expr: Expr) -> bool:
-    """Whether the expression gives at most one item, which comes from a variable or its attribute."""
-    is_conversion = expr.is_call(*_ONE_FOR_ONE) or (expr.op is Op.CALL and expr.name.startswith("xs:"))
-    if is_conversion or (expr.is_form(*ARITHMETIC) and expr.name != "to"):
-        return any(map(_is_one_per_row, expr.args))
-    start, steps = start_and_steps(expr)
-    return start.op in (Op.VARIABLE, Op.CONTEXT) and all(
-        step.axis == "self" or (step.axis == "attribute" and "*" not in step.name) or _is_one_per_row(step)
-        for step in steps
-    )
+def _as_part_of(let: str, expr: Expr) -> Expr:
+    return expr if expr.let else replace(expr, let=let, args=tuple(_as_part_of(let, arg) for arg in expr.args))

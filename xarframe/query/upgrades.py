@@ -6,10 +6,10 @@ from typing import Any
 
 from xarframe.errors import SpecError
 from xarframe.query import compile_query
-from xarframe.query.chains import aggregates_in
+from xarframe.query.aggregates import Later, aggregates_in
 from xarframe.query.scope import Scope
 from xarframe.query.terms.model import Derived
-from xarframe.query.xpath.syntax import NAME_CHARACTER
+from xarframe.query.xpath.syntax import CONTEXT, NAME_CHARACTER, Expr
 from xarframe.query.xpath.text_order import TextOrderError
 from xarframe.spec import load_spec
 
@@ -40,18 +40,29 @@ def _comparing_text(spec: dict[str, Any]) -> dict[str, Any]:
 
 
 def _aggregating_one_subtree(spec: dict[str, Any]) -> dict[str, Any]:
-    """With `count($line/tag)`, which counted in each line, as `($line ! count($line/tag))`."""
+    """With `count($line/tag)`, which counted in each line, as `($line ! (count($line/tag)))`."""
     model, places = (loaded := load_spec(spec)).model, loaded.places
     scope = Scope(places, model.let)
     scope.bind(model.for_, "for")
-    later = [*scope.variables][model.group_by is None :]
-    for source in [*model.where, *(field.value for field in model.return_.values())]:
-        for aggregate in {one.text: one for one in aggregates_in(scope.read(source), later)}.values():
-            step = f"({scope.mentioned(aggregate)[-1].name} ! "
-            written = re.compile(rf"(?<! ! )(?<!{NAME_CHARACTER}){re.escape(aggregate.text)}(?!{NAME_CHARACTER})")
-            keys = [key for key in ("where", "return") if key in spec]
-            spec = spec | {key: _rewritten(spec[key], written, rf"{step}\g<0>)") for key in keys}
+    later = Later.of([*scope.variables][model.group_by is None :])
+    sources = [
+        *model.where,
+        *(text for field in model.return_.values() for text in (field.value, field.utility) if text),
+    ]
+    keys = [key for key in ("let", "where", "return") if key in spec]
+    for source in [*model.let.values(), *sources]:
+        for aggregate in {one.text: one for one in aggregates_in(_read(scope, source), later)}.values():
+            step = f"({scope.mentioned(aggregate)[-1].name} ! ("
+            written = re.compile(rf"(?<! ! \()(?<!{NAME_CHARACTER}){re.escape(aggregate.text)}(?!{NAME_CHARACTER})")
+            if aggregate.text not in model.let:
+                spec = spec | {key: _rewritten(spec[key], written, rf"{step}\g<0>))") for key in keys}
     return spec
+
+
+def _read(scope: Scope, source: str) -> Expr:
+    with suppress(SpecError):  # a `let` may have a relative path
+        return scope.read(source)
+    return CONTEXT
 
 
 def _without_values_when_empty(spec: dict[str, Any]) -> dict[str, Any]:

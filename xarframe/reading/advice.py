@@ -4,8 +4,7 @@ import re
 
 from xarframe.expressions.failures import SEVERAL_VALUES, EvaluationError, UndefinedError
 from xarframe.query.xpath.meaning import NUMBERS, VALUES
-from xarframe.query.xpath.syntax import Expr, Kind
-from xarframe.reading.rewrites import Rewrite
+from xarframe.query.xpath.syntax import Expr, Kind, with_text_replaced
 
 _SECONDS = "(xs:dayTimeDuration(.) div xs:dayTimeDuration('PT1S'))"
 
@@ -18,6 +17,9 @@ def advice_for(error: EvaluationError, expr: Expr, separator: str) -> str:
         return "Take one with [1], apply a function to each with `path ! f(.)`, or bind a variable to them."
     if not (text := error.text) or error.problem.startswith("parse-xml"):
         return ""
+    if text == "0" and (total := next((part for part in expr.walk() if part.is_call("sum")), None)):
+        zero = f"{total.text[:-1]}, xs:dayTimeDuration('PT0S'))"
+        return f"A sum of nothing is the number 0. For durations, write: {expr.text.replace(total.text, zero)}"
     other, needs_a_number = "," if separator == "." else ".", error.problem.endswith("a number")
     if other in text and text.replace(other, "", 1).lstrip("+-").isdigit():
         return f'If {other} is the decimal separator here, set `decimal: "{other}"` in the spec.'
@@ -50,5 +52,5 @@ def _only_dates(expr: Expr) -> bool:
 def _with_steps(expr: Expr, paths: list[Expr], step: str) -> str:
     text = expr.text
     for path in paths:
-        text = Rewrite(path.text, f"{path.text}/{step}").applied(text)
+        text = with_text_replaced(text, path.text, f"{path.text}/{step}")
     return text

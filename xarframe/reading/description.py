@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 from xarframe.expressions.distinct import part_without_column_form
 from xarframe.query.model import ColumnRequest, Origin, Query, Role, Variable
 from xarframe.query.reach import Reach
-from xarframe.query.terms.model import needs_of
+from xarframe.query.terms.model import Loop, Range, Test, Window, needs_of, needs_pairs, walk
 from xarframe.query.xpath.syntax import Expr
 from xarframe.reading.obstacles import Obstacle, Reason
 from xarframe.reading.plan import Plan
@@ -34,7 +35,7 @@ class Held:
 
 @dataclass(frozen=True)
 class SlowChoice:
-    """`kind` is elementpath, XSLT, per distinct value or memory."""
+    """`kind` is elementpath, XSLT, per distinct value, pairs or memory."""
 
     kind: str
     name: str
@@ -79,6 +80,13 @@ class Describer:
                 shown = part if part.place else expr_of(wanted)
                 name, place = self._name(wanted), str(shown.place) if shown.place else None
                 yield wanted, SlowChoice(kind, name, place, effect, _text(shown), reason.why, reason.advice)
+        for request, term in self._plan.stitched.items():
+            ranges = (part.range for part in walk(term) if isinstance(part, Loop))
+            tests = (test for one in ranges for test in _before_any_window(one) if needs_pairs(test, one.variable))
+            if next(tests, None):
+                place, reason = str(request.expr.place) if request.expr.place else None, Reason.EVERY_PAIR
+                effect, text = "tries every pair", _text(request.expr)
+                yield request, SlowChoice("pairs", self._name(request), place, effect, text, reason.why, reason.advice)
 
     def _obstacles(self, wanted: Wanted) -> Iterator[tuple[str, str, Obstacle]]:
         if obstacle := self._routes.general.get(wanted):
@@ -113,6 +121,10 @@ class Describer:
         if isinstance(wanted, Variable):
             return self._names.get(wanted, "condition") if wanted.is_hidden else wanted.name
         return self._names.get(wanted) or {Role.TRUTH: "condition", Role.NODES: "nodes"}.get(wanted.role, "join key")
+
+
+def _before_any_window(range_: Range) -> Iterator[Test]:
+    return takewhile(lambda test: not isinstance(test, Window), range_.tests)
 
 
 def in_words(path: str) -> str:

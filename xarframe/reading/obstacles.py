@@ -59,6 +59,12 @@ class Reason(Enum):
         "That is slow only if the values mostly differ. Comparisons, arithmetic, substring() and contains() have one.",
     )
 
+    # This rules out a join.
+    EVERY_PAIR = (
+        "compares a node with another by something else than =",
+        "That is slow only if each has many others. Narrow them first with =, or with a position such as [1].",
+    )
+
     # This rules out holding one record at a time.
     BEYOND_THE_RECORD = (
         "looks beyond one record",

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from xarframe.query.xpath.syntax import NAME_CHARACTER, Expr, Kind
+from xarframe.query.xpath.syntax import Expr, Kind, with_text_replaced
 
 _PLAIN_PATTERN = re.compile(r"""(["'])(\^?)([\w ]+)(\$?)\1""")
 _SEARCHES = {("", ""): "contains", ("^", ""): "starts-with", ("", "$"): "ends-with"}
@@ -17,8 +17,7 @@ class Rewrite(NamedTuple):
     new: str
 
     def applied(self, text: str) -> str:
-        """But not where `old` is the start of a longer name."""
-        return re.sub(rf"{re.escape(self.old)}(?!(?<={NAME_CHARACTER}){NAME_CHARACTER})", lambda _: self.new, text)
+        return with_text_replaced(text, self.old, self.new)
 
 
 def rewrites_of(expr: Expr) -> Iterator[Rewrite]:

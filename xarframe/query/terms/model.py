@@ -140,6 +140,7 @@ class Aggregate:
     ranged: tuple[Variable, ...]  # the topmost first
     reduction: Reduction
     context: tuple[Variable, ...]  # the variables above these that the body mentions
+    text: str = field(compare=False)
 
     @property
     def variable(self) -> Variable:
@@ -194,6 +195,11 @@ def terms_of(test: Test) -> tuple[Term, ...]:
     if isinstance(test, Window):
         return ()
     return (test.own, test.other) if isinstance(test, Equal) else (test,)
+
+
+def needs_pairs(test: Test, variable: Variable) -> bool:
+    """Whether it depends on more than the row of the variable that it tests, and is no join."""
+    return any(not free_in(term) <= {*lineage(variable)} for term in terms_of(test)[:1])
 
 
 def walk(term: Term | None) -> Iterator[Term]:

@@ -10,13 +10,15 @@ from dataclasses import dataclass, field, replace
 from xarframe.columns.refinement import AS_IT_IS, Refinement
 from xarframe.query.model import ColumnRequest, Origin, Role, Variable
 from xarframe.query.terms.inlining import form, gives_only_atoms, inlined, uses_focus
-from xarframe.query.terms.model import DOCUMENT, Computed, Formula, Loop, Reduction, Term, Total
+from xarframe.query.terms.model import DOCUMENT, Computed, Formula, Identity, Loop, Reduction, Term, Total
 from xarframe.query.terms.ranges import NoTermError, Ranger, is_far, is_sequence_of_nodes, starts_sideways
 from xarframe.query.xpath.meaning import AGGREGATES, MAKE_NODES, MIRRORED, NUMBERS, VALUES
 from xarframe.query.xpath.paths import start_and_steps
 from xarframe.query.xpath.syntax import CONTEXT, Expr, Kind, Op, call, placeholder
 
 Reader = Callable[[Expr, Role, Mapping[str, Variable]], Variable | None]
+
+NODE_ORDERS = {"is": "eq", "<<": "lt", ">>": "gt"}
 
 _ITEM_BY_ITEM = (VALUES, NUMBERS, "data")
 _ALWAYS_A_TRUTH = ("exists", "not", "boolean", "contains", "starts-with", "ends-with", "matches")
@@ -29,8 +31,9 @@ def carried_as(expr: Expr) -> tuple[Role, Kind]:
     return Role.ITEMS, expr.kind if expr.kind in (Kind.UNTYPED, Kind.TEXT, Kind.NUMBER) else Kind.UNKNOWN
 
 
-def adding(role: Role, refinement: Refinement) -> Formula:
-    return Formula(call("sum", Kind.UNKNOWN, placeholder(0, Kind.UNKNOWN)), (Kind.UNKNOWN,), role, refinement)
+def adding(items: Expr, role: Role, refinement: Refinement) -> Formula:
+    kind = items.kind if items.kind in (Kind.UNTYPED, Kind.TEXT) else Kind.UNKNOWN
+    return Formula(call("sum", Kind.UNKNOWN, placeholder(0, kind)), (kind,), role, refinement)
 
 
 @dataclass(frozen=True)
@@ -100,6 +103,10 @@ class Planner:
                 parts[expr] = term, kind
             if expr in parts:
                 return placeholder(list(parts).index(expr), kind).written_as(expr)
+        if expr.is_form(*NODE_ORDERS) and self._are_on_one_path(sides := expr.args):
+            parts.update({side: (Identity(self.variables[side.name], False), Kind.NUMBER) for side in sides})
+            numbers = (placeholder(list(parts).index(side), Kind.NUMBER).written_as(side) for side in sides)
+            return form(NODE_ORDERS[expr.name], Kind.BOOLEAN, *numbers)
         stepped = expr.args[1:] if expr.args and expr.args[0].kind is Kind.NODE and not expr.shares_focus(1) else ()
         if any(part.op is Op.ROOT for arg in stepped for part in arg.walk()):  # in parsed XML, / is another root
             raise NoTermError(expr)
@@ -108,6 +115,11 @@ class Planner:
         if expr.op is Op.VARIABLE and expr.name not in local:
             raise NoTermError(expr)
         return expr.with_args(*(self._formula(a, parts, local | {*expr.bound_in(n)}) for n, a in enumerate(expr.args)))
+
+    def _are_on_one_path(self, sides: tuple[Expr, ...]) -> bool:
+        """Then a node has the same number in the rows of each of these variables."""
+        variables = [self.variables.get(side.name) if side.op is Op.VARIABLE else None for side in sides]
+        return len({one and (one.path, one.outer, one.may_be_cut) for one in variables}) == 1 and all(variables)
 
     def _loop(self, expr: Expr, role: Role) -> Loop | None:
         calls, subject = _peeled(expr)
@@ -128,13 +140,14 @@ class Planner:
         for wrapper in reversed(calls[outermost == "sum" :]):
             rest = wrapper.with_args(rest)
         if total is Total.SUM:
-            return Loop(range_, Reduction(planner.term(rest, Role.ITEMS), total, adding(role, self.refinement)))
+            return Loop(range_, Reduction(planner.term(rest, Role.ITEMS), total, adding(rest, role, self.refinement)))
         return Loop(range_, Reduction(planner.term(rest, role), total or Total.ITEMS))
 
     def _as_lookup(self, expr: Expr) -> Expr:
         """`$o/@c = /r/p/@c` as `exists(/r/p[@c = $o/@c])`, which is a join."""
         for side, other in (expr.args, expr.args[::-1]) if expr.is_form("=") else ():
-            calls, path = _peeled(side)
+            is_distinct = side.is_call("distinct-values") and len(side.args) == 1
+            calls, path = _peeled(side.args[0] if is_distinct else side)
             start, steps = start_and_steps(path)
             if not (calls and calls[0].is_call(*_ITEM_BY_ITEM) and is_far(path) and other.variables()):
                 continue

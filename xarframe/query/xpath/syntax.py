@@ -54,6 +54,7 @@ class Expr:
     signature: tuple[str, ...] = field(default=(), compare=False)  # a call's parameter types, then its own
     text: str = field(default="", compare=False)  # as the user wrote it
     place: Place | None = field(default=None, compare=False)
+    let: str = field(default="", compare=False)  # the name under the spec's `let` whose value this is part of
     function: Function | None = field(default=None, compare=False, repr=False)  # if a plugin's is called
 
     def with_args(self, *args: "Expr") -> "Expr":
@@ -154,6 +155,11 @@ ANY_DEPTH = Expr(Op.STEP, "node()", axis="descendant-or-self", kind=Kind.NODE)
 def prefixes_in(source: str) -> set[str]:
     """Whatever in the text looks like a namespace prefix."""
     return set(re.findall(rf"({NAME}):(?={_NOT_FIRST}[^\s:=]|\*)", source)) if ":" in source else set()
+
+
+def with_text_replaced(source: str, old: str, new: str) -> str:
+    """But not where `old` is the start of a longer name."""
+    return re.sub(rf"{re.escape(old)}(?!(?<={NAME_CHARACTER}){NAME_CHARACTER})", lambda _: new, source)
 
 
 def placeholder(number: int, kind: Kind) -> Expr:
