@@ -117,6 +117,13 @@ def test_an_empty_variable_is_no_subtree_of_a_unit():
     assert min(result.rules["count"].to_pylist()) == 1
 
 
+def test_an_empty_variable_is_no_step():
+    document = ("<r>" + '<o><l/><l k="a"/></o><o/>' * 10 + "</r>").encode()
+    spec = {"for": {"$o": "/r/o", "$l": "$o/l"}, "return": {"k": "($l/@k, 'none')[1]"}}
+    result = xarframe.mine(spec, [document], miner="sequences", min_count=5, min_confidence=1)
+    assert len(result.rules) and result.check([document], tolerate=0).passed
+
+
 def test_a_utility_may_be_an_aggregate_or_have_a_default():
     fields = {"o": {"value": "$o/@id", "utility": "sum($l/@q * ($p/@price, 100)[1])"}}
     itemsets = xarframe.mine(LINES | {"return": fields}, [SHOP], miner="tku", k=5).itemsets

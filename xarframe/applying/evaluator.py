@@ -16,7 +16,7 @@ from xarframe.dataset.items import Field
 from xarframe.dataset.locations import Locator
 from xarframe.dataset.patterns import Conjunction
 from xarframe.dataset.sequences import Sequences
-from xarframe.dataset.tables import matching_records
+from xarframe.dataset.tables import lineage, matching_records
 from xarframe.dataset.units import Unit
 from xarframe.mining.itemsets.database import transposed
 from xarframe.query.model import exclusions
@@ -184,10 +184,21 @@ class RuleEvaluator:
 
     def _records(self, wanted: Mapping[int, Bits]) -> Bits:
         """Those with one row, through all joins, that has a wanted subtree in each of these tables."""
-        links = [table.link for table in self._dataset.tables]
+        links, wanted = [table.link for table in self._dataset.tables], dict(wanted)
+        for table, rows in self._steps_among_rows.items():
+            if any(table in lineage(self._dataset.tables, other) for other in wanted):
+                wanted[table] = rows & wanted.get(table, rows)
         records = matching_records(links, [*map(wanted.get, range(len(links)))], values_in)
         assert records is not None
         return records
+
+    @cached_property
+    def _steps_among_rows(self) -> dict[int, Bits]:
+        """The row of an empty variable is no step, so its items do not count for rules of order."""
+        tables, meanings = self._dataset.tables, self._meanings.values()
+        inputs = (one for meaning in meanings if meaning.is_on_steps for one in meaning.inputs if one.type == "steps")
+        numbers = {self._sequences(one.variable).table for one in inputs} if any(t.empties for t in tables) else ()
+        return {n: bits_of(np.arange(len(tables[n]) - tables[n].empties), len(tables[n])) for n in numbers}
 
     def _find_subtrees(self, label: str) -> Bits:
         size = len(self._dataset.tables[self.table_of(label)])

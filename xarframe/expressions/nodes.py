@@ -110,7 +110,7 @@ def _element_class(names: Names, is_in_a_document: bool) -> type:
         @property
         def node_name(self) -> QName:
             (uri, local), element = _split(self.name), self.element
-            return QName(uri, str(_NAME_OF_ATTRIBUTE(element, uri=uri, local=local)) if uri else local)  # type: ignore[arg-type]
+            return QName(uri, str(_NAME_OF_ATTRIBUTE(element, uri=uri, local=local)) if uri else local)
 
     class LenientElement(EtreeElementNode):
         __slots__ = ()
