@@ -133,7 +133,7 @@ def test_nyoka_reads_the_same_rules_and_measures(write, mine):
             assert (
                 all(label in text for label in row[name])
                 if name == "constraint"
-                else type(row[name])(text) == row[name]
+                else (text == "true" if isinstance(row[name], bool) else type(row[name])(text)) == row[name]
             )
     assert model.minimumConfidence == min(result.rules["confidence"].to_pylist())
 
