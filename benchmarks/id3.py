@@ -67,8 +67,9 @@ def full_trees(_folder):
 def pruned_trees(_folder):
     """From a loaded dataset with `bins: auto` to a pruned tree and its ten-fold accuracy, against the fit and
     `cross_val_score` of an entropy tree on ready arrays, with categories as numbers. That tree is not pruned, which
-    would take it longer. The remark has both accuracies."""
-    for name in ("iris", "glass", "diabetes", "credit-g", "adult"):
+    would take it longer. The remark has both accuracies. The largest table comes first, so the kernels
+    are loaded for all."""
+    for name in ("adult", "credit-g", "diabetes", "glass", "iris"):
         yield _validated(name, read_table(name))
 
 

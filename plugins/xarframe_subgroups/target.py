@@ -19,6 +19,7 @@ from xarframe.plugin import (
 from xarframe_subgroups.search.conditions import fields_in
 from xarframe_subgroups.search.labels import absence_of
 
+_LEEWAY = 20  # for a rounder edge, one in so many records of the smaller side may cross the mean
 _LARGEST = 10**150  # its square must fit a float
 
 
@@ -44,8 +45,11 @@ class Target(NamedTuple):
         if self.column is None:
             return {1: (self.item, self.values > 0), -1: (absence_of(dataset, self.item), self.values == 0)}
         ranks, name = self.column.ranks.values, self.column.field
-        below = ranks[self.values < mean_of(self.values)].max(initial=ranks.min(), keepdims=True)
-        edge = self.column.scale.text(self.column.cuts(below, below + 1)[0])
+        rising, place = np.sort(ranks), min(max(int((self.values < mean_of(self.values)).sum()), 1), len(ranks) - 1)
+        leeway = min(place, len(ranks) - place) // _LEEWAY
+        beside = (self.column.numbers.take(rising[[at]]) for at in (place - 1 - leeway, place + leeway))
+        cut = self.column.scale.roundest(*beside)
+        edge, below = self.column.scale.text(cut[0]), self.column.ranks_from(cut) - 1
         return {
             1: (Range(name, edge, None).label(), ranks > below),
             -1: (Range(name, None, edge).label(), ranks <= below),

@@ -193,6 +193,8 @@ def dated():
 def test_dates_and_durations_get_round_thresholds():
     result = dated()
     assert ["m >= P1D", "n >= 2024-01-01"] in result.rules["antecedent"].to_pylist()
+    rule = result.rules["antecedent"].to_pylist().index(["m >= P1D", "n >= 2024-01-01"]) + 1
+    assert result.explain(rule).supporting[0].items == ("y=b", "m=P1DT6H", "n=2024-01-05")
     records = [{"n": day, "m": "PT24H"} for day in ("2023-12-31T23:00:00", date(2024, 1, 1))]
     assert Tree(result).predict(records)["prediction"].to_pylist() == ["a", "b"]
     with pytest.raises(SpecError, match="a range of dates or durations, in the label m "):

@@ -61,7 +61,7 @@ class _Finder:
             excerpts = locator.excerpts(numbers, [shown for _, shown in wanted])
             found = zip(wanted, locations(locator.places(numbers, run)), excerpts, strict=True)
             self._found[locator] = [
-                Evidence(*place, excerpt, subtree.items, variable=subtree.variable)
+                Evidence(*place, excerpt, subtree.shown_items(), variable=subtree.variable)
                 for (subtree, _), place, excerpt in found
             ]
 
@@ -89,7 +89,8 @@ def explain_rules(
             explanations.append(found := Explanation(number, len(supporting), len(exceptions), [], [], noun))
             for records, evidence in ((supporting, found.supporting), (exceptions, found.exceptions)):
                 for place, record in enumerate(records[:most].tolist()):
-                    whole = Subtree(noun or "", locator, record, evaluator.items_for(record, left + right))
+                    items = evaluator.items_for(record, left + right)
+                    whole = Subtree(noun or "", locator, record, items, evaluator.before_bins(record, left + right))
                     rows = evaluator.rows_for(record, left, right, records is supporting) if place < _WITH_ROWS else []
                     parts = [[finder.ask(subtree, left + right) for subtree in row] for row in rows]
                     asked.append((evidence, finder.ask(whole, left + right), parts))

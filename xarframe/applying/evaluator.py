@@ -88,6 +88,16 @@ class RuleEvaluator:
             items = self._dataset.baskets.row(record)
         return self._in_fields(items, labels)
 
+    def before_bins(self, record: int, labels: Sequence[str]) -> tuple[str, ...]:
+        """A record's values in the fields of the ranges among the labels."""
+        spans = filter(None, (self._meanings[label].range for label in labels if not self.unit.table))
+        types = {span.field: span.scale.type for span in spans if span.edges}
+        return tuple(
+            f"{column.field}={column.scale.text(column.numbers[rank])}"
+            for column in map(self._dataset.ranked, types, types.values())
+            for rank in column.ranks.row(record)
+        )
+
     def rows_for(
         self, record: int, antecedent: list[str], consequent: list[str], supports: bool
     ) -> list[list[Subtree]]:

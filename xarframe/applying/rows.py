@@ -21,6 +21,11 @@ class Subtree(NamedTuple):
     locator: Locator | None
     number: int
     items: tuple[str, ...] = ()
+    before_bins: tuple[str, ...] = ()  # as items, for the fields that the rule cuts elsewhere than their bins do
+
+    def shown_items(self) -> tuple[str, ...]:
+        cut = {item.partition("=")[0] for item in self.before_bins}
+        return *(item for item in self.items if item.partition("=")[0] not in cut), *self.before_bins
 
 
 class RowFinder:

@@ -16,6 +16,7 @@ from xarframe.columns.decimals import EXACT, Decimals, number_text, parse_number
 from xarframe.columns.typed import ValueType, typed
 
 _DAY, _PLACES = 86_400, 6  # in seconds, and of a second
+_WORTH_ARROW = 50
 _EPOCH = datetime(1970, 1, 1)
 _CLOCK_STEPS = (_DAY // 2, 6 * 3600, 3600, 1800, 900, 300, 60, 30, 15, 5)
 _CALENDAR_STEPS = (1200, 120, 60, 12, 6, 3, 1)
@@ -65,7 +66,7 @@ class Scale:
         return number_text(number)
 
     def texts(self, numbers: Decimals) -> list[str]:
-        if self.type == "decimal":
+        if self.type == "decimal" and len(numbers) > _WORTH_ARROW:
             return list(numbers.texts().to_pylist())
         return [self.text(numbers[index]) for index in range(len(numbers))]
 

@@ -11,7 +11,7 @@ from xarframe_subgroups.compare.paths import Path
 from xarframe_subgroups.compare.tables import Clusters, Field, Table
 
 _MOST_KEYS, _MOST_KEYS_OF_NUMBERS = 300, 30
-_FEWEST_ABOVE = 10  # the fields of fewer ancestors would only name them
+_FEWEST_ABOVE = 8  # on a side; the fields of fewer ancestors would only name them
 _MOST_LEVELS_ABOVE = 3
 _BYTES_PER_CELL = 30
 
@@ -40,7 +40,7 @@ def tables_of(documents: Path, run: Run) -> list[Table]:
             continue
         fields, owners = [*own[level]], [level.owners(outer) for outer in above[level]]
         for outer, rows in zip(above[level][:_MOST_LEVELS_ABOVE], owners, strict=False):
-            if len(outer) >= _FEWEST_ABOVE:
+            if np.bincount(outer.is_new, minlength=2).min() >= _FEWEST_ABOVE:
                 way = "../" * (level.steps_from(outer).count("/") + 1)
                 fields += [Field(way + f.name, f.title, f.values.take(rows), "above") for f in own[outer]]
         for inner in (path for path in members[level] if path in members and len(level) >= _FEWEST_ABOVE):

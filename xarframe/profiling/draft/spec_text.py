@@ -76,7 +76,7 @@ def _nested(draft: Draft) -> list[Rows]:
 def _field_data(draft: Draft, field: CandidateField) -> str | dict[str, Any]:
     kind = field.kind
     keys = {"split": list(kind.split), "exclude": list(kind.exclude), "bins": BINS if kind.name == "number" else 0}
-    given = {key: value for key, value in keys.items() if value}
+    given = {key: value for key, value in (keys | {"learn_cuts": kind.name == "number"}).items() if value}
     return {"value": draft.expression(field), **given} if given else draft.expression(field)
 
 
