@@ -117,7 +117,7 @@ def test_endless_names_are_cut_off_with_a_note(write):
         (lambda g, n: f"<on>2020-0{1 + n % 2}-{10 + n % 17}</on>" * 2, {"on.month=2020-01", "on.month=2020-02"}),
         (lambda g, n: f"<on>{10 + n % 17}.03.{2020 + n % 2}</on>", {"on.year=2020", "on.year=2021"}),
         (lambda g, n: f"<t>{'; '.join(g.sample('uvw', g.randint(1, 3)))}</t>", {"t=u", "t=v", "t=w"}),
-        (lambda g, n: f"<n>{n % 12},5</n>", {"n=(-inf,4.5)", "n=[4.5,8.5)", "n=[8.5,inf)"}),
+        (lambda g, n: f"<n>{n % 12},5</n>", {"n=(-inf,4)", "n=[4,8)", "n=[8,inf)"}),
         (lambda g, n: f"<n>{n % 12 + 1},000</n>", {"n=(-inf,5000)", "n=[5000,9000)", "n=[9000,inf)"}),
         (lambda g, n: f"<n>+{n % 12 + 1},000</n>", {"n=(-inf,5000)", "n=[5000,9000)", "n=[9000,inf)"}),
         (lambda g, n: f'<p name="c">{n % 2}</p><p name="s">{n % 3 > 0}</p>', {"c=0", "c=1", "s=True", "s=False"}),
