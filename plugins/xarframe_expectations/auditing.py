@@ -18,7 +18,7 @@ from xarframe_expectations.learning.proposals import propose, values_of
 from xarframe_expectations.learning.risk import Risk
 from xarframe_expectations.learning.sample import Sample
 from xarframe_expectations.rules.base import Scope
-from xarframe_expectations.rules.identity import Dependency
+from xarframe_expectations.rules.dependencies import Dependency
 from xarframe_expectations.rules.spelling import Spelling, misspellings
 from xarframe_expectations.survey import Survey
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from xarframe.plugin.nodes import Batch, NodePath
 from xarframe_expectations.rules.base import Rule, Violation, local_name, shown, values_at
-from xarframe_expectations.rules.identity import Key
+from xarframe_expectations.rules.keys import Key
 from xarframe_expectations.rules.structure import Has
 
 _LONGEST_KEY = 60

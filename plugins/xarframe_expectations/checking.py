@@ -12,7 +12,7 @@ from xarframe.plugin.nodes import Check, NodeReader, Place, Sources, Spec, neare
 from xarframe_expectations.blame import Finding
 from xarframe_expectations.contract import read_rules
 from xarframe_expectations.rules.base import Rule
-from xarframe_expectations.rules.identity import Reference
+from xarframe_expectations.rules.keys import Reference
 from xarframe_expectations.rules.structure import Has
 from xarframe_expectations.survey import Survey
 

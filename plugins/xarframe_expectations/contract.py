@@ -11,7 +11,8 @@ from xarframe.plugin.nodes import QUOTING_HINT, Expression, Place, Selector, Spe
 from xarframe_expectations.model import COMMON_KEYS, KEYS, KINDS, ContractModel
 from xarframe_expectations.rules.assertions import Assertion
 from xarframe_expectations.rules.base import Rule, Scope
-from xarframe_expectations.rules.identity import Dependency, Key, Reference
+from xarframe_expectations.rules.dependencies import Dependency
+from xarframe_expectations.rules.keys import Key, Reference
 from xarframe_expectations.rules.structure import Closed, Has, read_children
 
 Keys = tuple[str | int, ...]

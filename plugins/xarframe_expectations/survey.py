@@ -8,7 +8,7 @@ from typing import Any
 from xarframe.plugin.nodes import Batch, NodeReader
 from xarframe_expectations.blame import Finding, findings
 from xarframe_expectations.rules.base import Rule, Tally, Verdict
-from xarframe_expectations.rules.identity import Reference
+from xarframe_expectations.rules.keys import Reference
 
 _MOST_PATHS = 5_000
 

@@ -8,11 +8,11 @@ from xarframe.plugin import printable
 from xarframe.plugin.exporting import SpecError
 from xarframe.plugin.nodes import Spec
 from xarframe_expectations.contract import read_rules
-from xarframe_expectations.exports.tests import tests_of
+from xarframe_expectations.exports.node_tests import tests_of
 from xarframe_expectations.exports.xpath import Translator
 from xarframe_expectations.learning.fields import literal
 from xarframe_expectations.rules.base import Rule
-from xarframe_expectations.rules.identity import Reference
+from xarframe_expectations.rules.keys import Reference
 
 _SCHEMATRON = """<?xml version="1.0" encoding="UTF-8"?>
 <schema xmlns="http://purl.oclc.org/dsdl/schematron" queryBinding="xslt2"

@@ -69,9 +69,9 @@ def learn_contract(sources: Sources, given: Mapping[str, Any], run: Run) -> Lear
     sample, policy = Sample.of(reader, SAMPLE_BYTES), Policy()
     if not sample.top.is_listed:
         raise InputError("the documents have too many different roots to learn from")
-    proposals = propose(sample, values_of(sample), policy, run)
+    proposals = propose(sample, values := values_of(sample), policy, run)
     records = round(sample.records / sample.share)
-    risk = Risk(proposals.candidates, proposals.misses, records)
+    risk = Risk(proposals.candidates, proposals.misses, records, sum(own.has_long_tail for own in values.values()))
     settings |= {"namespaces": sample.namespaces} | ({"decimal": ","} if proposals.point == "," else {})
     outline, survey = verified(sample.top, proposals.candidates, risk.choose, settings, policy, reader)
     errors = survey.findings(rule for rule in outline.rules if survey.verdicts[rule].exceptions)

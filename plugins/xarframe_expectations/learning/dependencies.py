@@ -8,7 +8,7 @@ import numpy as np
 
 from xarframe.plugin import Ints
 from xarframe_expectations.learning.candidates import Candidate, Kind, Policy
-from xarframe_expectations.learning.fields import ID_WORDS, Field, combined
+from xarframe_expectations.learning.fields import ID_WORDS, Field, Values, combined
 from xarframe_expectations.learning.sample import Path
 
 _ROWS_TO_TRY, _LEAST_BY_CHANCE, _MOST_PAIRED = 3000, 20, 30
@@ -79,6 +79,7 @@ def dependencies(
     # Amounts and dates determine only by accident, and a few repeats among values that mostly differ are no sign.
     usable = {one for one, field in enumerate(fields) if not field.values.is_measure}
     usable = {one for one in usable if len(fields[one].values.texts) < 0.9 * fields[one].values.total}
+    usable = {one for one in usable if fields[one].path in ids or not _is_quantity(fields[one].values)}
     found = {pair: (own, "") for pair, own in find_dependencies(columns, errors, usable).items()}
     if len(unit.lineage()) > 1 and unit.documents[-1] > unit.documents[0] and not policy.is_audit:
         steady = {
@@ -100,6 +101,14 @@ def dependencies(
         units = min(own.trials, unit.units(source.present & field.present))
         uses, is_weak = [source.path, field.path], (one, other) in copied
         yield Candidate(Kind.DEPENDENCY, unit, entry, own.trials, units, own.exceptions, uses=uses, is_weak=is_weak)
+
+
+def _is_quantity(values: Values) -> bool:
+    """Whole numbers that name something fill their range, or are about equally long."""
+    if not values.is_number or values.path.words & ID_WORDS:
+        return False
+    low, high = np.nanquantile(values.numbers[values.codes], [0.02, 0.98])
+    return bool(len(values.texts) < 0.2 * (high - low) and high > 100 * max(low, 1))
 
 
 def _reduced(pairs: set[tuple[int, int]], fields: Sequence[Field], ids: Container[Path]) -> set[tuple[int, int]]:

@@ -85,6 +85,13 @@ class Values:
         may_be = self.is_integer or not self.is_number
         return bool(self.date_type) or (may_be and any(map(self.mostly, (*patterns, r"\d\d?:[0-5]\d.{0,12}"))))
 
+    @property
+    def has_long_tail(self) -> bool:
+        """Whether texts come in all frequencies, as those do that people choose freely."""
+        counts = self.counts
+        is_spread = counts.max() >= 20 and (counts == 1).sum() >= 5 and ((counts > 1) & (counts <= 5)).sum() >= 3
+        return bool(is_spread and counts.max() >= 20 * np.median(counts) and not self.is_number and not self.date_type)
+
     @cached_property
     def is_measure(self) -> bool:
         return (self.is_number and not self.is_integer) or self.is_like_a_date

@@ -1,5 +1,6 @@
 """All that a sample suggests."""
 
+from collections.abc import Container
 from typing import NamedTuple
 
 from xarframe.plugin import Run
@@ -8,8 +9,9 @@ from xarframe_expectations.learning.candidates import STRUCTURE, Candidate, Kind
 from xarframe_expectations.learning.conditions import conditions
 from xarframe_expectations.learning.dependencies import dependencies
 from xarframe_expectations.learning.fields import Values, fields_of, is_unit
-from xarframe_expectations.learning.keys import keys, references
+from xarframe_expectations.learning.keys import keys
 from xarframe_expectations.learning.orders import orders
+from xarframe_expectations.learning.references import references
 from xarframe_expectations.learning.sample import Path, Sample
 from xarframe_expectations.learning.structure import structure
 from xarframe_expectations.learning.values import about_values, values_by_name
@@ -43,7 +45,8 @@ def propose(sample: Sample, values: dict[Path, Values], policy: Policy, run: Run
     found += [key for unit, fields in units.items() for key in keys(unit, fields, policy)]
     found += references(units, values, sample.share, policy)
     ids = {one.uses[0] for one in found if one.kind in (Kind.KEY, Kind.REFERENCE) and len(one.uses) == 1}
-    ids -= {one.uses[0] for one in found if one.kind is Kind.KEY and one.entry.get("within") == "parent"}
+    names = {one.uses[0] for one in found if one.kind is Kind.KEY and one.entry.get("within") == "parent"}
+    ids -= names
     referring = {one.path for one in found if one.kind is Kind.REFERENCE}
     ids |= referring
     tests = run.map(lambda path: about_values(values[path], path in ids, policy), [*values], "Learning")
@@ -54,18 +57,28 @@ def propose(sample: Sample, values: dict[Path, Values], policy: Policy, run: Run
     coded = {one.path for one in found if one.kind is Kind.CODES}
     for unit, fields in units.items():
         run.report("Learning")
-        arithmetic = equations(unit, units, values, ids, policy)
-        computed = {path for one in arithmetic for path in one.uses}
-        copies = [{*one.uses} for one in arithmetic if len(one.uses) == 2]
         by_name = [*values_by_name(unit, fields, coded, tested, policy)]
-        determined = [one for one in dependencies(unit, fields, ids, coded, policy) if {*one.uses} not in copies]
-        determined = [one for one in determined if one.uses[0] not in {other.path for other in by_name}]
+        named = {one.path for one in by_name}
+        found = [one for one in found if one.kind is not Kind.FORMAT or one.path not in named] + by_name
+        arithmetic = equations(unit, units, values, ids, policy)
+        found += [*arithmetic, *orders(unit, units, ids | {path for one in arithmetic for path in one.uses}, policy)]
+        copies = [{*one.uses} for one in arithmetic if len(one.uses) == 2]
+        determined = [
+            one
+            for one in dependencies(unit, fields, ids, coded, policy)
+            if {*one.uses} not in copies
+            and one.uses[0] not in named
+            and not _gives_name_away(one.uses[0], one.uses[1], names, ids)
+        ]
         tied = {(one.uses[0], one.uses[1]) for one in determined}
         tied |= {(other, one) for one, other in tied if len(one.texts) == len(other.texts)}
-        found = [one for one in found if one.kind is not Kind.FORMAT or one.path not in {own.path for own in by_name}]
-        found += [*by_name, *arithmetic, *orders(unit, units, ids | computed, policy), *determined]
-        found += conditions(unit, fields, coded, tied, policy)
+        found += [*determined, *conditions(unit, fields, coded, tied, policy)]
     misses = [one for one in found if one.exceptions > policy.allowed(one.kind, one.trials) and not one.is_weak]
     point = next((own.point for own in values.values()), ".")
     missed = {*misses}
     return Proposals([one for one in found if one not in missed], misses, point)
+
+
+def _gives_name_away(value: Path, name: Path, names: Container[Path], ids: Container[Path]) -> bool:
+    """In `<tag k="width" v="3"/>`, the value determines the name only by luck."""
+    return name in names and value not in ids and len(value.texts) > 2 * len(name.texts)

@@ -19,14 +19,18 @@ def _class(candidate: Candidate) -> tuple[Kind, int, bool]:
 
 
 class Risk:
-    """Documents are irregular if many assertions only just fail in them. Then those that held may have been lucky.
+    """Documents are irregular if many assertions only just fail in them, or many fields have long `tails`.
+
+    Then exceptions are rare cases rather than errors, and the assertions that held may have been lucky.
 
     If rates of failure are spread over all magnitudes, the assertions that failed k times are 1/k as many as the false
     alarms to come from those that never did. That is the estimate of Good and Turing, for k up to 3.
     """
 
-    def __init__(self, candidates: Sequence[Candidate], misses: Sequence[Candidate], records: int) -> None:
-        near = sum(one.exceptions <= max(2, _NEAR_MISS * one.trials) for one in misses)
+    def __init__(
+        self, candidates: Sequence[Candidate], misses: Sequence[Candidate], records: int, tails: int = 0
+    ) -> None:
+        near = sum(one.exceptions <= max(2, _NEAR_MISS * one.trials) for one in misses) + 2 * tails
         share = (near - _USUAL_NEAR_MISSES) / (_MANY_NEAR_MISSES - _USUAL_NEAR_MISSES)
         share = max(share, near / _USUAL_NEAR_MISSES * (1 - records / _FEW_RECORDS), 0)  # few records show few
         self.irregularity = min(share, 1)

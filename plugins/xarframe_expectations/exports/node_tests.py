@@ -10,7 +10,8 @@ from xarframe_expectations.exports.xpath import Translator
 from xarframe_expectations.learning.fields import literal
 from xarframe_expectations.rules.assertions import Assertion
 from xarframe_expectations.rules.base import Rule
-from xarframe_expectations.rules.identity import Dependency, Key, Reference
+from xarframe_expectations.rules.dependencies import Dependency
+from xarframe_expectations.rules.keys import Key, Reference
 from xarframe_expectations.rules.structure import TEXT, Closed, Has
 
 _FILLED = "[@* or * or normalize-space()][not(@*:nil = ('true', '1'))]"
