@@ -3,7 +3,7 @@
 from typing import Any
 
 import xarframe
-from xarframe.plugin import Run
+from xarframe.plugin import InputError, Run
 from xarframe.plugin.exporting import load_spec
 from xarframe.plugin.nodes import NodeReader, RunOptions, Sources
 from xarframe_subgroups.compare.changes import Change, changes_of_fields, moves_on
@@ -32,6 +32,8 @@ def compare_documents(
     loaded = load_spec({key: value for key, value in reading.items() if value} if spec is None else spec)
     with Run.started(how) as run:
         for age, dataset in zip(("old", "new"), datasets, strict=False):
+            if dataset.fields and not len(dataset):
+                raise InputError(f"the spec leaves no record of the {age} side", hint="\n".join(dataset.notes))
             run.notes += [type(note)(f"{note} ({age} side)") for note in dataset.notes]
         readers = NodeReader(old, loaded, run), NodeReader(new, loaded, run)
         documents = read_paths(*readers, with_values=spec is None)

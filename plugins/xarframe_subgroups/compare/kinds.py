@@ -28,8 +28,10 @@ def kinds_of_record(documents: Path, one_sided: list[Path], level: float) -> Ite
         inside_records.update(path.children if path in inside_records else ())
     for path in one_sided if len(documents) < MANY_CLUSTERS else ():
         is_new, below = bool(path.is_new[0]), [len(inner) for inner in path.descendants()]
-        count = max(len(path), *below) if 2 * sum(below) > sizes[int(is_new)] else len(path)
-        log_p = count * math.log(sizes[int(is_new)] / sizes.sum()) + math.log(2 * len(paths))
+        count, share = len(path), sizes[int(is_new)] / sizes.sum()
+        if 2 * (count + sum(below)) > sizes[int(is_new)]:
+            count, share = max([count, *below]), min(share, 0.5)
+        log_p = count * math.log(share) + math.log(2 * len(paths))
         if path not in inside_records and log_p <= math.log(level):
             verb, age, other = ("came", "new", "old") if is_new else ("went", "old", "new")
             text = f"{path.text} {verb}: the {age} side has {len(path):,}, and the {other} side none."

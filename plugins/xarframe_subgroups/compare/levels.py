@@ -7,6 +7,7 @@ import numpy as np
 
 from xarframe.plugin import Column, Ragged, Run, quoted, to_arrow, to_texts
 from xarframe_subgroups.compare.columns import Values, stacked, values_of
+from xarframe_subgroups.compare.differences import MANY_CLUSTERS
 from xarframe_subgroups.compare.paths import Path
 from xarframe_subgroups.compare.tables import Clusters, Field, Table
 
@@ -25,7 +26,8 @@ def tables_of(documents: Path, run: Run) -> list[Table]:
     for path in documents.descendants():
         assert path.parent is not None
         members[level := level_of[path.parent]].append(path)
-        level_of[path] = path if path.children and path.repeats else level
+        is_in_a_list = level is documents and len(documents) < MANY_CLUSTERS
+        level_of[path] = path if path.repeats and (path.children or is_in_a_list) else level
         if level_of[path] is path:
             members[path], above[path] = [], [level, *above[level]]
     cells = sum(
@@ -36,7 +38,7 @@ def tables_of(documents: Path, run: Run) -> list[Table]:
     own = {level: list(_own_fields(level, members[level], level_of)) for level in members}
     tables = []
     for level in reversed(members):
-        if not level.is_new.any() or level.is_new.all():
+        if not level.is_new.any() or level.is_new.all() or not own[level]:
             continue
         fields, owners = [*own[level]], [level.owners(outer) for outer in above[level]]
         for outer, rows in zip(above[level][:_MOST_LEVELS_ABOVE], owners, strict=False):

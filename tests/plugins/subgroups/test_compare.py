@@ -178,6 +178,14 @@ def test_the_command(cli, write):
     assert status == 2 and "bad.xml:2" in error
 
 
+def test_a_plain_list_and_a_side_with_no_records():
+    old, new = (b"<a>" + b"<r>%s</r>" % value * 50 + b"</a>" for value in (b"x", b"y"))
+    assert xarframe.compare(old, new).changes["field"].to_pylist() == ["/a/r/text()"]
+    assert xarframe.compare(old, b"<a/>").changes["kind"].to_pylist() == ["went"]
+    with pytest.raises(xarframe.InputError, match="no record of the new side"):
+        xarframe.compare(old, new, {"for": {"$r": "/a/r"}, "where": "$r = 'x'", "return": {"r": "$r"}})
+
+
 @pytest.mark.parametrize("new", ["<a/>", "<b>1</b>", "<a><c/><c/></a>", '<a x=""><c>1</c><c>x</c></a>'])
 def test_tiny_documents_change_nothing(new):
     assert not len(xarframe.compare(b"<a><c k='1'>2</c><c k='2'>3</c></a>", new.encode()))
