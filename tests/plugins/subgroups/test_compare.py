@@ -194,16 +194,16 @@ def test_tiny_documents_change_nothing(new):
 @pytest.mark.slow
 def test_paths_keep_their_parents_across_the_cuts_of_a_large_document(write):
     orders = shop(0, size=8000).decode().removeprefix("<shop>").removesuffix("</shop>")
-    source = write("d.xml", f'<all v="1"><day n="1">{orders}</day><day n="2">{orders * 3}</day></all>')
+    source = write("d.xml", f'<all v="1"><day n="1">{orders}</day><day n="2">{orders * 7}</day></all>')
     readers = [NodeReader(source, load_spec({}), Run()) for _ in range(2)]
     assert len(readers[0].map(lambda _: None)) > 1
     paths = {path.text: path for path in read_paths(*readers, with_values=True).descendants()}
     assert [len(paths[text]) for text in ("/all", "/all/@v", "/all/day", "/all/day/@n")] == [2, 2, 4, 4]
     assert Counter(paths["/all/day/order/pay"].owners(paths["/all/day"]).tolist()) == {
         0: 8000,
-        1: 24000,
+        1: 56000,
         2: 8000,
-        3: 24000,
+        3: 56000,
     }
     lines = [len(order.findall("line")) for order in etree.parse(source).iterfind("day/order")]
     assert np.bincount(paths["/all/day/order/line"].parents).tolist() == 2 * lines
