@@ -48,6 +48,13 @@ def against_iterparse(folder):
         yield Row(f"{case}, {MEGABYTES} MB", ours, theirs)
 
 
+def against_its_spec(folder):
+    """The whole process of `mine`."""
+    source, spec = ORDERS.write(folder / "data.xml", 345), folder / "draft.yaml"
+    xarframe.profile(source).save(spec)
+    yield Row("Nested elements, 345 MB", *(measure_process([XARFRAME, "mine", "-q", each]) for each in (source, spec)))
+
+
 def tenfold(folder):
     """The whole process on 50 MB against 5 MB, where nothing repeats."""
     for case, shape in (("Every value is new", NEW_VALUES), ("Every name is new", NEW_NAMES)):

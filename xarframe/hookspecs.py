@@ -40,6 +40,7 @@ class Miner(Generic[MinerOptions]):
 
     `describe` gives lines of text that the terminal shows above the result's tables.
     With `draft_options`, drafted specs name this miner, with the options that it gives for their number of records.
+    `follow_up` sees the result of a draft. If this miner suits it, it gives options and what they would show.
     With `classify`, `predict` gives classes: a row for each new record, with its `prediction` and its `rule` or null.
     With `predict`, that command gives what the miner expects of each new record instead, at most so many rows for one.
     `as_rule` gives the two sides of a row of the miner's own main table, so that `explain` can list its records.
@@ -62,6 +63,7 @@ class Miner(Generic[MinerOptions]):
     predict: Callable[[Result, Dataset, int, Run], pa.Table] | None = None
     as_rule: Callable[[Result, int], tuple[Sequence[Label], Sequence[Label]]] | None = None
     on_partitions: Callable[[MinerOptions], bool] | None = None
+    follow_up: Callable[[Result], tuple[Mapping[str, str], str] | None] | None = None
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,7 @@ class WriteOptions:
     """`table` is the table that the user named. `rows` and `width` are for formats that people read.
 
     `evidence` has, for each rule that the writer `explains`, its `Explanation` or the reason why there is none.
+    `next_steps` has commands with their purposes, if the user gave documents and chose nothing, and so needs a guide.
     """
 
     table: str | None = None
@@ -91,6 +94,7 @@ class WriteOptions:
     is_terminal: bool = False
     evidence: Mapping[int, Any] = field(default_factory=dict)
     run: Run = field(default_factory=Run.inherited, compare=False)
+    next_steps: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ from xarframe_sequences.declare.templates import ORDER_RULE
 from xarframe_sequences.drawing import draw
 from xarframe_sequences.durations import WAIT_COLUMNS, in_units
 from xarframe_sequences.flow import flow_table, next_steps_table, predict_next
+from xarframe_sequences.follow_up import follow_up
 from xarframe_sequences.options import ONLY_FOR_PATTERNS, SequencesOptions
 from xarframe_sequences.patterns.condition import OCCURRENCE, as_rule
 from xarframe_sequences.patterns.findings import find_sequences
@@ -73,6 +74,7 @@ def xarframe_miners() -> list[Miner[SequencesOptions]]:
             find_damage=find_damage,
             predict=predict_next,
             as_rule=as_rule,
+            follow_up=follow_up,
         )
     ]
 

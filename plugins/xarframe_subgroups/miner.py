@@ -1,5 +1,7 @@
 """The miner. Each subgroup is also a rule, which leads to the item, or to the target's side of its mean."""
 
+from collections import Counter
+
 import numpy as np
 import pyarrow as pa
 
@@ -13,6 +15,7 @@ from xarframe.plugin import (
     Miner,
     Presentation,
     Ragged,
+    Result,
     Rules,
     Run,
     counted,
@@ -104,6 +107,16 @@ def _tables(
     return Rules(coded(sides), coded(ends), both, counts, alone, measures), labels, table
 
 
+def follow_up(result: Result) -> tuple[dict[str, str], str] | None:
+    """Of the records' own amounts, the one that most rules speak of."""
+    fields = result.dataset.fields if result.dataset is not None else ()
+    amounts = [field.name for field in fields if field.edges and not field.table]
+    sides = (side for name in ("antecedent", "consequent") for side in result.rules[name].to_pylist())
+    uses = Counter(label.partition("=")[0] for side in sides for label in side)
+    target = max(amounts, key=uses.__getitem__, default="")
+    return ({"target": target}, f"where {target} is highest") if uses[target] else None
+
+
 SUBGROUPS = Miner(
     "subgroups",
     "The conditions under which a number's mean, or an item's share, stands out.",
@@ -111,4 +124,5 @@ SUBGROUPS = Miner(
     mine,
     describe=Drawing(None, draw_subgroups),
     presentation=Presentation(hidden=("subgroups", "search"), main=("mean", "quality"), about=_ABOUT),
+    follow_up=follow_up,
 )

@@ -130,7 +130,7 @@ def test_endless_names_are_cut_off_with_a_note(write):
         (lambda g, n: "<always/>" + "<late/>" * (n % 2), {"late=yes"}),
         (lambda g, n: "<late>true</late>" * (n % 2), {"late=true"}),
         (lambda g, n: f'<q no="q1">{n % 2}</q><q no="q2">{n % 7 % 2}</q>', {"q1=0", "q1=1", "q2=0", "q2=1"}),
-        (lambda g, n: f"<v>all</v><v>{n % 2}</v>", {"v=0", "v=1"}),
+        (lambda g, n: f"<v>all</v><v>{n % 2}</v>", {"v=0", "v=1", "v=all"}),
         (lambda g, n: f"<c>{n % 2}</c><twin>t{n % 2}</twin>", {"c=0", "c=1"}),
         (lambda g, n: f"<city>c{n % 30}</city><land>l{n % 3}</land>", {"land=l0", "land=l1", "land=l2"}),
     ],

@@ -35,12 +35,16 @@ def load(spec: SpecLike, sources: Sources = None, **how: Unpack[RunOptions]) -> 
 
 def profile(sources: Sources, encoding: str | None = None, **how: Unpack[RunOptions]) -> "Profile":
     """What is in the documents, and a draft of a spec for them. The keywords are those of `load`."""
+    require_run_options("profile", how)
+    return _profile(listed(sources) or [], encoding, how, may_sample=False)
+
+
+def _profile(sources: Sequence[Source], encoding: str | None, how: RunOptions, may_sample: bool) -> "Profile":
     from xarframe.api.profiling import Profile
 
-    require_run_options("profile", how)
     load_spec({"encoding": encoding})  # refuses an unknown encoding
     with Run.started(how) as run:
-        return Profile.of(listed(sources) or [], encoding, run)
+        return Profile.of(sources, encoding, run, may_sample)
 
 
 def mine(spec: SpecLike | OneSource, sources: Sources = None, miner: MinerLike = None, **options: Any) -> Result:
@@ -66,7 +70,7 @@ def mine_spec(
     if isinstance(spec, Mapping) or (isinstance(spec, str | os.PathLike) and not names_documents(os.fspath(spec))):
         return _mine(load_spec(spec).with_encoding(encoding), given, miner, options, places, how)
     given = [*(listed(spec) or []), *(given or [])]
-    drafted = profile(given, encoding, **how)
+    drafted = _profile(given, encoding, how, may_sample=True)
     draft = drafted.spec
     if options.get("find", "rules") != "rules":  # the draft's options all choose among rules
         draft["mine"] = dict.fromkeys(draft["mine"])

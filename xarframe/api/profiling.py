@@ -41,17 +41,19 @@ class Profile:
     notes: list[str]
 
     @staticmethod
-    def of(sources: Sequence[Source], encoding: str | None, run: Run) -> "Profile":
+    def of(sources: Sequence[Source], encoding: str | None, run: Run, may_sample: bool = False) -> "Profile":
         if not sources:
             raise SpecError("there is no source to profile")
         notes: list[str] = []
         found = [find_documents(source, Path(), None, notes.append) for source in sources]
         documents = distinct(document for source_documents in found for document in source_documents)
-        census = survey(documents, encoding, run)
+        census = survey(documents, encoding, run, may_sample)
         read = {document for path_documents in census.documents.values() for document in path_documents}
         notes += [Note.warning(f"skipped {document.name}") for document in documents if document not in read]
         if repairs := [*census.repairs]:
             notes.append(repair_warning(repairs))
+        if census.top.is_sampled:
+            notes.append("the draft and its counts come from a sample of the documents; all records are mined")
         if census.unlisted:
             notes.append("the documents have too many different paths, or too deep ones, to list them all")
         return Profile(census, list(sources), documents, encoding, notes)

@@ -1,6 +1,6 @@
 """The one evaluator of rules: in which records do the labels of any miner's rule hold?"""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, cached_property, lru_cache, partial, reduce
 from itertools import chain
 from typing import Any, NamedTuple
@@ -52,6 +52,7 @@ class RuleEvaluator:
         bytes_each = max(map(len, dataset.tables), default=0) // 8 + 1000
         remember = lru_cache(max(_REMEMBERED_BYTES // bytes_each, _FEWEST_REMEMBERED))
         self._subtrees, self._in_one_row = remember(self._find_subtrees), remember(self._find_in_one_row)
+        self._with_a_value = remember(self._find_with_a_value)
 
     def verdict(self, antecedent: Sequence[str], consequent: Sequence[str]) -> Verdict:
         left, both = self.holding(antecedent), self.holding([*antecedent, *consequent])
@@ -70,6 +71,17 @@ class RuleEvaluator:
         if joined:
             terms.append(self._in_one_row(tuple(sorted(joined))))
         return reduce(np.bitwise_and, terms) if terms else self._everyone
+
+    def holding_with(self, labels: Sequence[str], fields: Iterable[str]) -> Bits:
+        """The records in which some items hold together, and each of these fields has a value."""
+        terms = [(self.table_of(label), self._subtrees(label)) for label in labels]
+        terms += [(self._field(name).table, self._with_a_value(name)) for name in fields]
+        if self._result.scope != "row":
+            return reduce(np.bitwise_and, (self._records({table: rows}) for table, rows in terms), self._everyone)
+        wanted: dict[int, Bits] = {}
+        for table, rows in terms:
+            wanted[table] = rows & wanted.get(table, rows)
+        return self._records(wanted) if wanted else self._everyone
 
     def locator(self, antecedent: Sequence[str]) -> Locator | None:
         return self.unit.locator
@@ -161,9 +173,10 @@ class RuleEvaluator:
 
     @cached_property
     def _with_required_field(self) -> Bits:
-        name = self._result.required_field or ""
-        table = self._field(name).table
-        return self._records({table: bits_of(self._rows_with(name), len(self._dataset.tables[table]))})
+        return self.holding_with([], [self._result.required_field or ""])
+
+    def _find_with_a_value(self, name: str) -> Bits:
+        return bits_of(self._rows_with(name), len(self._dataset.tables[self._field(name).table]))
 
     def _subtree(self, number: int, row: int, labels: Sequence[str]) -> list[Subtree]:
         """A table that only gathers subtrees, as a group does, counts if it has items of its own."""

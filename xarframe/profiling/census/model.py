@@ -58,6 +58,7 @@ class Node:
     keyed: dict[str, Leaf] = field(default_factory=dict)
     parents: list[int] = field(default_factory=list)  # of the first elements
     is_partial: bool = False  # some paths below it are not listed
+    is_sampled: bool = False  # on the top node: parts of the documents were passed over
     _last_parent: int = -1
 
     @property
@@ -72,6 +73,10 @@ class Node:
     def repeats(self) -> bool:
         """Whether it stands several times in one parent, or is the root of several documents."""
         return self.count > self.holders
+
+    @property
+    def is_all_counted(self) -> bool:
+        return self.parent.is_all_counted if self.parent else not self.is_sampled
 
     def lineage(self) -> list["Node"]:
         """From the root element down to this."""

@@ -1,7 +1,9 @@
 """Takes the census of some documents in one pass: threads parse the pieces, and this one walks them."""
 
 import gc
+import re
 import threading
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
@@ -19,6 +21,11 @@ from xarframe.runtime.run import Run
 from xarframe.sources.documents import Document
 from xarframe.sources.prefetching import prefetched
 
+SAMPLED_ABOVE_BYTES = 64_000_000
+
+_WHOLE_PIECES = 24
+_NEAR = 500
+_NAME = re.compile(rb"</?([^\s/>!?]+)")
 _BYTES_PER_TURN = 1 << 21
 _per_thread = threading.local()
 
@@ -39,11 +46,15 @@ def _without_cycle_collection() -> Iterator[None]:
 
 
 @_without_cycle_collection()
-def survey(documents: Sequence[Document], encoding: str | None, run: Run) -> Census:
+def survey(documents: Sequence[Document], encoding: str | None, run: Run, may_sample: bool = False) -> Census:
+    """With `may_sample`, most pieces of very large documents are passed over."""
     walker, size = Walker(), sum(document.unpacked_size() for document in documents) or 1
+    tasks = _tasks(documents, encoding, run)
+    if may_sample and size > SAMPLED_ABOVE_BYTES:
+        tasks = _sampled(tasks, walker.census)
     done, skipped = 0, list[XarframeError]()
     last_walked = last_failed = None
-    for document, piece, root in _trees(_tasks(documents, encoding, run), walker.census, run):
+    for document, piece, root in _trees(tasks, walker.census, run):
         if document is last_failed:
             continue
         repairs = repairs_in([piece]) if piece and piece.flaws else []
@@ -55,7 +66,7 @@ def survey(documents: Sequence[Document], encoding: str | None, run: Run) -> Cen
             last_failed = document
             if document is last_walked and len(documents) > 1:
                 # Its first pieces are counted already, and a census cannot take anything back.
-                return survey([other for other in documents if other is not document], encoding, run)
+                return survey([other for other in documents if other is not document], encoding, run, may_sample)
         elif piece:
             walker.add(document, piece, root)
             walker.census.repairs.add(repairs)
@@ -66,6 +77,29 @@ def survey(documents: Sequence[Document], encoding: str | None, run: Run) -> Cen
         raise InputError(f"no document can be read. {str(skipped[0]).splitlines()[0]}")
     walker.flush()
     return walker.census
+
+
+def _sampled(tasks: Iterator[_Task], census: Census) -> Iterator[_Task]:
+    """Of the pieces that start and end with the same elements, the first and then ever fewer.
+
+    So each table of a document is seen from its start, and small ones whole.
+    """
+    seen = Counter[object]()
+    for document, piece in tasks:
+        if isinstance(piece, Piece) and piece.reopened and piece.left_open and piece.span:
+            start, _, length = piece.span
+            ends = piece.data[start : start + _NEAR], piece.data[start + max(length - _NEAR, 0) : start + length]
+            key = (
+                document.name,
+                *_NAME.findall(piece.wrapper),
+                *_NAME.findall(ends[0])[:1],
+                *_NAME.findall(ends[1])[-1:],
+            )
+            seen[key] += 1
+            if seen[key] > _WHOLE_PIECES and seen[key] % (1 << (seen[key].bit_length() - 2)):
+                census.top.is_sampled = True
+                continue
+        yield document, piece
 
 
 def _trees(tasks: Iterator[_Task], census: Census, run: Run) -> Iterator[_Parsed]:

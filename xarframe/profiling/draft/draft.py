@@ -3,23 +3,23 @@
 import math
 import re
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from xarframe.errors import counted
 from xarframe.profiling.census.model import Census, Node
-from xarframe.profiling.draft.association import basket_leverage, row_leverage, row_mates
+from xarframe.profiling.draft.association import basket_leverage, promise, row_leverage, row_mates
 from xarframe.profiling.draft.fields import CandidateField, joined_fields, own_fields
 from xarframe.profiling.draft.joins import Join, find_joins
 from xarframe.profiling.draft.paths import relative_path
-from xarframe.profiling.draft.records import ENOUGH, Records, possible_records, size_of
+from xarframe.profiling.draft.records import ENOUGH, Records, inner_records, possible_records, size_of
 from xarframe.profiling.draft.rows import Rows
 from xarframe.profiling.draft.selection import can_give_rules, select, usable
 from xarframe.profiling.draft.subsets import Subset, one_sort, without_headings
 
 _MOST_TRIED = 12
 _LEAST_LEVERAGE = 0.02
-_USUAL = 0.85
+_MOST_RETRIED = 2
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class Draft:
 
     @cached_property
     def variables(self) -> dict[Join | Rows | None, str]:
-        first = _variable(self.records.nodes[0]) if len(self.records.nodes) == 1 else "$record"
+        first = _variable(self.records.nodes[0]) if len(self.records.names) == 1 else "$record"
         nested = [rows for rows in self.rows if not rows.join]
         nodes = [*(rows.node for rows in nested), *(join.table for join in self.joins)]
         return dict(zip([None, *nested, *self.joins], _numbered([first, *map(_variable, nodes)]), strict=True))
@@ -96,7 +96,7 @@ class Draft:
 
 
 def make_draft(census: Census) -> Draft | str:
-    """The draft, or why there is none."""
+    """The draft for the best records whose sample yields a finding, or why there is no draft."""
     possible = sorted(possible_records(census.top), key=lambda records: -_size(records))[:_MOST_TRIED]
     if not possible:
         return (
@@ -109,16 +109,21 @@ def make_draft(census: Census) -> Draft | str:
         for records, candidates in fields.items()
     }
     ranked = sorted(possible, key=lambda records: -scores[records])
-    for records in ranked:
-        joined = _with_joined(census, records, fields[records])
+    fallback = None
+    for tried, records in enumerate(dict.fromkeys([*ranked[:1], *inner_records(ranked[0])[:1], *ranked[1:]])):
+        joined = _with_joined(census, records, fields.get(records) or [*own_fields(records)])
         if sort := one_sort(joined, [field for field in usable(joined) if not field.join]):
             joined = sort.narrowed(joined)
         if can_give_rules(chosen := select(joined)):
             rivals = [other for other in ranked if other is not records and scores[other]]
             draft = Draft(records, joined, rivals, [subset for subset in (without_headings(joined), sort) if subset])
-            for field in [] if draft.prefers_rows else chosen:
-                _exclude_the_usual(field, records)
-            return draft
+            if any(field.starts_late for field in chosen) or any(promise(chosen).values()):
+                return draft
+            fallback = fallback or draft
+        if fallback and (tried >= _MOST_RETRIED or fallback.records.count < ENOUGH):
+            break
+    if fallback:
+        return fallback
     reasons = Counter(field.left_out or "usable" for field in fields[possible[0]])
     found = ", ".join(f"{reason}: {count}" for reason, count in reasons.items()) or "it holds no values"
     return (
@@ -134,15 +139,6 @@ def _with_joined(census: Census, records: Records, unjoined: list[CandidateField
     for field in fields:
         field.lookup = field.lookup or (lookups.get(field.leaf) if field.leaf else None)
     return fields
-
-
-def _exclude_the_usual(field: CandidateField, records: Records) -> None:
-    """A value that nearly every record has among its others would only pad the rules."""
-    if field.is_multiple and field.kind.name == "category" and field.known.sum() >= ENOUGH:
-        usual = (value for value, count in field.counts.items() if count >= _USUAL * field.known.sum())
-        everywhere = sorted(value for value in usual if field.tally.common[value] >= _USUAL * records.count)
-        if len(everywhere) < len(field.counts):
-            field.kind = replace(field.kind, exclude=tuple(everywhere))
 
 
 def _size(records: Records) -> int:

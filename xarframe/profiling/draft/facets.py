@@ -11,7 +11,7 @@ from xarframe.columns.decimals import parse_number
 from xarframe.profiling.census.model import TEXT, Leaf, Node
 from xarframe.profiling.census.tally import shortened
 from xarframe.profiling.draft.agreement import agreement
-from xarframe.profiling.draft.paths import Facet, ancestors, between, is_repeated, literal
+from xarframe.profiling.draft.paths import Facet, ancestors, between, is_repeated, leaves_below, literal
 
 _FEWEST_RECORDS = 8
 _MOST_SLOTS = 100
@@ -32,7 +32,15 @@ class _Sample:
     numbers: dict[Node, list[int]]
 
 
-def facets(record: Node, leaf: Leaf) -> Sequence[Leaf]:
+def split_leaves(record: Node) -> list[Leaf]:
+    """The leaves below a record. An attribute that tells facets apart is in their names, and is no leaf itself."""
+    found = [facet for leaf in leaves_below(record) for facet in _facets(record, leaf) if facet.tally.count]
+    tests = (test for leaf in found if isinstance(leaf, Facet) for test in leaf.tests.items())
+    keys = {(node, test[1:].partition(" = ")[0]) for node, test in tests}
+    return [leaf for leaf in found if (leaf.node, leaf.step) not in keys]
+
+
+def _facets(record: Node, leaf: Leaf) -> Sequence[Leaf]:
     """The leaf split by the position or the attributes of its elements, or else whole."""
     repeating = [node for node in between(record, leaf.node) if is_repeated(node)]
     if not repeating or leaf.key or leaf.step != TEXT or record.count < _FEWEST_RECORDS:
@@ -99,14 +107,22 @@ def _by_position(sample: _Sample) -> list[Facet]:
     ((node, numbers),) = sample.numbers.items()
     starts = dict(zip(reversed(node.parents), reversed(range(len(node.parents))), strict=True))
     positions = [number - starts[node.parents[number]] + 1 for number in numbers]
-    columns = _grouped(positions)
+    # A row of another length has skipped some cells, so its positions say nothing.
+    lengths = Counter(node.parents)
+    columns = {
+        at: full
+        for at, cells in _grouped(positions).items()
+        if (full := [cell for cell in cells if lengths[node.parents[numbers[cell]]] == width])
+    }
+    is_even = node.is_all_counted and node.count == width * node.holders and {*lengths.values()} == {width}
+    tests = {at: {node: f"[{at}]" if is_even else f"[last() = {width}][{at}]"} for at in columns}
     if headings := _headings(sample, columns):
-        return [_facet(sample, cells[1:], {node: f"[{at}]"}, headings[at], True) for at, cells in columns.items()]
+        return [_facet(sample, cells[1:], tests[at], headings[at], True) for at, cells in columns.items()]
     names = _names_beside(node, width)
     if not names and (width < 3 or _apartness(positions[:_MOST_TRIED], sample.values) < _APART):
         return []
     names = names or [f"{node.local_name}{at + 1}" for at in range(width)]
-    return [_facet(sample, cells, {node: f"[{at}]"}, names[at - 1]) for at, cells in columns.items() if at <= width]
+    return [_facet(sample, cells, tests[at], names[at - 1]) for at, cells in columns.items()]
 
 
 def _width(repeating: list[Node]) -> int:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from xarframe.columns.decimals import parse_number
 from xarframe.profiling.census.model import TEXT, Leaf, Node
 from xarframe.profiling.census.tally import Tally
-from xarframe.profiling.draft.facets import facets
+from xarframe.profiling.draft.facets import split_leaves
 from xarframe.profiling.draft.joins import Join, joined_cells
 from xarframe.profiling.draft.kinds import ValueKind, kind_of, leaf_kind, names_an_id, words
 from xarframe.profiling.draft.paths import Cells, Facet, cells_of, leaves_below, name_parts, relative_path, repetitions
@@ -156,7 +156,7 @@ class CandidateField:
 
 def own_fields(records: Records) -> Iterator[CandidateField]:
     sizes = records.sample_sizes()
-    if len(records.nodes) > 1:
+    if len(records.names) > 1:
         names = [node.local_name for node, size in sizes.items() for _ in range(size)]
         tally = Tally(len(names), common=Counter(names))
         kind = ValueKind("category", "the element's name", "local-name(.)")
@@ -164,7 +164,7 @@ def own_fields(records: Records) -> Iterator[CandidateField]:
     by_path: dict[str, dict[Node, Leaf]] = defaultdict(dict)
     for node in records.nodes:
         above = (leaf for outer in node.lineage()[:-1] if outer.count > 1 for leaf in outer.leaves.values())
-        below = (facet for leaf in leaves_below(node) for facet in facets(node, leaf) if facet.tally.count)
+        below = split_leaves(node)
         for leaf in [*below, *(leaf for leaf in above if leaf.step != TEXT and _tells_of_many(leaf))]:
             by_path[relative_path(node, leaf)][node] = leaf
     counts = Counter({path: sum(leaf.tally.count for leaf in leaves.values()) for path, leaves in by_path.items()})
@@ -230,7 +230,16 @@ def _field(
     if leaf.step.startswith("@") and not leaf.key and TEXT in leaf.node.leaves and leaf.node is not start:
         distance += 1.5  # it only qualifies its element's text
     distance += 0.5 + len(join.chain()) / 4 + repetitions(join.start, join.near) / 2 if join else 0
-    return CandidateField(names[depth:] or names[-1:], path, kind, tally, cells, leaf, join, distance=distance)
+    return CandidateField(
+        names[depth:] or names[-2 if path.startswith("/..") else -1 :],
+        path,
+        kind,
+        tally,
+        cells,
+        leaf,
+        join,
+        distance=distance,
+    )
 
 
 def _items(kind: ValueKind, cells: Cells) -> Cells:
@@ -244,7 +253,7 @@ def _items(kind: ValueKind, cells: Cells) -> Cells:
 
 def _is_fully_counted(leaf: Leaf) -> bool:
     """Bins fail on any text that the census did not see, as inside child elements."""
-    if isinstance(leaf, Facet) or (leaf.key and leaf.key[0] == TEXT):
+    if isinstance(leaf, Facet) or not leaf.node.is_all_counted or (leaf.key and leaf.key[0] == TEXT):
         return False
     if leaf.step.startswith("@"):
         return not leaf.key or leaf.key[0].startswith("@") or not leaf.node.children[leaf.key[0]].repeats

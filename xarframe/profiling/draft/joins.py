@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from xarframe.profiling.census.model import SAMPLE, Census, Leaf, Node
-from xarframe.profiling.draft.kinds import leaf_kind, names_an_id, words
+from xarframe.profiling.draft.kinds import FEW_NUMBERS, leaf_kind, names_an_id, words
 from xarframe.profiling.draft.paths import (
     Cells,
     cells_of,
@@ -156,9 +156,10 @@ def _refers(leaf: Leaf, key: Leaf, table: Node) -> float:
     """The share of the leaf's values that are keys, if that is no accident, or else 0."""
     if leaf.tally.distinct < 2 or (overlap := leaf.tally.share_in(key.tally)) < _LEAST_OVERLAP:
         return 0
-    if key.tally.strays is None or len(key.tally.strays) * 2 > key.tally.distinct:
+    are_words = key.tally.strays is None or len(key.tally.strays) * 2 > key.tally.distinct
+    if are_words and (leaf.tally.distinct > FEW_NUMBERS or leaf.tally.mean_length > 1):
         return overlap
-    # Any small numbers overlap, so those need names that agree too.
+    # Any small numbers or single letters overlap, so those need names that agree too.
     own, theirs = (_stems(name_parts(each)[-1]) for each in (leaf, key))
     names = _stems(table.name) | _stems(table.parent.name if table.parent and len(table.parent.children) == 1 else "")
     if not own - {"id", "ref"}:

@@ -65,10 +65,12 @@ def leaves_below(node: Node, is_start: bool = True) -> Iterator[Leaf]:
     if node.pair and not is_start:
         yield from (leaf for leaf in node.keyed.values() if leaf.tally.count)
         return
-    yield from (leaf for leaf in node.leaves.values() if leaf.tally.count)
+    # An element's value includes its children's, so it is read either whole or in its parts.
+    is_whole = TEXT in node.leaves and (not node.children or node.leaves[TEXT].tally.count >= node.count / 2)
+    yield from (leaf for leaf in node.leaves.values() if leaf.tally.count and (is_whole or leaf.step != TEXT))
     if not (node.children or node.is_partial or is_start) and _says_only_that_it_is_there(node):
         yield _marker(node)
-    if TEXT not in node.leaves or node.leaves[TEXT].tally.count < node.count / 2:
+    if not is_whole:
         has_keys = any(child.pair and child.pair[0] == TEXT for child in node.children.values())
         for child in node.children.values():
             if not has_keys or child.pair or child.children:  # the others are read through their keys

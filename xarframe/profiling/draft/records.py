@@ -1,6 +1,7 @@
 """Finds the elements that could be the records."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from xarframe.profiling.census.model import Leaf, Node
@@ -14,7 +15,7 @@ _MOST_OF_A_RECORD = 0.7
 
 @dataclass(frozen=True)
 class Records:
-    """One path, or several siblings that are built alike. The most frequent comes first."""
+    """One path, or several: siblings that are built alike, or the depths of a recursion. The commonest is first."""
 
     nodes: tuple[Node, ...]
 
@@ -23,10 +24,16 @@ class Records:
         return sum(node.count for node in self.nodes)
 
     @property
+    def names(self) -> list[str]:
+        return [*dict.fromkeys(node.local_name for node in self.nodes)]
+
+    @property
     def path(self) -> str:
         first = self.nodes[0]
         if len(self.nodes) == 1 or not first.parent:
             return first.path
+        if any(node.parent is not first.parent for node in self.nodes):
+            return _path_at_any_depth(self.nodes)
         if len(self.nodes) == len(first.parent.children):
             return f"{first.parent.path}/*"
         return f"{first.parent.path}/({' | '.join(node.name for node in self.nodes)})"
@@ -35,7 +42,49 @@ class Records:
         return {node: min(node.count, -(-node.count * _SAMPLE // self.count)) for node in self.nodes}
 
 
-def possible_records(parent: Node, are_wrapped: bool = False) -> Iterator[Records]:
+def possible_records(top: Node) -> list[Records]:
+    """The outermost elements that repeat, each at all the depths at which it recurs."""
+    depths = defaultdict(list)
+    for node in top.walk():
+        depths[_without_recursion(node)].append(node)
+    found = (
+        dict.fromkeys(
+            other for node in each.nodes for other in depths[_without_recursion(node)] if _recurs(node, other)
+        )
+        for each in _outermost(top)
+    )
+    return [*dict.fromkeys(Records(tuple(sorted(nodes, key=lambda node: -node.count))) for nodes in found)]
+
+
+def inner_records(records: Records) -> list[Records]:
+    """What repeats in some records, should they yield nothing themselves."""
+    return [inner for inner in _outermost(records.nodes[0]) if inner.count >= ENOUGH]
+
+
+def _without_recursion(node: Node) -> tuple[str, ...]:
+    """The names on its path, less the stretches that lead from a name to the same name again."""
+    names: list[str] = []
+    for outer in node.lineage():
+        names[names.index(outer.name, 1) if outer.name in names[1:] else len(names) :] = [outer.name]
+    return tuple(names)
+
+
+def _recurs(node: Node, other: Node) -> bool:
+    """Whether one mostly has the other's parts, as a mere reference with the same name does not."""
+    fewer, more = sorted(({*each.leaves, *each.children} for each in (node, other)), key=len)
+    return not fewer or len(fewer & more) > len(fewer) / 2
+
+
+def _path_at_any_depth(nodes: Sequence[Node]) -> str:
+    above = zip(*(node.lineage()[:-1] for node in nodes), strict=False)
+    shared = [level[0] for level in above if len({*level}) == 1]
+    names = [*dict.fromkeys(node.name for node in nodes)]
+    if shared and {node for node in shared[-1].walk() if node.name in names} - {shared[-1]} == {*nodes}:
+        return f"{shared[-1].path}//" + (f"({' | '.join(names)})" if names[1:] else names[0])
+    return " | ".join(node.path for node in nodes)
+
+
+def _outermost(parent: Node, are_wrapped: bool = False) -> Iterator[Records]:
     """The outermost elements that repeat, and those inside them if they are few or very large.
 
     With `are_wrapped`, the children repeat although each stands alone in its parent.
@@ -47,7 +96,7 @@ def possible_records(parent: Node, are_wrapped: bool = False) -> Iterator[Record
         left = [node for node in left if node not in records.nodes]
         repeats = first.repeats or len(records.nodes) > 1 or are_wrapped
         if repeats and len(records.nodes) == 1 and (wrapper := _wrapper_of_sorts(first)):
-            yield from possible_records(wrapper, are_wrapped=True)
+            yield from _outermost(wrapper, are_wrapped=True)
             continue
         if repeats:
             yield records
@@ -55,7 +104,7 @@ def possible_records(parent: Node, are_wrapped: bool = False) -> Iterator[Record
         most_inside = min(max(10, records.count // 2), _MOST_INSIDE) if records.count >= FEW else 0
         if not repeats or largest > most_inside * first.count:
             for node in records.nodes:
-                yield from possible_records(node)
+                yield from _outermost(node)
 
 
 def _wrapper_of_sorts(record: Node) -> Node | None:

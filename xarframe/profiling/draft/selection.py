@@ -120,11 +120,16 @@ def _admit(field: CandidateField, kept: list[CandidateField]) -> None:
     """Add the field to `kept` unless it restates one there, and drop those that restate it."""
     losers = {other: redundant(field, other) for other in kept}
     if winner := next((other for other, loser in losers.items() if loser is field), None):
-        field.left_out = f"{RESTATES} {winner.short_name}"
+        field.left_out = _restates(field, winner)
         return
     for other, loser in losers.items():
-        other.left_out = f"{RESTATES} {field.short_name}" if loser else ""
+        other.left_out = _restates(other, field) if loser else ""
     kept[:] = [*(other for other, loser in losers.items() if not loser), field]
+
+
+def _restates(loser: CandidateField, winner: CandidateField) -> str:
+    path = ((winner.join.table.local_name if winner.join else "") + winner.path).lstrip("/")
+    return f"{RESTATES} {path if winner.short_name == loser.short_name else winner.short_name}"
 
 
 def _best(fields: Sequence[CandidateField], leverages: Mapping[CandidateField, float]) -> list[CandidateField]:

@@ -92,8 +92,7 @@ def _why_join(join: Join) -> str:
 
 def _why_field(field: CandidateField) -> str:
     what = field.kind.why or counted(field.tally.distinct, "value")
-    usual = "; nearly all have the excluded ones" if field.kind.exclude and field.kind.name == "category" else ""
-    return f"{what}, in {field.coverage:.0%} of the sampled records{usual}"
+    return f"{what}, in {field.coverage:.0%} of the sampled records"
 
 
 def _left_out(draft: Draft) -> Iterator[str]:

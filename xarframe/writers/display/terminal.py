@@ -15,6 +15,7 @@ from xarframe.hookspecs import Drawing, WriteOptions
 from xarframe.result.arrow_types import LABEL_LIST, is_number
 from xarframe.result.ranking import best_rules
 from xarframe.result.result import ResultData
+from xarframe.writers.display.first_screen import first_screen
 from xarframe.writers.display.grid import GridColumn, grid_lines
 from xarframe.writers.display.wording import HEADINGS, cell_text, headline, names_subtrees, query_lines, share_text
 
@@ -32,6 +33,9 @@ def write_text(result: ResultData, stream: IO[bytes], options: WriteOptions) -> 
 
 
 def _lines(result: ResultData, options: WriteOptions) -> Iterator[tuple[str, bool]]:
+    if options.next_steps:
+        yield from ((line, False) for line in first_screen(result, options))
+        return
     drawn = (result.describe.table or result.main_table) if isinstance(result.describe, Drawing) else None
     not_above = ("itemsets", "rules", result.main_table, drawn, *result.presentation.hidden)
     own_tables = [name for name in result.tables if name not in not_above]

@@ -1,0 +1,89 @@
+"""Picks the few rules of a drafted spec that tell a newcomer most."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from itertools import combinations
+from typing import NamedTuple
+
+from xarframe.applying.bitsets import count
+from xarframe.applying.evaluator import evaluators, units_of_rules
+from xarframe.dataset.dataset import DatasetData
+from xarframe.result.meanings import meanings_of
+from xarframe.result.result import ResultData
+from xarframe.runtime.run import Run
+
+_LEAST_SCORE = 3  # standard deviations
+_LEAST_GAIN = 0.1  # in confidence
+_EQUIVALENT = 0.98
+
+
+class Highlight(NamedTuple):
+    """`usual` is the consequent's share where the antecedent's fields have any value.
+
+    `among` names those fields if that is not everywhere.
+    """
+
+    row: int
+    antecedent: list[str]
+    consequent: list[str]
+    unit: str | None
+    both: int
+    cases: int
+    usual: float
+    among: list[str]
+    weight: float  # the information in it, times its confidence
+
+
+def highlights(result: ResultData, dataset: DatasetData, most: int, run: Run) -> list[Highlight]:
+    """The strongest first, but each field and value counts for less once it has been shown."""
+    field_of = dict(zip(*(result.labels[name].to_pylist() for name in ("label", "field")), strict=True))
+    binned = {field.name for field in dataset.fields if field.edges}
+    left, shown, seen = [*_candidates(result, dataset, field_of, run)], list[Highlight](), Counter[str]()
+
+    def worth(found: Highlight) -> float:
+        labels = found.antecedent + found.consequent
+        fields = {field_of[label] for label in labels}
+        repeats = sum(seen[name] for name in [*labels, *fields]) / len(fields) ** 0.5
+        # Two amounts mostly rise together because both measure size.
+        return found.weight / (1 + repeats) / (1 + (fields <= binned)) / len(found.antecedent)
+
+    def ties(found: Highlight) -> set[frozenset[str]]:
+        """One rule says enough about two amounts, whichever their bins."""
+        labels = found.antecedent + found.consequent
+        return {*map(frozenset, combinations((field_of[x] if field_of[x] in binned else x for x in labels), 2))}
+
+    while left and len(shown) < most:
+        shown.append(best := max(left, key=worth))
+        labels = best.antecedent + best.consequent
+        seen.update({*labels, *map(field_of.__getitem__, labels)})
+        left = [other for other in left if ties(other).isdisjoint(ties(best))]
+    return shown
+
+
+def _candidates(result: ResultData, dataset: DatasetData, field_of: dict[str, str], run: Run) -> Iterator[Highlight]:
+    """The rules that still stand out among the subtrees that have all their fields.
+
+    The others hold by construction: they say only that the fields are written together. So does a rule whose sides
+    are two names for one thing.
+    """
+    evaluator_of = evaluators(result, meanings_of(result, field_of, {}), dataset, run)
+    # A field with one value says something by being there.
+    varied = {field.name for number, field in enumerate(dataset.fields) if len(dataset.items.of_field(number)) > 1}
+    least = _LEAST_SCORE if result.options.get("significance") else 0
+    for row, (rule, unit) in enumerate(
+        zip(result.rules.to_pylist(), units_of_rules(result, result.rules), strict=True)
+    ):
+        left, right, both, cases = (rule[key] for key in ("antecedent", "consequent", "count", "antecedent_count"))
+        holding = evaluator_of(unit).holding_with
+        own, fields = (sorted({field_of[label] for label in side} & varied) for side in (left, left + right))
+        size, with_left, with_right = (count(holding(side, fields)) for side in ([], left, right))
+        spread = with_left * (size - with_left) * with_right * (size - with_right)
+        score = (both * size - with_left * with_right) * math.sqrt(size / spread) if spread else 0
+        comparable = count(holding([], own))
+        usual = count(holding(right, own)) / comparable
+        is_equivalence = least and both >= _EQUIVALENT * max(cases, rule["consequent_count"])
+        if score > least and both / cases >= usual + _LEAST_GAIN and not is_equivalence:
+            gain = both * math.log(both / cases / usual)
+            among = own if comparable < count(holding([], [])) else []
+            yield Highlight(row, left, right, unit, both, cases, usual, among, gain * both / cases)
