@@ -26,11 +26,11 @@ def findings(out):
 
 
 def test_a_finding_is_a_sentence_with_its_counts(document, cli):
-    document(lambda g, n: f'<r town="{"Bern" if n < 100 else "New York"}" sum="{n + 60 * (n % 2)}"/>')
+    document(lambda g, n: f'<r town="{"Bern" if n < 100 else "New York"}" sum="{7 * n + 420 * (n % 2)}"/>')
     out = cli("mine", "d.xml").out
     assert out.startswith("A record is an element at /d/r. Mined 400 records.")
     edge = xarframe.mine("d.xml").spec["return"]["sum"]["bins"][0]
-    low = [n for n in range(400) if n + 60 * (n % 2) < float(edge)]
+    low = [n for n in range(400) if 7 * n + 420 * (n % 2) < float(edge)]
     both = sum(n < 100 for n in low)
     assert re.match(rf"- Of the (100|{len(low)}) records with .*, (all )?{both} .*have", findings(out)[0])
     assert f"sum below {edge}" in findings(out)[0] and "town=Bern" in findings(out)[0]

@@ -64,8 +64,7 @@ def highlights(result: ResultData, dataset: DatasetData, most: int, run: Run) ->
 def _candidates(result: ResultData, dataset: DatasetData, field_of: dict[str, str], run: Run) -> Iterator[Highlight]:
     """The rules that still stand out among the subtrees that have all their fields.
 
-    The others hold by construction: they say only that the fields are written together. So does a rule whose sides
-    are two names for one thing.
+    The others hold by construction: they say only that the fields are written together.
     """
     evaluator_of = evaluators(result, meanings_of(result, field_of, {}), dataset, run)
     # A field with one value says something by being there.
@@ -82,8 +81,9 @@ def _candidates(result: ResultData, dataset: DatasetData, field_of: dict[str, st
         score = (both * size - with_left * with_right) * math.sqrt(size / spread) if spread else 0
         comparable = count(holding([], own))
         usual = count(holding(right, own)) / comparable
-        is_equivalence = least and both >= _EQUIVALENT * max(cases, rule["consequent_count"])
-        if score > least and both / cases >= usual + _LEAST_GAIN and not is_equivalence:
+        if score > least and both / cases >= usual + _LEAST_GAIN:
             gain = both * math.log(both / cases / usual)
+            if len(fields) > 1 and both >= _EQUIVALENT * max(cases, rule["consequent_count"]):
+                gain /= 10  # its sides may be two names for one thing
             among = own if comparable < count(holding([], [])) else []
             yield Highlight(row, left, right, unit, both, cases, usual, among, gain * both / cases)

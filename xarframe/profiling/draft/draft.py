@@ -115,7 +115,7 @@ def make_draft(census: Census) -> Draft | str:
         if sort := one_sort(joined, [field for field in usable(joined) if not field.join]):
             joined = sort.narrowed(joined)
         if can_give_rules(chosen := select(joined)):
-            rivals = [other for other in ranked if other is not records and scores[other]]
+            rivals = [other for other in ranked if other != records and scores[other]]
             draft = Draft(records, joined, rivals, [subset for subset in (without_headings(joined), sort) if subset])
             if any(field.starts_late for field in chosen) or any(promise(chosen).values()):
                 return draft

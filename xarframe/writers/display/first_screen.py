@@ -41,7 +41,7 @@ def _about_the_records(result: ResultData) -> str:
 def _why_none(result: ResultData) -> str:
     if not len(result.rules):
         return "No values were found to go together."
-    return "Nothing stands out: the rules are weak, or say only which fields are written together or mean the same."
+    return "Nothing stands out: the rules are weak, or say only which fields are written together."
 
 
 def _sentence(result: ResultData, found: Highlight) -> str:
