@@ -46,12 +46,13 @@ def by_schematron(text, files):
     return {int(number) for output in outputs for number in output.split(":") if number}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "ending", "run"),
     [
-        pytest.param(feeds.Orders, "sch", by_schematron, marks=pytest.mark.slow),
-        pytest.param(feeds.Orders, "xq", by_xquery, marks=pytest.mark.slow),
-        pytest.param(feeds.Invoices, "xq", by_xquery, marks=pytest.mark.slow),
+        (feeds.Orders, "sch", by_schematron),
+        (feeds.Orders, "xq", by_xquery),
+        (feeds.Invoices, "xq", by_xquery),
         (feeds.Trips, "xq", by_xquery),
     ],
 )
