@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -23,6 +22,7 @@ from xarframe.loading import load_dataset
 from xarframe.mining.options import Options
 from xarframe.query import compile_query
 from xarframe.query.mentions import Shown
+from xarframe.reading.plan import LISTING
 from xarframe.result.folders import hiding, leads_somewhere
 from xarframe.result.meanings import Meanings, added_fields
 from xarframe.result.result import ResultData
@@ -159,7 +159,7 @@ def _dataset_of(result: ResultData, meanings: Meanings, sources: Sequence[Source
             problem = f"the documents are not where this result was mined from them: {', '.join(sources)}"
             raise InputError(problem, hint="Name them after the result.")
     run.skip_bad_files = "skipped" in result.tables
-    dataset = load_dataset(spec, replace(compile_query(spec), locates=True), sources, run)
+    dataset = load_dataset(spec, compile_query(spec), sources, run, purpose=LISTING)
     if dataset.provenance and dataset.provenance["checksum"] != result.provenance["checksum"]:
         names = ", ".join(source for source in sources or () if isinstance(source, str))
         raise InputError(

@@ -1,7 +1,6 @@
 """A dataset's records as an Arrow table, or in a file."""
 
 import warnings
-from dataclasses import replace
 
 import pyarrow as pa
 
@@ -12,6 +11,7 @@ from xarframe.errors import SpecError, warnings_in
 from xarframe.hookspecs import WriteOptions
 from xarframe.loading import load_dataset
 from xarframe.query import compile_query
+from xarframe.reading.plan import LISTING
 from xarframe.registry import registry
 from xarframe.runtime.run import Run
 from xarframe.sources.forms import PathLike, Sources, listed
@@ -22,7 +22,7 @@ from xarframe.writers.data.records import table_of
 def load_located(spec: SpecLike, sources: Sources, run: Run) -> DatasetData:
     """Like `load`, but the records' lines and paths are found in the same pass."""
     loaded = load_spec(spec)
-    return load_dataset(loaded, replace(compile_query(loaded), locates=True), listed(sources), run)
+    return load_dataset(loaded, compile_query(loaded), listed(sources), run, purpose=LISTING)
 
 
 def records_table(dataset: DatasetData) -> pa.Table:

@@ -11,6 +11,7 @@ from xarframe.api.keywords import require_run_options, take_run_options
 from xarframe.errors import Place, SpecError
 from xarframe.loading import load_dataset
 from xarframe.query import compile_query
+from xarframe.reading.plan import Purpose
 from xarframe.runtime.run import Run, RunOptions
 from xarframe.sources.documents import Source
 from xarframe.sources.forms import OneSource, Sources, listed
@@ -94,12 +95,12 @@ def _mine(
 ) -> Result:
     query = compile_query(spec)
     choice = choose_miner(spec, miner, options, places)
-    if choice.miner.view == "nodes":
-        query = replace(query, lists_nodes=True, fields=() if drafted else query.fields)
+    purpose = Purpose(lists_nodes=choice.miner.view == "nodes")
+    query = replace(query, fields=()) if drafted and purpose.lists_nodes else query
     with Run.started(how) as run:
-        run.notes += drafted.remarks(with_fields=not query.lists_nodes) if drafted else []
+        run.notes += drafted.remarks(with_fields=not purpose.lists_nodes) if drafted else []
         in_partitions = bool(run.client and choice.miner.on_partitions and choice.miner.on_partitions(choice.options))
-        dataset = load_dataset(spec, query, sources, run, in_partitions=in_partitions)
+        dataset = load_dataset(spec, query, sources, run, in_partitions=in_partitions, purpose=purpose)
         try:
             return Result._of(choice.mine(Dataset._of(dataset), run))
         finally:

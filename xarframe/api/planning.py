@@ -7,7 +7,7 @@ from typing import Any
 from xarframe.errors import SpecError, printable
 from xarframe.query import compile_query
 from xarframe.reading.description import Describer, Pass, SlowChoice, in_words
-from xarframe.reading.plan import plans_of
+from xarframe.reading.plan import Purpose, plans_of
 from xarframe.reading.rewrites import Rewrite, rewrites_of
 from xarframe.reading.routes import Wanted, expr_of
 from xarframe.registry import registry
@@ -54,8 +54,8 @@ def plan(spec: SpecLike) -> QueryPlan:
 
 def _describers(spec: Spec) -> list[Describer]:
     query, miner = compile_query(spec), registry().miners.get(next(iter(spec.model.mine), ""))
-    query = replace(query, lists_nodes=bool(query.tree and miner and miner.view == "nodes"))
-    return [Describer(query, one) for one in plans_of(query).values()]
+    purpose = Purpose(lists_nodes=bool(query.tree and miner and miner.view == "nodes"))
+    return [Describer(query, one) for one in plans_of(query, purpose).values()]
 
 
 def _proven_rewrite(spec: Spec, wanted: Wanted, choice: SlowChoice) -> Rewrite | None:

@@ -9,6 +9,7 @@ from xarframe.errors import SpecError
 from xarframe.loading import load_dataset
 from xarframe.loading.inspection import Inspection
 from xarframe.query import compile_query
+from xarframe.reading.plan import APPLYING
 from xarframe.registry import registry
 from xarframe.result.meanings import Meaning, Meanings, added_fields, meanings_of
 from xarframe.result.result import ResultData
@@ -63,7 +64,7 @@ def load_new_records(
     needed = {*(name for meaning in (meanings or {}).values() for name in meaning.fields), result.required_field}
     query = compile_query(spec)
     fields = tuple(replace(field, utility=None) for field in query.fields if meanings is None or field.name in needed)
-    query = replace(query, fields=fields, locates=True, applies_rules=True)
-    dataset = load_dataset(spec, query, listed(sources), run, inspection)
+    query = replace(query, fields=fields)
+    dataset = load_dataset(spec, query, listed(sources), run, inspection, purpose=APPLYING)
     dataset.files += (result.file,) if result.file else ()
     return dataset

@@ -16,6 +16,7 @@ from xarframe.loading.prefixes import agreed_namespaces, used_prefixes
 from xarframe.loading.records import load_records
 from xarframe.parsing.repairs import repair_warning
 from xarframe.query.model import Query
+from xarframe.reading.plan import MINING, Purpose
 from xarframe.runtime.run import Run
 from xarframe.sources.documents import Source
 from xarframe.sources.types import scheme_of
@@ -29,6 +30,7 @@ def load_dataset(
     run: Run,
     inspection: Inspection | None = None,
     in_partitions: bool = False,
+    purpose: Purpose = MINING,
 ) -> DatasetData:
     """`sources`, if given, replace the spec's and start at the working folder.
 
@@ -36,7 +38,7 @@ def load_dataset(
     """
     query = at_instant(inspection.prepared(query) if inspection else query, datetime.now(UTC))
     partitions = Partitions(query, run) if in_partitions and can_partition(spec, query, run) else None
-    corpus = read_corpus(spec, query, sources, run, partitions.parts if partitions else None)
+    corpus = read_corpus(spec, query, sources, purpose, run, partitions.parts if partitions else None)
     if inspection:
         inspection.inspect(query, corpus)
     run.report("Joining")

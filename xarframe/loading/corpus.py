@@ -21,7 +21,7 @@ from xarframe.query.xpath.syntax import Expr
 from xarframe.reading.document_rows import Reading
 from xarframe.reading.execution import PartReader, read
 from xarframe.reading.outline import Outline
-from xarframe.reading.plan import plans_of
+from xarframe.reading.plan import MINING, Purpose, plans_of
 from xarframe.runtime.run import Run
 from xarframe.sources.discovery import distinct, find_documents, find_targets, from_working_folder, with_dtd
 from xarframe.sources.documents import STANDARD_INPUT, Document, Source
@@ -59,6 +59,7 @@ class Corpus:
     sources: list[str]
     files: dict[Origin, FileSets]
     readings: dict[Origin, Reading]
+    purpose: Purpose = MINING
     bad_values: list[BadValues] | None = None
     _outlines: dict[Origin, Outline] = field(default_factory=dict)
 
@@ -101,12 +102,17 @@ class Corpus:
 
 
 def read_corpus(
-    spec: Spec, query: Query, sources: Sequence[Source] | None, run: Run, parts: PartReader | None = None
+    spec: Spec,
+    query: Query,
+    sources: Sequence[Source] | None,
+    purpose: Purpose,
+    run: Run,
+    parts: PartReader | None = None,
 ) -> Corpus:
     variables = query.variables()
     names, documents, home = _find_sources(spec, variables[0], sources, run)
-    corpus = Corpus(names, {}, {})
-    for origin, plan in plans_of(query).items():
+    corpus = Corpus(names, {}, {}, purpose)
+    for origin, plan in plans_of(query, purpose).items():
         each = np.arange(len(documents))
         corpus.files[origin] = files = (
             FileSets(documents, Ragged.from_singles(each, len(each)), each)
@@ -116,7 +122,7 @@ def read_corpus(
         corpus.readings[origin] = read(plan, with_dtd(files.documents, spec), run, parts)
     _number_by_roots(corpus, home if home in corpus.readings else Origin())
     has_undeclared = any(repair.kind == UNDECLARED_PREFIX for repair in corpus.repairs())
-    report_prefixes(query, corpus.declarations(), has_undeclared, run)
+    report_prefixes(query, corpus.declarations(), has_undeclared, purpose, run)
     _require_matches(query, corpus, run)
     _report_documents_without_records(variables[0], corpus, run)
     return corpus
@@ -184,7 +190,7 @@ def _file_sets(variable: Variable, sources: list[Document], spec_folder: Path, r
 
 def _require_matches(query: Query, corpus: Corpus, run: Run) -> None:
     """Rules can be applied as long as there is anything to apply them to."""
-    may_be_empty = query.applies_rules and any(map(corpus.size, query.counted()))
+    may_be_empty = corpus.purpose.applies_rules and any(map(corpus.size, query.counted()))
     for variable in (variable for variable in query.variables() if not corpus.size(variable)):
         documents = corpus.files[variable.origin].documents
         where = documents[0].name if len(documents) == 1 else f"any of the {len(documents):,} documents"

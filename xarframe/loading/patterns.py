@@ -17,7 +17,9 @@ def load_patterns(names: tuple[str, ...], query: Query, corpus: Corpus, run: Run
     # What a rule denies may rightly match nothing.
     denied = {labels for rule in query.rules for labels in exclusions(rule.antecedent + rule.consequent)}
     conjunctions = {
-        labels: _conjunction(tree, locator(tree[0].variable), query.applies_rules or labels in denied, corpus, run)
+        labels: _conjunction(
+            tree, locator(tree[0].variable), corpus.purpose.applies_rules or labels in denied, corpus, run
+        )
         for labels, tree in query.conjunctions.items()
     }
     narrowed = {

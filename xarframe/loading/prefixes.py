@@ -9,6 +9,7 @@ from xarframe.parsing.names import XML
 from xarframe.parsing.values import XSI
 from xarframe.query.model import Query
 from xarframe.query.xpath.syntax import Expr, Op
+from xarframe.reading.plan import Purpose
 from xarframe.runtime.run import Run
 
 _PLAIN_URI = re.compile(r"[^\s{}]+")  # a parser changes white space, and XPath cannot write braces
@@ -45,7 +46,9 @@ def used_prefixes(query: Query) -> dict[str, Expr]:
     return used
 
 
-def report_prefixes(query: Query, declarations: Collection[Declaration], has_undeclared: bool, run: Run) -> None:
+def report_prefixes(
+    query: Query, declarations: Collection[Declaration], has_undeclared: bool, purpose: Purpose, run: Run
+) -> None:
     """A prefix that finds nothing in new documents would let every rule on it pass."""
     in_spec, agreed, used = dict(query.dialect.namespaces), agreed_namespaces(declarations), used_prefixes(query)
     declared, uris = (
@@ -55,16 +58,16 @@ def report_prefixes(query: Query, declarations: Collection[Declaration], has_und
     for prefix, expr in used.items():
         hint = f"Say what it means in the spec: `namespaces: {{{prefix}: URI}}`."
         if prefix in in_spec:
-            if query.applies_rules and prefix in declared and not {in_spec[prefix], None} & uris:
+            if purpose.applies_rules and prefix in declared and not {in_spec[prefix], None} & uris:
                 problem = f"the prefix {prefix} means {quoted(in_spec[prefix])} in the rules"
                 hint = "If the rules should hold there too, change `namespaces` in the result or the spec."
                 raise InputError(f"{problem}, and another namespace in these documents", expr.place, hint)
         elif prefix in declared:
             if prefix not in agreed:
                 problem = f"the prefix {prefix} may not stand for one whole namespace in these documents"
-                tell = run.warn if query.applies_rules else run.note
+                tell = run.warn if purpose.applies_rules else run.note
                 tell(f"{problem}, so the rules depend on how a document declares it. {hint}")
-        elif query.applies_rules and not has_undeclared:
+        elif purpose.applies_rules and not has_undeclared:
             others = sorted(
                 {declaration.uri for declaration in declarations if declaration.uri and declaration.prefix not in used}
                 - {XSI}

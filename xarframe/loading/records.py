@@ -34,7 +34,7 @@ from xarframe.runtime.run import Run
 
 def load_records(query: Query, corpus: Corpus, run: Run) -> DatasetData:
     rows = join_rows(query.tree, corpus, run)
-    report_joins(rows, run, must_match=not query.applies_rules)
+    report_joins(rows, run, must_match=not corpus.purpose.applies_rules)
     report_self_joins(rows, run)
     report_unmet_conditions(query.tree, corpus, run)
     requests = [*(field.request for field in query.fields), *(key.request for key in query.order_by)]

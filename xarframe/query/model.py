@@ -156,9 +156,6 @@ class Query:
     latest_by: ColumnRequest | None = None
     order_by: tuple[OrderKey, ...] = ()  # all on one variable
     watched: tuple[ColumnRequest, ...] = ()  # read only to see where they fail, or whether they find anything
-    lists_nodes: bool = False  # read the records' nodes in the same pass
-    locates: bool = False  # find the records' lines and paths in the same pass
-    applies_rules: bool = False  # the documents are new ones, in which later paths and joins may find nothing
 
     def counted(self) -> list[Variable]:
         """The variables whose subtrees are counted: the records, and the first of each written rule."""
@@ -177,7 +174,6 @@ class Query:
     def requests(self) -> list[ColumnRequest]:
         requests = [key for key in (self.latest_by, self.group_by) if key]
         requests += [key.request for key in self.order_by]
-        requests += [nodes_request(self.tree[0].variable)] if self.lists_nodes else []
         for node in self._nodes():
             requests += [*node.conditions, *node.keys, *node.parent_keys]
         for field_query in self.fields:

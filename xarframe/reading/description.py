@@ -57,7 +57,7 @@ class Pass:
 class Describer:
     def __init__(self, query: Query, plan: Plan) -> None:
         self._plan, self._routes, self._names = plan, plan.routes, _names(query, plan)
-        self._needs = query.needs()
+        self._needs = [*query.needs(), *(request for request in plan.requests if request.role is Role.NODES)]
         self._wanted: list[Wanted] = []
         for variable in plan.variables:
             self._wanted += [variable, *(request for request in plan.evaluated() if request.variable == variable)]

@@ -4,7 +4,7 @@ import uuid
 from dataclasses import dataclass, field, replace
 
 from xarframe.parsing.cutter import Cutter
-from xarframe.query.model import ColumnRequest, Dialect, Origin, Query, Role, Variable
+from xarframe.query.model import ColumnRequest, Dialect, Origin, Query, Role, Variable, nodes_request
 from xarframe.query.reach import Reach
 from xarframe.query.terms.model import Term, needs_of
 from xarframe.query.xpath.syntax import Expr
@@ -64,14 +64,27 @@ class Plan:
         return Cutter(self.reach, self.dialect.encoding, run, self.strategy.sizes)
 
 
-def plans_of(query: Query) -> dict[Origin, Plan]:
+@dataclass(frozen=True)
+class Purpose:
+    """What documents are read for, beside the query's answer."""
+
+    lists_nodes: bool = False  # read the records' nodes in the same pass
+    locates: bool = False  # find the records' lines and paths in the same pass
+    applies_rules: bool = False  # the documents are new ones, in which later paths and joins may find nothing
+
+
+MINING, LISTING, APPLYING = Purpose(), Purpose(locates=True), Purpose(locates=True, applies_rules=True)
+
+
+def plans_of(query: Query, purpose: Purpose = MINING) -> dict[Origin, Plan]:
     """One pass for each origin."""
     needs, plans = query.needs(), {}
+    needs += [nodes_request(query.tree[0].variable)] if purpose.lists_nodes else []
     variables = [one for one in needs if isinstance(one, Variable)]
     requests = [one for one in needs if isinstance(one, ColumnRequest)]
     for origin in dict.fromkeys(variable.origin for variable in variables):
         members = tuple(variable for variable in variables if variable.origin == origin)
-        located = tuple(variable for variable in members if query.locates and variable in query.counted())
+        located = tuple(variable for variable in members if purpose.locates and variable in query.counted())
         wanted = tuple(request for request in requests if request.variable.origin == origin)
         plans[origin] = Plan(members, wanted, query.dialect, located)
     return plans
