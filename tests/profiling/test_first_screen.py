@@ -115,3 +115,23 @@ def test_names_break_after_punctuation_and_never_within_a_word():
     cells = ["MedlineJournalInformationType.Country=Liechtenstein"]
     lines = [*grid_lines([GridColumn("if", cells, False), GridColumn("then", cells, False)], 40)]
     assert {*" ".join(lines[2:]).split()} == {"MedlineJournalInformationType.", "Country=Liechtenstein"}
+
+
+def test_the_parts_of_a_name_are_one_value(document):
+    words = [a + b + c for a in "BDKLMN" for b in "aeiou" for c in "lmnrst"]
+
+    def paper(g, n):
+        people = [*g.sample(range(2, 180), 2), *[0, 1] * (n % 5 == 0)]
+        return "<r>" + "".join(f"<by><a>{words[who]}</a><b>{words[-who]}son</b></by>" for who in people) + "</r>"
+
+    document(paper)
+    first = _rules("d.xml")[0]
+    assert {*first["antecedent"], *first["consequent"]} == {"by=Bal Balson", "by=Bam Nutson"}
+
+
+def test_a_reference_with_a_prefix_is_joined(write):
+    g = random.Random(1)
+    people = "".join(f'<p id="p{n}" sex="{"fm"[n % 2]}"/>' for n in range(40))
+    talks = (f'<t who="#p{n}" mood="{g.choice(["ab"[n % 2]] * 3 + ["c"])}"/>' for n in g.choices(range(40), k=400))
+    rules = _rules(write("d.xml", f"<d>{people}{''.join(talks)}</d>"))
+    assert any({*rule["antecedent"], *rule["consequent"]} == {"p.sex=f", "mood=a"} for rule in rules)

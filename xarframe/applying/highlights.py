@@ -1,7 +1,7 @@
 """Picks the few rules of a drafted spec that tell a newcomer most."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
@@ -70,6 +70,7 @@ def _candidates(result: ResultData, dataset: DatasetData, field_of: dict[str, st
     # A field with one value says something by being there.
     varied = {field.name for number, field in enumerate(dataset.fields) if len(dataset.items.of_field(number)) > 1}
     least = _LEAST_SCORE if result.options.get("significance") else 0
+    lookups = _lookups(result, field_of)
     for row, (rule, unit) in enumerate(
         zip(result.rules.to_pylist(), units_of_rules(result, result.rules), strict=True)
     ):
@@ -83,7 +84,16 @@ def _candidates(result: ResultData, dataset: DatasetData, field_of: dict[str, st
         usual = count(holding(right, own)) / comparable
         if score > least and both / cases >= usual + _LEAST_GAIN:
             gain = both * math.log(both / cases / usual)
-            if len(fields) > 1 and both >= _EQUIVALENT * max(cases, rule["consequent_count"]):
-                gain /= 10  # its sides may be two names for one thing
+            is_mutual = len(fields) > 1 and both >= _EQUIVALENT * max(cases, rule["consequent_count"])
+            if is_mutual or tuple(map(field_of.get, left + right)) in lookups:
+                gain /= 10  # one side may be only another name for the other, or a property of it
             among = own if comparable < count(holding([], [])) else []
             yield Highlight(row, left, right, unit, both, cases, usual, among, gain * both / cases)
+
+
+def _lookups(result: ResultData, field_of: dict[str, str]) -> set[tuple[str | None, ...]]:
+    """The pairs of fields between which there are several rules, and none with an exception."""
+    confidences = defaultdict(list)
+    for rule in result.rules.to_pylist():
+        confidences[tuple(map(field_of.get, rule["antecedent"] + rule["consequent"]))].append(rule["confidence"])
+    return {pair for pair, own in confidences.items() if len({*pair}) == len(pair) == 2 < len(own) and min(own) == 1}

@@ -11,10 +11,11 @@ from xarframe.columns.decimals import parse_number
 from xarframe.profiling.census.model import TEXT, Leaf, Node
 from xarframe.profiling.census.tally import shortened
 from xarframe.profiling.draft.agreement import agreement
-from xarframe.profiling.draft.paths import Facet, ancestors, between, is_repeated, leaves_below, literal
+from xarframe.profiling.draft.paths import Facet, ancestors, between, cells_of, is_repeated, leaves_below, literal
 
 _FEWEST_RECORDS = 8
 _MOST_SLOTS = 100
+_MOST_PARTS, _LONGEST_PART = 3, 12
 _APART = 0.8
 _MOST_TRIED = 2000
 
@@ -37,7 +38,34 @@ def split_leaves(record: Node) -> list[Leaf]:
     found = [facet for leaf in leaves_below(record) for facet in _facets(record, leaf) if facet.tally.count]
     tests = (test for leaf in found if isinstance(leaf, Facet) for test in leaf.tests.items())
     keys = {(node, test[1:].partition(" = ")[0]) for node, test in tests}
-    return [leaf for leaf in found if (leaf.node, leaf.step) not in keys]
+    return _with_whole_names(record, [leaf for leaf in found if (leaf.node, leaf.step) not in keys])
+
+
+def _with_whole_names(record: Node, leaves: list[Leaf]) -> list[Leaf]:
+    """The parts of a name, as first and last, would only imply each other. So they make one value."""
+    parts = defaultdict(list)
+    for leaf in leaves:
+        if (row := leaf.node.parent) and row in between(record, leaf.node) and _is_part_of_a_name(leaf, row):
+            parts[row].append(leaf)
+    for row, own in parts.items():
+        if 1 < len(own) <= _MOST_PARTS:
+            columns = [cells_of(row, leaf, len(row.parents)) for leaf in own]
+            known = [cells for cells in zip(*columns, strict=True) if None not in cells]
+            values = [" ".join(value for cell in cells for value in cell or ()) for cells in known]
+            step = f'string-join(({", ".join(leaf.node.name for leaf in own)}), " ")'
+            sampled = len(known) if len(known) < row.count else float("inf")
+            whole = Facet.of(row, step, [*range(len(known))], values, sampled, row.local_name)
+            leaves = [whole if leaf is own[0] else leaf for leaf in leaves if leaf not in own[1:]]
+    return leaves
+
+
+def _is_part_of_a_name(leaf: Leaf, row: Node) -> bool:
+    """One of very many short words, which nearly every row has once."""
+    tally = leaf.tally
+    is_single = leaf.step == TEXT and type(leaf) is Leaf and not leaf.key and not leaf.node.repeats
+    is_varied = tally.count >= 0.9 * row.count and tally.distinct > _MOST_SLOTS
+    is_word = all(value[0].isalpha() and not any(map(str.isdigit, value)) for value, _ in tally.common.most_common(20))
+    return is_repeated(row) and is_single and is_varied and is_word and tally.mean_length < _LONGEST_PART
 
 
 def _facets(record: Node, leaf: Leaf) -> Sequence[Leaf]:

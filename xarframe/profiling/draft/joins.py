@@ -1,16 +1,18 @@
 """Finds references between subtrees and between files, by the overlap of their values."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from xarframe.profiling.census.model import SAMPLE, Census, Leaf, Node
+from xarframe.profiling.census.model import SAMPLE, TEXT, Census, Leaf, Node
 from xarframe.profiling.draft.kinds import FEW_NUMBERS, leaf_kind, names_an_id, words
 from xarframe.profiling.draft.paths import (
     Cells,
+    Facet,
     cells_of,
     leaves_below,
     literal,
@@ -22,6 +24,7 @@ from xarframe.runtime.paths import relative_path
 
 _LEAST_OVERLAP = 0.8
 _KEY_KINDS = ("id", "code", "category")
+_PREFIX = re.compile(r"\S*[#:/]")
 _MOST_HOPS = 3
 _MOST_JOINS = 6
 _MOST_TABLES = 40
@@ -131,14 +134,25 @@ def _origin(census: Census, record: Node, table: Node) -> str | None:
 
 def _joins(outer: Join | None, start: Node, table: Node, origin: str) -> Iterator[Join]:
     own, others = ([*leaves_below(node)][:_MOST_LEAVES] for node in (start, table))
-    for key in _keys(table, others):
-        for leaf in own:
+    keys = [*_keys(table, others)]
+    references = [*own, *filter(None, map(_without_prefix, own))] if keys else []
+    for key in keys:
+        for leaf in references:
             if repetitions(start, leaf) <= 1 and (overlap := _refers(leaf, key, table)):
                 yield Join(outer, start, leaf, table, key, overlap, origin)
     for key in [] if outer else _keys(start, own):
         for leaf in others:
             if not repetitions(table, leaf) and (overlap := _refers(leaf, key, start)):
                 yield Join(outer, start, key, table, leaf, overlap, origin, is_to_many=not leaf.tally.is_unique)
+
+
+def _without_prefix(leaf: Leaf) -> Leaf | None:
+    """References that all start with one mark, as `#p1` or `person:p1` do."""
+    if isinstance(leaf, Facet) or leaf.key or not (match := _PREFIX.match(os.path.commonprefix(leaf.values))):
+        return None
+    step = f"{leaf.step}/substring-after(., {literal(match[0])})".removeprefix(f"{TEXT}/")
+    values = [value[match.end() :] for value in leaf.values]
+    return Facet.of(leaf.node, step, leaf.owners, values, leaf.sampled, name_parts(leaf)[-1])
 
 
 def _keys(table: Node, leaves: list[Leaf]) -> Iterator[Leaf]:
