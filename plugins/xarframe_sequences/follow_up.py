@@ -13,7 +13,7 @@ _LEAST_GAIN = 0.25
 
 def follow_up(result: Result) -> tuple[dict[str, str], str] | None:
     """The field whose value in one step best tells that in the next."""
-    if (dataset := result.dataset) is None:
+    if not isinstance(dataset := result.dataset, Dataset):
         return None
     gains = {
         (dataset.tables[field.table].name, field.name): _gain(dataset, dataset.tables[field.table].name, field.name)

@@ -44,7 +44,7 @@ def highlights(result: ResultData, dataset: DatasetData, most: int, run: Run) ->
     def worth(found: Highlight) -> float:
         labels = found.antecedent + found.consequent
         fields = {field_of[label] for label in labels}
-        repeats = sum(seen[name] for name in [*labels, *fields]) / len(fields) ** 0.5
+        repeats = sum(seen[name] for name in [*labels, *fields]) / math.sqrt(len(fields))
         # Two amounts mostly rise together because both measure size.
         return found.weight / (1 + repeats) / (1 + (fields <= binned)) / len(found.antecedent)
 
@@ -77,7 +77,7 @@ def _candidates(result: ResultData, dataset: DatasetData, field_of: dict[str, st
         left, right, both, cases = (rule[key] for key in ("antecedent", "consequent", "count", "antecedent_count"))
         holding = evaluator_of(unit).holding_with
         own, fields = (sorted({field_of[label] for label in side} & varied) for side in (left, left + right))
-        size, with_left, with_right = (count(holding(side, fields)) for side in ([], left, right))
+        size, with_left, with_right = (count(holding(side, fields)) for side in ((), left, right))
         spread = with_left * (size - with_left) * with_right * (size - with_right)
         score = (both * size - with_left * with_right) * math.sqrt(size / spread) if spread else 0
         comparable = count(holding([], own))

@@ -23,8 +23,8 @@ from xarframe.sources.prefetching import prefetched
 
 SAMPLED_ABOVE_BYTES = 64_000_000
 
-_WHOLE_PIECES = 24
-_NEAR = 500
+_FIRST_PIECES, _FIRST_INNER_PIECES = 24, 4
+_TAIL_BYTES = 2000
 _NAME = re.compile(rb"</?([^\s/>!?]+)")
 _BYTES_PER_TURN = 1 << 21
 _per_thread = threading.local()
@@ -80,23 +80,18 @@ def survey(documents: Sequence[Document], encoding: str | None, run: Run, may_sa
 
 
 def _sampled(tasks: Iterator[_Task], census: Census) -> Iterator[_Task]:
-    """Of the pieces that start and end with the same elements, the first and then ever fewer.
+    """Of the pieces that end within the same outer elements, the first and then ever fewer.
 
-    So each table of a document is seen from its start, and small ones whole.
+    So each table of a document is seen from its start, and a small one whole.
     """
-    seen = Counter[object]()
+    seen = Counter[tuple[str | bytes, ...]]()
     for document, piece in tasks:
-        if isinstance(piece, Piece) and piece.reopened and piece.left_open and piece.span:
-            start, _, length = piece.span
-            ends = piece.data[start : start + _NEAR], piece.data[start + max(length - _NEAR, 0) : start + length]
-            key = (
-                document.name,
-                *_NAME.findall(piece.wrapper),
-                *_NAME.findall(ends[0])[:1],
-                *_NAME.findall(ends[1])[-1:],
-            )
-            seen[key] += 1
-            if seen[key] > _WHOLE_PIECES and seen[key] % (1 << (seen[key].bit_length() - 2)):
+        if isinstance(piece, Piece) and piece.reopened and piece.left_open:
+            names = _NAME.findall(piece.data[-_TAIL_BYTES:])[::-1]  # it closes them, the root last
+            table, inner = (document.name, *names[:2]), (document.name, *names[:3])
+            seen.update({table, inner})
+            gap = 1 << max(seen[table].bit_length() - 2, 0)
+            if seen[table] > _FIRST_PIECES and seen[inner] > _FIRST_INNER_PIECES and seen[table] % gap:
                 census.top.is_sampled = True
                 continue
         yield document, piece
