@@ -53,6 +53,10 @@ def mine(dataset: Dataset, options: AprioriOptions, run: Run) -> Findings:
     return Findings(len(dataset), itemsets, rules, tables, why_empty=why_empty)
 
 
+def _runs_on_partitions(options: AprioriOptions) -> bool:
+    return options.search == "depth-first" and not options.selects_rules
+
+
 @hookimpl
 def xarframe_miners() -> list[Miner[AprioriOptions]]:
     return [
@@ -62,6 +66,6 @@ def xarframe_miners() -> list[Miner[AprioriOptions]]:
             AprioriOptions,
             mine,
             draft_options=RuleOptions.for_drafts,
-            on_partitions=lambda options: options.search == "depth-first" and not options.selects_rules,
+            on_partitions=_runs_on_partitions,
         )
     ]

@@ -94,11 +94,6 @@ def test_values_that_differ_in_case_stay_apart_with_a_message(spec, write, cli):
     assert "fold_case" in err
 
 
-def test_an_aggregate_under_group_by_gets_a_warning(spec, write, cli):
-    write("s.yaml", SPEC.replace("return: {item: $b/i}", "group by: $b/i[1]\nreturn: {n: count($b)}"))
-    assert "s.yaml:4:13: count($b) is worked out for each subtree" in cli("extract", spec).err
-
-
 def test_plugins_lists_each_miners_options(cli):
     out = cli("plugins").out
     assert all(

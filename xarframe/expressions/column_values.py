@@ -64,7 +64,7 @@ class Times(NamedTuple):
 
 Values: TypeAlias = Numbers | Times | pa.LargeStringArray | np.ndarray  # texts are null where absent; arrays are truths
 
-_NO_TEXT = pa.scalar(None, pa.large_string())
+_NO_TEXT = pa.nulls(1, pa.large_string())[0]  # pa.scalar would import pandas
 
 
 def or_blank(texts: pa.LargeStringArray) -> pa.LargeStringArray:

@@ -19,7 +19,17 @@ from xarframe.dataset.tables import Link, Table
 from xarframe.dataset.transactions import is_missing
 from xarframe.dataset.tuples import TupleCounter
 from xarframe.dataset.utilities import Utilities
-from xarframe.errors import InputError, LimitError, Note, OptionError, counted, did_you_mean, printable, quoted
+from xarframe.errors import (
+    InputError,
+    LimitError,
+    Note,
+    OptionError,
+    XarframeError,
+    counted,
+    did_you_mean,
+    printable,
+    quoted,
+)
 from xarframe.hookspecs import Checker, Command, Drawing, Invocation, Miner, WriteOptions, Writer, hookimpl
 from xarframe.loading.bins import binned
 from xarframe.mining.empty import why_no_items, why_nothing_frequent
@@ -110,6 +120,7 @@ __all__ = [  # noqa: RUF022 (by topic, the everyday names first)
     # What a measure and a writer get.
     "Counts",
     "Result",
+    "XarframeError",
     "WriteOptions",
     # Errors and messages.
     "OptionError",

@@ -5,8 +5,7 @@ from collections.abc import Container, Iterator
 
 import numpy as np
 
-from xarframe import XarframeError
-from xarframe.plugin import Dataset, Run, percent_text
+from xarframe.plugin import Dataset, Run, XarframeError, percent_text
 from xarframe.plugin.nodes import RunOptions, Sources
 from xarframe_subgroups.compare.descriptions import Row
 from xarframe_subgroups.search.significance import Scores, evidence
