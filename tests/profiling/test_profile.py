@@ -118,6 +118,7 @@ def test_endless_names_are_cut_off_with_a_note(write):
         (lambda g, n: f"<on>{10 + n % 17}.03.{2020 + n % 2}</on>", {"on.year=2020", "on.year=2021"}),
         (lambda g, n: f"<t>{'; '.join(g.sample('uvw', g.randint(1, 3)))}</t>", {"t=u", "t=v", "t=w"}),
         (lambda g, n: f"<n>{n % 12},5</n>", {"n=(-inf,4)", "n=[4,8)", "n=[8,inf)"}),
+        (lambda g, n: f"<n>{n % 7}{f',{n % 7 + 1}' * (n % 2)}</n>", {f"n={n}" for n in range(8)}),
         (lambda g, n: f"<n>{n % 12 + 1},000</n>", {"n=(-inf,5000)", "n=[5000,9000)", "n=[9000,inf)"}),
         (lambda g, n: f"<n>+{n % 12 + 1},000</n>", {"n=(-inf,5000)", "n=[5000,9000)", "n=[9000,inf)"}),
         (lambda g, n: f'<p name="c">{n % 2}</p><p name="s">{n % 3 > 0}</p>', {"c=0", "c=1", "s=True", "s=False"}),

@@ -15,7 +15,7 @@ from xarframe.parsing.repairs import UNDECLARED, repair_warning
 from xarframe.profiling.census.model import Census
 from xarframe.profiling.census.survey import survey
 from xarframe.profiling.draft.draft import Draft, make_draft
-from xarframe.profiling.draft.spec_text import choices, spec_data, spec_lines
+from xarframe.profiling.draft.spec_text import JOINED, choices, spec_data, spec_lines
 from xarframe.profiling.draft.structure import PathRow, path_rows
 from xarframe.registry import registry
 from xarframe.runtime.paths import relative_path
@@ -77,7 +77,8 @@ class Profile:
         advice = "to change these choices, save the draft: xarframe profile SOURCE... -o SPEC"
         repairs = [*self._census.repairs]  # reading tells of those again
         notes = [note for note in self.notes if not (repairs and note == repair_warning(repairs))]
-        return [*notes, *(self.choices if with_fields else records), advice]
+        chosen = self.choices if with_fields else records
+        return [*notes, *(choice for choice in chosen if not choice.startswith(JOINED)), advice]  # and of each join
 
     @property
     def spec(self) -> dict[str, Any]:

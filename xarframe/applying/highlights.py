@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, product
 from typing import NamedTuple
 
 from xarframe.applying.bitsets import count
@@ -16,6 +16,7 @@ from xarframe.runtime.run import Run
 _LEAST_SCORE = 3  # standard deviations
 _LEAST_GAIN = 0.1  # in confidence
 _EQUIVALENT = 0.98
+_FLAGS = ("true", "false", "yes", "no", "y", "n")
 
 
 class Highlight(NamedTuple):
@@ -85,7 +86,7 @@ def _candidates(result: ResultData, dataset: DatasetData, field_of: dict[str, st
         if score > least and both / cases >= usual + _LEAST_GAIN:
             gain = both * math.log(both / cases / usual)
             is_mutual = len(fields) > 1 and both >= _EQUIVALENT * max(cases, rule["consequent_count"])
-            if is_mutual or tuple(map(field_of.get, left + right)) in lookups:
+            if is_mutual or _echo(left, right) or tuple(map(field_of.get, left + right)) in lookups:
                 gain /= 10  # one side may be only another name for the other, or a property of it
             among = own if comparable < count(holding([], [])) else []
             yield Highlight(row, left, right, unit, both, cases, usual, among, gain * both / cases)
@@ -97,3 +98,15 @@ def _lookups(result: ResultData, field_of: dict[str, str]) -> set[tuple[str | No
     for rule in result.rules.to_pylist():
         confidences[tuple(map(field_of.get, rule["antecedent"] + rule["consequent"]))].append(rule["confidence"])
     return {pair for pair, own in confidences.items() if len({*pair}) == len(pair) == 2 < len(own) and min(own) == 1}
+
+
+def _echo(left: list[str], right: list[str]) -> bool:
+    """Whether two fields of the sides end in the same name, or have the same word for their value."""
+    pairs = product(*([label.lower().partition("=")[::2] for label in side] for side in (left, right)))
+    return any(
+        name.rpartition(".")[2] == other.rpartition(".")[2]
+        if value[0] in "(["
+        else value == same and value not in _FLAGS
+        for (name, value), (other, same) in pairs
+        if name != other and not value.isdigit()
+    )

@@ -78,6 +78,17 @@ def promise(fields: Sequence[CandidateField]) -> dict[CandidateField, float]:
     return best
 
 
+def yields_findings(fields: Sequence[CandidateField]) -> bool:
+    """Whether some values go together where both their fields are written, as surely as a miner will ask."""
+    tests = sum(field.matrix.shape[1] for field in fields) ** 3
+    for pair in combinations(fields, 2):
+        one, other = comparable(*pair)
+        both = np.logical_and(*(each.known & ((each.sizes > 0) | (len(each.counts) == 1)) for each in (one, other)))
+        if _leverages(one.matrix[both, :_MOST_VALUES], other.matrix[both, :_MOST_VALUES], tests).any():
+            return True
+    return any(basket_leverage(field, tests) for field in fields)
+
+
 def linked_fields(fields: Sequence[CandidateField]) -> set[CandidateField]:
     """Those whose commonest values go with another's. It is coarser than `promise`, and quick for hundreds."""
     parts = [field.matrix[:, : max(2, _MOST_SCREENED // len(fields))] for field in fields]

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from xarframe.errors import counted
 from xarframe.profiling.census.model import Census, Node
-from xarframe.profiling.draft.association import basket_leverage, promise, row_leverage, row_mates
+from xarframe.profiling.draft.association import basket_leverage, row_leverage, row_mates, yields_findings
 from xarframe.profiling.draft.fields import CandidateField, joined_fields, own_fields
 from xarframe.profiling.draft.joins import Join, find_joins
 from xarframe.profiling.draft.paths import relative_path
@@ -20,6 +20,7 @@ from xarframe.profiling.draft.subsets import Subset, one_sort, without_headings
 _MOST_TRIED = 12
 _LEAST_LEVERAGE = 0.02
 _MOST_RETRIED = 2
+_MANY = 200
 
 
 @dataclass(frozen=True)
@@ -110,14 +111,14 @@ def make_draft(census: Census) -> Draft | str:
     }
     ranked = sorted(possible, key=lambda records: -scores[records])
     fallback = None
-    for tried, records in enumerate(dict.fromkeys([*ranked[:1], *inner_records(ranked[0])[:1], *ranked[1:]])):
+    for tried, records in enumerate(_in_order_of_trial(ranked)):
         joined = _with_joined(census, records, fields.get(records) or [*own_fields(records)])
         if sort := one_sort(joined, [field for field in usable(joined) if not field.join]):
             joined = sort.narrowed(joined)
         if can_give_rules(chosen := select(joined)):
             rivals = [other for other in ranked if other != records and scores[other]]
             draft = Draft(records, joined, rivals, [subset for subset in (without_headings(joined), sort) if subset])
-            if any(field.starts_late for field in chosen) or any(promise(chosen).values()):
+            if any(field.starts_late for field in chosen) or yields_findings(chosen):
                 return draft
             fallback = fallback or draft
         if fallback and (tried >= _MOST_RETRIED or fallback.records.count < ENOUGH):
@@ -130,6 +131,13 @@ def make_draft(census: Census) -> Draft | str:
         f"nothing is worth mining. A rule needs two values that come back in some records but not in all, and the "
         f"{counted(possible[0].count, 'element')} at {possible[0].path} have no such paths ({found})"
     )
+
+
+def _in_order_of_trial(ranked: list[Records]) -> list[Records]:
+    """The best and what repeats inside it. That goes first if the best are too few to show anything but chance."""
+    best, inner = ranked[0], sorted(inner_records(ranked[0]), key=_size)[-1:]
+    are_folders = inner and best.count < ENOUGH and inner[0].count >= _MANY
+    return [*dict.fromkeys([*(inner if are_folders else ()), best, *inner, *ranked])]
 
 
 def _with_joined(census: Census, records: Records, unjoined: list[CandidateField]) -> list[CandidateField]:

@@ -148,7 +148,8 @@ def _joins(outer: Join | None, start: Node, table: Node, origin: str) -> Iterato
 
 def _without_prefix(leaf: Leaf) -> Leaf | None:
     """References that all start with one mark, as `#p1` or `person:p1` do."""
-    if isinstance(leaf, Facet) or leaf.key or not (match := _PREFIX.match(os.path.commonprefix(leaf.values))):
+    match = None if isinstance(leaf, Facet) or leaf.key else _PREFIX.match("".join(leaf.values[:1]))
+    if not match or not all(value.startswith(match[0]) for value in leaf.values):
         return None
     step = f"{leaf.step}/substring-after(., {literal(match[0])})".removeprefix(f"{TEXT}/")
     values = [value[match.end() :] for value in leaf.values]

@@ -156,6 +156,8 @@ def _number(tally: Tally, sample: Counter[str], name: str) -> ValueKind | None:
     with_comma = [number for number in numbers if "," in number]
     if not with_comma and (not tally.has_comma or tally.is_exact):
         return ValueKind("number", "a number", exclude=tuple(strays))
+    if _are_sorted_lists(with_comma, sample):
+        return ValueKind("list", "a packed list", split=(",",))
     point = "" if with_comma and all(map(_COMMA_THOUSANDS.convert, with_comma)) else "."
     return ValueKind(
         "number",
@@ -164,6 +166,13 @@ def _number(tally: Tally, sample: Counter[str], name: str) -> ValueKind | None:
         lambda text: text.replace(",", point),
         exclude=tuple(stray.replace(",", point) for stray in strays),
     )
+
+
+def _are_sorted_lists(with_comma: list[str], sample: Counter[str]) -> bool:
+    """`7,8` and `9,10` are no decimals if the parts always rise, and mostly also stand alone."""
+    pairs = [number.split(",") for number in with_comma]
+    rise = all(low.isdecimal() and high.isdecimal() and int(low) < int(high) for low, high in pairs)
+    return rise and len(pairs) >= 3 and sum(low in sample and high in sample for low, high in pairs) > len(pairs) / 2
 
 
 def _amount(tally: Tally, sample: Counter[str], name: str) -> ValueKind | None:

@@ -58,7 +58,7 @@ def possible_records(top: Node) -> list[Records]:
 
 def inner_records(records: Records) -> list[Records]:
     """What repeats in some records, should they yield nothing themselves."""
-    return [inner for inner in _outermost(records.nodes[0]) if inner.count >= ENOUGH]
+    return [inner for inner in possible_records(records.nodes[0]) if inner.count >= ENOUGH]
 
 
 def _without_recursion(node: Node) -> tuple[str, ...]:

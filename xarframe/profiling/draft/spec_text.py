@@ -15,6 +15,8 @@ from xarframe.profiling.draft.joins import Join
 from xarframe.profiling.draft.rows import Rows
 from xarframe.profiling.draft.selection import RESTATES
 
+JOINED = "joined"
+
 _MOST_LISTED = 6
 
 
@@ -63,7 +65,7 @@ def choices(draft: Draft) -> list[str]:
     twins = [f"{field.short_name} {field.left_out}" for field in draft.fields if field.left_out.startswith(RESTATES)]
     return [
         f"{draft.records.path} gives {_why_records(draft)}",
-        *(f"joined {draft.condition(join)}: {_why_join(join)}" for join in draft.joins),
+        *(f"{JOINED} {draft.condition(join)}: {_why_join(join)}" for join in draft.joins),
         *(f"kept only {subset.condition(draft.variables[None])}: {subset.why}" for subset in draft.subsets),
         f"the fields are {', '.join(fields)}" + (f". Left out: {_listed(twins, 3)}" if twins else ""),
     ]
