@@ -284,3 +284,9 @@ def test_a_few_amounts_with_grouped_thousands_are_not_left_out(write, odd_ones):
     dataset = xarframe.load(xarframe.profile(write("d.xml", f"<d>{''.join(records)}</d>")).spec)
     totals = [[item for item in items if item.startswith("total=")] for items in dataset.transactions()]
     assert totals[199] and totals[200] == totals[201] == totals[199] and not any(totals[202:])
+
+
+def test_halves_with_a_decimal_comma_are_no_lists(write):
+    stars = [f"{n % 9 / 2 + 1:g}".replace(".", ",") for n in range(200)]
+    write("d.xml", "<d>" + "".join(f'<r a="{n % 2}" stars="{own}"/>' for n, own in enumerate(stars)) + "</d>")
+    assert "bins" in xarframe.profile("d.xml").spec["return"]["stars"]

@@ -169,10 +169,11 @@ def _number(tally: Tally, sample: Counter[str], name: str) -> ValueKind | None:
 
 
 def _are_sorted_lists(with_comma: list[str], sample: Counter[str]) -> bool:
-    """`7,8` and `9,10` are no decimals if the parts always rise, and mostly also stand alone."""
+    """`7,8` and `9,10` are no decimals if the parts always rise and mostly also stand alone. Halves, as `2,5`, are."""
     pairs = [number.split(",") for number in with_comma]
     rise = all(low.isdecimal() and high.isdecimal() and int(low) < int(high) for low, high in pairs)
-    return rise and len(pairs) >= 3 and sum(low in sample and high in sample for low, high in pairs) > len(pairs) / 2
+    alone = sum(low in sample and high in sample for low, high in pairs)
+    return rise and len({high for _, high in pairs}) > 1 and alone >= len(pairs) / 2
 
 
 def _amount(tally: Tally, sample: Counter[str], name: str) -> ValueKind | None:
