@@ -10,7 +10,6 @@ from typing import NamedTuple
 from xarframe.plugin import Result, Scale, WriteOptions, quoted
 from xarframe.plugin.exporting import (
     ColumnRequest,
-    Derived,
     Expr,
     FieldQuery,
     JoinTree,
@@ -27,8 +26,9 @@ from xarframe.plugin.exporting import (
     label_meanings,
     load_spec,
     parse_edges,
+    reads_one_subtree,
     units_of_rules,
-    values_when_empty,
+    where_empty,
 )
 from xarframe_queries.refusals import InexpressibleError
 
@@ -38,8 +38,6 @@ _SPLIT_TEXTS = (
     f"[following-sibling::node()[not({_IS_REMARK})][1][self::text()][normalize-space()]]/.."
 )
 SPLIT_TEXT = "has a comment or a processing instruction inside its text, which text() would cut there"
-
-_NEEDS_ROWS = "It has an aggregate over a variable, spans a join, or reads one variable where another is empty."
 
 
 class Rule(NamedTuple):
@@ -66,11 +64,6 @@ class Test:
     value: str | None
     is_negated: bool = False
     is_predicate: bool = False
-    when_empty: tuple[str, ...] = ()  # the field's values where its variable is empty
-
-    @property
-    def holds_when_empty(self) -> bool:
-        return bool(self.when_empty) if self.value is None else self.value in self.when_empty
 
 
 @dataclass(frozen=True)
@@ -86,17 +79,22 @@ class Wanted:
         numbers = dict.fromkeys(inner.node.link for inner in self.below)
         return [[inner for inner in self.below if inner.node.link == number] for number in numbers]
 
-    def holds_when_empty(self) -> bool:
-        """Whether a parent without any such subtree has a row that passes all its tests."""
-        is_optional = not self.node.conditions and self.node.link >= 0  # the way to a unit has negative links
-        return (
-            is_optional
-            and all(one.holds_when_empty for one in self.tests)
-            and all(map(Wanted.holds_when_empty, self.below))
-        )
+    def walk(self) -> Iterator["Wanted"]:
+        yield self
+        for inner in self.below:
+            yield from inner.walk()
 
-    def has_values_when_empty(self) -> bool:
-        return any(test.when_empty for test in self.tests) or any(map(Wanted.has_values_when_empty, self.below))
+    def tests_where_empty(self, parent: Variable) -> dict[Test, Test | None]:
+        """For a parent without such a subtree: each test at or below it as one of the parent, or None if it fails.
+
+        There are none if the subtree must be there, as on the way to a unit, which has negative links.
+        """
+        branch = list(self.walk())
+        if self.is_required() or any(one.node.link < 0 for one in branch):
+            return {}
+        names = {one.node.variable.name for one in branch}
+        fields = {test: where_empty(test.field, names, parent) for one in branch for test in one.tests}
+        return {test: field and replace(test, field=field) for test, field in fields.items()}
 
     def is_required(self) -> bool:
         """Whether a parent without such a subtree is left out."""
@@ -145,16 +143,11 @@ class ExportedRules:
             elif label in names:
                 self.tests[label] = Test(label, f"the label {label}", fields[names[label]], "true", is_negated, True)
         self.required = [_field_test("", fields[name], None) for name in [result.required_field] if name]
-        self.tests = {label: self._with_empties(test) for label, test in self.tests.items()}
-        self.required = list(map(self._with_empties, self.required))
-        for request in replace(self.query, fields=(), order_by=()).requests():
-            if isinstance(request, Derived):
-                raise InexpressibleError(quoted(request.expr.text), _NEEDS_ROWS)
-
-    def _with_empties(self, test: Test) -> Test:
-        if (values := values_when_empty(test.field, self.query.dialect)) is None:
-            raise InexpressibleError(quoted(test.field.request.expr.text), _NEEDS_ROWS)
-        return replace(test, when_empty=tuple(values))
+        used = (test.field.request for test in (*self.tests.values(), *self.required))
+        for request in (*replace(self.query, fields=(), order_by=()).requests(), *used):
+            if not reads_one_subtree(request):
+                reason = "It has an aggregate over a variable, or spans a join."
+                raise InexpressibleError(quoted(request.expr.text), reason)
 
     def split_texts(self) -> str:
         """An XPath for the elements whose text nodes the query reads, and which other programs cut at a comment."""

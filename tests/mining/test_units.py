@@ -41,6 +41,8 @@ def test_a_result_of_format_1_keeps_counting_records(toys):
     toys.save("r.json")
     old = json.loads(Path("r.json").read_text()) | {"format": 1}
     del old["unit_sizes"], old["candidate_items"]
+    for rule in old["rules"]:  # that format counted records
+        rule.update({key: min(value, old["records"]) for key, value in rule.items() if key.endswith("count")})
     Path("old.json").write_text(json.dumps(old))
     xarframe.load_result("old.json").save("again.json")
     for name in ("old.json", "again.json"):

@@ -125,7 +125,7 @@ def test_the_rest_of_xpath_is_right_or_refused(write, field):
     try:
         assert_lxml_agrees(cases.field_rules(source, field), [source])
     except xarframe.SpecError as error:
-        assert re.match(r'Schematron cannot express .+, in the field "f", in rule 1\n.+\nExport to XQuery', str(error))
+        assert re.match(r'Schematron cannot express .+, in the field "f", in rule 1\n.+\nXQuery ', str(error))
 
 
 @pytest.mark.parametrize(

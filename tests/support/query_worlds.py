@@ -12,7 +12,10 @@ import xarframe
 
 ROOT = Path(__file__).parents[2]
 READY_SPECS = [
-    *(pytest.param(path, None, id=path.stem) for path in sorted(ROOT.glob("specs/*.yaml"))),
+    *(
+        pytest.param(path, "apriori" if path.stem == "xes" else None, id=path.stem)
+        for path in sorted(ROOT.glob("specs/*.yaml"))
+    ),
     *(pytest.param(ROOT / "specs/shop.yaml", miner, id=miner) for miner in ("xar", "tku", "constrainarm", "id3")),
 ]
 EVERY_RULE = {"min_count": 1, "min_confidence": 0.01}

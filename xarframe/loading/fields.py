@@ -14,11 +14,9 @@ from xarframe.columns.typed import ValueType, likely_type, typed
 from xarframe.dataset.field_values import FieldValues
 from xarframe.dataset.items import Field, Items
 from xarframe.errors import quoted
-from xarframe.expressions.terms import Formulas
-from xarframe.loading.bins import binned, binned_texts, computed_edges, scale_for
+from xarframe.loading.bins import binned, computed_edges, scale_for
 from xarframe.loading.joins import Rows
-from xarframe.query.model import ColumnRequest, Dialect, FieldQuery, Query, Variable
-from xarframe.query.terms.model import Computed, Derived, Either
+from xarframe.query.model import ColumnRequest, FieldQuery, Query, Variable
 from xarframe.query.xpath.syntax import Kind
 from xarframe.reading.outline import PATHS_EXIST
 from xarframe.runtime.run import Run
@@ -50,25 +48,6 @@ def code_fields(query: Query, rows: dict[Variable, Rows], run: Run) -> tuple[Ite
 def separator_for(kind: Kind, in_documents: str) -> str:
     """Computed numbers are spelled with a point, whatever the documents use."""
     return in_documents if kind in (Kind.UNTYPED, Kind.TEXT) else "."
-
-
-def values_when_empty(asked: FieldQuery, dialect: Dialect) -> list[str] | None:
-    """What a saved field gives where its variable is empty. None if it needs more than its own subtree, or fails."""
-    request = asked.request
-    if not isinstance(request, Derived):
-        return []
-    term = request.term
-    plain = ColumnRequest(request.variable, request.expr, request.role, request.refinement)
-    if (
-        not (isinstance(term, Either) and term.present == plain and isinstance(term.absent, Computed))
-        or term.absent.parts
-    ):
-        return None
-    column = request.refinement.apply(Formulas(dialect)[term.absent.formula].cells([], 1).listed())
-    if len(column.faulty) or not isinstance(asked.bins, tuple):
-        return None if len(column.faulty) else column.texts.to_pylist()
-    _, labels, valid = binned_texts(column.texts, asked.bins, _separator_of(request, dialect.decimal))
-    return labels.to_pylist() if valid.all() else None
 
 
 def typed_values(asked: FieldQuery, rows: Rows, table: int, type_: ValueType | None, separator: str) -> FieldValues:

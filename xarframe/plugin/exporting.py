@@ -8,13 +8,13 @@ from xarframe.columns.refinement import AS_IT_IS
 from xarframe.columns.scales import parse_edges
 from xarframe.errors import SpecError
 from xarframe.loading.bins import bin_labels
-from xarframe.loading.fields import separator_for, values_when_empty
+from xarframe.loading.fields import separator_for
 from xarframe.parsing.names import XML, literal
 from xarframe.parsing.parser import Element
 from xarframe.parsing.values import XSI
 from xarframe.query import compile_query
 from xarframe.query.model import ColumnRequest, Dialect, FieldQuery, JoinTree, Node, Origin, Role, Variable, exclusions
-from xarframe.query.terms.model import Derived
+from xarframe.query.records import reads_one_subtree, where_empty
 from xarframe.query.xpath.meaning import (
     AGGREGATES,
     DIVIDE,
@@ -62,7 +62,6 @@ __all__ = [
     "XML",
     "XSI",
     "ColumnRequest",
-    "Derived",
     "Dialect",
     "Element",
     "Expr",
@@ -99,10 +98,11 @@ __all__ = [
     "parse_edges",
     "parse_number",
     "plain_cells",
+    "reads_one_subtree",
     "separator_for",
     "subject",
     "tree_nodes",
     "units_of_rules",
-    "values_when_empty",
+    "where_empty",
     "write_pieces",
 ]

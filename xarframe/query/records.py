@@ -11,7 +11,8 @@ from xarframe.query.aggregates import Later, aggregates_in
 from xarframe.query.chains import GROUP, Chains
 from xarframe.query.model import ColumnRequest, FieldQuery, JoinTree, Node, OrderKey, Role, Variable
 from xarframe.query.scope import Scope
-from xarframe.query.terms.model import Derived
+from xarframe.query.terms.emptiness import BLANK, NOTHING, emptied
+from xarframe.query.terms.model import Derived, Either
 from xarframe.query.xpath.meaning import numbers, truth, values
 from xarframe.query.xpath.syntax import Expr, Kind, with_text_replaced
 from xarframe.spec.model import FieldModel
@@ -139,3 +140,18 @@ def compile_field(scope: Scope, chains: Chains, name: str, model: FieldModel) ->
         variables |= {*chains.mentioned(amount, "this utility")}
     bins = tuple(model.bins) if isinstance(model.bins, list) else model.bins
     return FieldQuery(name, request, frozenset(variables), bins, utility, model.learns_cuts())
+
+
+def reads_one_subtree(request: ColumnRequest) -> bool:
+    """Whether it needs only a subtree and those around it, though it may have values where these are empty."""
+    term = request.term if isinstance(request, Derived) else request
+    plain = ColumnRequest(request.variable, request.expr, request.role, request.refinement)
+    return (term.present if isinstance(term, Either) else term) == plain
+
+
+def where_empty(asked: FieldQuery, names: set[str], parent: Variable) -> FieldQuery | None:
+    """The field as one of `parent`, in the row in which these variables are empty. None if it has no value there."""
+    request = asked.request
+    if not isinstance(request, Derived) or (rest := emptied(request.expr, names)) in (NOTHING, BLANK):
+        return None
+    return replace(asked, request=ColumnRequest(parent, rest, request.role, request.refinement))

@@ -22,8 +22,9 @@ def meets(wanted: Wanted, focus: Focus, keys: Keys) -> str:
     tests += [has_item(test, focus) for test in wanted.tests]
     for members in wanted.links():
         tests.append(_has_partners(members, wanted.node, focus, keys))
-        if members[0].has_values_when_empty() and members[0].holds_when_empty():
-            tests[-1] = any_of(tests[-1], negated(_has_partners([Wanted(members[0].node)], wanted.node, focus, keys)))
+        if (instead := members[0].tests_where_empty(wanted.node.variable).values()) and all(instead):
+            is_empty = negated(_has_partners([Wanted(members[0].node)], wanted.node, focus, keys))
+            tests[-1] = any_of(tests[-1], all_of(is_empty, *(has_item(test, focus) for test in instead if test)))
     return all_of(*tests)
 
 

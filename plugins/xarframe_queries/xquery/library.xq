@@ -120,9 +120,9 @@ declare function local:divide($dividend as xs:anyAtomicType?, $divisor as xs:any
   else xs:double($dividend) div xs:double($divisor)
 };
 
-(: The caller rounds it, by dividing it by 1. :)
+(: Dividing by 1 rounds it. :)
 declare function local:average($items as xs:anyAtomicType*) as xs:anyAtomicType? {
-  if ($items instance of xs:decimal+) then local:quotient(local:quotient(sum($items), count($items)), 1)
+  if ($items instance of xs:decimal+) then local:divide(local:quotient(sum($items), count($items)), 1)
   else avg($items)
 };
 

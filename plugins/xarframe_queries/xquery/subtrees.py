@@ -16,7 +16,7 @@ from xarframe.plugin.exporting import (
     separator_for,
 )
 from xarframe_queries.refusals import InexpressibleError, part_of
-from xarframe_queries.rules import ExportedRules, Wanted, bins_of
+from xarframe_queries.rules import ExportedRules, Test, Wanted, bins_of
 from xarframe_queries.xquery.expressions import Translator, literal, literals, sequence
 
 _DOCUMENT = "$local:document"
@@ -79,8 +79,27 @@ class DocumentFunction:
         return f"declare function {name}({_DOCUMENT} as node()) {{\n{indented(lets + body)}\n}};"
 
     def _rows(self, wanted: Wanted, bindings: str, entries: Sequence[str] = ()) -> str:
+        below = [self._partner_rows(inner, wanted.node.variable) for inner in wanted.below]
+        name = wanted.node.variable.name
+        entries = [f'"variable": {literal(name)}', f'"subtree": {name}', *entries]
+        members = [*entries, self._item_entry(wanted.tests), block('"below": [', below, "]")]
+        where = _where(self._meets(wanted, _required(wanted.below)))
+        return f"for {bindings}\n{where}{block('return map {', members, '}')}"
+
+    def _partner_rows(self, wanted: Wanted, parent: Variable) -> str:
+        rows = f"(\n{indented(self._rows(wanted, self._bindings(wanted.node)))}\n)"
+        instead = wanted.tests_where_empty(parent)
+        return f"local:or-else({rows}, {self._empty_row(wanted, instead)})" if any(instead.values()) else rows
+
+    def _empty_row(self, wanted: Wanted, instead: dict[Test, Test | None]) -> str:
+        """The row in which a variable is empty. It has no subtree."""
+        items = self._item_entry(filter(None, map(instead.get, wanted.tests)))
+        below = block('"below": [', (self._empty_row(inner, instead) for inner in wanted.below), "]")
+        return block("map {", [f'"variable": {literal(wanted.node.variable.name)}', items, below], "}")
+
+    def _item_entry(self, tests: Iterable[Test]) -> str:
         items = {}
-        for test in wanted.tests:
+        for test in tests:
             with part_of(test.subject):
                 if test.is_predicate:
                     item = f"{test.field.name}={test.value}" if test.is_negated else test.label
@@ -89,16 +108,7 @@ class DocumentFunction:
                     items[test.label] = f"{literal(test.label)}[({self._items(test.field)}) = {literal(item)}]"
                 elif f"{test.field.name}=" not in items:
                     items[f"{test.field.name}="] = self._items(test.field)
-        below = list(map(self._partner_rows, wanted.below))
-        name = wanted.node.variable.name
-        entries = [f'"variable": {literal(name)}', f'"subtree": {name}', *entries]
-        members = [*entries, block('"items": (', items.values(), ")"), block('"below": [', below, "]")]
-        where = _where(self._meets(wanted, _required(wanted.below)))
-        return f"for {bindings}\n{where}{block('return map {', members, '}')}"
-
-    def _partner_rows(self, wanted: Wanted) -> str:
-        rows = f"(\n{indented(self._rows(wanted, self._bindings(wanted.node)))}\n)"
-        return f"local:or-else({rows}, {_empty_row(wanted)})" if wanted.has_values_when_empty() else rows
+        return block('"items": (', items.values(), ")")
 
     def _items(self, field: FieldQuery) -> str:
         refinement, decimal = field.request.refinement, self._rules.query.dialect.decimal
@@ -173,15 +183,6 @@ class DocumentFunction:
         return Translator(self._rules.query.dialect, _root_of(request.variable), request.refinement).operand(
             request.expr
         )
-
-
-def _empty_row(wanted: Wanted) -> str:
-    """The row in which a variable is empty. It has no subtree."""
-    items = [f"{test.field.name}={value}" for test in wanted.tests for value in test.when_empty]
-    items += [test.label for test in wanted.tests if test.label and test.holds_when_empty and not test.is_negated]
-    below = ", ".join(map(_empty_row, wanted.below))
-    name = literal(wanted.node.variable.name)
-    return f'map {{ "variable": {name}, "items": {literals(list(dict.fromkeys(items)))}, "below": [{below}] }}'
 
 
 def _root_of(variable: Variable) -> str:
