@@ -34,7 +34,7 @@ def test_the_cache_skips_the_reading_but_is_never_stale(write):
     write("in/d.dtd", '<!ENTITY e "1">')
     write("in/a.xml", '<!DOCTYPE d SYSTEM "d.dtd"><d><r>a&e;</r></d>')
     assert items(cache="cache") == ["f=a1"]
-    with patch.object(execution, "_read", side_effect=AssertionError("it read again")):
+    with patch.object(execution, "_parts", side_effect=AssertionError("it read again")):
         assert items(cache="cache") == ["f=a1"]
         cached = xarframe.load(SPEC, cache="cache")
     assert next(cached.locate()).path == "/d/r[1]"
@@ -67,12 +67,12 @@ def test_a_damaged_cache_is_read_anew(write, damage):
 
 
 def test_a_document_that_changes_while_it_is_read_is_not_cached(write):
-    def read_after_a_change(*arguments, read=execution._read):
+    def read_after_a_change(*arguments, read=execution._parts):
         write("in/a.xml", "<d><r>new</r></d>")
         return read(*arguments)
 
     write("in/a.xml", "<d><r>old</r></d>")
-    with patch.object(execution, "_read", read_after_a_change):
+    with patch.object(execution, "_parts", read_after_a_change):
         items(cache="cache")
     write("in/a.xml", "<d><r>old</r></d>")
     assert items(cache="cache") == ["f=old"]

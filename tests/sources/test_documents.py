@@ -212,8 +212,8 @@ def test_depth_has_a_limit(write):
 
 def test_an_expression_that_needs_the_whole_document_is_named_when_that_is_too_much(write):
     write("d.xml", "<d>" + "<r>1</r>" * 700_000 + "</d>")
-    spec = {"source": "d.xml", "for": {"$r": "/d/r"}, "return": {"f": "$r/following-sibling::r[1]"}}
-    with pytest.raises(LimitError, match=r'"\$r/following-sibling::r\[1\]" needs'):
+    spec = {"source": "d.xml", "for": {"$r": "/d/r"}, "return": {"f": "$r/following::r[1]"}}
+    with pytest.raises(LimitError, match=r'"\$r/following::r\[1\]" needs'):
         xarframe.load(spec, limits=Limits(memory=30_000_000))
 
 

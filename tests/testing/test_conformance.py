@@ -6,6 +6,7 @@ import xarframe_apriori
 import xarframe_constrainarm
 import xarframe_id3
 import xarframe_sequences
+import xarframe_subgroups
 import xarframe_subtrees
 import xarframe_tku
 import xarframe_xar
@@ -27,6 +28,11 @@ test_sequences = conformance_tests(
     xarframe_sequences,
     {"sequences": [{"min_count": 10, "fields": "product"}, {"find": "closed", "min_count": 10, "max_gap": 2}]},
     skip=["declare-any_result", "declare-repeatability"],  # the kit has no rules of order for it
+)
+test_subgroups = conformance_tests(
+    xarframe_subgroups,
+    {"subgroups": {"target": "kind=food", "significance": 1, "top": 3, "max_length": 2}},
+    skip=["thresholds"],  # the kit's `max_length` counts both sides of a rule; brute force covers the thresholds
 )
 test_subtrees = conformance_tests(xarframe_subtrees, {"subtrees": {"min_count": 25, "max_nodes": 4}})
 test_tku = conformance_tests(xarframe_tku)

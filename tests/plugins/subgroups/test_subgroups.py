@@ -12,15 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import xarframe
-import xarframe_subgroups
 from subgroup_worlds import NOISE, document, fields_of, flat, noise, noise_columns
 from xarframe import InputError, LimitError, SpecError
-from xarframe.testing import conformance_tests
 from xarframe_subgroups.search.significance import Scores, evidence
-
-# The kit's `max_length` counts both sides of a rule; the test against brute force covers the thresholds.
-OPTIONS = {"subgroups": {"target": "kind=food", "significance": 1, "top": 3, "max_length": 2}}
-test_conformance = pytest.mark.slow(conformance_tests(xarframe_subgroups, OPTIONS, skip=["thresholds"]))
 
 NUMBERS = [-2, 0, 1.5, 7, 30]
 FIELDS = {name: {"value": f"$r/{name}", **({"bins": "auto"} if name in "nmy" else {})} for name in "ktnmy"}

@@ -127,7 +127,8 @@ def test_a_chosen_rule_shows_its_records(report, garden):
 
 @pytest.mark.parametrize("miner", sorted(registry().miners))
 def test_every_miner_has_a_report(report, miner):
-    result = xarframe.mine(next(SPECS.glob(f"shop-{miner}.yaml"), SPECS / "shop.yaml"), miner=miner)
+    options = {"target": "channel=web", "significance": 1} if miner == "subgroups" else {}
+    result = xarframe.mine(next(SPECS.glob(f"shop-{miner}.yaml"), SPECS / "shop.yaml"), miner=miner, **options)
     page = report(result)
     expect(page.locator(NUMBERS)).to_have_count(min(20, len(result.rules)))
     expect(page.locator("#graph .sankey-node").first).to_be_visible()
