@@ -26,7 +26,7 @@ def own_cache_folder(tmp_path_factory):
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
 
 
-@pytest.fixture(params=["interpreted", "compiled"])
+@pytest.fixture(params=["interpreted", pytest.param("compiled", marks=pytest.mark.slow)])
 def both_kernel_modes(request, monkeypatch):
     """Runs a test once with kernels as plain Python, and once compiled."""
     if request.param == "interpreted":
