@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from matplotlib.figure import Figure
 
-from goals import Goal
+from goals import GOALS, Goal
 from harness import Cost, Row, duration
 
 
@@ -34,41 +34,35 @@ def load_outcome(goal, folder):
     return Outcome(goal, saved["method"], rows)
 
 
-def tables(outcomes):
+def tables(outcomes, page=""):
+    """The summaries, then a section for each goal. One that has no outcome keeps what `page` says of it."""
+    measured = {own.goal: own for own in outcomes}
     parts = []
     for is_cost, title in ((False, "Speed-up"), (True, "Times as long")):
-        if rows := [_summary(own) for own in outcomes if own.goal.is_cost == is_cost and own.figures()]:
-            parts += [f"## {title}", _table(("Work", "Against", title, "Geometric mean", "Goal", "Met"), rows)]
-    for outcome in outcomes:
-        goal = outcome.goal
-        headings = ("Case", "xarframe", goal.peer, "Times as long" if goal.is_cost else "Speed-up", "Remark")
+        kept = {row[:2]: row for row in _rows(_section_of(page, title))}
         rows = [
-            (
-                row.case,
-                _cost(row.ours),
-                _cost(row.theirs),
-                _times(outcome.figure(row)) if row.theirs else "",
-                row.remark,
-            )
-            for row in outcome.rows
+            _summary(measured[goal]) if goal in measured else kept.get((goal.work, goal.peer))
+            for goal in GOALS
+            if goal.is_cost == is_cost
         ]
-        width = 4 + any(row.remark for row in outcome.rows)
-        table = _table(headings[:width], [row[:width] for row in rows])
-        parts += [f"## {goal.work}, against {goal.peer}", f"`{goal.function}`: {outcome.method}", table]
-    return "\n\n".join(parts) + "\n"
+        if any(rows):
+            headings = ("Work", "Against", title, "Geometric mean", "Goal", "Met")
+            parts += [f"## {title}", _table(headings, filter(None, rows))]
+    parts += [_section(measured[goal]) if goal in measured else _section_of(page, _title(goal)) for goal in GOALS]
+    return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def draw_chart(outcomes, path):
-    """A dot for each case, and a stroke for the goal."""
-    shown = [own for own in outcomes if not own.goal.is_cost and own.figures()]
+def draw_chart(page, path):
+    """A dot for each case in the tables of `page`, and a stroke for the goal."""
+    shown = {goal: figures for goal in GOALS if not goal.is_cost and (figures := _figures(page, goal))}
     figure = Figure((9, 1.2 + 0.3 * len(shown)), layout="constrained")
     axes = figure.subplots(subplot_kw={"xscale": "log"})
-    for place, own in enumerate(shown):
-        axes.plot(own.figures(), [place] * len(own.figures()), "o", color="#1f6fb2", alpha=0.6)
-        if goal := own.goal.each or own.goal.mean:
-            axes.plot([goal] * 2, [place - 0.35, place + 0.35], color="#c0392b")
+    for place, (goal, figures) in enumerate(shown.items()):
+        axes.plot(figures, [place] * len(figures), "o", color="#1f6fb2", alpha=0.6)
+        if wanted := goal.each or goal.mean:
+            axes.plot([wanted] * 2, [place - 0.35, place + 0.35], color="#c0392b")
     axes.axvline(1, color="black", linewidth=0.8)
-    axes.set_yticks(range(len(shown)), [f"{own.goal.work}: {own.goal.peer}" for own in shown])
+    axes.set_yticks(range(len(shown)), [f"{goal.work}: {goal.peer}" for goal in shown])
     axes.xaxis.set_major_formatter("{x:g}x")
     axes.set_xlabel("Speed-up: a dot for each case, and a red stroke at the goal")
     axes.grid(axis="x", alpha=0.3)
@@ -76,8 +70,40 @@ def draw_chart(outcomes, path):
     figure.savefig(path, dpi=100)
 
 
+def _title(goal):
+    return f"{goal.work}, against {goal.peer}"
+
+
+def _section(outcome):
+    goal = outcome.goal
+    headings = ("Case", "xarframe", goal.peer, "Times as long" if goal.is_cost else "Speed-up", "Remark")
+    rows = [
+        (row.case, _cost(row.ours), _cost(row.theirs), _times(outcome.figure(row)) if row.theirs else "", row.remark)
+        for row in outcome.rows
+    ]
+    width = 4 + any(row.remark for row in outcome.rows)
+    table = _table(headings[:width], [row[:width] for row in rows])
+    return f"## {_title(goal)}\n\n`{goal.function}`: {outcome.method}\n\n{table}"
+
+
+def _section_of(page, title):
+    _, heading, rest = page.partition(f"## {title}\n")
+    return (heading + rest.partition("\n## ")[0]).rstrip()
+
+
+def _rows(section):
+    lines = [line for line in section.splitlines() if line.startswith("| ")]
+    return [tuple(line[2:-2].split(" | ")) for line in lines[1:]]
+
+
+def _figures(page, goal):
+    return [float(row[3][:-1].replace(",", "")) for row in _rows(_section_of(page, _title(goal))) if row[3]]
+
+
 def _summary(outcome):
     goal, figures = outcome.goal, outcome.figures()
+    if not figures:
+        return None
     span = " to ".join(dict.fromkeys(map(_times, (min(figures), max(figures)))))
     wanted = [
         f"{limit:g}x {word}"

@@ -37,7 +37,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help="only the benchmarks whose names in goals.py start like these")
     parser.add_argument("--no-install", action="store_true", help="the peers are there already")
-    parser.add_argument("--docs", action="store_true", help="rewrite the page and its chart from the latest runs")
+    parser.add_argument("--docs", action="store_true", help="put the figures of this run on the page and in its chart")
     parser.add_argument("--here", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.here:
@@ -56,14 +56,15 @@ def main():
         (RESULTS / f"{goal.function}.json").unlink(missing_ok=True)
         if not subprocess.run([sys.executable, __file__, "--here", goal.function]).returncode:
             finished.append(load_outcome(goal, RESULTS))
-    print(tables(finished))
-    draw_chart(finished, RESULTS / "chart.png")
+    print(text := tables(finished))
+    draw_chart(text, RESULTS / "chart.png")
     if len(finished) < len(goals):
         return f"{len(goals) - len(finished)} of the benchmarks failed."
     if options.docs:
-        outcomes = [load_outcome(goal, RESULTS) for goal in GOALS]
-        PAGE.write_text(f"{PAGE.read_text().partition(MARK)[0]}{MARK}\n{tables(outcomes)}")
-        draw_chart(outcomes, PAGE.with_suffix(".png"))
+        preface, _, before = PAGE.read_text().partition(MARK)
+        text = tables(finished, before)
+        PAGE.write_text(f"{preface}{MARK}\n{text}")
+        draw_chart(text, PAGE.with_suffix(".png"))
     return None
 
 
