@@ -94,7 +94,7 @@ class Wanted:
             return {}
         names = {one.node.variable.name for one in branch}
         fields = {test: where_empty(test.field, names, parent) for one in branch for test in one.tests}
-        return {test: field and replace(test, field=field) for test, field in fields.items()}
+        return {test: replace(test, field=field) if field else None for test, field in fields.items()}
 
     def is_required(self) -> bool:
         """Whether a parent without such a subtree is left out."""
